@@ -1,0 +1,30 @@
+//! The scenes that come with Sinew. Each is an ordinary file in `builtin/`.
+
+/// A scene that [`Scene::open`](crate::Scene::open) finds by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Builtin {
+    /// Its name.
+    pub name: &'static str,
+    /// What it shows, in one line.
+    pub summary: &'static str,
+    /// Its file.
+    pub text: &'static str,
+}
+
+macro_rules! builtin {
+    ($name:literal, $summary:literal) => {
+        Builtin { name: $name, summary: $summary, text: include_str!(concat!("../builtin/", $name, ".toml")) }
+    };
+}
+
+/// Every built-in scene.
+pub fn builtin_scenes() -> &'static [Builtin] {
+    &[
+        builtin!("spaghetti-factory", "A nozzle feeds 75 strands into a closed cell"),
+        builtin!("rope-drop", "A rope falls on the ground and comes to rest, in 3D"),
+        builtin!("rope-bridge", "A crate, a hoop and a chain land on a rope bridge"),
+        builtin!("ring-press", "A scripted plate flattens an elastic ring, which springs back"),
+        builtin!("bead-board", "Beads bounce down through rows of discs into bins"),
+    ]
+}

@@ -1,0 +1,81 @@
+//! Builds the `[[object]]` tables, and keeps count so that none is built past a limit.
+
+use sinew_core::Object;
+use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES};
+
+use super::common::Common;
+use super::section::{self, Section};
+use crate::document::Node;
+use crate::registry::Factories;
+use crate::schema::{Parameters, check};
+use crate::{Context, Fault, ObjectKind, Plugin, Role, SceneError, Size};
+
+/// All that is needed to build one object.
+pub(crate) struct Order<'a> {
+    table: &'a Node,
+    name: &'a str,
+    plugin: &'a Plugin,
+    context: &'a Context,
+    /// The size of the objects before it, to which it adds its own.
+    total: &'a mut Size,
+}
+
+/// An object, with what its kind says about it.
+pub(crate) struct Built<const D: usize> {
+    pub object: Object<D>,
+    pub particles_per_strand: Option<u32>,
+    role: Role,
+}
+
+pub(crate) fn build_all<const D: usize>(
+    section: &Section<'_>,
+    factories: &Factories<D>,
+    context: &mut Context,
+) -> Result<Vec<Built<D>>, SceneError> {
+    let (mut objects, mut total) = (Vec::new(), Size::default());
+    let common = Common::schema();
+    section.each(|table, name| {
+        within_limit(objects.len() as u64 + 1, MAX_OBJECTS, "objects")?;
+        let (plugin, factory) = section::choose(table, "kind", &factories.objects)?;
+        let is_misplaced = |key: &&str| table.get(key).is_some() && !plugin.keys().any(|own| own == *key);
+        if let Some(key) = common.keys().find(is_misplaced) {
+            return Err(Fault::meaningless(key, &format!("no {} takes this key; remove it", plugin.name)));
+        }
+        check::known_keys(table, plugin.keys().chain(["kind"]))?;
+        let built = factory(Order { table, name, plugin, context, total: &mut total })?;
+        context.add(&built.object, built.role);
+        objects.push(built);
+        Ok(())
+    })?;
+    Ok(objects)
+}
+
+/// The factory for objects of kind `K`.
+pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<Built<D>, Fault> {
+    let Order { table, name, plugin, context, total } = order;
+    if let Some(needed) = K::ONLY_DIMENSION.filter(|&needed| needed != D) {
+        let advice = format!("this kind is for {needed}D scenes, and `dimension` is {D}");
+        return Err(Fault::new("wrong dimension", advice).at("kind"));
+    }
+    let kind: K = check::read(table, &plugin.schema, D)?;
+    let common: Common = check::read(table, &plugin.common, D)?;
+
+    let size = kind.size();
+    total.particles = total.particles.saturating_add(size.particles);
+    total.links = total.links.saturating_add(size.links);
+    within_limit(total.particles, MAX_PARTICLES, "particles")?;
+    within_limit(total.links, MAX_LINKS, "links")?;
+
+    let mut object = common.begin(name)?;
+    kind.build(&mut object, context)?;
+    common.finish(&mut object, K::ROLE, &|velocities| kind.resample(velocities))?;
+    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), role: K::ROLE })
+}
+
+fn within_limit(count: u64, limit: usize, things: &str) -> Result<(), Fault> {
+    if count <= limit as u64 {
+        return Ok(());
+    }
+    let advice = format!("with this object the scene would have {count}");
+    Err(Fault::new(format!("the limit of {limit} {things} is passed"), advice))
+}

@@ -1,0 +1,133 @@
+//! What is wrong with a scene, and under which key.
+//!
+//! A fault knows nothing of files or lines, so plugins need not either. Its path is turned into a
+//! place in the text only when it is reported, which keeps loading linear in the size of the file.
+
+use crate::limits::MAX_NAME_LENGTH;
+
+/// Most choices that a message lists. A scene may have thousands of names.
+const MAX_LISTED: usize = 30;
+
+/// A mistake in a table of parameters.
+///
+/// ```
+/// let fault = sinew_scenes::Fault::new("zero-length edge", "remove this point");
+/// let fault = fault.at("points").item(3);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub(crate) problem: String,
+    pub(crate) advice: String,
+    pub(crate) notes: Vec<String>,
+    pub(crate) path: Vec<Step>,
+    /// Whether the last key of the path is at fault, rather than its value.
+    pub(crate) blames_key: bool,
+}
+
+/// One move down into a document.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Key(String),
+    Item(usize),
+}
+
+impl Fault {
+    /// A fault in the table as a whole. `problem` is a phrase that reads well before `in strand
+    /// "rope"`. `advice` is printed under the place, and says what to do.
+    pub fn new(problem: impl Into<String>, advice: impl Into<String>) -> Self {
+        let (problem, advice) = (problem.into(), advice.into());
+        Self { problem, advice, notes: Vec::new(), path: Vec::new(), blames_key: false }
+    }
+
+    /// A fault in the value of `key`.
+    pub fn invalid(key: &str, advice: impl Into<String>) -> Self {
+        Self::new(format!("invalid `{key}`"), advice).at(key)
+    }
+
+    /// Narrows the place to the value of `key`.
+    pub fn at(mut self, key: &str) -> Self {
+        self.path.push(Step::Key(key.to_owned()));
+        self
+    }
+
+    /// Narrows the place to one item of a list.
+    pub fn item(mut self, index: usize) -> Self {
+        self.path.push(Step::Item(index));
+        self
+    }
+
+    /// Moves a fault that was found in item `index` of the list `key` out to the table around it.
+    pub fn within(self, key: &str, index: usize) -> Self {
+        self.under(Step::Item(index)).under(Step::Key(key.to_owned()))
+    }
+
+    pub(crate) fn under(mut self, step: Step) -> Self {
+        self.path.insert(0, step);
+        self
+    }
+
+    /// Blames `key` itself, whatever its value.
+    pub(crate) fn on_key(self, key: &str) -> Self {
+        Self { blames_key: true, ..self.at(key) }
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// A key that is valid elsewhere, but would do nothing here.
+    pub(crate) fn meaningless(key: &str, reason: &str) -> Self {
+        Self::new(format!("`{key}` has no meaning"), reason).on_key(key)
+    }
+
+    /// A `word` that is none of the `choices`, with the nearest of them as the advice.
+    pub(crate) fn unknown<'a>(
+        noun: &str,
+        word: &str,
+        choices: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let (word, choices) = (excerpt(word), Vec::from_iter(choices));
+        let problem = format!("unknown {noun} `{word}`");
+        let Some(nearest) = choices.iter().min_by_key(|choice| distance(&word, choice)) else {
+            return Self::new(problem, format!("there is no {noun} to choose from"));
+        };
+        if is_near(&word, nearest) {
+            return Self::new(problem, format!("did you mean `{nearest}`?"));
+        }
+        let fault = Self::new(problem, format!("the nearest {noun} is `{nearest}`"));
+        match choices.len() {
+            2..=MAX_LISTED => fault.note(format!("the choices are {}", list(choices))),
+            _ => fault,
+        }
+    }
+
+    /// Says whose table it is: `strand "rope"`, for example.
+    pub(crate) fn owned_by(mut self, owner: &str) -> Self {
+        self.problem = format!("{} in {owner}", self.problem);
+        self
+    }
+}
+
+fn distance(word: &str, choice: &str) -> usize {
+    strsim::osa_distance(&word.to_lowercase(), &choice.to_lowercase())
+}
+
+/// Whether `word` is likely to be a slip for `choice`: one edit in three letters, or its start.
+pub(crate) fn is_near(word: &str, choice: &str) -> bool {
+    let edits = distance(&excerpt(word), choice);
+    edits <= choice.chars().count().div_ceil(3) || (word.len() > 2 && choice.starts_with(word))
+}
+
+/// The words in backticks, with commas between.
+pub(crate) fn list<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    Vec::from_iter(words.into_iter().map(|word| format!("`{word}`"))).join(", ")
+}
+
+/// As much of the user's text as a message may quote.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(MAX_NAME_LENGTH) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,20 @@
+//! The sizes past which a document is refused. Those of a world are in [`sinew_core::limits`].
+
+/// Largest scene file, in bytes. Parsing can take a hundred times as much memory as the text.
+pub const MAX_FILE_SIZE: usize = 16 << 20;
+
+/// Most lists and tables inside each other. Documents are walked by recursion, and the format
+/// itself needs eight levels.
+pub const MAX_NESTING: usize = 16;
+
+/// Longest name, in characters, so that a message can always quote one in full.
+pub const MAX_NAME_LENGTH: usize = 200;
+
+/// Largest size of any number. Products of a few such numbers are still finite.
+pub const MAX_NUMBER: f64 = 1e30;
+
+/// Latest time, in seconds. At the highest rate its tick is still exact in an `f64`.
+pub const MAX_TIME: f64 = 1e9;
+
+/// Most particles that one emitter may feed in a tick. Each is admitted by itself.
+pub const MAX_BIRTHS: usize = 1000;

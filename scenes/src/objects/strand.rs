@@ -1,0 +1,70 @@
+//! The `strand` kind: a rope, hair or hoop of one material.
+
+use sinew_core::limits::{MAX_PARTICLES, MIN_LENGTH};
+use sinew_core::{Object, Particle, Vector};
+
+use super::material::Material;
+use super::polyline::Polyline;
+use crate::schema::Coordinates;
+use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
+
+parameters! {
+    /// A rope, hair or hoop of one material. The same material behaves alike at any number of
+    /// segments.
+    pub(crate) struct Strand {
+        /// The line that it starts along.
+        points: Vec<Coordinates> = place().fewest(2),
+        /// Cuts the line into this many equal stretches. Left out, each point is a particle.
+        segments: Option<u32> = at_least(1.0).at_most(MAX_PARTICLES as f64),
+        /// Whether the last point is joined to the first.
+        closed: bool = default(false),
+        ..material: Material,
+    }
+}
+
+impl Strand {
+    /// The line through its particles.
+    fn line<const D: usize>(&self) -> Result<Polyline<D>, Fault> {
+        let drawn = Polyline::drawn(&self.points, self.closed)?;
+        let Some(segments) = self.segments else { return Ok(drawn) };
+        if self.closed && segments < 3 {
+            return Err(Fault::invalid("segments", "a closed strand needs at least 3"));
+        }
+        Polyline::new(drawn.resample(&drawn.points, segments), self.closed).map_err(|edge| {
+            let advice = format!("segment {edge} would be under the limit of {MIN_LENGTH:e} m");
+            Fault::new("zero-length edge", advice).at("segments")
+        })
+    }
+}
+
+impl ObjectKind for Strand {
+    const ROLE: Role = Role::Body;
+
+    fn size(&self) -> Size {
+        let open = u64::from(!self.closed);
+        let links = self.segments.map_or(self.points.len() as u64 - open, u64::from);
+        Size::new(links + open, links)
+    }
+
+    fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
+        let (line, part) = (self.line::<D>()?, &mut object.part);
+        part.particles.extend(line.points.iter().map(|&point| Particle::free(point, 0.0)));
+        for (ends, rest) in line.edges() {
+            part.links.push(self.material.link(ends, rest));
+            for end in ends {
+                part.particles[end as usize].mass += self.material.half_mass(rest);
+            }
+        }
+        let next = part.links.iter().skip(1).chain(part.links.first().filter(|_| self.closed));
+        part.bends.extend(part.links.iter().zip(next).filter_map(|(before, after)| {
+            let particles = [before.ends[0], after.ends[0], after.ends[1]];
+            self.material.joint(particles, [before.rest, after.rest])
+        }));
+        Ok(())
+    }
+
+    fn resample<const D: usize>(&self, velocities: &[Vector<D>]) -> Option<Vec<Vector<D>>> {
+        let segments = self.segments.filter(|_| velocities.len() == self.points.len())?;
+        Some(Polyline::drawn(&self.points, self.closed).ok()?.resample(velocities, segments))
+    }
+}

@@ -1,0 +1,164 @@
+//! The object kinds, forces and backends that a scene may name.
+//!
+//! Nothing is global and nothing registers itself: a program has what it put in its registry.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use sinew_core::{Backend, Force};
+
+use crate::backends::Projection;
+use crate::compile::objects::{self, Built, Order};
+use crate::compile::settings::{Named, Solver};
+use crate::compile::common;
+use crate::document::Node;
+use crate::forces::{Constant, Drag};
+use crate::objects::{Emitter, Network, Plane, Sphere, Strand, Wall};
+use crate::schema::{Parameters, check};
+use crate::{BackendKind, Context, Fault, ForceKind, ObjectKind, Schema};
+
+/// The plugins that scenes are built with. The default has none.
+///
+/// Registering a name again replaces what had it. A plugin's `revision` must go up whenever the
+/// same parameters come to give different bits.
+///
+/// ```
+/// use sinew_core::{Object, Particle};
+/// use sinew_scenes::schema::Coordinates;
+/// use sinew_scenes::{Context, Fault, ObjectKind, Registry, Role, Size};
+///
+/// sinew_scenes::parameters! {
+///     /// One loose particle.
+///     struct Bead {
+///         /// Where it starts.
+///         position: Coordinates = place(),
+///     }
+/// }
+///
+/// impl ObjectKind for Bead {
+///     const ROLE: Role = Role::Body;
+///
+///     fn size(&self) -> Size {
+///         Size::new(1, 0)
+///     }
+///
+///     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
+///         object.part.particles.push(Particle::free(self.position.vector(), 0.01));
+///         Ok(())
+///     }
+/// }
+///
+/// let mut registry = Registry::standard();
+/// registry.register_object::<Bead>("bead", 1);
+/// assert!(registry.objects().any(|plugin| plugin.name == "bead"));
+/// ```
+#[derive(Clone, Default)]
+pub struct Registry {
+    pub(crate) two: Factories<2>,
+    pub(crate) three: Factories<3>,
+}
+
+/// What the registry knows about a plugin, besides how to build it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plugin {
+    /// What a scene calls it.
+    pub name: &'static str,
+    /// The revision of its behaviour.
+    pub revision: u32,
+    /// Its own keys.
+    pub schema: Schema,
+    /// The other keys that its table takes, which it shares with plugins of its sort.
+    pub common: Schema,
+}
+
+/// Plugins of one sort by name, each with its factory.
+pub(crate) type Shelf<F> = BTreeMap<&'static str, (Plugin, F)>;
+
+type ObjectFactory<const D: usize> = fn(Order<'_>) -> Result<Built<D>, Fault>;
+type ForceFactory<const D: usize> = fn(&Node, &Schema, &Context) -> Result<Arc<dyn Force<D>>, Fault>;
+type BackendFactory<const D: usize> = fn(&Node, &Schema) -> Result<Arc<dyn Backend<D>>, Fault>;
+
+/// Every plugin, for one dimension.
+#[derive(Clone, Default)]
+pub(crate) struct Factories<const D: usize> {
+    pub objects: Shelf<ObjectFactory<D>>,
+    pub forces: Shelf<ForceFactory<D>>,
+    pub backends: Shelf<BackendFactory<D>>,
+}
+
+impl Registry {
+    /// The plugins that come with Sinew.
+    pub fn standard() -> Self {
+        let mut registry = Self::default();
+        registry
+            .register_object::<Network>("network", 1)
+            .register_object::<Strand>("strand", 1)
+            .register_object::<Wall>("wall", 1)
+            .register_object::<Plane>("plane", 1)
+            .register_object::<Sphere>("sphere", 1)
+            .register_object::<Emitter>("emitter", 1)
+            .register_force::<Drag>("drag", 1)
+            .register_force::<Constant>("constant", 1)
+            .register_backend::<Projection>("projection", 1);
+        registry
+    }
+
+    /// Adds a `kind` of `[[object]]`.
+    pub fn register_object<K: ObjectKind>(&mut self, name: &'static str, revision: u32) -> &mut Self {
+        let plugin = Plugin::new::<K>(name, revision, common::schema(K::ROLE));
+        self.two.objects.insert(name, (plugin.clone(), objects::build::<K, 2>));
+        self.three.objects.insert(name, (plugin, objects::build::<K, 3>));
+        self
+    }
+
+    /// Adds a `kind` of `[[force]]`.
+    pub fn register_force<K: ForceKind>(&mut self, name: &'static str, revision: u32) -> &mut Self {
+        fn factory<K: ForceKind, const D: usize>() -> ForceFactory<D> {
+            |table, schema, context| check::read::<K>(table, schema, D)?.build(context)
+        }
+        let plugin = Plugin::new::<K>(name, revision, Named::schema());
+        self.two.forces.insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.three.forces.insert(name, (plugin, factory::<K, 3>()));
+        self
+    }
+
+    /// Adds a `backend` for `[solver]`.
+    pub fn register_backend<K: BackendKind>(&mut self, name: &'static str, revision: u32) -> &mut Self {
+        fn factory<K: BackendKind, const D: usize>() -> BackendFactory<D> {
+            |table, schema| check::read::<K>(table, schema, D)?.build()
+        }
+        let plugin = Plugin::new::<K>(name, revision, Solver::schema());
+        self.two.backends.insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.three.backends.insert(name, (plugin, factory::<K, 3>()));
+        self
+    }
+
+    /// The kinds of object, in order of name.
+    pub fn objects(&self) -> impl Iterator<Item = &Plugin> {
+        self.two.objects.values().map(|(plugin, _)| plugin)
+    }
+
+    /// The kinds of force, in order of name.
+    pub fn forces(&self) -> impl Iterator<Item = &Plugin> {
+        self.two.forces.values().map(|(plugin, _)| plugin)
+    }
+
+    /// The backends, in order of name.
+    pub fn backends(&self) -> impl Iterator<Item = &Plugin> {
+        self.two.backends.values().map(|(plugin, _)| plugin)
+    }
+}
+
+impl Plugin {
+    fn new<K: Parameters>(name: &'static str, revision: u32, mut common: Schema) -> Self {
+        let schema = K::schema();
+        common.fields.retain(|field| schema.field(field.key).is_none());
+        Self { name, revision, schema, common }
+    }
+
+    /// Every key that its table takes.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &'static str> + Clone {
+        self.schema.keys().chain(self.common.keys())
+    }
+}

@@ -1,0 +1,188 @@
+//! Ties Rust types to schemas: the types that a key can have, and the macro that declares a table.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use sinew_core::Vector;
+
+use super::{Schema, Type};
+use crate::Fault;
+
+/// A type that the value of one key can be read as.
+pub trait Parameter {
+    /// Whether the key may be left out even though it has no default.
+    const OPTIONAL: bool = false;
+
+    /// The form that the value must have.
+    fn form() -> Type;
+}
+
+/// A struct that a whole table can be read as. [`parameters!`](crate::parameters) implements it.
+pub trait Parameters: DeserializeOwned + 'static {
+    /// The keys of the table.
+    fn schema() -> Schema;
+}
+
+/// Declares a struct and its [`Schema`] together.
+///
+/// Each field is a key. Its type is any [`Parameter`], its doc comment is its help, and after `=`
+/// come its rules, which are the methods of [`Field`](crate::schema::Field). A last line such as
+/// `..material: Material,` takes in all the keys of another such struct. The calling crate must
+/// depend on `serde` with its `derive` feature.
+///
+/// ```
+/// use sinew_scenes::schema::{Coordinates, Parameters};
+///
+/// sinew_scenes::parameters! {
+///     /// Pulls every particle towards a point.
+///     struct Well {
+///         /// Where it pulls to.
+///         center: Coordinates = place(),
+///         /// The pull at a distance of one metre.
+///         strength: f64 = default(1.0).unit("N").at_least(0.0),
+///     }
+/// }
+///
+/// assert_eq!(Well::schema().field("strength").unwrap().unit, "N");
+/// ```
+#[macro_export]
+macro_rules! parameters {
+    (
+        $(#[doc = $summary:literal])+
+        $visibility:vis struct $name:ident {
+            $(
+                $(#[doc = $help:literal])+
+                $access:vis $key:ident: $type:ty $(= $($rule:ident($($argument:expr)?)).+)?,
+            )*
+            $(..$group:ident: $group_type:ty,)*
+        }
+    ) => {
+        $(#[doc = $summary])+
+        #[derive(Clone, Debug, ::serde::Deserialize)]
+        $visibility struct $name {
+            $($(#[doc = $help])+ $access $key: $type,)*
+            $(#[serde(flatten)] $group: $group_type,)*
+        }
+
+        impl $crate::schema::Parameters for $name {
+            fn schema() -> $crate::Schema {
+                let fields = [$(
+                    $crate::schema::Field::of::<$type>(stringify!($key), concat!($($help),+))
+                        $($(.$rule($($argument)?))+)?
+                ),*];
+                let fields = fields.into_iter()
+                    $(.chain(<$group_type as $crate::schema::Parameters>::schema().fields))*;
+                $crate::Schema::new(concat!($($summary),+), fields.collect())
+            }
+        }
+
+        impl $crate::schema::Parameter for $name {
+            fn form() -> $crate::schema::Type {
+                $crate::schema::Type::Table(<Self as $crate::schema::Parameters>::schema())
+            }
+        }
+    };
+}
+
+/// A vector of either dimension. It has been checked against the scene's.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(transparent)]
+pub struct Coordinates([f64; 3]);
+
+impl Coordinates {
+    /// The vector in the scene's dimension.
+    pub fn vector<const D: usize>(self) -> Vector<D> {
+        Vector(std::array::from_fn(|axis| self.0[axis]))
+    }
+
+    /// The vector, for a `key` that gives a direction and so cannot be zero.
+    pub fn nonzero<const D: usize>(self, key: &str) -> Result<Vector<D>, Fault> {
+        // Any shorter, and products of its coordinates would begin to underflow.
+        const SHORTEST: f64 = 1e-50;
+        if self.vector::<D>().length() < SHORTEST {
+            return Err(Fault::invalid(key, "it gives a direction, so it cannot be zero"));
+        }
+        Ok(self.vector())
+    }
+}
+
+/// One of an object's particles, counted from 0, or from −1 backwards.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(transparent)]
+pub struct ParticleIndex(i64);
+
+impl ParticleIndex {
+    /// The index from 0, in an object with `count` particles. A fault is placed at `key`.
+    pub fn resolve(self, key: &str, count: usize) -> Result<u32, Fault> {
+        let index = if self.0 < 0 { self.0 + count as i64 } else { self.0 };
+        if (0..count as i64).contains(&index) {
+            return Ok(index as u32);
+        }
+        let advice = match count {
+            0 => "the object starts with no particles".to_owned(),
+            _ => format!("the particles are 0 to {}, and -1 is the last", count - 1),
+        };
+        Err(Fault::new(format!("no particle {} for `{key}`", self.0), advice).at(key))
+    }
+
+    /// Resolves each index in the list under `key`.
+    pub fn resolve_all(indices: &[Self], key: &str, count: usize) -> Result<Vec<u32>, Fault> {
+        let resolve = |(item, index): (usize, &Self)| {
+            index.resolve(key, count).map_err(|fault| fault.item(item))
+        };
+        indices.iter().enumerate().map(resolve).collect()
+    }
+}
+
+/// One value for all of an object's points, or one for each.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub enum OneOrEach<T> {
+    /// The same for all.
+    One(T),
+    /// One for each, in order.
+    Each(Vec<T>),
+}
+
+impl<T: Clone> OneOrEach<T> {
+    /// A value for each of `count` points. A list of another length is a fault at `key`.
+    pub fn spread(&self, key: &str, count: usize) -> Result<Vec<T>, Fault> {
+        match self {
+            Self::One(value) => Ok(vec![value.clone(); count]),
+            Self::Each(values) if values.len() == count => Ok(values.clone()),
+            Self::Each(values) => {
+                let advice = format!("expected one value or {count}, found {}", values.len());
+                Err(Fault::invalid(key, advice))
+            }
+        }
+    }
+}
+
+macro_rules! forms {
+    ($($type:ty $(where $item:ident)? => $form:expr,)+) => {$(
+        impl$(<$item: Parameter>)? Parameter for $type {
+            fn form() -> Type {
+                $form
+            }
+        }
+    )+};
+}
+
+forms! {
+    bool => Type::Boolean,
+    u32 => Type::Count,
+    f64 => Type::Number,
+    String => Type::Text,
+    Coordinates => Type::Vector,
+    ParticleIndex => Type::Particle,
+    Vec<T> where T => Type::List(Box::new(T::form())),
+    [T; 2] where T => Type::Pair(Box::new(T::form())),
+    OneOrEach<T> where T => Type::OneOrEach(Box::new(T::form())),
+}
+
+impl<T: Parameter> Parameter for Option<T> {
+    const OPTIONAL: bool = true;
+
+    fn form() -> Type {
+        T::form()
+    }
+}
