@@ -1,0 +1,48 @@
+//! Every change to a running world. Live runs and replays send the same commands.
+
+use crate::{Part, Vector};
+
+/// A change in world space, applied at the start of a tick. Particles go by their world index.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Command<const D: usize> {
+    /// Adds particles and elements to an object, if admission lets them in.
+    Spawn {
+        /// The object that they join, and whose surface they take.
+        object: u32,
+        /// Its elements use world indices, with the new particles numbered after the old ones.
+        /// Each link must touch a new particle.
+        part: Part<D>,
+    },
+    /// Moves a free particle at a set velocity, as if its mass were infinite, until it is released.
+    Drive {
+        /// The particle.
+        particle: u32,
+        /// m/s.
+        velocity: Vector<D>,
+    },
+    /// Pulls a free particle towards a point by a damped, force-limited spring, until it is
+    /// released. Sending it again moves the point.
+    Grab {
+        /// The particle.
+        particle: u32,
+        /// Where it is pulled to.
+        target: Vector<D>,
+        /// The most that the spring pulls, in newtons.
+        max_force: f64,
+    },
+    /// Ends a drive or a grab.
+    Release {
+        /// The particle.
+        particle: u32,
+    },
+    /// Strikes a free particle.
+    Push {
+        /// The particle.
+        particle: u32,
+        /// N·s.
+        impulse: Vector<D>,
+    },
+    /// Changes gravity, in m/s².
+    SetGravity(Vector<D>),
+}

@@ -1,0 +1,155 @@
+//! Applies commands, for the world's caller and for controllers alike.
+
+use crate::admission::admit;
+use crate::geometry::{Bounds, segment_segment};
+use crate::model::validate::{self, Verdict, in_world, is_amount, require};
+use crate::state::Grip;
+use crate::{Command, Model, Part, Refusal, State, Vector, sleep};
+
+/// A controller's view of the world at the start of a tick, and its way to change it.
+pub struct Controls<'a, const D: usize> {
+    pub(crate) model: &'a mut Model<D>,
+    pub(crate) state: &'a mut State<D>,
+    pub(crate) object: u32,
+}
+
+impl<const D: usize> Controls<'_, D> {
+    /// The object that the controller belongs to.
+    pub fn object(&self) -> u32 {
+        self.object
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model<D> {
+        self.model
+    }
+
+    /// The state.
+    pub fn state(&self) -> &State<D> {
+        self.state
+    }
+
+    /// Carries out a command at once, or refuses it and changes nothing.
+    pub fn apply(&mut self, command: &Command<D>) -> Result<(), Refusal> {
+        let outcome = match *command {
+            Command::Spawn { object, ref part } => return self.spawn(object, part),
+            Command::Drive { particle, velocity } => {
+                self.grip(particle, Some(Grip::Drive { velocity }))
+            }
+            Command::Grab {
+                particle,
+                target,
+                max_force,
+            } => self.grip(particle, Some(Grip::Grab { target, max_force })),
+            Command::Release { particle } => self.grip(particle, None),
+            Command::Push { particle, impulse } => self.push(particle, impulse),
+            Command::SetGravity(gravity) => self.set_gravity(gravity),
+        };
+        outcome.map_err(|cause| Refusal::new(&[], cause))
+    }
+
+    /// Whether a capsule of `radius` round the segment `ends` would touch nothing, apart from the
+    /// `ignore`d particles and their edges.
+    pub fn is_clear(&self, ends: [Vector<D>; 2], radius: f64, ignore: &[u32]) -> bool {
+        let (model, at) = (&*self.model, self.state.placement());
+        let bounds = Bounds::around(ends).grown(radius);
+        let touches = |nodes: [u32; 2]| {
+            let (other, extent) = (
+                nodes.map(|node| at.at(node)),
+                model.radius_of(nodes[0]) + at.solid(nodes[0]),
+            );
+            Bounds::around(other).grown(extent).overlaps(&bounds)
+                && !nodes.iter().any(|node| ignore.contains(node))
+                && segment_segment(ends, other).distance < radius + extent
+        };
+        let obstacle_touches = |node: u32| match at.plane(node) {
+            Some((point, normal)) => ends
+                .iter()
+                .any(|&end| normal.dot(end - point) < radius + model.radius_of(node)),
+            None => touches([node; 2]),
+        };
+        !(model.edges.iter().any(|&edge| touches(edge))
+            || (0..model.particle_count() as u32).any(|particle| touches([particle; 2]))
+            || model.obstacle_nodes().any(obstacle_touches))
+    }
+
+    fn spawn(&mut self, object: u32, part: &Part<D>) -> Result<(), Refusal> {
+        let Some(surface) = self.model.surfaces.get(object as usize) else {
+            return Err(Refusal::new(&[], format!("there is no object {object}")));
+        };
+        let size = self.model.size();
+        validate::part(part, surface.radius, size, size.particles).map_err(|cause| {
+            Refusal::new(
+                &[object],
+                format!("\"{}\": {cause}", self.model.names[object as usize]),
+            )
+        })?;
+        let cores = self.model.core.clone();
+        self.model.add_part(object, part, 0);
+        self.state
+            .positions
+            .extend(part.particles.iter().map(|particle| particle.position));
+        if let Err(refusal) = admit(self.model, self.state.placement(), Some(size)) {
+            self.model.truncate(size, cores);
+            self.state.positions.truncate(size.particles);
+            return Err(refusal);
+        }
+        self.state.grow(self.model, part.particles.iter());
+        let joined = part.links.iter().flat_map(|link| link.ends);
+        sleep::wake(
+            self.state,
+            joined.chain(part.bends.iter().flat_map(|bend| bend.particles)),
+        );
+        Ok(())
+    }
+
+    fn require_free(&self, particle: u32) -> Verdict {
+        match self.model.pinned.get(particle as usize) {
+            Some(false) => Ok(()),
+            Some(true) => Err(format!("particle {particle} is pinned")),
+            None => Err(format!("there is no particle {particle}")),
+        }
+    }
+
+    fn grip(&mut self, particle: u32, grip: Option<Grip<D>>) -> Verdict {
+        self.require_free(particle)?;
+        match grip {
+            Some(Grip::Drive { velocity }) => {
+                require!(velocity.is_finite(), "a drive's velocity must be finite");
+            }
+            Some(Grip::Grab { target, max_force }) => {
+                require!(in_world(target), "a grab's target must be inside the world");
+                require!(
+                    is_amount(max_force),
+                    "a grab's force must be finite and not negative"
+                );
+            }
+            None => {}
+        }
+        let grips = &mut self.state.grips;
+        let found = grips.binary_search_by_key(&particle, |&(particle, _)| particle);
+        if found.ok().map(|index| grips[index].1) != grip {
+            let place = found.map_or_else(|index| index..index, |index| index..index + 1);
+            grips.splice(place, grip.map(|grip| (particle, grip)));
+            sleep::wake(self.state, [particle]);
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, particle: u32, impulse: Vector<D>) -> Verdict {
+        self.require_free(particle)?;
+        let i = particle as usize;
+        let velocity = self.state.velocities[i] + impulse / self.model.mass[i];
+        require!(velocity.is_finite(), "a push must leave a finite velocity");
+        sleep::wake(self.state, [particle]);
+        self.state.velocities[i] = velocity;
+        Ok(())
+    }
+
+    fn set_gravity(&mut self, gravity: Vector<D>) -> Verdict {
+        require!(gravity.is_finite(), "gravity must be finite");
+        self.model.gravity = gravity;
+        sleep::wake(self.state, 0..self.model.particle_count() as u32);
+        Ok(())
+    }
+}

@@ -1,0 +1,43 @@
+//! Why a world refuses something, and why it stops.
+
+use crate::limits::WORLD_SIZE;
+
+/// A blueprint or command that was not admitted. The world is unchanged.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The cause and the place, with objects by name.
+    pub message: String,
+    /// The objects at fault, by index, the later one first. Empty for a bad setting.
+    pub objects: Vec<u32>,
+}
+
+impl Refusal {
+    pub(crate) fn new(objects: &[u32], message: String) -> Self {
+        Self {
+            message,
+            objects: objects.to_vec(),
+        }
+    }
+}
+
+/// A solver proposed a position that is not a number or lies outside the world.
+///
+/// The gate held that particle, so the state is still finite and free of crossings.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error(
+    "the simulation blew up at tick {tick}: particle {particle} of \"{name}\" was sent to a place \
+     that is not a number or is more than {WORLD_SIZE} m from the origin"
+)]
+#[non_exhaustive]
+pub struct BlowUp {
+    /// The tick that failed, counting from 1.
+    pub tick: u64,
+    /// The index of the particle's object.
+    pub object: u32,
+    /// That object's name.
+    pub name: String,
+    /// The particle's index in the world.
+    pub particle: u32,
+}

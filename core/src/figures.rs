@@ -1,0 +1,69 @@
+//! Totals by which a person can judge a state.
+
+use crate::neighbours::Scope;
+use crate::{Executor, Model, Nearby, Pair, State, TOUCH, Topology};
+
+/// Measurements of one state, in SI units. Pinned particles add no energy or momentum.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Joules of motion.
+    pub kinetic_energy: f64,
+    /// Joules of height, from the origin.
+    pub gravitational_energy: f64,
+    /// Joules stored in springs and bends.
+    pub elastic_energy: f64,
+    /// kg·m/s. In 2D the last is 0.
+    pub momentum: [f64; 3],
+    /// The least distance between the centre lines of a pair that touches, or from the surface of
+    /// a plane or sphere. `None` if nothing touches.
+    pub least_gap: Option<f64>,
+    /// The most that a link's length differs from its rest length, as a share of that.
+    pub worst_strain: f64,
+}
+
+impl Figures {
+    /// `nearby` is at rest in `state`.
+    pub(crate) fn measure<const D: usize>(
+        exec: &Executor,
+        model: &Model<D>,
+        topology: &Topology,
+        state: &State<D>,
+        nearby: &Nearby<'_, D>,
+    ) -> Self {
+        let mut figures = Self::default();
+        for i in (0..model.particle_count()).filter(|&i| !model.pinned[i]) {
+            let (mass, velocity) = (model.mass[i], state.velocities[i]);
+            figures.kinetic_energy += 0.5 * mass * velocity.length_squared();
+            figures.gravitational_energy -= mass * model.gravity.dot(state.positions[i]);
+            (0..D).for_each(|k| figures.momentum[k] += mass * velocity[k]);
+        }
+        let between = |a: u32, b: u32| state.positions[b as usize] - state.positions[a as usize];
+        for link in &model.links {
+            let extension = between(link.ends[0], link.ends[1]).length() - link.rest;
+            if !link.is_rod() {
+                figures.elastic_energy += 0.5 * link.stiffness * extension * extension;
+            }
+            if link.rest > 0.0 {
+                figures.worst_strain = figures.worst_strain.max(extension.abs() / link.rest);
+            }
+        }
+        for bend in &model.bends {
+            let [a, b, c] = bend.particles;
+            let turn = between(b, c).direction() - between(a, b).direction();
+            figures.elastic_energy += 0.5 * bend.stiffness * turn.length_squared();
+        }
+        let note = |least: &mut Option<f64>, pair: Pair| {
+            let gap = nearby.motion.start.closest(pair).distance;
+            if least.is_none_or(|least| gap < least)
+                && gap < TOUCH * model.thickness(pair)
+                && !topology.is_kin(pair)
+            {
+                *least = Some(gap);
+            }
+        };
+        let gaps = nearby.lists.scan(exec, Scope::Between(&|_| true), note);
+        figures.least_gap = gaps.into_iter().flatten().reduce(f64::min);
+        figures
+    }
+}

@@ -1,0 +1,13 @@
+//! Distances between primitives, at one moment and along a substep, and boxes to cull them by.
+
+mod bounds;
+mod closest;
+mod motion;
+mod tree;
+
+pub(crate) use bounds::Bounds;
+pub use closest::Closest;
+pub(crate) use closest::{nearest_on_segment, segment_segment};
+pub(crate) use motion::Swept;
+pub use motion::{Motion, Placement};
+pub(crate) use tree::{Tree, halve};

@@ -1,0 +1,73 @@
+//! Two ways to gather indices: by a key, and by connection.
+
+use std::ops::Index;
+
+/// Lists of values, one for each key below a count, in one allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Groups<T = u32> {
+    starts: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T: Copy + Default> Groups<T> {
+    /// Gathers `(key, value)` items. Each list keeps the order of the items.
+    pub fn new(count: usize, items: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut starts = vec![0u32; count + 2];
+        items
+            .clone()
+            .for_each(|(key, _)| starts[key as usize + 2] += 1);
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut values = vec![T::default(); starts[count + 1] as usize];
+        items.for_each(|(key, value)| {
+            let next = &mut starts[key as usize + 1];
+            values[*next as usize] = value;
+            *next += 1;
+        });
+        starts.pop();
+        Self { starts, values }
+    }
+
+    /// The lists, in order of key.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
+        self.starts
+            .windows(2)
+            .map(|bounds| &self.values[bounds[0] as usize..bounds[1] as usize])
+    }
+
+    pub(crate) fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+}
+
+impl<T> Index<u32> for Groups<T> {
+    type Output = [T];
+    #[inline]
+    fn index(&self, key: u32) -> &[T] {
+        &self.values[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
+    }
+}
+
+/// Disjoint sets, each named by its least member, whatever the order of joining.
+pub(crate) struct Sets(Vec<u32>);
+
+impl Sets {
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    pub fn find(&mut self, mut member: u32) -> u32 {
+        while self.0[member as usize] != member {
+            let grandparent = self.0[self.0[member as usize] as usize];
+            self.0[member as usize] = grandparent;
+            member = grandparent;
+        }
+        member
+    }
+
+    pub fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
+}

@@ -1,0 +1,56 @@
+//! Particles, topology, and the only code that may move them.
+//!
+//! Two invariants shape this crate:
+//!
+//! 1. **Solvers propose motion; one gate commits it.** No backend or plugin can cause an
+//!    intersection.
+//! 2. **The next tick depends only on the model, the state and that tick's commands.** It never
+//!    depends on threads, the CPU, a clock or a cache.
+//!
+//! A [`World`] is built from a [`Blueprint`] and a [`Backend`], and advanced by [`World::step`].
+
+mod admission;
+mod audit;
+mod command;
+mod controls;
+mod error;
+mod exec;
+mod figures;
+mod gate;
+mod geometry;
+mod grouping;
+pub mod limits;
+mod model;
+mod neighbours;
+mod pair;
+mod sleep;
+mod stage;
+mod state;
+mod substep;
+mod topology;
+mod vector;
+mod world;
+
+pub use audit::{Overlap, find_overlap};
+pub use command::Command;
+pub use controls::Controls;
+pub use error::{BlowUp, Refusal};
+pub use exec::{Executor, Schedule, Shared};
+pub use figures::Figures;
+pub use gate::Hazard;
+pub use geometry::{Closest, Motion, Placement};
+pub use grouping::Groups;
+pub use model::{
+    Bend, Blueprint, Handle, Key, Link, Model, Object, Obstacle, Part, Particle, Pose, Script,
+    Shape, Surface,
+};
+pub use neighbours::{Nearby, TOUCH};
+pub use pair::Pair;
+pub use stage::{
+    Backend, Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage, Stages,
+};
+pub use state::{ContactForce, State, WarmStart};
+pub use substep::{Proposal, Substep, Surroundings};
+pub use topology::Topology;
+pub use vector::Vector;
+pub use world::{Report, View, World};

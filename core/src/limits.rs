@@ -1,0 +1,29 @@
+//! The sizes within which the guarantees hold. Anything past them is refused on admission.
+
+/// Largest coordinate, in metres. Rounding there is about 1e-10 m, well inside the gate's margin.
+pub const WORLD_SIZE: f64 = 1e6;
+
+/// Shortest edge, and smallest radius of anything free to move, in metres.
+pub const MIN_LENGTH: f64 = 1e-6;
+
+/// Most particles in a world.
+pub const MAX_PARTICLES: usize = 2_000_000;
+
+/// Most springs and rods in a world.
+pub const MAX_LINKS: usize = 8_000_000;
+
+/// Most objects in a world.
+pub const MAX_OBJECTS: usize = 200_000;
+
+/// Most particles that may lie, along the links, within three radii of one particle. Each of them
+/// is a pair for the gate, so a thick strand cut ever finer would cost the square of its size.
+pub const MAX_CROWDING: usize = 512;
+
+/// Most substeps in a tick.
+pub const MAX_SUBSTEPS: u32 = 100_000;
+
+/// Most ticks in a second.
+pub const MAX_RATE: f64 = 1e6;
+
+/// Most worker threads.
+pub const MAX_THREADS: usize = 1024;

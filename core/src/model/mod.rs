@@ -1,0 +1,314 @@
+//! The model: what exists, as parallel arrays. It changes only by commands.
+
+mod element;
+mod object;
+mod script;
+pub(crate) mod validate;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use element::{Bend, Link};
+pub use object::{Blueprint, Handle, Object, Part, Particle, Shape, Surface};
+pub use script::{Key, Pose, Script};
+
+use crate::pair::FIRST_OBSTACLE;
+use crate::{Controller, Force, Vector};
+
+/// Marks the absence of an index.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// The share of a particle's radius that the gate defends. The response works in the rest, so the
+/// gate has nothing to do unless a contact is crushed to a tenth of its thickness.
+const CORE_SHARE: f64 = 0.1;
+
+/// Masses, radii, elements and collision topology.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Model<const D: usize> {
+    /// m/s².
+    pub gravity: Vector<D>,
+    /// Ticks a second.
+    pub rate: f64,
+    /// Each object's name.
+    pub names: Vec<String>,
+    /// Each object's contact properties.
+    pub surfaces: Vec<Surface>,
+    /// Each particle's object.
+    pub object: Vec<u32>,
+    /// Each particle's mass, in kilograms.
+    pub mass: Vec<f64>,
+    /// Each particle's radius, in metres.
+    pub radius: Vec<f64>,
+    /// Whether each particle is fixed or scripted.
+    pub pinned: Vec<bool>,
+    /// Every spring and rod.
+    pub links: Vec<Link>,
+    /// Every bending joint.
+    pub bends: Vec<Bend>,
+    /// Every edge that collides, once, however many links join its ends.
+    pub edges: Vec<[u32; 2]>,
+    /// The planes and spheres.
+    pub obstacles: Vec<Obstacle<D>>,
+    /// Forces other than gravity and elasticity.
+    pub forces: Vec<Arc<dyn Force<D>>>,
+    /// Each particle's half of the gate's floor. It is also kept well under the particle's shortest
+    /// link, so that a thick, finely cut strand clears the floor at rest.
+    pub(crate) core: Vec<f64>,
+    pub(crate) substeps: Option<u32>,
+    pub(crate) sleep: bool,
+    pub(crate) rigs: Vec<Rig<D>>,
+    /// Each particle's rig, or `NONE`.
+    pub(crate) rig: Vec<u32>,
+    pub(crate) controllers: Vec<(u32, Arc<dyn Controller<D>>)>,
+}
+
+/// A plane or sphere in a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Obstacle<const D: usize> {
+    /// Its object.
+    pub object: u32,
+    /// The shape as drawn. The state says where it is now.
+    pub shape: Shape<D>,
+    /// The rig that moves it, or `NONE`.
+    pub(crate) rig: u32,
+}
+
+/// A script and all that it moves. The gate holds a rig as one, so it keeps its shape.
+#[derive(Clone, Debug)]
+pub(crate) struct Rig<const D: usize> {
+    pub object: u32,
+    pub script: Script<D>,
+    pub top_rates: [f64; 2],
+    /// Each particle with where it was drawn.
+    pub particles: Vec<(u32, Vector<D>)>,
+    pub obstacle: Option<usize>,
+}
+
+impl<const D: usize> Rig<D> {
+    pub fn nodes(&self) -> impl Iterator<Item = u32> {
+        let obstacle = self.obstacle.map(|index| FIRST_OBSTACLE + index as u32);
+        self.particles
+            .iter()
+            .map(|&(particle, _)| particle)
+            .chain(obstacle)
+    }
+
+    /// The greatest speed of anything on the rig in the `seconds` from `time`, or `None` if it has
+    /// reached `pose` and stays there.
+    pub fn speed_during(
+        &self,
+        model: &Model<D>,
+        pose: Pose<D>,
+        time: f64,
+        seconds: f64,
+    ) -> Option<f64> {
+        let [speed, spin] = self
+            .script
+            .rates_during(pose, time, seconds, self.top_rates)?;
+        let centre = self
+            .obstacle
+            .map(|index| match model.obstacles[index].shape {
+                Shape::Plane { point, .. } => point,
+                Shape::Sphere { center, .. } => center,
+            });
+        let drawn = self.particles.iter().map(|&(_, drawn)| drawn).chain(centre);
+        Some(
+            speed
+                + spin
+                    * drawn
+                        .map(|point| (point - self.script.pivot).length())
+                        .fold(0.0, f64::max),
+        )
+    }
+
+    /// Writes where everything that the rig moves is in `pose`.
+    pub fn place(
+        &self,
+        model: &Model<D>,
+        pose: Pose<D>,
+        positions: &mut [Vector<D>],
+        shapes: &mut [Shape<D>],
+    ) {
+        let transform = self.script.transform(pose);
+        for &(particle, drawn) in &self.particles {
+            positions[particle as usize] = transform.point(drawn);
+        }
+        if let Some(index) = self.obstacle {
+            shapes[index] = match model.obstacles[index].shape {
+                Shape::Plane { point, normal } => Shape::Plane {
+                    point: transform.point(point),
+                    normal: transform.direction(normal).direction(),
+                },
+                Shape::Sphere { center, radius } => Shape::Sphere {
+                    center: transform.point(center),
+                    radius,
+                },
+            };
+        }
+    }
+}
+
+impl<const D: usize> Model<D> {
+    /// The number of particles.
+    pub fn particle_count(&self) -> usize {
+        self.mass.len()
+    }
+
+    pub(crate) fn empty(blueprint: &Blueprint<D>) -> Self {
+        Self {
+            gravity: blueprint.gravity,
+            rate: blueprint.rate,
+            names: Vec::new(),
+            surfaces: Vec::new(),
+            object: Vec::new(),
+            mass: Vec::new(),
+            radius: Vec::new(),
+            pinned: Vec::new(),
+            links: Vec::new(),
+            bends: Vec::new(),
+            edges: Vec::new(),
+            obstacles: Vec::new(),
+            forces: blueprint.forces.clone(),
+            core: Vec::new(),
+            substeps: blueprint.substeps,
+            sleep: blueprint.sleep,
+            rigs: Vec::new(),
+            rig: Vec::new(),
+            controllers: Vec::new(),
+        }
+    }
+
+    /// Adds a validated object.
+    pub(crate) fn add_object(&mut self, object: &Object<D>) {
+        let (index, first) = (self.names.len() as u32, self.particle_count() as u32);
+        self.names.push(object.name.clone());
+        self.surfaces.push(object.surface);
+        self.add_part(index, &object.part, first);
+        for handle in &object.handles {
+            self.add_rig(
+                index,
+                &handle.script,
+                &object.part,
+                handle.particles.clone(),
+            );
+        }
+        let rig = object.motion.as_ref().map_or(NONE, |script| {
+            let unclaimed = |&i: &u32| {
+                object.part.particles[i as usize].pinned && self.rig[(first + i) as usize] == NONE
+            };
+            let members = (0..object.part.particles.len() as u32)
+                .filter(unclaimed)
+                .collect();
+            self.add_rig(index, script, &object.part, members)
+        });
+        if let Some(mut shape) = object.shape {
+            if let Shape::Plane { normal, .. } = &mut shape {
+                *normal = normal.direction();
+            }
+            if let Some(rig) = self.rigs.get_mut(rig as usize) {
+                rig.obstacle = Some(self.obstacles.len());
+            }
+            self.obstacles.push(Obstacle {
+                object: index,
+                shape,
+                rig,
+            });
+        }
+        self.controllers.extend(
+            object
+                .controller
+                .clone()
+                .map(|controller| (index, controller)),
+        );
+    }
+
+    /// Scripts `members` of `part`, which must be the part added last.
+    fn add_rig(
+        &mut self,
+        object: u32,
+        script: &Script<D>,
+        part: &Part<D>,
+        members: Vec<u32>,
+    ) -> u32 {
+        let first = self.particle_count() - part.particles.len();
+        let rig = self.rigs.len() as u32;
+        let mut particles = Vec::new();
+        for member in members {
+            let particle = first + member as usize;
+            self.pinned[particle] = true;
+            self.rig[particle] = rig;
+            particles.push((particle as u32, part.particles[member as usize].position));
+        }
+        self.rigs.push(Rig {
+            object,
+            script: script.clone(),
+            top_rates: script.top_rates(),
+            particles,
+            obstacle: None,
+        });
+        rig
+    }
+
+    /// Adds a validated part, with `offset` added to every index in its elements.
+    pub(crate) fn add_part(&mut self, object: u32, part: &Part<D>, offset: u32) {
+        let radius = self.surfaces[object as usize].radius;
+        for particle in &part.particles {
+            self.object.push(object);
+            self.mass.push(particle.mass);
+            self.radius.push(radius);
+            self.core.push(CORE_SHARE * radius);
+            self.pinned.push(particle.pinned);
+            self.rig.push(NONE);
+        }
+        let mut seen = BTreeSet::new();
+        for link in &part.links {
+            let ends @ [a, b] = link.ends.map(|end| end + offset);
+            self.links.push(Link { ends, ..*link });
+            for end in ends {
+                let core = &mut self.core[end as usize];
+                *core = core.min(CORE_SHARE * 0.5 * link.rest);
+            }
+            if link.collide && seen.insert([a.min(b), a.max(b)]) {
+                self.edges.push(ends);
+            }
+        }
+        let shifted = |bend: &Bend| Bend {
+            particles: bend.particles.map(|i| i + offset),
+            ..*bend
+        };
+        self.bends.extend(part.bends.iter().map(shifted));
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        Size {
+            particles: self.particle_count(),
+            links: self.links.len(),
+            bends: self.bends.len(),
+            edges: self.edges.len(),
+        }
+    }
+
+    /// Takes back the parts added since the model had `size` and these cores.
+    pub(crate) fn truncate(&mut self, size: Size, core: Vec<f64>) {
+        self.core = core;
+        self.object.truncate(size.particles);
+        self.mass.truncate(size.particles);
+        self.radius.truncate(size.particles);
+        self.pinned.truncate(size.particles);
+        self.rig.truncate(size.particles);
+        self.links.truncate(size.links);
+        self.bends.truncate(size.bends);
+        self.edges.truncate(size.edges);
+    }
+}
+
+/// The lengths of a model's arrays. Whatever lies past them was added later.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Size {
+    pub particles: usize,
+    pub links: usize,
+    pub bends: usize,
+    pub edges: usize,
+}

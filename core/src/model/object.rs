@@ -1,0 +1,179 @@
+//! What a world is built from: a blueprint of objects, each with its particles and elements.
+
+use std::sync::Arc;
+
+use super::{Bend, Link, Script};
+use crate::{Controller, Force, Vector};
+
+/// Everything needed to start a world, apart from its backend.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Blueprint<const D: usize> {
+    /// m/s².
+    pub gravity: Vector<D>,
+    /// Ticks a second.
+    pub rate: f64,
+    /// Substeps a tick. With `None` the backend chooses at each tick.
+    pub substeps: Option<u32>,
+    /// Whether things that have come to rest stop being simulated until they are disturbed.
+    pub sleep: bool,
+    /// The objects. Their particles are numbered in this order.
+    pub objects: Vec<Object<D>>,
+    /// Forces other than gravity and elasticity.
+    pub forces: Vec<Arc<dyn Force<D>>>,
+}
+
+impl<const D: usize> Default for Blueprint<D> {
+    /// An empty world under Earth's gravity, at 60 ticks a second.
+    fn default() -> Self {
+        Self {
+            gravity: Vector::axis(1) * -9.81,
+            rate: 60.0,
+            substeps: None,
+            sleep: true,
+            objects: Vec::new(),
+            forces: Vec::new(),
+        }
+    }
+}
+
+/// One named thing in a blueprint.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Object<const D: usize> {
+    /// What messages call it.
+    pub name: String,
+    /// How it touches others.
+    pub surface: Surface,
+    /// Its particles and elements, indexed from its own first particle.
+    pub part: Part<D>,
+    /// A solid, fixed shape.
+    pub shape: Option<Shape<D>>,
+    /// Groups of its particles that follow a script.
+    pub handles: Vec<Handle<D>>,
+    /// Moves the shape and every pinned particle that is in no handle.
+    pub motion: Option<Script<D>>,
+    /// Acts on the world at each tick.
+    pub controller: Option<Arc<dyn Controller<D>>>,
+}
+
+impl<const D: usize> Object<D> {
+    /// An object with nothing in it yet.
+    pub fn new(name: impl Into<String>, surface: Surface) -> Self {
+        Self {
+            name: name.into(),
+            surface,
+            part: Part::default(),
+            shape: None,
+            handles: Vec::new(),
+            motion: None,
+            controller: None,
+        }
+    }
+}
+
+/// The contact properties of an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// Half the contact thickness, in metres. Only what never moves freely may have 0.
+    pub radius: f64,
+    /// Coulomb coefficient. A pair takes the geometric mean.
+    pub friction: f64,
+    /// Bounce, from 0 to 1. A pair takes the larger.
+    pub restitution: f64,
+}
+
+impl Surface {
+    /// A surface with these properties.
+    pub fn new(radius: f64, friction: f64, restitution: f64) -> Self {
+        Self {
+            radius,
+            friction,
+            restitution,
+        }
+    }
+}
+
+/// Particles and the elements between them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Part<const D: usize> {
+    /// The particles.
+    pub particles: Vec<Particle<D>>,
+    /// Springs and rods.
+    pub links: Vec<Link>,
+    /// Bending joints. The middle particle of each must be linked to the other two.
+    pub bends: Vec<Bend>,
+}
+
+/// A particle as it enters the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle<const D: usize> {
+    /// Metres.
+    pub position: Vector<D>,
+    /// m/s. Ignored for a pinned particle.
+    pub velocity: Vector<D>,
+    /// Kilograms. Only a pinned particle may have 0.
+    pub mass: f64,
+    /// Whether forces and contacts leave it where it is.
+    pub pinned: bool,
+}
+
+impl<const D: usize> Particle<D> {
+    /// A free particle at rest.
+    pub fn free(position: Vector<D>, mass: f64) -> Self {
+        Self {
+            position,
+            velocity: Vector::ZERO,
+            mass,
+            pinned: false,
+        }
+    }
+
+    /// A massless, pinned particle, such as the corner of a wall.
+    pub fn fixed(position: Vector<D>) -> Self {
+        Self {
+            pinned: true,
+            ..Self::free(position, 0.0)
+        }
+    }
+}
+
+/// A solid that nothing enters. Gaps are measured from its surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape<const D: usize> {
+    /// The half-space behind a plane.
+    Plane {
+        /// Any point on the plane.
+        point: Vector<D>,
+        /// Points out of the solid. Its length does not matter.
+        normal: Vector<D>,
+    },
+    /// A ball, or a disc in 2D.
+    Sphere {
+        /// Its centre.
+        center: Vector<D>,
+        /// Its radius, in metres.
+        radius: f64,
+    },
+}
+
+/// Particles that follow a script together. They count as pinned.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Handle<const D: usize> {
+    /// Indices within the object.
+    pub particles: Vec<u32>,
+    /// Their motion.
+    pub script: Script<D>,
+}
+
+impl<const D: usize> Handle<D> {
+    /// A handle on these particles.
+    pub fn new(particles: Vec<u32>, script: Script<D>) -> Self {
+        Self { particles, script }
+    }
+}

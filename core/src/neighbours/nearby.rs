@@ -1,0 +1,118 @@
+//! The lists as a solver reads them: in tiles of space, each a piece of parallel work.
+//!
+//! Tiles are cut when a run of substeps opens, from the positions then, so they do not depend on
+//! the age of the lists.
+
+use super::{Entry, Neighbours};
+use crate::geometry::halve;
+use crate::{Groups, Motion, Pair, Placement, Topology, Vector};
+
+/// Most cells in a tile: some 500 particles, or tens of microseconds for a sweep of their contacts.
+const TILE_CELLS: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Tiles {
+    /// The tile of each cell that has a particle free to move.
+    of_cell: Vec<Option<u32>>,
+    count: usize,
+    /// The entries of each tile, in order.
+    entries: Groups,
+}
+
+impl Tiles {
+    fn cut<const D: usize>(&mut self, items: &mut [(Vector<D>, u32)]) {
+        if items.len() <= TILE_CELLS {
+            items
+                .iter()
+                .for_each(|&(_, cell)| self.of_cell[cell as usize] = Some(self.count as u32));
+            self.count += 1;
+        } else {
+            let middle = halve(items);
+            let (first, second) = items.split_at_mut(middle);
+            self.cut(first);
+            self.cut(second);
+        }
+    }
+
+    fn home(&self, cells: [u32; 2]) -> Option<u32> {
+        cells
+            .into_iter()
+            .find_map(|cell| *self.of_cell.get(cell as usize)?)
+    }
+
+    pub fn sort_entries(&mut self, entries: &[Entry]) {
+        let homes = entries
+            .iter()
+            .zip(0..)
+            .filter_map(|(entry, index)| Some((self.home(entry.cells)?, index)));
+        self.entries = Groups::new(self.count, homes);
+    }
+}
+
+impl<const D: usize> Neighbours<D> {
+    /// Cuts the cells that can move into tiles.
+    pub fn cut_tiles(&mut self, at: &Placement<'_, D>, inverse_mass: &[f64]) {
+        let is_free = |&node: &u32| inverse_mass.get(node as usize).is_some_and(|&w| w > 0.0);
+        let free = self
+            .cells
+            .all
+            .iter()
+            .zip(0..)
+            .filter(|(cell, _)| cell.nodes().iter().any(is_free));
+        let mut items: Vec<_> = free
+            .map(|(cell, index)| (at.at(cell.nodes()[cell.nodes().len() / 2]), index))
+            .collect();
+        self.tiles = Tiles {
+            of_cell: vec![None; self.cells.all.len()],
+            ..Tiles::default()
+        };
+        self.tiles.cut(&mut items);
+        self.tiles.sort_entries(&self.entries);
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.tiles.count
+    }
+
+    /// The tile and rank with which [`Nearby::for_each`] would give a pair.
+    pub fn locate(&self, topology: &Topology, pair: Pair) -> Option<(usize, u64)> {
+        let (cells, kind, bit) = self.cells.locate(topology, pair)?;
+        Some((
+            self.tiles.home(cells)? as usize,
+            rank(cells) + (64 * kind + bit) as u64,
+        ))
+    }
+}
+
+/// The rank of the first of the 256 pairs between two cells. The limits keep cells below 2²⁸.
+fn rank([first, second]: [u32; 2]) -> u64 {
+    u64::from(first) << 36 | u64::from(second) << 8
+}
+
+/// The pairs that may touch during a proposed motion.
+#[derive(Clone, Copy)]
+pub struct Nearby<'a, const D: usize> {
+    /// That motion.
+    pub motion: Motion<'a, D>,
+    pub(crate) lists: &'a Neighbours<D>,
+}
+
+impl<const D: usize> Nearby<'_, D> {
+    /// Calls `visit` with the rank and pair of everything listed in a tile, by rising rank. A
+    /// pair keeps its tile and rank from the opening of a run of substeps to its close.
+    ///
+    /// Every pair with a free particle that comes within [`TOUCH`](crate::TOUCH) thicknesses is in
+    /// some tile. Other pairs may be there too, and must have no effect.
+    #[inline]
+    pub fn for_each(&self, tile: usize, mut visit: impl FnMut(u64, Pair)) {
+        for &index in &self.lists.tiles.entries[tile as u32] {
+            let entry = &self.lists.entries[index as usize];
+            if !entry.is_empty() {
+                let first = rank(entry.cells);
+                entry.for_each(&self.lists.cells.all, |bit, pair| {
+                    visit(first + bit as u64, pair)
+                });
+            }
+        }
+    }
+}

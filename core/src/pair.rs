@@ -1,0 +1,131 @@
+//! Two primitives that may touch, and the distances that the model sets between them.
+//!
+//! A primitive is two nodes: an edge's ends, or one point twice. A node is a particle or an
+//! obstacle. A sphere is a point with a solid radius, so it needs no pair kinds of its own.
+
+use crate::{Model, Shape, Surface};
+
+/// The node of obstacle 0. Every particle's index is below it.
+pub(crate) const FIRST_OBSTACLE: u32 = 1 << 31;
+
+/// The floor between two things of no thickness, in metres: ten times the gate's margin.
+pub(crate) const MIN_FLOOR: f64 = 1e-7;
+
+/// A point and an edge, two points, a point and a plane, or in 3D two edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair([u32; 4]);
+
+impl Pair {
+    #[inline]
+    pub(crate) fn new([a, b]: [u32; 2], [c, d]: [u32; 2]) -> Self {
+        Self([a, b, c, d])
+    }
+
+    /// The first primitive's two nodes, then the second's. A point is repeated. A node is a
+    /// particle's index; an obstacle's is past the end of every particle array.
+    #[inline]
+    pub fn slots(self) -> [u32; 4] {
+        self.0
+    }
+
+    /// The particles among the nodes, with repeats.
+    #[inline]
+    pub fn particles(self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().filter(|&node| node < FIRST_OBSTACLE)
+    }
+
+    #[inline]
+    pub(crate) fn shares_a_node(self) -> bool {
+        let [a, b, c, d] = self.0;
+        a == c || a == d || b == c || b == d
+    }
+}
+
+/// The obstacle that a node stands for, if it is not a particle.
+#[inline]
+pub(crate) fn obstacle_of(node: u32) -> Option<usize> {
+    node.checked_sub(FIRST_OBSTACLE).map(|index| index as usize)
+}
+
+impl<const D: usize> Model<D> {
+    /// The distance at which a pair rests: the sum of the radii.
+    #[inline]
+    pub fn thickness(&self, pair: Pair) -> f64 {
+        self.radius_of(pair.0[0]) + self.radius_of(pair.0[2])
+    }
+
+    /// The distance that the gate never lets a pair close below.
+    #[inline]
+    pub fn floor(&self, pair: Pair) -> f64 {
+        let [a, b, c, d] = pair.0.map(|node| self.core_of(node));
+        (a.min(b) + c.min(d)).max(MIN_FLOOR)
+    }
+
+    /// The objects of a pair's two primitives.
+    #[inline]
+    pub fn objects(&self, pair: Pair) -> [u32; 2] {
+        [self.object_of(pair.0[0]), self.object_of(pair.0[2])]
+    }
+
+    /// A pair's friction coefficient and restitution.
+    #[inline]
+    pub fn friction_and_restitution(&self, pair: Pair) -> (f64, f64) {
+        let [a, b]: [&Surface; 2] = self
+            .objects(pair)
+            .map(|object| &self.surfaces[object as usize]);
+        let friction = if a.friction == b.friction {
+            a.friction
+        } else {
+            (a.friction * b.friction).sqrt()
+        };
+        (friction, a.restitution.max(b.restitution))
+    }
+
+    #[inline]
+    pub(crate) fn object_of(&self, node: u32) -> u32 {
+        match self.object.get(node as usize) {
+            Some(&object) => object,
+            None => self.obstacles[(node - FIRST_OBSTACLE) as usize].object,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn radius_of(&self, node: u32) -> f64 {
+        match self.radius.get(node as usize) {
+            Some(&radius) => radius,
+            None => self.surfaces[self.object_of(node) as usize].radius,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn core_of(&self, node: u32) -> f64 {
+        self.core.get(node as usize).copied().unwrap_or(0.0)
+    }
+
+    pub(crate) fn is_plane(&self, node: u32) -> bool {
+        obstacle_of(node)
+            .is_some_and(|index| matches!(self.obstacles[index].shape, Shape::Plane { .. }))
+    }
+
+    /// The rig that a node is fixed to, which is `NONE` for the ground. A free particle has none.
+    #[inline]
+    pub(crate) fn mount(&self, node: u32) -> Option<u32> {
+        match obstacle_of(node) {
+            Some(index) => Some(self.obstacles[index].rig),
+            None => self.pinned[node as usize].then(|| self.rig[node as usize]),
+        }
+    }
+
+    /// Whether the gate watches a pair: it shares no node and is not fixed to a single mount.
+    #[inline]
+    pub(crate) fn is_guarded(&self, pair: Pair) -> bool {
+        let mount = self.mount(pair.0[0]);
+        let rigid = mount.is_some() && pair.0[1..].iter().all(|&node| self.mount(node) == mount);
+        !pair.shares_a_node() && !rigid
+    }
+
+    /// Each obstacle's node.
+    pub(crate) fn obstacle_nodes(&self) -> impl Iterator<Item = u32> + Clone + use<D> {
+        FIRST_OBSTACLE..FIRST_OBSTACLE + self.obstacles.len() as u32
+    }
+}

@@ -1,0 +1,189 @@
+//! The state: everything besides the model that affects the future.
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::model::NONE;
+use crate::{Model, Pair, Particle, Placement, Pose, Shape, Vector};
+
+/// Positions, velocities and all that is carried from one tick to the next.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct State<const D: usize> {
+    /// How many ticks have run.
+    pub tick: u64,
+    /// Each particle's position, in metres.
+    pub positions: Vec<Vector<D>>,
+    /// Each particle's velocity, in m/s.
+    pub velocities: Vec<Vector<D>>,
+    /// Where each of the model's obstacles is now. A plane's normal has unit length.
+    pub shapes: Vec<Shape<D>>,
+    /// What the solver stages remember.
+    pub warm: WarmStart<D>,
+    /// The pose that each rig has reached, which lags its script while it is blocked.
+    pub(crate) poses: Vec<Pose<D>>,
+    /// Sorted by particle.
+    pub(crate) grips: Vec<(u32, Grip<D>)>,
+    /// Each controller's numbers.
+    pub(crate) memories: Vec<Vec<f64>>,
+    pub(crate) rest: Vec<Rest<D>>,
+}
+
+/// An outside hold on a particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Grip<const D: usize> {
+    Drive { velocity: Vector<D> },
+    Grab { target: Vector<D>, max_force: f64 },
+}
+
+/// How a particle stands with sleep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rest<const D: usize> {
+    /// A place that it has stayed close to for `ticks`.
+    pub anchor: Vector<D>,
+    pub ticks: u32,
+    /// The island that it sleeps in, named by a member, or `NONE` while awake.
+    pub island: u32,
+}
+
+impl<const D: usize> Rest<D> {
+    pub fn awake_at(anchor: Vector<D>) -> Self {
+        Self {
+            anchor,
+            ticks: 0,
+            island: NONE,
+        }
+    }
+}
+
+/// The last substep's forces, which seed the next solve. They are forces rather than impulses so
+/// that they outlive a change in the number of substeps.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WarmStart<const D: usize> {
+    /// The pairs that press on each other.
+    pub contacts: Vec<ContactForce<D>>,
+    /// Each link's tension, in newtons.
+    pub tensions: Vec<f64>,
+    /// Each bend's moment in N·m, as a vector towards the inside of the bend.
+    pub moments: Vec<Vector<D>>,
+    /// The number of substeps in the last tick, or 0 before the first.
+    pub substeps: u32,
+    /// How far the last tick's solve was from its goal, where 1 is as far as is acceptable.
+    pub shortfall: f64,
+}
+
+/// The force between a pair in contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactForce<const D: usize> {
+    /// The two primitives.
+    pub pair: Pair,
+    /// Newtons on the pair's first primitive, friction included.
+    pub force: Vector<D>,
+    /// How far a sticking contact has slid from where it stuck, in metres.
+    pub slip: Vector<D>,
+}
+
+impl<const D: usize> State<D> {
+    /// Whether a particle is asleep.
+    pub fn is_asleep(&self, particle: usize) -> bool {
+        self.rest[particle].island != NONE
+    }
+
+    /// A digest of every bit of the state. Equal hashes on the same model mean equal futures.
+    pub fn hash(&self) -> u64 {
+        let mut digest = Digest(Xxh3::new());
+        digest.integers([self.tick, self.positions.len() as u64]);
+        digest.vectors(self.positions.iter().chain(&self.velocities).copied());
+        for shape in &self.shapes {
+            match *shape {
+                Shape::Plane { point, normal } => digest.vectors([point, normal]),
+                Shape::Sphere { center, .. } => digest.vectors([center]),
+            }
+        }
+        for contact in &self.warm.contacts {
+            digest.integers(contact.pair.slots().map(u64::from));
+            digest.vectors([contact.force, contact.slip]);
+        }
+        digest.numbers(
+            self.warm
+                .tensions
+                .iter()
+                .copied()
+                .chain([self.warm.shortfall]),
+        );
+        digest.vectors(self.warm.moments.iter().copied());
+        digest.integers([u64::from(self.warm.substeps)]);
+        digest.vectors(self.poses.iter().map(|pose| pose.offset));
+        digest.numbers(self.poses.iter().map(|pose| pose.angle));
+        for &(particle, grip) in &self.grips {
+            digest.integers([u64::from(particle)]);
+            match grip {
+                Grip::Drive { velocity } => digest.vectors([velocity]),
+                Grip::Grab { target, max_force } => {
+                    digest.numbers(target.0.into_iter().chain([max_force]))
+                }
+            }
+        }
+        for memory in &self.memories {
+            digest.integers([memory.len() as u64]);
+            digest.numbers(memory.iter().copied());
+        }
+        for rest in &self.rest {
+            digest.vectors([rest.anchor]);
+            digest.integers([rest.ticks, rest.island].map(u64::from));
+        }
+        digest.0.digest()
+    }
+
+    pub(crate) fn placement(&self) -> Placement<'_, D> {
+        Placement {
+            positions: &self.positions,
+            shapes: &self.shapes,
+        }
+    }
+
+    /// Gives what the model has gained its starting state. The new `particles` already have their
+    /// positions, which admission needed.
+    pub(crate) fn grow<'a>(
+        &mut self,
+        model: &Model<D>,
+        particles: impl Iterator<Item = &'a Particle<D>>,
+    ) {
+        for (i, particle) in (self.rest.len()..).zip(particles) {
+            self.velocities.push(if model.pinned[i] {
+                Vector::ZERO
+            } else {
+                particle.velocity
+            });
+            self.rest.push(Rest::awake_at(self.positions[i]));
+        }
+        self.warm.tensions.resize(model.links.len(), 0.0);
+        self.warm.moments.resize(model.bends.len(), Vector::ZERO);
+    }
+}
+
+struct Digest(Xxh3);
+
+impl Digest {
+    fn integers(&mut self, values: impl IntoIterator<Item = u64>) {
+        values
+            .into_iter()
+            .for_each(|value| self.0.update(&value.to_le_bytes()));
+    }
+
+    /// The bits of NaN differ between CPUs, so every NaN counts as the same one.
+    fn numbers(&mut self, values: impl IntoIterator<Item = f64>) {
+        let bits = |value: f64| {
+            if value.is_nan() {
+                u64::MAX
+            } else {
+                value.to_bits()
+            }
+        };
+        self.integers(values.into_iter().map(bits));
+    }
+
+    fn vectors<const D: usize>(&mut self, values: impl IntoIterator<Item = Vector<D>>) {
+        self.numbers(values.into_iter().flat_map(|vector| vector.0));
+    }
+}

@@ -1,0 +1,145 @@
+//! What follows from a model's links: bodies, neighbours along strands, and who is too close in
+//! the material to push apart. It is scratch, rebuilt whenever the model grows.
+
+use crate::grouping::Sets;
+use crate::limits::MAX_CROWDING;
+use crate::{Groups, Model, Pair};
+
+/// Particles this many radii apart along the links, or fewer, overlap by construction. A half
+/// circle as wide as the thickness is π radii long, so anything farther round a bend is a real fold.
+const KIN_RADII: f64 = 3.0;
+
+/// The connections in a model.
+#[derive(Default)]
+pub struct Topology {
+    /// The edges at each particle, by index.
+    pub(crate) edges_at: Groups,
+    /// The links at each particle, by index.
+    pub links_at: Groups,
+    /// Each particle's body: a set of particles joined by links. Bodies are numbered from 0.
+    pub body: Vec<u32>,
+    /// The particles of each body, in order.
+    pub bodies: Groups,
+    /// For a particle on exactly two edges, the other end of each. Otherwise the particle, twice.
+    pub flanks: Vec<[u32; 2]>,
+    /// The particles within `KIN_RADII` of each, sorted.
+    kin: Groups,
+    /// The first particle with more kin than the limit allows. The search stops there.
+    pub(crate) crowded: Option<u32>,
+}
+
+impl Topology {
+    pub(crate) fn new<const D: usize>(model: &Model<D>) -> Self {
+        let count = model.particle_count();
+        let at_ends = |(ends, index): ([u32; 2], u32)| ends.map(|end| (end, index));
+        let edges_at = Groups::new(
+            count,
+            model.edges.iter().copied().zip(0..).flat_map(at_ends),
+        );
+        let links_at = Groups::new(
+            count,
+            model
+                .links
+                .iter()
+                .map(|link| link.ends)
+                .zip(0..)
+                .flat_map(at_ends),
+        );
+        let flanks = (0..count as u32).map(|particle| match edges_at[particle] {
+            [a, b] => [a, b].map(|edge| other_end(model.edges[edge as usize], particle)),
+            _ => [particle; 2],
+        });
+        let flanks = flanks.collect();
+
+        let mut sets = Sets::new(count);
+        model
+            .links
+            .iter()
+            .for_each(|link| sets.join(link.ends[0], link.ends[1]));
+        let (mut body, mut body_count) = (Vec::with_capacity(count), 0);
+        for particle in 0..count {
+            let first = sets.find(particle as u32) as usize;
+            body.push(if first == particle {
+                body_count
+            } else {
+                body[first]
+            });
+            body_count += u32::from(first == particle);
+        }
+        let bodies = Groups::new(body_count as usize, body.iter().copied().zip(0..));
+
+        let (kin, crowded) = find_kin(model, &links_at);
+        Self {
+            edges_at,
+            links_at,
+            body,
+            bodies,
+            flanks,
+            kin,
+            crowded,
+        }
+    }
+
+    /// Whether a pair is so close along its links that it overlaps by construction. A contact
+    /// response leaves such a pair alone; the gate does not.
+    #[inline]
+    pub fn is_kin(&self, pair: Pair) -> bool {
+        let [a, b, c, d] = pair.slots();
+        let related = |particle: u32| {
+            let kin = &self.kin[particle];
+            kin.binary_search(&c).is_ok() || kin.binary_search(&d).is_ok()
+        };
+        self.kin.has_values()
+            && (a as usize) < self.body.len()
+            && (related(a) || (b != a && related(b)))
+    }
+}
+
+/// The end of a link or edge that is not `particle`.
+#[inline]
+pub(crate) fn other_end([a, b]: [u32; 2], particle: u32) -> u32 {
+    a ^ b ^ particle
+}
+
+/// Walks out along the links from each particle, nearest first, as far as `KIN_RADII`.
+fn find_kin<const D: usize>(model: &Model<D>, links_at: &Groups) -> (Groups, Option<u32>) {
+    let (mut found, mut crowded) = (Vec::new(), None);
+    let mut reached_from = vec![u32::MAX; model.particle_count()];
+    let mut frontier = std::collections::BinaryHeap::new();
+    for origin in 0..model.particle_count() as u32 {
+        let (range, first) = (KIN_RADII * model.radius[origin as usize], found.len());
+        let is_fixed = |particle: u32| model.pinned[particle as usize];
+        // Positive numbers sort as their bits do, and the heap gives its greatest first.
+        frontier.push((!0.0f64.to_bits(), origin));
+        while let Some((key, particle)) = frontier.pop() {
+            if std::mem::replace(&mut reached_from[particle as usize], origin) == origin {
+                continue;
+            }
+            if found.len() - first == MAX_CROWDING {
+                crowded = crowded.or(Some(origin));
+                frontier.clear();
+                break;
+            }
+            found.extend((particle != origin).then_some((origin, particle)));
+            for &link in &links_at[particle] {
+                let link = &model.links[link as usize];
+                let (distance, next) = (
+                    f64::from_bits(!key) + link.rest,
+                    other_end(link.ends, particle),
+                );
+                // A wall needs no kin of its own, however finely it is drawn.
+                if distance < range && !(is_fixed(origin) && is_fixed(particle) && is_fixed(next)) {
+                    frontier.push((!distance.to_bits(), next));
+                }
+            }
+        }
+        found[first..].sort_unstable();
+        if crowded.is_some() {
+            break;
+        }
+    }
+    (
+        Groups::new(model.particle_count(), found.iter().copied()),
+        crowded,
+    )
+}

@@ -1,0 +1,284 @@
+//! A world: a model, its state, and the tick that advances it.
+
+mod scratch;
+mod substeps;
+
+use std::sync::Arc;
+
+use scratch::Scratch;
+use substeps::Tick;
+
+use crate::admission::admit;
+use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
+use crate::model::validate;
+use crate::sleep::Bedtime;
+use crate::{
+    Backend, BlowUp, Blueprint, Command, Controls, Executor, Figures, Model, Overlap, Refusal,
+    State, Topology, Vector, find_overlap,
+};
+
+/// A running simulation.
+pub struct World<const D: usize> {
+    model: Model<D>,
+    state: State<D>,
+    scratch: Scratch<D>,
+    backend: Arc<dyn Backend<D>>,
+    exec: Executor,
+}
+
+/// A world between ticks, to be read.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct View<'a, const D: usize> {
+    /// The model.
+    pub model: &'a Model<D>,
+    /// Its connections.
+    pub topology: &'a Topology,
+    /// The state.
+    pub state: &'a State<D>,
+    /// The greatest speed that a script gives anything during the coming tick, in m/s.
+    pub scripted_speed: f64,
+}
+
+/// What happened in a tick.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The number of substeps. It is 0 if there was nothing to simulate.
+    pub substeps: u32,
+    /// How often the gate slowed or stopped a particle or obstacle. In a healthy scene it is 0.
+    pub held: u64,
+    /// The number of particles and obstacles that were awake or scripted. At 0 nothing has moved.
+    pub awake: usize,
+    /// The caller's commands that were refused.
+    pub refused: Vec<Refusal>,
+    /// Each scripted object that the gate held, with an object in its way.
+    pub blocked: Vec<[u32; 2]>,
+}
+
+impl<const D: usize> World<D> {
+    /// Builds a world, or says which object cannot be admitted and why.
+    pub fn new(
+        blueprint: &Blueprint<D>,
+        backend: Arc<dyn Backend<D>>,
+        exec: Executor,
+    ) -> Result<Self, Refusal> {
+        validate::settings(blueprint).map_err(|cause| Refusal::new(&[], cause))?;
+        let mut model = Model::empty(blueprint);
+        for (index, object) in (0..).zip(&blueprint.objects) {
+            validate::object(object, model.size())
+                .map_err(|cause| Refusal::new(&[index], format!("\"{}\": {cause}", object.name)))?;
+            model.add_object(object);
+        }
+
+        let particles = blueprint
+            .objects
+            .iter()
+            .flat_map(|object| &object.part.particles);
+        let mut state = State {
+            positions: particles
+                .clone()
+                .map(|particle| particle.position)
+                .collect(),
+            shapes: model
+                .obstacles
+                .iter()
+                .map(|obstacle| obstacle.shape)
+                .collect(),
+            poses: model
+                .rigs
+                .iter()
+                .map(|rig| rig.script.pose_at(0.0))
+                .collect(),
+            memories: vec![Vec::new(); model.controllers.len()],
+            ..State::default()
+        };
+        for (rig, &pose) in model.rigs.iter().zip(&state.poses) {
+            rig.place(&model, pose, &mut state.positions, &mut state.shapes);
+        }
+        state.grow(&model, particles);
+
+        let topology = Topology::new(&model);
+        if let Some(object) = topology
+            .crowded
+            .map(|particle| model.object[particle as usize])
+        {
+            let message = format!(
+                "\"{}\" is cut too finely for its radius: the limit is {MAX_CROWDING} particles within three \
+                 radii of one; use fewer segments or a smaller radius",
+                model.names[object as usize]
+            );
+            return Err(Refusal::new(&[object], message));
+        }
+        admit(&model, state.placement(), None)?;
+        let scratch = Scratch::new(&model, topology, backend.stages());
+        Ok(Self {
+            model,
+            state,
+            scratch,
+            backend,
+            exec,
+        })
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model<D> {
+        &self.model
+    }
+
+    /// The state.
+    pub fn state(&self) -> &State<D> {
+        &self.state
+    }
+
+    /// Seconds since the start.
+    pub fn time(&self) -> f64 {
+        self.state.tick as f64 / self.model.rate
+    }
+
+    /// Runs one tick: the commands, then the controllers, then the substeps.
+    ///
+    /// After an error the tick has still run, and the state is finite and free of crossings.
+    pub fn step(&mut self, commands: &[Command<D>]) -> Result<Report, BlowUp> {
+        self.exec.clone().enter(|| {
+            let refused = self.take_commands(commands);
+            self.scratch.follow(&self.model);
+            let outcome = self.advance();
+            self.state.tick += 1;
+            match outcome {
+                Ok(report) => Ok(Report { refused, ..report }),
+                Err(node) => Err(self.blow_up(node)),
+            }
+        })
+    }
+
+    fn take_commands(&mut self, commands: &[Command<D>]) -> Vec<Refusal> {
+        let mut controls = Controls {
+            model: &mut self.model,
+            state: &mut self.state,
+            object: 0,
+        };
+        let refused = commands
+            .iter()
+            .filter_map(|command| controls.apply(command).err())
+            .collect();
+        for index in 0..controls.model.controllers.len() {
+            let (object, controller) = controls.model.controllers[index].clone();
+            let mut memory = std::mem::take(&mut controls.state.memories[index]);
+            controls.object = object;
+            controller.update(&mut controls, &mut memory);
+            controls.state.memories[index] = memory;
+        }
+        refused
+    }
+
+    /// Runs the substeps. An error is the first node that was sent out of the world.
+    fn advance(&mut self) -> Result<Report, u32> {
+        let (model, state) = (&self.model, &self.state);
+        let moving = model
+            .rigs
+            .iter()
+            .zip(&state.poses)
+            .filter_map(|(rig, &pose)| {
+                Some((
+                    rig.nodes().count(),
+                    rig.speed_during(model, pose, self.time(), 1.0 / model.rate)?,
+                ))
+            });
+        let (scripted, scripted_speed) =
+            moving.fold((0, 0.0f64), |sum, rig| (sum.0 + rig.0, sum.1.max(rig.1)));
+        if scripted + self.free_and_awake() == 0 {
+            return Ok(Report::default());
+        }
+        let view = View {
+            model,
+            topology: &self.scratch.topology,
+            state,
+            scripted_speed,
+        };
+        let substeps = model
+            .substeps
+            .unwrap_or_else(|| self.backend.substeps(&view).clamp(1, MAX_SUBSTEPS));
+
+        self.scratch
+            .velocities_before
+            .clone_from(&self.state.velocities);
+        let mut report = Tick::new(self, substeps).run()?;
+        report.awake = scripted + self.free_and_awake();
+        if self.model.sleep && self.model.forces.iter().all(|force| force.is_steady()) {
+            self.fall_asleep();
+        }
+        Ok(report)
+    }
+
+    fn free_and_awake(&self) -> usize {
+        (0..self.model.particle_count())
+            .filter(|&i| !self.model.pinned[i] && !self.state.is_asleep(i))
+            .count()
+    }
+
+    fn fall_asleep(&mut self) {
+        let Self {
+            model,
+            state,
+            scratch,
+            exec,
+            ..
+        } = self;
+        let Some(bedtime) =
+            Bedtime::new(model, &scratch.topology, state, &scratch.velocities_before)
+        else {
+            return;
+        };
+        let nearby = scratch.lists.at_rest(exec, model, state.placement());
+        for (particle, island) in bedtime.islands(exec, model, &scratch.topology, state, &nearby) {
+            state.rest[particle as usize].island = island;
+            state.velocities[particle as usize] = Vector::ZERO;
+        }
+    }
+
+    /// Forgets the warm start, which may hold the NaN, so that the world can be stepped again.
+    fn blow_up(&mut self, node: u32) -> BlowUp {
+        self.state.warm = Default::default();
+        self.state.grow(&self.model, [].iter());
+        let object = self.model.object_of(node);
+        let particle = if (node as usize) < self.model.particle_count() {
+            node
+        } else {
+            0
+        };
+        BlowUp {
+            tick: self.state.tick,
+            object,
+            name: self.model.names[object as usize].clone(),
+            particle,
+        }
+    }
+
+    /// Measures the present state.
+    pub fn figures(&mut self) -> Figures {
+        let Self {
+            model,
+            state,
+            scratch,
+            exec,
+            ..
+        } = self;
+        let nearby = scratch.lists.at_rest(exec, model, state.placement());
+        Figures::measure(exec, model, &scratch.topology, state, &nearby)
+    }
+
+    /// Looks for two edges that overlap, with exact predicates and none of the gate's code.
+    pub fn audit(&self) -> Result<(), Overlap> {
+        find_overlap(&self.model, &self.state.positions)
+    }
+
+    /// Throws away every list, plan and matrix. The future is the same, bit for bit.
+    pub fn drop_scratch(&mut self) {
+        self.scratch = Scratch::new(
+            &self.model,
+            Topology::new(&self.model),
+            self.backend.stages(),
+        );
+    }
+}

@@ -1,0 +1,70 @@
+//! Scratch: what a world keeps between ticks only to save time.
+
+use crate::model::Size;
+use crate::neighbours::Neighbours;
+use crate::state::Grip;
+use crate::substep::Ends;
+use crate::{Model, Proposal, Stages, State, Topology, Vector};
+
+pub(super) struct Scratch<const D: usize> {
+    pub stages: Stages<D>,
+    pub topology: Topology,
+    pub lists: Neighbours<D>,
+    pub inverse_mass: Vec<f64>,
+    /// Counts the changes to the model and the inverse masses.
+    pub generation: u64,
+    pub proposal: Proposal<D>,
+    pub ends: Ends<D>,
+    /// The velocities at the start of the tick.
+    pub velocities_before: Vec<Vector<D>>,
+    /// The size of the model that the topology and lists were made for.
+    size: Size,
+}
+
+impl<const D: usize> Scratch<D> {
+    pub fn new(model: &Model<D>, topology: Topology, stages: Stages<D>) -> Self {
+        Self {
+            stages,
+            lists: Neighbours::new(model, &topology),
+            topology,
+            inverse_mass: Vec::new(),
+            generation: 0,
+            proposal: Proposal::default(),
+            ends: Ends::default(),
+            velocities_before: Vec::new(),
+            size: model.size(),
+        }
+    }
+
+    /// Catches up with a model that may have grown.
+    pub fn follow(&mut self, model: &Model<D>) {
+        if self.size != model.size() {
+            self.size = model.size();
+            self.topology = Topology::new(model);
+            self.lists = Neighbours::new(model, &self.topology);
+            self.generation += 1;
+        }
+    }
+
+    /// Works out what is free to move, and cuts it into tiles.
+    pub fn mobilise(&mut self, model: &Model<D>, state: &State<D>) {
+        let inverse = |i: usize| {
+            if model.pinned[i] || state.is_asleep(i) {
+                0.0
+            } else {
+                1.0 / model.mass[i]
+            }
+        };
+        let mut inverse_mass: Vec<f64> = (0..model.particle_count()).map(inverse).collect();
+        for (particle, _) in state
+            .grips
+            .iter()
+            .filter(|(_, grip)| matches!(grip, Grip::Drive { .. }))
+        {
+            inverse_mass[*particle as usize] = 0.0;
+        }
+        self.generation += u64::from(inverse_mass != self.inverse_mass);
+        self.inverse_mass = inverse_mass;
+        self.lists.cut_tiles(&state.placement(), &self.inverse_mass);
+    }
+}

@@ -1,0 +1,314 @@
+//! The substeps of one tick:
+//!
+//! ```text
+//! scripts -> waking -> integrator -> constraints and contact -> repair -> GATE -> commit
+//! ```
+
+use super::{Report, World};
+use crate::gate::{self, Holds};
+use crate::model::validate::in_world;
+use crate::state::Grip;
+use crate::substep::PARTICLE_CHUNK;
+use crate::{Placement, Stage, Stages, Substep, Surroundings, Vector, sleep};
+
+/// Most rounds of repair before the gate holds anything. Each round settles one more link of a
+/// chain reaction.
+const REPAIR_ROUNDS: usize = 12;
+
+/// Most sweeps of the constraints when there is no contact response to drive them.
+const LONE_SWEEPS: usize = 16;
+
+pub(super) struct Tick<'a, const D: usize> {
+    world: &'a mut World<D>,
+    /// The start and length of the present substep, in seconds.
+    time: f64,
+    duration: f64,
+    report: Report,
+    /// The first node that was sent out of the world.
+    lost: Option<u32>,
+}
+
+impl<'a, const D: usize> Tick<'a, D> {
+    pub fn new(world: &'a mut World<D>, substeps: u32) -> Self {
+        let (time, duration) = (world.time(), 1.0 / (world.model.rate * f64::from(substeps)));
+        Self {
+            world,
+            time,
+            duration,
+            report: Report {
+                substeps,
+                ..Report::default()
+            },
+            lost: None,
+        }
+    }
+
+    pub fn run(mut self) -> Result<Report, u32> {
+        let (tick, substeps, rate) = (
+            self.world.state.tick as f64,
+            self.report.substeps,
+            self.world.model.rate,
+        );
+        let time_at = |substep: u32| (tick + f64::from(substep) / f64::from(substeps)) / rate;
+        self.world.state.warm.substeps = substeps;
+        self.world.state.warm.shortfall = 0.0;
+        let mut has_sleepers = self.open();
+        for substep in 0..substeps {
+            self.time = time_at(substep);
+            self.coast(time_at(substep + 1));
+            while has_sleepers && self.wake_disturbed() {
+                has_sleepers = self.open();
+            }
+            let holds = self.solve();
+            self.commit(holds);
+        }
+        self.each_stage(|stage, step| stage.close(step));
+        self.report.blocked.sort_unstable();
+        self.report.blocked.dedup();
+        self.lost.map_or(Ok(self.report), Err)
+    }
+
+    fn substep(&mut self) -> (Substep<'_, D>, &mut Stages<D>) {
+        let World {
+            model,
+            state,
+            scratch,
+            exec,
+            ..
+        } = &mut *self.world;
+        let (topology, inverse_mass, duration) =
+            (&scratch.topology, &scratch.inverse_mass[..], self.duration);
+        let start = Placement {
+            positions: &state.positions,
+            shapes: &state.shapes,
+        };
+        let (poses, ends, lists) = (&state.poses[..], &mut scratch.ends, &mut scratch.lists);
+        let step = Substep {
+            exec,
+            model,
+            topology,
+            time: self.time,
+            duration,
+            generation: scratch.generation,
+            positions: &state.positions,
+            velocities: &state.velocities,
+            inverse_mass,
+            proposal: &mut scratch.proposal,
+            warm: &mut state.warm,
+            surroundings: Surroundings {
+                exec,
+                model,
+                topology,
+                start,
+                poses,
+                inverse_mass,
+                duration,
+                ends,
+                lists,
+                sealed: false,
+            },
+            grips: &state.grips,
+        };
+        (step, &mut scratch.stages)
+    }
+
+    fn each_stage(&mut self, call: impl Fn(&mut dyn Stage<D>, &mut Substep<'_, D>)) {
+        let (mut step, stages) = self.substep();
+        call(stages.integrator.as_mut(), &mut step);
+        stages
+            .constraints
+            .iter_mut()
+            .for_each(|stage| call(stage.as_mut(), &mut step));
+        stages
+            .responses
+            .iter_mut()
+            .for_each(|stage| call(stage.as_mut(), &mut step));
+    }
+
+    /// Opens a run of substeps, and says whether anything sleeps through it.
+    fn open(&mut self) -> bool {
+        let World {
+            model,
+            state,
+            scratch,
+            ..
+        } = &mut *self.world;
+        scratch.mobilise(model, state);
+        let has_sleepers = (0..model.particle_count()).any(|i| state.is_asleep(i));
+        self.each_stage(|stage, step| stage.open(step));
+        has_sleepers
+    }
+
+    /// Starts the proposal: free particles coast, and scripts and drives say where theirs end.
+    fn coast(&mut self, end_time: f64) {
+        let World {
+            model,
+            state,
+            scratch,
+            ..
+        } = &mut *self.world;
+        let (proposal, ends) = (&mut scratch.proposal, &mut scratch.ends);
+        proposal.drift.clone_from(&state.velocities);
+        proposal.kick.clear();
+        proposal.kick.resize(model.particle_count(), Vector::ZERO);
+        ends.positions.clone_from(&state.positions);
+        ends.shapes.clone_from(&state.shapes);
+        ends.poses.clone_from(&state.poses);
+        for (rig, pose) in model.rigs.iter().zip(&mut ends.poses) {
+            *pose = rig
+                .script
+                .pursue(*pose, end_time, self.duration, rig.top_rates);
+            rig.place(model, *pose, &mut ends.positions, &mut ends.shapes);
+            let placed = Placement {
+                positions: &ends.positions,
+                shapes: &ends.shapes,
+            };
+            if let Some(node) = rig.nodes().find(|&node| !in_world(placed.at(node))) {
+                self.lost = self.lost.or(Some(node));
+                rig.particles
+                    .iter()
+                    .for_each(|&(i, _)| ends.positions[i as usize] = state.positions[i as usize]);
+                rig.obstacle
+                    .iter()
+                    .for_each(|&index| ends.shapes[index] = state.shapes[index]);
+            }
+            for i in rig.particles.iter().map(|&(particle, _)| particle as usize) {
+                proposal.drift[i] = (ends.positions[i] - state.positions[i]) / self.duration;
+            }
+        }
+        for &(particle, grip) in &state.grips {
+            if let Grip::Drive { velocity } = grip {
+                let (i, end) = (
+                    particle as usize,
+                    state.positions[particle as usize] + velocity * self.duration,
+                );
+                if in_world(end) {
+                    (proposal.drift[i], ends.positions[i]) = (velocity, end);
+                } else {
+                    self.lost = self.lost.or(Some(particle));
+                }
+            }
+        }
+    }
+
+    /// Wakes what the coasting would disturb. If anything woke, the run of substeps has closed.
+    fn wake_disturbed(&mut self) -> bool {
+        let rest = std::mem::take(&mut self.world.state.rest);
+        let (mut step, _) = self.substep();
+        step.surroundings.survey(&step.proposal.drift);
+        let disturbed = sleep::disturbed(&step.surroundings, &rest);
+        self.world.state.rest = rest;
+        if disturbed.is_empty() {
+            return false;
+        }
+        self.each_stage(|stage, step| stage.close(step));
+        sleep::wake(&mut self.world.state, disturbed);
+        true
+    }
+
+    /// Lets the stages propose and repair, then leaves the ends at a motion that is certified.
+    fn solve(&mut self) -> Holds {
+        let (
+            mut step,
+            Stages {
+                integrator,
+                constraints,
+                responses,
+            },
+        ) = self.substep();
+        integrator.propose(&mut step);
+        constraints
+            .iter_mut()
+            .for_each(|constraint| constraint.begin(&mut step));
+        responses
+            .iter_mut()
+            .for_each(|response| response.respond(&mut step, constraints));
+        for _ in 0..if responses.is_empty() { LONE_SWEEPS } else { 0 } {
+            if constraints
+                .iter_mut()
+                .map(|constraint| constraint.sweep(&mut step))
+                .fold(0.0, f64::max)
+                < 1.0
+            {
+                break;
+            }
+        }
+        let mut round = 0;
+        let hazards = loop {
+            step.surroundings.survey(&step.proposal.drift);
+            let hazards = gate::hazards(step.exec, step.model, &step.surroundings.nearby());
+            if hazards.is_empty() || round == REPAIR_ROUNDS {
+                break hazards;
+            }
+            let repaired = responses
+                .iter_mut()
+                .any(|response| response.repair(&mut step, &hazards, constraints));
+            round = if repaired { round + 1 } else { REPAIR_ROUNDS };
+        };
+        let holds = if hazards.is_empty() {
+            Holds::default()
+        } else {
+            gate::hold_back(&mut step.surroundings, &hazards)
+        };
+        step.surroundings.sealed = true;
+        responses
+            .iter_mut()
+            .for_each(|response| response.finish(&mut step));
+        holds
+    }
+
+    fn commit(&mut self, holds: Holds) {
+        let World {
+            model,
+            state,
+            scratch,
+            exec,
+            ..
+        } = &mut *self.world;
+        let (proposal, ends, duration) = (&scratch.proposal, &mut scratch.ends, self.duration);
+        let lost = exec.chunks(
+            &mut state.velocities,
+            PARTICLE_CHUNK,
+            |first, velocities| {
+                let mut lost = None;
+                for (i, velocity) in (first..).zip(velocities) {
+                    let proposed = proposal.drift[i] + proposal.kick[i];
+                    if scratch.inverse_mass[i] == 0.0 {
+                        *velocity = (ends.positions[i] - state.positions[i]) / duration;
+                    } else if proposed.is_finite()
+                        && in_world(state.positions[i] + proposal.drift[i] * duration)
+                    {
+                        *velocity = proposed;
+                    } else {
+                        *velocity = Vector::ZERO;
+                        lost = lost.or(Some(i as u32));
+                    }
+                }
+                lost
+            },
+        );
+        self.lost = self.lost.or(lost.into_iter().flatten().next());
+
+        for (&node, &share) in &holds.shares {
+            if scratch
+                .inverse_mass
+                .get(node as usize)
+                .is_some_and(|&inverse| inverse > 0.0)
+            {
+                state.velocities[node as usize] = state.velocities[node as usize] * share;
+            }
+        }
+        for (index, rig) in model.rigs.iter().enumerate() {
+            if let Some(&share) = rig.nodes().next().and_then(|node| holds.shares.get(&node)) {
+                ends.poses[index] = state.poses[index].lerp(ends.poses[index], share);
+            }
+        }
+        self.report.held += holds.shares.len() as u64;
+        self.report.blocked.extend(holds.blocked);
+
+        std::mem::swap(&mut state.positions, &mut ends.positions);
+        std::mem::swap(&mut state.shapes, &mut ends.shapes);
+        std::mem::swap(&mut state.poses, &mut ends.poses);
+        scratch.lists.commit();
+    }
+}
