@@ -1,0 +1,76 @@
+//! What the user sees: results on standard output; progress and warnings on standard error.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use sinew_core::Report;
+use sinew_scenes::Simulation;
+
+use super::Failure;
+use crate::frame::Census;
+
+/// The two output streams. Unlike `println!`, writing to them never panics.
+pub(super) struct Console<'a> {
+    pub out: &'a mut dyn Write,
+    pub err: &'a mut dyn Write,
+}
+
+impl Console<'_> {
+    /// Prints a result. A reader that has closed the pipe, as `head` does, is not a failure.
+    pub fn print(&mut self, line: impl Display) -> Result<(), Failure> {
+        match writeln!(self.out, "{line}").and_then(|()| self.out.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Output(error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Prints a warning or an error. If that fails, there is nowhere left to say so.
+    pub fn tell(&mut self, line: impl Display) {
+        let _ = writeln!(self.err, "{line}");
+    }
+}
+
+/// Follows a run with a progress bar, and gives each warning the first time that it comes up.
+pub(super) struct Progress {
+    /// Draws only when standard error is a terminal, and clears itself when dropped.
+    bar: ProgressBar,
+    /// The objects and the wording of each refusal so far.
+    refused: BTreeSet<(Vec<u32>, String)>,
+    blocked: BTreeSet<[u32; 2]>,
+}
+
+impl Progress {
+    pub fn new(ticks: u64) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left")
+            .expect("the template is well formed");
+        let bar = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, refused: BTreeSet::new(), blocked: BTreeSet::new() }
+    }
+
+    /// Shows the tick that has just run.
+    pub fn show(&mut self, simulation: &Simulation, report: &Report, console: &mut Console) {
+        let tick = simulation.tick();
+        self.bar.set_position(tick);
+        let mut warn = |warning: String| {
+            self.bar.suspend(|| console.tell(format_args!("warning: tick {tick}: {warning}")));
+        };
+        for refusal in &report.refused {
+            // The same refusal comes back tick after tick with another place or index in it.
+            let wording = refusal.message.chars().filter(|letter| letter.is_alphabetic()).collect();
+            if self.refused.insert((refusal.objects.clone(), wording)) {
+                warn(format!("a command was refused: {refusal}"));
+            }
+        }
+        for &pair in &report.blocked {
+            if self.blocked.insert(pair) {
+                let names = Census::of(simulation.world()).names;
+                let [moved, blocker] = pair.map(|object| &names[object as usize]);
+                warn(format!(
+                    "\"{moved}\" lags behind its motion, because \"{blocker}\" blocks it"
+                ));
+            }
+        }
+    }
+}

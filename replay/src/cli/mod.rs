@@ -1,0 +1,116 @@
+//! The command line: picks the command, and turns how it went into a message and an exit status.
+
+mod arguments;
+mod console;
+mod interrupt;
+mod run;
+mod summary;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+use sinew_core::{Executor, Refusal};
+use sinew_scenes::{Registry, Scene, SceneError, Simulation, builtin_scenes};
+
+use crate::export::ExportError;
+use crate::frame::Census;
+use arguments::{Arguments, Command, SceneArguments};
+use console::Console;
+use run::MAX_TICKS;
+
+/// The exit statuses. Scripts rely on the numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Status {
+    Done = 0,
+    Refused = 2,
+    Halted = 3,
+    /// 128 + SIGINT, as shells report it.
+    Interrupted = 130,
+}
+
+/// Why a command was not carried out. Each message is ready to print.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error("error: {0}")]
+    Threads(#[from] Refusal),
+    #[error("error: {0}")]
+    Export(#[from] ExportError),
+    #[error("error: a duration of {0:e} s is past the limit of {MAX_TICKS:e} ticks")]
+    TooLong(f64),
+    #[error("error: cannot write to standard output: {0}")]
+    Output(io::Error),
+}
+
+/// Carries out the process's arguments as a `sinew` command, and returns its exit status.
+///
+/// Scenes may use whatever `registry` holds. `run` takes over Ctrl-C for the rest of the process,
+/// so call this once, from `main`.
+pub fn command_line(registry: &Registry) -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            // Help and the version arrive here too. A reader that has gone needs neither.
+            let _ = usage.print();
+            let status = if usage.use_stderr() { Status::Refused } else { Status::Done };
+            return ExitCode::from(status as u8);
+        }
+    };
+    let mut console = Console { out: &mut io::stdout(), err: &mut io::stderr() };
+    let outcome = match arguments.command {
+        Command::Run(arguments) => run::command(&arguments, registry, &mut console),
+        Command::Check(arguments) => check(&arguments, registry, &mut console),
+        Command::Scenes => list_scenes(&mut console),
+    };
+    let status = outcome.unwrap_or_else(|failure| {
+        console.tell(failure);
+        Status::Refused
+    });
+    ExitCode::from(status as u8)
+}
+
+/// Opens the scene, applies the overrides and builds its world.
+fn start(
+    arguments: &SceneArguments,
+    registry: &Registry,
+    threads: usize,
+) -> Result<Simulation, Failure> {
+    let mut scene = Scene::open(&arguments.scene)?;
+    for assignment in &arguments.set {
+        scene.set(assignment)?;
+    }
+    if let Some(backend) = &arguments.backend {
+        scene.set(&format!("solver.backend={backend}"))?;
+    }
+    Ok(scene.start(registry, Executor::new(threads)?)?)
+}
+
+fn check(
+    arguments: &SceneArguments,
+    registry: &Registry,
+    console: &mut Console,
+) -> Result<Status, Failure> {
+    let simulation = start(arguments, registry, 1)?;
+    let census = Census::of(simulation.world());
+    console.print(format_args!(
+        "{} is valid: {}D, {}, {} and {}; {} s on the {} backend",
+        arguments.scene,
+        census.dimension,
+        summary::counted(census.names.len() as u64, "object"),
+        summary::counted(census.particles as u64, "particle"),
+        summary::counted(census.edges as u64, "edge"),
+        simulation.duration(),
+        simulation.backend(),
+    ))?;
+    Ok(Status::Done)
+}
+
+fn list_scenes(console: &mut Console) -> Result<Status, Failure> {
+    let width = builtin_scenes().iter().map(|scene| scene.name.len()).max().unwrap_or(0);
+    for scene in builtin_scenes() {
+        console.print(format_args!("{:width$}  {}", scene.name, scene.summary))?;
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,112 @@
+//! The closing summary of a run, in words and as JSON.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+use sinew_scenes::Simulation;
+
+use crate::frame::Census;
+use crate::runner::{Ending, Halt, Totals};
+
+/// A run that has ended.
+pub(super) struct Summary<'a> {
+    pub simulation: &'a Simulation,
+    pub ending: &'a Ending,
+    pub totals: &'a Totals,
+}
+
+impl Summary<'_> {
+    /// Every key is always present; a figure that does not apply is null.
+    pub fn to_json(&self) -> Value {
+        let Self { simulation, ending, totals } = self;
+        let (status, error) = match ending {
+            Ending::Done => ("done", None),
+            Ending::Interrupted => ("interrupted", None),
+            Ending::Halted(halt @ Halt::BlowUp(_)) => ("blow-up", Some(halt.to_string())),
+            Ending::Halted(halt @ Halt::Overlap { .. }) => ("overlap", Some(halt.to_string())),
+        };
+        json!({
+            "status": status,
+            "error": error,
+            "backend": simulation.backend(),
+            "ticks": simulation.tick(),
+            "time": self.seconds(),
+            "substeps": totals.substeps,
+            "particles": Census::of(simulation.world()).particles,
+            "hash": self.hash(),
+            "held": totals.held,
+            "strands_fed": simulation.strands_fed(),
+            "least_gap": totals.least_gap,
+            "worst_strain": totals.worst_strain,
+            "wall_time": totals.elapsed.as_secs_f64(),
+            "speed": self.speed(),
+        })
+    }
+
+    fn hash(&self) -> String {
+        format!("{:016x}", self.simulation.hash())
+    }
+
+    fn seconds(&self) -> f64 {
+        self.simulation.tick() as f64 / self.simulation.rate()
+    }
+
+    /// Simulated seconds for each second on the clock, if any of either passed.
+    fn speed(&self) -> Option<f64> {
+        Some(self.seconds() / self.totals.elapsed.as_secs_f64()).filter(|speed| speed.is_normal())
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { simulation, ending, totals } = self;
+        let verb = match ending {
+            Ending::Done => "Ran",
+            Ending::Interrupted => "Interrupted after",
+            Ending::Halted(_) => "Halted after",
+        };
+        let (seconds, ticks) = (rounded(self.seconds()), counted(simulation.tick(), "tick"));
+        write!(f, "{verb} {seconds} s ({ticks}) on the {} backend", simulation.backend())?;
+
+        let gap = |metres: f64| format!("{} mm", rounded(metres * 1e3));
+        let wall_time = rounded(totals.elapsed.as_secs_f64());
+        let speed = |speed| format!("{} times real time ({wall_time} s)", rounded(speed));
+        let rows = [
+            ("strands fed", simulation.strands_fed().map(|count| count.to_string())),
+            ("particles", Some(Census::of(simulation.world()).particles.to_string())),
+            ("least gap", Some(totals.least_gap.map_or("nothing touched".into(), gap))),
+            ("worst strain", Some(format!("{:.2}%", totals.worst_strain * 100.0))),
+            ("holds", Some(totals.held.to_string())),
+            ("speed", self.speed().map(speed)),
+            ("hash", Some(self.hash())),
+        ];
+        for (label, value) in rows {
+            if let Some(value) = value {
+                write!(f, "\n  {label:14}{value}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A count with its noun: "1 edge", "2 edges".
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Three significant digits, or all of those before the point, with no exponent.
+fn rounded(value: f64) -> String {
+    let decimals = if value > 0.0 { 2.0 - libm::log10(value).floor() } else { 0.0 };
+    format!("{value:.*}", decimals.max(0.0) as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rounded;
+
+    #[test]
+    fn figures_keep_three_digits_at_any_size() {
+        let shown = [0.0, 0.000_123_4, 0.5, 12.345, 98_765.4].map(rounded);
+        assert_eq!(shown, ["0", "0.000123", "0.500", "12.3", "98765"]);
+    }
+}

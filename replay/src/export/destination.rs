@@ -1,0 +1,95 @@
+//! Where an export goes, and how it gets there without ever being half written.
+//!
+//! A file is drafted under a temporary name in its own folder and then renamed into place.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::{Builder, NamedTempFile};
+
+/// Every draft made so far, for an exit that runs no destructors.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes the drafts that are being written. No more can be started while the result is held.
+pub fn discard_drafts() -> impl Sized {
+    let drafts = drafts();
+    for path in drafts.iter() {
+        // A draft that was published or dropped is gone already.
+        let _ = fs::remove_file(path);
+    }
+    drafts
+}
+
+/// A file that can be written, with links resolved so that two names for it are equal.
+#[derive(Debug, PartialEq)]
+pub(super) struct Destination {
+    path: PathBuf,
+}
+
+impl Destination {
+    /// Checks that `path` can be written, and leaves no trace.
+    pub fn check(path: &Path) -> io::Result<Self> {
+        let path = match fs::metadata(path) {
+            Ok(found) if !found.is_file() => {
+                return Err(io::Error::other("it is not an ordinary file"));
+            }
+            Ok(found) if found.permissions().readonly() => {
+                return Err(io::Error::other("it is read-only"));
+            }
+            Ok(_) => fs::canonicalize(path)?,
+            Err(error) if error.kind() == ErrorKind::NotFound => resolve_new(path)?,
+            Err(error) => return Err(error),
+        };
+        let destination = Self { path };
+        destination.draft()?;
+        Ok(destination)
+    }
+
+    /// A nameless file that vanishes with the process. It is on the destination's disk, since the
+    /// system's temporary folder is often memory.
+    pub fn scratch(&self) -> io::Result<File> {
+        tempfile::tempfile_in(self.folder())
+    }
+
+    /// An empty file that is deleted unless it is published. It has the permissions of the file
+    /// that it will replace, or else those of any new file.
+    pub fn draft(&self) -> io::Result<NamedTempFile> {
+        let mut drafts = drafts();
+        let create = |path: &Path| File::create_new(path);
+        let draft = Builder::new().prefix(".sinew-").make_in(self.folder(), create)?;
+        drafts.push(draft.path().to_owned());
+        if let Ok(replaced) = fs::metadata(&self.path) {
+            draft.as_file().set_permissions(replaced.permissions())?;
+        }
+        Ok(draft)
+    }
+
+    /// Puts a finished draft in place, in one step.
+    pub fn publish(&self, draft: NamedTempFile) -> io::Result<()> {
+        draft.persist(&self.path)?;
+        Ok(())
+    }
+
+    fn folder(&self) -> &Path {
+        folder_of(&self.path)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The full path of a file that does not exist yet.
+fn resolve_new(path: &Path) -> io::Result<PathBuf> {
+    let folder = folder_of(path);
+    if !folder.is_dir() {
+        return Err(io::Error::other(format!("there is no folder {}", folder.display())));
+    }
+    Ok(fs::canonicalize(folder)?.join(path.file_name().ok_or(ErrorKind::InvalidFilename)?))
+}

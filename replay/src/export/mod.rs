@@ -1,0 +1,144 @@
+//! Writes a run to files, in the format that each one's extension names.
+//!
+//! No file is replaced until all of them have been written in full.
+
+mod cadence;
+mod destination;
+mod npz;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use sinew_core::World;
+use sinew_scenes::AnyWorld;
+use tempfile::NamedTempFile;
+
+use crate::frame::Frame;
+use crate::picture;
+pub use cadence::Cadence;
+use destination::Destination;
+pub use destination::discard_drafts;
+use npz::Npz;
+
+/// A file that cannot be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot export to {}: {cause}", path.display())]
+pub struct ExportError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl ExportError {
+    fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self { path: path.to_owned(), cause }
+    }
+}
+
+/// A format, with what it has gathered of the run so far.
+enum Format {
+    Npz(Npz),
+    Png,
+}
+
+struct Export {
+    /// As the user gave it.
+    path: PathBuf,
+    destination: Destination,
+    format: Format,
+}
+
+impl Export {
+    fn open(path: &Path) -> io::Result<Self> {
+        let destination = Destination::check(path)?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let format = match extension.to_str() {
+            Some("npz") => Format::Npz(Npz::new(destination.scratch()?)),
+            Some("png") => Format::Png,
+            _ => return Err(io::Error::other("its extension must be .npz or .png")),
+        };
+        Ok(Self { path: path.to_owned(), destination, format })
+    }
+
+    fn add<const D: usize>(&mut self, frame: Frame<D>) -> io::Result<()> {
+        match &mut self.format {
+            Format::Npz(npz) => npz.add(frame),
+            Format::Png => Ok(()),
+        }
+    }
+
+    fn draft<const D: usize>(&mut self, last: Frame<D>) -> io::Result<NamedTempFile> {
+        let draft = self.destination.draft()?;
+        let mut file = draft.as_file();
+        match &mut self.format {
+            Format::Npz(npz) => npz.write(last, file)?,
+            Format::Png => {
+                file.write_all(&picture::draw(last).encode_png().map_err(io::Error::other)?)?
+            }
+        }
+        file.sync_all()?;
+        Ok(draft)
+    }
+}
+
+/// All the files that a run is exported to.
+pub struct Exports {
+    files: Vec<Export>,
+    cadence: Cadence,
+    /// The tick of the latest frame.
+    latest: Option<u64>,
+}
+
+impl Exports {
+    /// Checks that every path can be written, and touches none of them.
+    pub fn open(paths: &[PathBuf], cadence: Cadence) -> Result<Self, ExportError> {
+        let mut files: Vec<Export> = Vec::new();
+        for path in paths {
+            let export = Export::open(path).map_err(ExportError::at(path))?;
+            if files.iter().any(|earlier| earlier.destination == export.destination) {
+                return Err(ExportError::at(path)(io::Error::other("it is given twice")));
+            }
+            files.push(export);
+        }
+        Ok(Self { files, cadence, latest: None })
+    }
+
+    /// Takes the world's state as a frame, if one is due at its tick.
+    pub fn offer(&mut self, world: &AnyWorld) -> Result<(), ExportError> {
+        match world {
+            AnyWorld::Two(world) => self.add_if_due(world),
+            AnyWorld::Three(world) => self.add_if_due(world),
+        }
+    }
+
+    /// Writes the files, with the world's state as the last frame whether or not one is due.
+    pub fn save(self, world: &AnyWorld) -> Result<(), ExportError> {
+        match world {
+            AnyWorld::Two(world) => self.finish(world),
+            AnyWorld::Three(world) => self.finish(world),
+        }
+    }
+
+    fn add_if_due<const D: usize>(&mut self, world: &World<D>) -> Result<(), ExportError> {
+        if self.cadence.includes(world.state().tick) { self.add(world) } else { Ok(()) }
+    }
+
+    fn add<const D: usize>(&mut self, world: &World<D>) -> Result<(), ExportError> {
+        self.latest = Some(world.state().tick);
+        let add =
+            |file: &mut Export| file.add(Frame::of(world)).map_err(ExportError::at(&file.path));
+        self.files.iter_mut().try_for_each(add)
+    }
+
+    fn finish<const D: usize>(mut self, world: &World<D>) -> Result<(), ExportError> {
+        if self.latest != Some(world.state().tick) {
+            self.add(world)?;
+        }
+        let draft =
+            |file: &mut Export| file.draft(Frame::of(world)).map_err(ExportError::at(&file.path));
+        let drafts = self.files.iter_mut().map(draft).collect::<Result<Vec<_>, _>>()?;
+        for (file, draft) in self.files.iter().zip(drafts) {
+            file.destination.publish(draft).map_err(ExportError::at(&file.path))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! One moment of a run, as exports and pictures see it.
+
+use sinew_core::{Model, Shape, Vector, World};
+use sinew_scenes::AnyWorld;
+
+/// What exists and where it is. It borrows arrays, so that it need not come from a live world.
+#[derive(Clone, Copy)]
+pub struct Frame<'a, const D: usize> {
+    pub model: &'a Model<D>,
+    /// Seconds since the start.
+    pub time: f64,
+    pub positions: &'a [Vector<D>],
+    pub velocities: &'a [Vector<D>],
+    /// The planes and spheres, where they are now.
+    pub shapes: &'a [Shape<D>],
+}
+
+impl<'a, const D: usize> Frame<'a, D> {
+    /// The world as it stands.
+    pub fn of(world: &'a World<D>) -> Self {
+        let state = world.state();
+        Self {
+            model: world.model(),
+            time: world.time(),
+            positions: &state.positions,
+            velocities: &state.velocities,
+            shapes: &state.shapes,
+        }
+    }
+
+    /// The ends of each spring and rod that does not collide.
+    pub fn passive_links(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.model.links.iter().filter(|link| !link.collide).map(|link| link.ends)
+    }
+}
+
+/// The parts of a model that messages use, which are the same in either dimension.
+pub struct Census<'a> {
+    pub dimension: usize,
+    /// Each object's name.
+    pub names: &'a [String],
+    pub particles: usize,
+    pub edges: usize,
+}
+
+impl<'a> Census<'a> {
+    /// Counts the world as it stands.
+    pub fn of(world: &'a AnyWorld) -> Self {
+        match world {
+            AnyWorld::Two(world) => Self::of_model(world.model()),
+            AnyWorld::Three(world) => Self::of_model(world.model()),
+        }
+    }
+
+    fn of_model<const D: usize>(model: &'a Model<D>) -> Self {
+        let (particles, edges) = (model.particle_count(), model.edges.len());
+        Self { dimension: D, names: &model.names, particles, edges }
+    }
+}

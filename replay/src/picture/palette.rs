@@ -1,0 +1,63 @@
+//! The colours: pasta for what moves, and greys for what is fixed.
+
+/// Red, green and blue, each from 0 to 255.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Colour(pub [f64; 3]);
+
+pub const PAPER: Colour = Colour([251.0, 249.0, 245.0]);
+/// Planes.
+pub const GROUND: Colour = Colour([222.0, 222.0, 222.0]);
+/// Discs and spheres.
+pub const STONE: Colour = Colour([178.0, 181.0, 186.0]);
+/// Walls, and the rims of planes and discs.
+pub const WALL: Colour = Colour([96.0, 100.0, 106.0]);
+/// Links that do not collide.
+pub const THREAD: Colour = Colour([140.0, 128.0, 112.0]);
+pub const PIN: Colour = Colour([196.0, 48.0, 40.0]);
+pub const SHADOW: Colour = Colour([40.0, 36.0, 44.0]);
+
+/// From pale semolina through egg yolk to a trace of tomato.
+const PASTA: [Colour; 4] = [
+    Colour([250.0, 226.0, 158.0]),
+    Colour([244.0, 201.0, 104.0]),
+    Colour([234.0, 170.0, 68.0]),
+    Colour([222.0, 134.0, 62.0]),
+];
+
+/// What shaded pasta tends to. Black would turn yellow olive.
+const CRUST: Colour = Colour([84.0, 42.0, 14.0]);
+
+/// The fractional part of the golden ratio. Its multiples spread evenly, and no two in a row are
+/// close, so strands that were made one after the other differ most.
+const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
+
+impl Colour {
+    /// The shade of the strand with this number.
+    pub fn pasta(strand: usize) -> Self {
+        let place = (0.5 + strand as f64 * GOLDEN_STEP).fract() * (PASTA.len() - 1) as f64;
+        PASTA[place as usize].towards(PASTA[place.ceil() as usize], place.fract())
+    }
+
+    /// The colour `share` of the way to `other`.
+    pub fn towards(self, other: Self, share: f64) -> Self {
+        Self([0, 1, 2].map(|k| self.0[k] + (other.0[k] - self.0[k]) * share))
+    }
+
+    /// This colour in shade, from not at all at 0 to nearly black at 1.
+    pub fn darker(self, share: f64) -> Self {
+        let is_warm = self.0[0] > self.0[2];
+        self.towards(if is_warm { CRUST } else { SHADOW }, share)
+    }
+
+    /// This colour in the light, up to white at 1.
+    pub fn lighter(self, share: f64) -> Self {
+        self.towards(Self([255.0; 3]), share)
+    }
+}
+
+impl From<Colour> for tiny_skia::Color {
+    fn from(colour: Colour) -> Self {
+        let [red, green, blue] = colour.0.map(|channel| channel.round() as u8);
+        Self::from_rgba8(red, green, blue, u8::MAX)
+    }
+}

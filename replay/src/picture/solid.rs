@@ -1,0 +1,192 @@
+//! Paints a 3D scene in a three-quarter view: the ground, then all else from back to front.
+//!
+//! Edges are cut into short pieces, which are sorted by their middles. In a parallel projection
+//! that is also right against a sphere, since whatever hides a sphere is nearer than its centre.
+
+use sinew_core::Vector;
+use tiny_skia::Pixmap;
+
+use super::camera::View;
+use super::canvas::{GLINT, Segment, Tube, lit_ball};
+use super::ground::Patch;
+use super::palette::{self, Colour};
+use super::polygon::{self, HalfSpace};
+use super::sketch::{Ball, Body};
+use super::{Camera, Canvas, Sketch};
+
+/// Radians to the right of the z axis, and above the horizon, that the scene is seen from.
+const TURN: f64 = 0.55;
+const RISE: f64 = 0.45;
+
+/// Longest piece of an edge, in pixels. Two strands that cross are sorted wrongly only if they are
+/// closer in depth than about half of this.
+const PIECE: f64 = 8.0;
+
+/// Most pieces in an edge, enough to cross the picture. It bounds the cost of a very long one.
+const MOST_PIECES: f64 = 256.0;
+
+/// How much darker a strand is at the back of the subject than at its front.
+const DEPTH_SHADE: f64 = 0.22;
+
+/// The sharpest turn in the picture, in radians or so, that the sheen runs straight on through.
+/// At a sharper one it would stick out of the strand.
+const GENTLE_TURN: f64 = 0.5;
+
+/// Width of the rim of a sphere, in pixels.
+const RIM_WIDTH: f64 = 1.5;
+
+enum Mark {
+    Sphere(Ball),
+    Bead(Ball, Colour),
+    Thread(Segment),
+    /// The round outline at an end of an edge. It goes behind every piece that it could touch, and
+    /// so shows only at the tip of a strand and on the outside of a bend.
+    Joint(Vector<2>, Tube),
+    /// A piece of an edge. Its sheen is a radius longer at each end, to restore what its own round
+    /// ends cover of its neighbours'.
+    Piece {
+        segment: Segment,
+        sheen: Segment,
+        tube: Tube,
+    },
+}
+
+pub fn paint(sketch: &Sketch, subject: &[Ball]) -> Pixmap {
+    let patches = Patch::all(&sketch.planes, subject);
+    let corners =
+        patches.iter().flat_map(|patch| &patch.corners).map(|&corner| Ball::point(corner));
+    let camera =
+        Camera::framing(View::from_angles(TURN, RISE), subject.iter().copied().chain(corners));
+    let mut canvas = Canvas::paper(camera.size);
+
+    patches.iter().for_each(|patch| patch.paint(&mut canvas, &camera, sketch));
+    for (_, mark) in marks_from_the_back(&camera, sketch) {
+        match mark {
+            Mark::Sphere(sphere) => paint_sphere(&mut canvas, &camera, sphere, &sketch.planes),
+            Mark::Bead(ball, colour) => {
+                canvas.bead(camera.pixel(ball.center), camera.scale * ball.radius, colour)
+            }
+            Mark::Thread(segment) => canvas.threads(&[segment]),
+            Mark::Joint(center, tube) => canvas.dot(center, tube.outline()),
+            Mark::Piece { segment, sheen, tube } => {
+                canvas.bar(segment, tube.outline());
+                canvas.lines(&[segment], tube.body());
+                canvas.lines(&[sheen], tube.sheen());
+            }
+        }
+    }
+    sketch.pins.iter().for_each(|&pin| canvas.pin(camera.pixel(sketch.particle(pin).center)));
+    canvas.finish()
+}
+
+/// Every mark with its nearness, the farthest first.
+fn marks_from_the_back(camera: &Camera, sketch: &Sketch) -> Vec<(f64, Mark)> {
+    let mut marks: Vec<_> = sketch
+        .spheres
+        .iter()
+        .map(|&sphere| (camera.nearness(sphere.center), Mark::Sphere(sphere)))
+        .collect();
+    for ends in &sketch.threads {
+        let [a, b] = ends.map(|end| sketch.particle(end));
+        let (length, along) = (b.center - a.center).length_and_direction();
+        let [from, to] = [a.radius, length - b.radius].map(|distance| a.center + along * distance);
+        let pieces = pieces(camera, [from, to]).filter(|_| length > a.radius + b.radius);
+        marks.extend(pieces.map(|(nearness, segment)| (nearness, Mark::Thread(segment))));
+    }
+    let turns = turns(camera, sketch);
+    for body in &sketch.bodies {
+        for &ends in &body.edges {
+            let runs_on = ends.map(|end| turns[end as usize].length() < GENTLE_TURN);
+            add_edge(&mut marks, camera, body, ends.map(|end| sketch.particle(end)), runs_on);
+        }
+        let beads = body.beads.iter().map(|&bead| sketch.particle(bead));
+        marks.extend(
+            beads.map(|ball| (camera.nearness(ball.center), Mark::Bead(ball, body.colour))),
+        );
+    }
+    marks.sort_by(|a, b| a.0.total_cmp(&b.0));
+    marks
+}
+
+/// For each particle, the sum of the directions in which its edges leave it in the picture. It is
+/// zero where a strand runs straight on, and of unit length at a tip.
+fn turns(camera: &Camera, sketch: &Sketch) -> Vec<Vector<2>> {
+    let mut turns = vec![Vector::ZERO; sketch.particles.len()];
+    for &[a, b] in sketch.bodies.iter().flat_map(|body| &body.edges) {
+        let along = camera.heading(sketch.particle(b).center - sketch.particle(a).center);
+        turns[a as usize] += along;
+        turns[b as usize] -= along;
+    }
+    turns
+}
+
+/// `runs_on` says at which ends the strand continues nearly straight.
+fn add_edge(
+    marks: &mut Vec<(f64, Mark)>,
+    camera: &Camera,
+    body: &Body,
+    ends: [Ball; 2],
+    runs_on: [bool; 2],
+) {
+    let tube_at = |nearness: f64| {
+        let colour = body.colour.darker(DEPTH_SHADE * (1.0 - nearness).clamp(0.0, 1.0));
+        Tube::new(colour, camera.scale * ends[0].radius, body.is_wall)
+    };
+    let radius = tube_at(0.0).radius;
+    let behind = camera.view.towards_viewer() * (-(radius + 0.5 * PIECE) / camera.scale);
+    for Ball { center, .. } in ends {
+        let joint = Mark::Joint(camera.pixel(center), tube_at(camera.nearness(center)));
+        marks.push((camera.nearness(center + behind), joint));
+    }
+
+    let [start, end] = ends.map(|ball| camera.pixel(ball.center));
+    let (length, along) = (end - start).length_and_direction();
+    let [before, after] = runs_on.map(|runs_on| if runs_on { radius } else { 0.0 });
+    let beside = start + (GLINT * radius).across(along);
+    let on_sheen = |distance: f64| beside + along * distance.max(-before).min(length + after);
+    for (nearness, segment) in pieces(camera, ends.map(|ball| ball.center)) {
+        let [from, to] = segment.map(|point| (point - start).dot(along));
+        let sheen = [on_sheen(from - radius), on_sheen(to + radius)];
+        marks.push((nearness, Mark::Piece { segment, sheen, tube: tube_at(nearness) }));
+    }
+}
+
+/// A line in the world as short segments in the picture, each with the nearness of its middle.
+fn pieces(camera: &Camera, [a, b]: [Vector<3>; 2]) -> impl Iterator<Item = (f64, Segment)> {
+    let count = ((b - a).length() * camera.scale / PIECE).ceil().clamp(1.0, MOST_PIECES);
+    let at = move |steps: f64| a.lerp(b, steps / count);
+    (0..count as u32).map(f64::from).map(move |piece| {
+        (camera.nearness(at(piece + 0.5)), [camera.pixel(at(piece)), camera.pixel(at(piece + 1.0))])
+    })
+}
+
+fn paint_sphere(canvas: &mut Canvas, camera: &Camera, sphere: Ball, planes: &[HalfSpace<3>]) {
+    if planes.iter().any(|plane| plane.height(sphere.center) <= -sphere.radius) {
+        return;
+    }
+    let ([right, down, _], center) = (camera.view.0, camera.pixel(sphere.center));
+    let aim = (camera.size * 0.5 - center).direction();
+    let [first, second] =
+        [aim, aim.perpendicular()].map(|arm| (right * arm[0] + down * arm[1]) * sphere.radius);
+    let raise =
+        |point| planes.iter().fold(point, |point, plane| raise_to_waterline(point, sphere, plane));
+    let outline: Vec<_> = polygon::circle(sphere.center, first, second)
+        .into_iter()
+        .map(|point| camera.pixel(raise(point)))
+        .collect();
+    canvas.shade(&outline, lit_ball(center, camera.scale * sphere.radius, palette::STONE));
+    canvas.lines(
+        &polygon::sides(&outline).collect::<Vec<_>>(),
+        (palette::STONE.darker(0.45), RIM_WIDTH),
+    );
+}
+
+/// Moves a point of a sphere that is sunk in a plane to the circle where the two meet.
+fn raise_to_waterline(point: Vector<3>, sphere: Ball, plane: &HalfSpace<3>) -> Vector<3> {
+    if plane.height(point) >= 0.0 {
+        return point;
+    }
+    let height = plane.height(sphere.center);
+    let radius = (sphere.radius * sphere.radius - height * height).max(0.0).sqrt();
+    plane.foot(sphere.center) + (point - sphere.center).across(plane.normal).direction() * radius
+}

@@ -1,0 +1,95 @@
+//! The run loop: steps a simulation until it is done or must stop, and keeps the run's totals.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use sinew_core::{BlowUp, Figures, Overlap, Report};
+use sinew_scenes::Simulation;
+
+/// A check on a frame, such as [`Simulation::audit`].
+pub type Audit = fn(&Simulation) -> Result<(), Overlap>;
+
+/// Why the simulation could not go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Halt {
+    #[error(transparent)]
+    BlowUp(BlowUp),
+    #[error("the audit failed at tick {tick}: {overlap}")]
+    Overlap { tick: u64, overlap: Overlap },
+}
+
+/// How a run ended.
+#[derive(Debug)]
+pub enum Ending {
+    /// Every tick ran.
+    Done,
+    /// The observer asked to stop.
+    Interrupted,
+    Halted(Halt),
+}
+
+/// Figures over every tick of a run.
+#[derive(Debug, Default)]
+pub struct Totals {
+    /// How often the gate slowed or stopped a particle.
+    pub held: u64,
+    pub substeps: u64,
+    /// Metres between centre lines, among pairs that touched. `None` if nothing did.
+    pub least_gap: Option<f64>,
+    /// As a share of the rest length.
+    pub worst_strain: f64,
+    /// Time on the clock, the observer's included.
+    pub elapsed: Duration,
+}
+
+impl Totals {
+    fn include(&mut self, figures: &Figures) {
+        self.least_gap = self.least_gap.into_iter().chain(figures.least_gap).reduce(f64::min);
+        self.worst_strain = self.worst_strain.max(figures.worst_strain);
+    }
+}
+
+/// Steps `simulation` up to tick `last`, showing each tick that passes to `observe`.
+///
+/// `audit` sees the starting state and every later one. A tick that halts the run is not observed,
+/// and the simulation is left as that tick left it.
+pub fn run(
+    simulation: &mut Simulation,
+    last: u64,
+    audit: Option<Audit>,
+    observe: impl FnMut(&Simulation, &Report) -> ControlFlow<()>,
+) -> (Ending, Totals) {
+    let (start, mut totals) = (Instant::now(), Totals::default());
+    let ending = step_until(simulation, last, audit, observe, &mut totals);
+    totals.elapsed = start.elapsed();
+    (ending.unwrap_or_else(Ending::Halted), totals)
+}
+
+fn step_until(
+    simulation: &mut Simulation,
+    last: u64,
+    audit: Option<Audit>,
+    mut observe: impl FnMut(&Simulation, &Report) -> ControlFlow<()>,
+    totals: &mut Totals,
+) -> Result<Ending, Halt> {
+    let check = |simulation: &Simulation| {
+        let verdict = audit.map_or(Ok(()), |audit| audit(simulation));
+        verdict.map_err(|overlap| Halt::Overlap { tick: simulation.tick(), overlap })
+    };
+    totals.include(&simulation.figures());
+    check(simulation)?;
+    while simulation.tick() < last {
+        let report = simulation.step().map_err(Halt::BlowUp)?;
+        totals.held += report.held;
+        totals.substeps += u64::from(report.substeps);
+        // A sleeping world has the figures that it had. The audit takes no such word for it.
+        if report.awake > 0 {
+            totals.include(&simulation.figures());
+        }
+        check(simulation)?;
+        if observe(simulation, &report).is_break() && simulation.tick() < last {
+            return Ok(Ending::Interrupted);
+        }
+    }
+    Ok(Ending::Done)
+}

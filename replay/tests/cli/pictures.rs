@@ -1,0 +1,167 @@
+//! The `.png` export, decoded and inspected.
+
+use tiny_skia::Pixmap;
+
+use crate::support::Folder;
+
+/// The picture of a scene's starting state, with each pixel sorted by what it shows.
+struct Picture(Pixmap);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shows {
+    Paper,
+    Pasta,
+    Outline,
+    Pin,
+    Grey,
+}
+
+impl Picture {
+    /// `objects` is a TOML list of inline tables, without its brackets.
+    fn of(dimension: usize, objects: &str) -> Self {
+        let folder = Folder::with(&format!("dimension = {dimension}\nobject = [{objects}]"));
+        folder.run("--duration 0 --export out.png");
+        Self(Pixmap::load_png(folder.path("out.png")).unwrap())
+    }
+
+    fn rgb(&self, x: u32, y: u32) -> [i32; 3] {
+        let pixel = self.0.pixel(x, y).unwrap();
+        assert!(pixel.is_opaque());
+        [pixel.red(), pixel.green(), pixel.blue()].map(i32::from)
+    }
+
+    fn shows(&self, x: u32, y: u32) -> Shows {
+        match self.rgb(x, y) {
+            [red, _, blue] if red - blue < 40 && blue > 240 => Shows::Paper,
+            [red, _, blue] if red - blue < 40 => Shows::Grey,
+            [red, green, _] if red - green > 120 => Shows::Pin,
+            [red, ..] if red < 175 => Shows::Outline,
+            _ => Shows::Pasta,
+        }
+    }
+
+    fn middle(&self) -> Shows {
+        self.shows(self.0.width() / 2, self.0.height() / 2)
+    }
+
+    fn count(&self, wanted: Shows) -> usize {
+        let pixels = (0..self.0.width()).flat_map(|x| (0..self.0.height()).map(move |y| (x, y)));
+        pixels.filter(|&(x, y)| self.shows(x, y) == wanted).count()
+    }
+
+    /// What the middle column shows from the top down, with the length of each run of pixels.
+    /// Runs of one pixel are antialiasing, and are left out.
+    fn column(&self) -> (Vec<Shows>, Vec<usize>) {
+        let column: Vec<_> =
+            (0..self.0.height()).map(|y| self.shows(self.0.width() / 2, y)).collect();
+        column
+            .chunk_by(|a, b| a == b)
+            .filter(|run| run.len() > 1)
+            .map(|run| (run[0], run.len()))
+            .unzip()
+    }
+}
+
+/// Two strands a metre long and 4 cm thick, one on the other, on a floor, all moved by `shift`.
+fn stack(shift: f64) -> String {
+    let strand = |y: f64| {
+        let points = [[shift, shift + y], [shift + 1.0, shift + y]];
+        format!(r#"{{ kind = "strand", points = {points:?}, segments = 4, radius = 0.02 }},"#)
+    };
+    let floor = format!(r#"{{ kind = "plane", point = [0, {shift}], normal = [0, 1] }}"#);
+    strand(0.02) + &strand(0.06) + &floor
+}
+
+#[test]
+fn touching_strands_are_drawn_apart_at_their_real_thickness_wherever_they_are() {
+    use Shows::{Grey, Outline, Paper, Pasta};
+    for shift in [0.0, 9e5] {
+        let picture = Picture::of(2, &stack(shift));
+        let (shown, lengths) = picture.column();
+        let bands: Vec<_> = shown
+            .iter()
+            .zip(&lengths)
+            .filter(|&(&shows, &length)| shows != Outline || length > 2)
+            .collect();
+        assert_eq!(
+            bands.iter().map(|band| *band.0).collect::<Vec<_>>(),
+            [Paper, Pasta, Outline, Pasta, Grey]
+        );
+
+        // 1.04 m spans the picture but for its margins, so 4 cm is 57 pixels, outlines included.
+        assert!((51..=55).contains(bands[1].1) && (51..=55).contains(bands[3].1), "{lengths:?}");
+        let (x, y) = (picture.0.width() / 2, picture.0.height() / 2);
+        assert_ne!(picture.rgb(x, y - 15), picture.rgb(x, y + 42), "the strands share a shade");
+    }
+}
+
+#[test]
+fn pins_are_marked_on_strands_but_not_on_walls() {
+    let wall = r#"{ kind = "wall", points = [[0, 0], [1, 0]] }"#;
+    let rope = r#"{ kind = "strand", points = [[0, 1], [1, 1]], pins = [0] }"#;
+    let (bare, hung) = (Picture::of(2, wall), Picture::of(2, &format!("{wall}, {rope}")));
+    assert_eq!((bare.middle(), bare.count(Shows::Pin)), (Shows::Grey, 0));
+    assert!(hung.count(Shows::Pin) > 50);
+}
+
+#[test]
+fn vast_scenery_does_not_shrink_the_subject() {
+    let rope = r#"{ kind = "strand", points = [[-0.5, 0.1], [0.5, 0.1]], radius = 0.02 }"#;
+    for floor in [
+        r#"{ kind = "wall", points = [[-1e5, 0], [1e5, 0]], radius = 0.01 }"#,
+        r#"{ kind = "sphere", center = [0, -1e5], radius = 1e5 }"#,
+    ] {
+        let picture = Picture::of(2, &format!("{rope}, {floor}"));
+        assert!(
+            picture.count(Shows::Pasta) > 60_000 && picture.count(Shows::Grey) > 20_000,
+            "{floor}"
+        );
+    }
+}
+
+#[test]
+fn a_sphere_hides_what_is_behind_it_and_not_what_is_in_front() {
+    let with_strand_at = |z: f64| {
+        let strand = format!(
+            r#"{{ kind = "strand", points = [[0, -0.5, {z}], [0, 0.5, {z}]], radius = 0.03 }}"#
+        );
+        Picture::of(
+            3,
+            &format!(r#"{strand}, {{ kind = "sphere", center = [0, 0, 0], radius = 0.5 }}"#),
+        )
+    };
+    let (in_front, behind) = (with_strand_at(0.55), with_strand_at(-0.55));
+    assert!(in_front.count(Shows::Pasta) > 2 * behind.count(Shows::Pasta));
+}
+
+#[test]
+fn a_particle_above_the_ground_casts_a_shadow_on_it() {
+    let ball = r#"{ kind = "network", points = [[0, 0.3, 0]], mass = 1, radius = 0.1 }"#;
+    let picture = Picture::of(
+        3,
+        &format!(r#"{ball}, {{ kind = "plane", point = [0, 0, 0], normal = [0, 1, 0] }}"#),
+    );
+    let x = picture.0.width() / 2;
+    let ground = (0..picture.0.height()).filter(|&y| picture.shows(x, y) == Shows::Grey);
+    let (shaded, lit): (Vec<_>, Vec<_>) = ground.partition(|&y| picture.rgb(x, y)[0] < 200);
+    assert!(shaded.len() > 20 && lit.len() > 100, "{} shaded, {} lit", shaded.len(), lit.len());
+}
+
+#[test]
+fn empty_and_degenerate_scenes_still_give_a_picture() {
+    for dimension in [2, 3] {
+        let [origin, up, far] = [[0.0; 3], [0.0, 1.0, 0.0], [9e5; 3]]
+            .map(|vector| format!("{:?}", &vector[..dimension]));
+        let speck = |points: &str| {
+            format!(r#"{{ kind = "network", points = [{points}], mass = 1, radius = 1e-6 }}"#)
+        };
+        let plane = format!(r#"{{ kind = "plane", point = {origin}, normal = {up} }}"#);
+
+        assert_eq!(Picture::of(dimension, "").count(Shows::Grey), 0);
+        assert!(Picture::of(dimension, &plane).count(Shows::Grey) > 100_000);
+        assert_eq!(Picture::of(dimension, &speck(&far)).middle(), Shows::Pasta);
+        assert!(
+            Picture::of(dimension, &speck(&format!("{origin}, {far}"))).count(Shows::Pasta) > 10
+        );
+    }
+}

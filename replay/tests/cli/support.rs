@@ -1,0 +1,116 @@
+//! Runs the program in a folder of its own, and reads what it wrote.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A rope of nine particles that swings from a pin.
+pub const ROPE: &str = r#"dimension = 2
+duration = 0.5
+
+[[object]]
+kind = "strand"
+name = "rope"
+points = [[0, 1], [1, 1]]
+segments = 8
+density = 0.1
+pins = [0]
+"#;
+
+/// Two strands of five particles, fed onto a floor.
+pub const NOZZLE: &str = r#"dimension = 2
+duration = 2
+
+[[object]]
+kind = "wall"
+points = [[-2, 0], [2, 0]]
+
+[[object]]
+kind = "emitter"
+position = [0, 0.3]
+velocity = [-1, 0]
+segments = 4
+segment_length = 0.05
+count = 2
+"#;
+
+/// A temporary folder that holds `scene.toml`.
+pub struct Folder(TempDir);
+
+/// What the program printed.
+pub struct Printed {
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn with(scene: &str) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        fs::write(folder.path("scene.toml"), scene).unwrap();
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The names of the files in it, hidden ones included, in order.
+    pub fn files(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The program with these arguments, which are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sinew"));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    /// Runs the program, and checks its exit status.
+    #[track_caller]
+    pub fn sinew(&self, arguments: &str, status: i32) -> Printed {
+        let output = self.command(arguments).output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "sinew {arguments}\n{err}");
+        Printed { out, err }
+    }
+
+    /// Runs the scene to its end under the audit, and returns the summary.
+    #[track_caller]
+    pub fn run(&self, flags: &str) -> Value {
+        self.sinew(&format!("run scene.toml --audit --json {flags}"), 0).json()
+    }
+
+    /// The shape and values of an array in `out.npz`.
+    pub fn array<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
+        let mut archive = zip::ZipArchive::new(File::open(self.path("out.npz")).unwrap()).unwrap();
+        let array = npyz::NpyFile::new(archive.by_name(&format!("{name}.npy")).unwrap()).unwrap();
+        (array.shape().to_vec(), array.into_vec().unwrap())
+    }
+
+    /// The tick of each frame in `out.npz`, at 60 ticks a second.
+    pub fn frame_ticks(&self) -> Vec<u64> {
+        self.array::<f64>("time").1.iter().map(|time| (time * 60.0).round() as u64).collect()
+    }
+}
+
+impl Printed {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "no `{word}` in:\n{text}");
+    }
+}
