@@ -60,7 +60,8 @@ fn a_crossing_is_reported_with_both_edges_and_their_objects() {
     let frame = Frame::of([vec![[-1.0, 0.0], [0.0, 0.0], [1.0, 1.0]], CROSS[1].to_vec()]);
     assert_eq!(
         frame.audit().unwrap_err().to_string(),
-        "edge 1 of \"strand 0\" (particles 1 and 2) overlaps edge 2 of \"strand 1\" (particles 3 and 4)"
+        "edge 1 of \"strand 0\" (particles 1 and 2) overlaps \
+         edge 2 of \"strand 1\" (particles 3 and 4)"
     );
 }
 
