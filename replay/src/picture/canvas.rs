@@ -33,7 +33,7 @@ const LEAST_BEAD: f64 = 2.5;
 const PIN_RADIUS: f64 = 6.0;
 
 /// Where the light catches a round thing, from its centre, in radii: up and to the left.
-pub const GLINT: Vector<2> = Vector([-0.22, -0.3]);
+const GLINT: Vector<2> = Vector([-0.22, -0.3]);
 
 pub type Segment = [Vector<2>; 2];
 
@@ -61,9 +61,14 @@ impl Tube {
         (self.colour, 2.0 * (self.radius - (0.22 * self.radius).min(2.0)))
     }
 
-    /// Colour and width of the sheen on top, which is drawn off centre by [`GLINT`].
+    /// Colour and width of the sheen on top, which goes along [`Self::sheen_of`].
     pub fn sheen(self) -> (Colour, f64) {
         (self.colour.lighter(0.38), 0.42 * self.radius)
+    }
+
+    /// Where the light catches the tube along these segments of its centre line.
+    pub fn sheen_of(self, segments: &[Segment]) -> Vec<Segment> {
+        segments.iter().map(|ends| ends.map(|end| end + GLINT * self.radius)).collect()
     }
 }
 

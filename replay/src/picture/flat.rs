@@ -4,7 +4,7 @@ use sinew_core::Vector;
 use tiny_skia::Pixmap;
 
 use super::camera::View;
-use super::canvas::{GLINT, Segment, Tube};
+use super::canvas::{Segment, Tube};
 use super::palette::{self, Colour};
 use super::polygon::{self, HalfSpace};
 use super::sketch::{Ball, Body};
@@ -45,9 +45,7 @@ fn paint_tube(canvas: &mut Canvas, segments: &[Segment], tube: Tube, is_wall: bo
     } else {
         canvas.lines(segments, tube.outline());
         canvas.lines(segments, tube.body());
-        let sheen: Vec<_> =
-            segments.iter().map(|&segment| segment.map(|end| end + GLINT * tube.radius)).collect();
-        canvas.lines(&sheen, tube.sheen());
+        canvas.lines(&tube.sheen_of(segments), tube.sheen());
     }
 }
 

@@ -12,6 +12,7 @@ mod palette;
 mod polygon;
 mod sketch;
 mod solid;
+mod trails;
 
 use tiny_skia::Pixmap;
 

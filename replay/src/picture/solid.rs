@@ -7,11 +7,12 @@ use sinew_core::Vector;
 use tiny_skia::Pixmap;
 
 use super::camera::View;
-use super::canvas::{GLINT, Segment, Tube, lit_ball};
+use super::canvas::{Segment, Tube, lit_ball};
 use super::ground::Patch;
 use super::palette::{self, Colour};
 use super::polygon::{self, HalfSpace};
 use super::sketch::{Ball, Body};
+use super::trails::Trails;
 use super::{Camera, Canvas, Sketch};
 
 /// Radians to the right of the z axis, and above the horizon, that the scene is seen from.
@@ -28,9 +29,9 @@ const MOST_PIECES: f64 = 256.0;
 /// How much darker a strand is at the back of the subject than at its front.
 const DEPTH_SHADE: f64 = 0.22;
 
-/// The sharpest turn in the picture, in radians or so, that the sheen runs straight on through.
-/// At a sharper one it would stick out of the strand.
-const GENTLE_TURN: f64 = 0.5;
+/// How far the sheen of a piece runs on along its strand, in radii: enough to restore what the
+/// piece's own round ends cover of its neighbours' sheen.
+const SHEEN_OVERRUN: f64 = 1.2;
 
 /// Width of the rim of a sphere, in pixels.
 const RIM_WIDTH: f64 = 1.5;
@@ -42,11 +43,10 @@ enum Mark {
     /// The round outline at an end of an edge. It goes behind every piece that it could touch, and
     /// so shows only at the tip of a strand and on the outside of a bend.
     Joint(Vector<2>, Tube),
-    /// A piece of an edge. Its sheen is a radius longer at each end, to restore what its own round
-    /// ends cover of its neighbours'.
+    /// A piece of an edge.
     Piece {
         segment: Segment,
-        sheen: Segment,
+        sheen: Vec<Segment>,
         tube: Tube,
     },
 }
@@ -71,7 +71,7 @@ pub fn paint(sketch: &Sketch, subject: &[Ball]) -> Pixmap {
             Mark::Piece { segment, sheen, tube } => {
                 canvas.bar(segment, tube.outline());
                 canvas.lines(&[segment], tube.body());
-                canvas.lines(&[sheen], tube.sheen());
+                canvas.lines(&sheen, tube.sheen());
             }
         }
     }
@@ -93,11 +93,10 @@ fn marks_from_the_back(camera: &Camera, sketch: &Sketch) -> Vec<(f64, Mark)> {
         let pieces = pieces(camera, [from, to]).filter(|_| length > a.radius + b.radius);
         marks.extend(pieces.map(|(nearness, segment)| (nearness, Mark::Thread(segment))));
     }
-    let turns = turns(camera, sketch);
+    let trails = Trails::new(camera, sketch);
     for body in &sketch.bodies {
         for &ends in &body.edges {
-            let runs_on = ends.map(|end| turns[end as usize].length() < GENTLE_TURN);
-            add_edge(&mut marks, camera, body, ends.map(|end| sketch.particle(end)), runs_on);
+            add_edge(&mut marks, camera, &trails, body, ends, ends.map(|end| sketch.particle(end)));
         }
         let beads = body.beads.iter().map(|&bead| sketch.particle(bead));
         marks.extend(
@@ -108,46 +107,28 @@ fn marks_from_the_back(camera: &Camera, sketch: &Sketch) -> Vec<(f64, Mark)> {
     marks
 }
 
-/// For each particle, the sum of the directions in which its edges leave it in the picture. It is
-/// zero where a strand runs straight on, and of unit length at a tip.
-fn turns(camera: &Camera, sketch: &Sketch) -> Vec<Vector<2>> {
-    let mut turns = vec![Vector::ZERO; sketch.particles.len()];
-    for &[a, b] in sketch.bodies.iter().flat_map(|body| &body.edges) {
-        let along = camera.heading(sketch.particle(b).center - sketch.particle(a).center);
-        turns[a as usize] += along;
-        turns[b as usize] -= along;
-    }
-    turns
-}
-
-/// `runs_on` says at which ends the strand continues nearly straight.
 fn add_edge(
     marks: &mut Vec<(f64, Mark)>,
     camera: &Camera,
+    trails: &Trails,
     body: &Body,
-    ends: [Ball; 2],
-    runs_on: [bool; 2],
+    ends: [u32; 2],
+    balls: [Ball; 2],
 ) {
     let tube_at = |nearness: f64| {
         let colour = body.colour.darker(DEPTH_SHADE * (1.0 - nearness).clamp(0.0, 1.0));
-        Tube::new(colour, camera.scale * ends[0].radius, body.is_wall)
+        Tube::new(colour, camera.scale * balls[0].radius, body.is_wall)
     };
     let radius = tube_at(0.0).radius;
     let behind = camera.view.towards_viewer() * (-(radius + 0.5 * PIECE) / camera.scale);
-    for Ball { center, .. } in ends {
+    for Ball { center, .. } in balls {
         let joint = Mark::Joint(camera.pixel(center), tube_at(camera.nearness(center)));
         marks.push((camera.nearness(center + behind), joint));
     }
-
-    let [start, end] = ends.map(|ball| camera.pixel(ball.center));
-    let (length, along) = (end - start).length_and_direction();
-    let [before, after] = runs_on.map(|runs_on| if runs_on { radius } else { 0.0 });
-    let beside = start + (GLINT * radius).across(along);
-    let on_sheen = |distance: f64| beside + along * distance.max(-before).min(length + after);
-    for (nearness, segment) in pieces(camera, ends.map(|ball| ball.center)) {
-        let [from, to] = segment.map(|point| (point - start).dot(along));
-        let sheen = [on_sheen(from - radius), on_sheen(to + radius)];
-        marks.push((nearness, Mark::Piece { segment, sheen, tube: tube_at(nearness) }));
+    for (nearness, segment) in pieces(camera, balls.map(|ball| ball.center)) {
+        let trail = trails.around(segment, ends, SHEEN_OVERRUN * radius);
+        let tube = tube_at(nearness);
+        marks.push((nearness, Mark::Piece { segment, sheen: tube.sheen_of(&trail), tube }));
     }
 }
 
