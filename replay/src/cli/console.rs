@@ -36,8 +36,7 @@ impl Console<'_> {
 pub(super) struct Progress {
     /// Draws only when standard error is a terminal, and clears itself when dropped.
     bar: ProgressBar,
-    /// The objects and the wording of each refusal so far.
-    refused: BTreeSet<(Vec<u32>, String)>,
+    refused: BTreeSet<String>,
     blocked: BTreeSet<[u32; 2]>,
 }
 
@@ -57,9 +56,7 @@ impl Progress {
             self.bar.suspend(|| console.tell(format_args!("warning: tick {tick}: {warning}")));
         };
         for refusal in &report.refused {
-            // The same refusal comes back tick after tick with another place or index in it.
-            let wording = refusal.message.chars().filter(|letter| letter.is_alphabetic()).collect();
-            if self.refused.insert((refusal.objects.clone(), wording)) {
+            if self.refused.insert(refusal.message.clone()) {
                 warn(format!("a command was refused: {refusal}"));
             }
         }
@@ -72,5 +69,33 @@ impl Progress {
                 ));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sinew_core::Executor;
+    use sinew_scenes::{Registry, Scene};
+
+    use super::*;
+
+    #[test]
+    fn a_refusal_that_recurs_is_warned_of_once() {
+        let scene = Scene::parse("empty", "dimension = 2").unwrap();
+        let simulation = scene.start(&Registry::standard(), Executor::serial()).unwrap();
+        let refusal = Executor::new(usize::MAX).err().unwrap();
+        let mut report = Report::default();
+        report.refused.push(refusal.clone());
+
+        let (mut progress, mut err) = (Progress::new(3), Vec::new());
+        for _ in 0..3 {
+            progress.show(
+                &simulation,
+                &report,
+                &mut Console { out: &mut Vec::new(), err: &mut err },
+            );
+        }
+        let expected = format!("warning: tick 0: a command was refused: {refusal}\n");
+        assert_eq!(String::from_utf8(err).unwrap(), expected);
     }
 }
