@@ -24,7 +24,8 @@ pub trait ObjectKind: Parameters {
 
     /// Fills in `object`, which arrives with its name and surface. Velocities, pins and scripted
     /// motion are applied afterwards.
-    fn build<const D: usize>(&self, object: &mut Object<D>, context: &Context) -> Result<(), Fault>;
+    fn build<const D: usize>(&self, object: &mut Object<D>, context: &Context)
+    -> Result<(), Fault>;
 
     /// Turns velocities that were given for its points into one for each particle, for a kind that
     /// does not put its particles at its points. `None` takes them as they are.

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use sinew_core::{Backend, Force};
 
 use crate::backends::Projection;
+use crate::compile::common;
 use crate::compile::objects::{self, Built, Order};
 use crate::compile::settings::{Named, Solver};
-use crate::compile::common;
 use crate::document::Node;
 use crate::forces::{Constant, Drag};
 use crate::objects::{Emitter, Network, Plane, Sphere, Strand, Wall};
@@ -76,7 +76,8 @@ pub struct Plugin {
 pub(crate) type Shelf<F> = BTreeMap<&'static str, (Plugin, F)>;
 
 type ObjectFactory<const D: usize> = fn(Order<'_>) -> Result<Built<D>, Fault>;
-type ForceFactory<const D: usize> = fn(&Node, &Schema, &Context) -> Result<Arc<dyn Force<D>>, Fault>;
+type ForceFactory<const D: usize> =
+    fn(&Node, &Schema, &Context) -> Result<Arc<dyn Force<D>>, Fault>;
 type BackendFactory<const D: usize> = fn(&Node, &Schema) -> Result<Arc<dyn Backend<D>>, Fault>;
 
 /// Every plugin, for one dimension.
@@ -105,10 +106,18 @@ impl Registry {
     }
 
     /// Adds a `kind` of `[[object]]`.
-    pub fn register_object<K: ObjectKind>(&mut self, name: &'static str, revision: u32) -> &mut Self {
+    pub fn register_object<K: ObjectKind>(
+        &mut self,
+        name: &'static str,
+        revision: u32,
+    ) -> &mut Self {
         let plugin = Plugin::new::<K>(name, revision, common::schema(K::ROLE));
-        self.two.objects.insert(name, (plugin.clone(), objects::build::<K, 2>));
-        self.three.objects.insert(name, (plugin, objects::build::<K, 3>));
+        self.two
+            .objects
+            .insert(name, (plugin.clone(), objects::build::<K, 2>));
+        self.three
+            .objects
+            .insert(name, (plugin, objects::build::<K, 3>));
         self
     }
 
@@ -118,19 +127,29 @@ impl Registry {
             |table, schema, context| check::read::<K>(table, schema, D)?.build(context)
         }
         let plugin = Plugin::new::<K>(name, revision, Named::schema());
-        self.two.forces.insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.two
+            .forces
+            .insert(name, (plugin.clone(), factory::<K, 2>()));
         self.three.forces.insert(name, (plugin, factory::<K, 3>()));
         self
     }
 
     /// Adds a `backend` for `[solver]`.
-    pub fn register_backend<K: BackendKind>(&mut self, name: &'static str, revision: u32) -> &mut Self {
+    pub fn register_backend<K: BackendKind>(
+        &mut self,
+        name: &'static str,
+        revision: u32,
+    ) -> &mut Self {
         fn factory<K: BackendKind, const D: usize>() -> BackendFactory<D> {
             |table, schema| check::read::<K>(table, schema, D)?.build()
         }
         let plugin = Plugin::new::<K>(name, revision, Solver::schema());
-        self.two.backends.insert(name, (plugin.clone(), factory::<K, 2>()));
-        self.three.backends.insert(name, (plugin, factory::<K, 3>()));
+        self.two
+            .backends
+            .insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.three
+            .backends
+            .insert(name, (plugin, factory::<K, 3>()));
         self
     }
 
@@ -153,8 +172,15 @@ impl Registry {
 impl Plugin {
     fn new<K: Parameters>(name: &'static str, revision: u32, mut common: Schema) -> Self {
         let schema = K::schema();
-        common.fields.retain(|field| schema.field(field.key).is_none());
-        Self { name, revision, schema, common }
+        common
+            .fields
+            .retain(|field| schema.field(field.key).is_none());
+        Self {
+            name,
+            revision,
+            schema,
+            common,
+        }
     }
 
     /// Every key that its table takes.

@@ -72,7 +72,9 @@ pub(crate) fn schema(role: Role) -> Schema {
         Role::Source => &["velocity", "pins", "handles", "motion", "pivot", "axis"],
     };
     let mut schema = Common::schema();
-    schema.fields.retain(|field| !meaningless.contains(&field.key));
+    schema
+        .fields
+        .retain(|field| !meaningless.contains(&field.key));
     for field in &mut schema.fields {
         if field.key == "radius" && matches!(role, Role::Outline | Role::Solid) {
             field.absence = Absence::Default(0.0.into());
@@ -90,7 +92,10 @@ impl Common {
         self.named.check()?;
         let [radius, friction, restitution] =
             [self.radius, self.friction, self.restitution].map(Option::unwrap_or_default);
-        Ok(Object::new(name, Surface::new(radius, friction, restitution)))
+        Ok(Object::new(
+            name,
+            Surface::new(radius, friction, restitution),
+        ))
     }
 
     /// Applies the other keys to an object that its kind has filled in.
@@ -101,12 +106,21 @@ impl Common {
         resample: Resample<'_, D>,
     ) -> Result<(), Fault> {
         let particles = &mut object.part.particles;
-        for pin in ParticleIndex::resolve_all(self.pins.as_deref().unwrap_or(&[]), "pins", particles.len())? {
+        for pin in ParticleIndex::resolve_all(
+            self.pins.as_deref().unwrap_or(&[]),
+            "pins",
+            particles.len(),
+        )? {
             particles[pin as usize].pinned = true;
         }
         self.script(object)?;
         self.launch(object, resample)?;
-        let is_free = role == Role::Source || object.part.particles.iter().any(|particle| !particle.pinned);
+        let is_free = role == Role::Source
+            || object
+                .part
+                .particles
+                .iter()
+                .any(|particle| !particle.pinned);
         if is_free && object.surface.radius < MIN_LENGTH {
             let advice = format!("what moves freely needs a radius of at least {MIN_LENGTH:e} m");
             return Err(Fault::invalid("radius", advice));
@@ -114,7 +128,11 @@ impl Common {
         Ok(())
     }
 
-    fn launch<const D: usize>(&self, object: &mut Object<D>, resample: Resample<'_, D>) -> Result<(), Fault> {
+    fn launch<const D: usize>(
+        &self,
+        object: &mut Object<D>,
+        resample: Resample<'_, D>,
+    ) -> Result<(), Fault> {
         let velocities = match &self.velocity {
             None => return Ok(()),
             Some(OneOrEach::One(velocity)) => OneOrEach::One(velocity.vector()),
@@ -125,7 +143,11 @@ impl Common {
         };
         let velocities = velocities.spread("velocity", object.part.particles.len())?;
         for (particle, velocity) in object.part.particles.iter_mut().zip(velocities) {
-            particle.velocity = if particle.pinned { Vector::ZERO } else { velocity };
+            particle.velocity = if particle.pinned {
+                Vector::ZERO
+            } else {
+                velocity
+            };
         }
         Ok(())
     }
@@ -135,7 +157,9 @@ impl Common {
         let mut handled = vec![false; object.part.particles.len()];
         for (index, keys) in self.handles.iter().flatten().enumerate() {
             let handle = keys.build(object, &mut handled);
-            object.handles.push(handle.map_err(|fault| fault.within("handles", index))?);
+            object
+                .handles
+                .push(handle.map_err(|fault| fault.within("handles", index))?);
         }
         let anchor = match object.shape {
             Some(Shape::Plane { point, .. }) => Some(point),
@@ -154,20 +178,34 @@ impl Common {
 
 impl HandleKeys {
     /// Pins the handle's particles and marks them as `handled`.
-    fn build<const D: usize>(&self, object: &mut Object<D>, handled: &mut [bool]) -> Result<Handle<D>, Fault> {
+    fn build<const D: usize>(
+        &self,
+        object: &mut Object<D>,
+        handled: &mut [bool],
+    ) -> Result<Handle<D>, Fault> {
         let members = ParticleIndex::resolve_all(&self.particles, "particles", handled.len())?;
         let mut positions = Vec::new();
         for (item, &member) in members.iter().enumerate() {
             if std::mem::replace(&mut handled[member as usize], true) {
                 let problem = format!("particle {member} is named twice by `handles`");
-                return Err(Fault::new(problem, "it can follow only one script").at("particles").item(item));
+                return Err(Fault::new(problem, "it can follow only one script")
+                    .at("particles")
+                    .item(item));
             }
             let particle = &mut object.part.particles[member as usize];
             particle.pinned = true;
             positions.push(particle.position);
         }
-        let unscripted = || Fault::new("a handle with no `motion`", "add one, or use `pins` instead");
-        Ok(Handle::new(members, self.script.build(&positions)?.ok_or_else(unscripted)?))
+        let unscripted = || {
+            Fault::new(
+                "a handle with no `motion`",
+                "add one, or use `pins` instead",
+            )
+        };
+        Ok(Handle::new(
+            members,
+            self.script.build(&positions)?.ok_or_else(unscripted)?,
+        ))
     }
 }
 
@@ -176,23 +214,43 @@ impl ScriptKeys {
     fn build<const D: usize>(&self, moved: &[Vector<D>]) -> Result<Option<Script<D>>, Fault> {
         let Some(motion) = &self.motion else {
             let stray = self.pivot.map(|_| "pivot").or(self.axis.map(|_| "axis"));
-            return stray.map_or(Ok(None), |key| Err(Fault::meaningless(key, "there is no `motion` beside it")));
+            return stray.map_or(Ok(None), |key| {
+                Err(Fault::meaningless(key, "there is no `motion` beside it"))
+            });
         };
         if moved.is_empty() {
-            return Err(Fault::meaningless("motion", "it moves only what is fixed; add `pins`"));
+            return Err(Fault::meaningless(
+                "motion",
+                "it moves only what is fixed; add `pins`",
+            ));
         }
-        if let Some(index) = motion.windows(2).position(|poses| poses[1].at <= poses[0].at) {
-            let advice = format!("must be later than the pose before it, at {} s", motion[index].at);
+        if let Some(index) = motion
+            .windows(2)
+            .position(|poses| poses[1].at <= poses[0].at)
+        {
+            let advice = format!(
+                "must be later than the pose before it, at {} s",
+                motion[index].at
+            );
             return Err(Fault::invalid("at", advice).within("motion", index + 1));
         }
         let keys = motion.iter().map(|keys| Key {
             at: keys.at,
-            pose: Pose { offset: keys.offset.vector(), angle: keys.angle.to_radians() },
+            pose: Pose {
+                offset: keys.offset.vector(),
+                angle: keys.angle.to_radians(),
+            },
         });
-        let centre = moved.iter().fold(Vector::ZERO, |sum, &point| sum + point) / moved.len() as f64;
-        let mut script = Script::new(keys.collect(), self.pivot.map_or(centre, Coordinates::vector));
+        let centre =
+            moved.iter().fold(Vector::ZERO, |sum, &point| sum + point) / moved.len() as f64;
+        let mut script = Script::new(
+            keys.collect(),
+            self.pivot.map_or(centre, Coordinates::vector),
+        );
         match self.axis {
-            Some(_) if D == 2 => return Err(Fault::meaningless("axis", "a 2D scene turns in its plane")),
+            Some(_) if D == 2 => {
+                return Err(Fault::meaningless("axis", "a 2D scene turns in its plane"));
+            }
             Some(axis) => script.axis = axis.nonzero("axis")?,
             None => {}
         }

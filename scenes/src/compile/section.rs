@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::document::{Data, Node, names};
 use crate::error::Mark;
-use crate::fault::{excerpt, is_near, list};
+use crate::fault::{Step, excerpt, is_near, list};
 use crate::{Fault, Scene, SceneError};
 
 /// All the `[[object]]` tables, or all of another such list.
@@ -28,7 +28,12 @@ impl<'a> Section<'a> {
                 return Err(scene.blame(&scene.root, &Fault::invalid(key, advice)));
             }
         };
-        Ok(Self { scene, key, tables, names: Vec::new() })
+        Ok(Self {
+            scene,
+            key,
+            tables,
+            names: Vec::new(),
+        })
     }
 
     /// A section whose tables each have a different name.
@@ -37,12 +42,21 @@ impl<'a> Section<'a> {
         section.names = names::of(section.tables);
         let mut seen = BTreeMap::new();
         for table in section.tables {
-            let (Some(name), Some(node)) = (table.text("name"), table.get("name")) else { continue };
+            let (Some(name), Some(node)) = (table.text("name"), table.get("name")) else {
+                continue;
+            };
             if let Some(first) = seen.insert(name, node.span) {
                 // If one of the two is an override, it is the one to blame.
-                let spans = if first.source > node.span.source { [first, node.span] } else { [node.span, first] };
+                let spans = if first.source > node.span.source {
+                    [first, node.span]
+                } else {
+                    [node.span, first]
+                };
                 let labels = ["choose another name", "it is also used here"].map(str::to_owned);
-                let marks = spans.into_iter().zip(labels).map(|(span, label)| Mark { span, label });
+                let marks = spans
+                    .into_iter()
+                    .zip(labels)
+                    .map(|(span, label)| Mark { span, label });
                 let title = format!("two {key}s are named \"{}\"", excerpt(name));
                 return Err(scene.report(&title, marks.collect(), &[], &[]));
             }
@@ -65,8 +79,14 @@ impl<'a> Section<'a> {
         mut read: impl FnMut(&'a Node, &str) -> Result<(), Fault>,
     ) -> Result<(), SceneError> {
         for (index, table) in self.tables.iter().enumerate() {
-            read(table, self.names.get(index).map_or("", String::as_str))
-                .map_err(|fault| self.scene.blame(table, &fault.owned_by(&self.owner(index))))?;
+            read(table, self.names.get(index).map_or("", String::as_str)).map_err(|fault| {
+                // A kind that is itself at fault is no way to refer to its table.
+                let owner = match &fault.path[..] {
+                    [Step::Key(key)] if key == "kind" => format!("[[{}]]", self.key),
+                    _ => self.owner(index),
+                };
+                self.scene.blame(table, &fault.owned_by(&owner))
+            })?;
         }
         Ok(())
     }
@@ -80,14 +100,22 @@ pub(crate) fn choose<'a, T>(
 ) -> Result<&'a T, Fault> {
     let words = || choices.keys().copied();
     if let Some(word) = table.text(key) {
-        return choices.get(word).ok_or_else(|| Fault::unknown(key, word, words()).at(key));
+        return choices
+            .get(word)
+            .ok_or_else(|| Fault::unknown(key, word, words()).at(key));
     }
     let advice = format!("`{key}` must be one of {}", list(words()));
     if table.get(key).is_some() {
         return Err(Fault::invalid(key, advice));
     }
-    Err(match table.entries().iter().find(|entry| is_near(&entry.key, key)) {
-        Some(slip) => Fault::unknown("key", &slip.key, [key]).on_key(&slip.key),
-        None => Fault::new(format!("missing key `{key}`"), advice),
-    })
+    Err(
+        match table
+            .entries()
+            .iter()
+            .find(|entry| is_near(&entry.key, key))
+        {
+            Some(slip) => Fault::unknown("key", &slip.key, [key]).on_key(&slip.key),
+            None => Fault::new(format!("missing key `{key}`"), advice),
+        },
+    )
 }

@@ -20,7 +20,11 @@ enum Part {
 
 /// Applies the override `text`. On an error the document is unchanged.
 pub(crate) fn apply(root: &mut Node, text: &str, origin: Origin) -> Result<(), Misprint> {
-    let mut reader = Reader { text, at: 0, origin };
+    let mut reader = Reader {
+        text,
+        at: 0,
+        origin,
+    };
     let path = reader.key()?;
     let value = reader.value()?;
     put(root, None, &path, value)
@@ -94,8 +98,14 @@ impl<'a> Reader<'a> {
     }
 
     fn index(&mut self) -> Result<(Part, Span), Misprint> {
-        let (digits, _) = self.rest().split_once(']').ok_or_else(|| self.expected("an index and `]`"))?;
-        let index = digits.trim().parse().map_err(|_| self.expected("a whole number"))?;
+        let (digits, _) = self
+            .rest()
+            .split_once(']')
+            .ok_or_else(|| self.expected("an index and `]`"))?;
+        let index = digits
+            .trim()
+            .parse()
+            .map_err(|_| self.expected("a whole number"))?;
         let span = self.origin.span(self.at..self.at + digits.len());
         self.at += digits.len() + 1;
         Ok((Part::Index(index), span))
@@ -110,15 +120,19 @@ impl<'a> Reader<'a> {
             return Err(self.expected("a value"));
         }
         match parse::value(text, self.here()) {
-            Err(_) if !text.starts_with(['[', '{', '"', '\'']) => {
-                Ok(Node { span: self.here().span(0..text.len()), data: Data::Text(text.to_owned()) })
-            }
+            Err(_) if !text.starts_with(['[', '{', '"', '\'']) => Ok(Node {
+                span: self.here().span(0..text.len()),
+                data: Data::Text(text.to_owned()),
+            }),
             parsed => parsed,
         }
     }
 
     fn here(&self) -> Origin {
-        Origin { offset: self.origin.offset + self.at, ..self.origin }
+        Origin {
+            offset: self.origin.offset + self.at,
+            ..self.origin
+        }
     }
 }
 
@@ -138,7 +152,12 @@ fn quoted_length(text: &str) -> Option<usize> {
 }
 
 /// Puts `value` at `path` below `node`, which is the value of the key `parent` if it has one.
-fn put(node: &mut Node, parent: Option<&str>, path: &[(Part, Span)], value: Node) -> Result<(), Misprint> {
+fn put(
+    node: &mut Node,
+    parent: Option<&str>,
+    path: &[(Part, Span)],
+    value: Node,
+) -> Result<(), Misprint> {
     let Some(((part, span), rest)) = path.split_first() else {
         *node = value;
         return Ok(());
@@ -159,34 +178,53 @@ fn put(node: &mut Node, parent: Option<&str>, path: &[(Part, Span)], value: Node
                 let problem = "an override of one item in a list that the scene does not give";
                 return Err(refuse(Fault::new(problem, "set the whole list instead")));
             }
-            let mut fresh = Node { span: *span, data: empty };
+            let mut fresh = Node {
+                span: *span,
+                data: empty,
+            };
             put(&mut fresh, Some(key), rest, value)?;
-            entries.push(Entry { key: key.clone(), span: *span, value: fresh });
+            entries.push(Entry {
+                key: key.clone(),
+                span: *span,
+                value: fresh,
+            });
             Ok(())
         }
         (Data::List(items), Part::Index(index)) => {
             let count = items.len();
-            let position = usize::try_from(if *index < 0 { index + count as i64 } else { *index });
-            let item = position.ok().and_then(|position| items.get_mut(position)).ok_or_else(|| {
-                let advice = format!("the list has {count}, counted from 0");
-                refuse(Fault::new(format!("there is no item {index}"), advice))
-            })?;
+            let position = usize::try_from(if *index < 0 {
+                index + count as i64
+            } else {
+                *index
+            });
+            let item = position
+                .ok()
+                .and_then(|position| items.get_mut(position))
+                .ok_or_else(|| {
+                    let advice = format!("the list has {count}, counted from 0");
+                    refuse(Fault::new(format!("there is no item {index}"), advice))
+                })?;
             put(item, None, rest, value)
         }
         (Data::List(items), Part::Word(name)) => {
             let Some(noun) = parent.filter(|key| NAMED_LISTS.contains(key)) else {
-                return Err(refuse(Fault::new("a list has no keys", "choose an item, as in `[0]`")));
+                return Err(refuse(Fault::new(
+                    "a list has no keys",
+                    "choose an item, as in `[0]`",
+                )));
             };
             let names = names::of(items);
             let index = names.iter().position(|known| known == name);
             let unknown = || refuse(Fault::unknown(noun, name, names.iter().map(String::as_str)));
             put(&mut items[index.ok_or_else(unknown)?], None, rest, value)
         }
-        (_, Part::Word(_)) => {
-            Err(refuse(Fault::new("only a table has keys", format!("what comes before is {found}"))))
-        }
-        (_, Part::Index(_)) => {
-            Err(refuse(Fault::new("only a list has items", format!("what comes before is {found}"))))
-        }
+        (_, Part::Word(_)) => Err(refuse(Fault::new(
+            "only a table has keys",
+            format!("what comes before is {found}"),
+        ))),
+        (_, Part::Index(_)) => Err(refuse(Fault::new(
+            "only a list has items",
+            format!("what comes before is {found}"),
+        ))),
     }
 }

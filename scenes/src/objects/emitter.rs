@@ -36,7 +36,10 @@ impl Emitter {
     /// Checks the strands against the world's limits, given the metres fed in a tick.
     fn check(&self, radius: f64, stride: f64) -> Result<(), Fault> {
         if !self.material.half_mass(self.segment_length).is_normal() {
-            return Err(Fault::invalid("density", "it leaves a particle with no mass"));
+            return Err(Fault::invalid(
+                "density",
+                "it leaves a particle with no mass",
+            ));
         }
         if stride > MAX_BIRTHS as f64 * self.segment_length {
             let problem = format!("`velocity` is past the limit of {MAX_BIRTHS} segments a tick");
@@ -61,7 +64,11 @@ impl ObjectKind for Emitter {
         Size::new(count * (segments + 1), count * segments)
     }
 
-    fn build<const D: usize>(&self, object: &mut Object<D>, context: &Context) -> Result<(), Fault> {
+    fn build<const D: usize>(
+        &self,
+        object: &mut Object<D>,
+        context: &Context,
+    ) -> Result<(), Fault> {
         let velocity = self.velocity.nonzero("velocity")?;
         let stride = velocity / context.rate();
         self.check(object.surface.radius, stride.length())?;

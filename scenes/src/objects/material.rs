@@ -31,7 +31,9 @@ impl Material {
 
     /// A segment `rest` metres long.
     pub fn link(&self, ends: [u32; 2], rest: f64) -> Link {
-        let Some(stretch) = self.stretch else { return Link::rod(ends, rest) };
+        let Some(stretch) = self.stretch else {
+            return Link::rod(ends, rest);
+        };
         let mut link = Link::spring(ends, rest, stretch / rest);
         link.damping = self.damping * link.stiffness;
         link.max_strain = self.max_strain.unwrap_or(f64::INFINITY);

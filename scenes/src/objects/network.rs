@@ -46,7 +46,11 @@ parameters! {
 
 impl Joining {
     /// A link of this stiffness, at rest as drawn.
-    fn link<const D: usize>(&self, stiffness: f64, particles: &[Particle<D>]) -> Result<Link, Fault> {
+    fn link<const D: usize>(
+        &self,
+        stiffness: f64,
+        particles: &[Particle<D>],
+    ) -> Result<Link, Fault> {
         let ends = ParticleIndex::resolve_all(&self.ends, "ends", particles.len())?;
         let (a, b) = (ends[0], ends[1]);
         if a == b {
@@ -67,13 +71,20 @@ impl ObjectKind for Network {
     const ROLE: Role = Role::Body;
 
     fn size(&self) -> Size {
-        Size::new(self.points.len() as u64, (self.springs.len() + self.rods.len()) as u64)
+        Size::new(
+            self.points.len() as u64,
+            (self.springs.len() + self.rods.len()) as u64,
+        )
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
-        let (part, masses) = (&mut object.part, self.mass.spread("mass", self.points.len())?);
+        let (part, masses) = (
+            &mut object.part,
+            self.mass.spread("mass", self.points.len())?,
+        );
         let points = self.points.iter().zip(masses);
-        part.particles.extend(points.map(|(point, mass)| Particle::free(point.vector(), mass)));
+        part.particles
+            .extend(points.map(|(point, mass)| Particle::free(point.vector(), mass)));
         for (index, spring) in self.springs.iter().enumerate() {
             let link = spring.joining.link(spring.stiffness, &part.particles);
             let mut link = link.map_err(|fault| fault.within("springs", index))?;
@@ -83,7 +94,8 @@ impl ObjectKind for Network {
         }
         for (index, rod) in self.rods.iter().enumerate() {
             let link = rod.link(f64::INFINITY, &part.particles);
-            part.links.push(link.map_err(|fault| fault.within("rods", index))?);
+            part.links
+                .push(link.map_err(|fault| fault.within("rods", index))?);
         }
         Ok(())
     }

@@ -54,14 +54,26 @@ struct Progress {
 
 impl Progress {
     fn load(memory: &[f64]) -> Self {
-        let [finished, born, recent @ ..] = memory else { return Self::default() };
+        let [finished, born, recent @ ..] = memory else {
+            return Self::default();
+        };
         let recent = recent.iter().map(|&particle| particle as u32).collect();
-        Self { finished: *finished as u32, born: *born as u32, recent }
+        Self {
+            finished: *finished as u32,
+            born: *born as u32,
+            recent,
+        }
     }
 
     fn store(&self, memory: &mut Vec<f64>) {
         memory.clear();
-        memory.extend([self.finished, self.born].iter().chain(&self.recent).copied().map(f64::from));
+        memory.extend(
+            [self.finished, self.born]
+                .iter()
+                .chain(&self.recent)
+                .copied()
+                .map(f64::from),
+        );
     }
 
     fn driven(&self) -> &[u32] {
@@ -75,8 +87,14 @@ struct Blocked;
 impl<const D: usize> Controller<D> for Nozzle<D> {
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>) {
         let mut progress = Progress::load(memory);
-        let way = self.feed(controls, &mut progress).and_then(|()| self.look_ahead(controls, &progress));
-        let velocity = if way.is_ok() { self.velocity } else { Vector::ZERO };
+        let way = self
+            .feed(controls, &mut progress)
+            .and_then(|()| self.look_ahead(controls, &progress));
+        let velocity = if way.is_ok() {
+            self.velocity
+        } else {
+            Vector::ZERO
+        };
         for &particle in progress.driven() {
             steer(controls, &Command::Drive { particle, velocity });
         }
@@ -95,7 +113,11 @@ impl<const D: usize> Nozzle<D> {
         let direction = self.velocity.direction();
         while progress.finished < self.count {
             let is_complete = progress.born > self.segments;
-            let spacing = if is_complete { self.segment_length.max(self.reach()) } else { self.segment_length };
+            let spacing = if is_complete {
+                self.segment_length.max(self.reach())
+            } else {
+                self.segment_length
+            };
             let place = match progress.recent.last() {
                 Some(&newest) => position(controls, newest) - direction * spacing,
                 None => self.position,
@@ -104,8 +126,14 @@ impl<const D: usize> Nozzle<D> {
                 break;
             }
             if is_complete {
-                progress.driven().iter().for_each(|&particle| steer(controls, &Command::Release { particle }));
-                *progress = Progress { finished: progress.finished + 1, ..Progress::default() };
+                progress
+                    .driven()
+                    .iter()
+                    .for_each(|&particle| steer(controls, &Command::Release { particle }));
+                *progress = Progress {
+                    finished: progress.finished + 1,
+                    ..Progress::default()
+                };
             }
             if progress.finished < self.count {
                 self.bear(controls, progress, place)?;
@@ -115,25 +143,52 @@ impl<const D: usize> Nozzle<D> {
     }
 
     /// Adds the present strand's next particle at `place`.
-    fn bear(&self, controls: &mut Controls<'_, D>, progress: &mut Progress, place: Vector<D>) -> Result<(), Blocked> {
-        let ahead = progress.recent.last().map_or(place + self.stride, |&newest| position(controls, newest));
+    fn bear(
+        &self,
+        controls: &mut Controls<'_, D>,
+        progress: &mut Progress,
+        place: Vector<D>,
+    ) -> Result<(), Blocked> {
+        let ahead = progress
+            .recent
+            .last()
+            .map_or(place + self.stride, |&newest| position(controls, newest));
         self.require_clear(controls, [place, ahead], progress)?;
 
-        let (particle, length) = (controls.model().particle_count() as u32, self.segment_length);
+        let (particle, length) = (
+            controls.model().particle_count() as u32,
+            self.segment_length,
+        );
         let is_end = progress.born == 0 || progress.born == self.segments;
-        let mut newborn = Particle::free(place, self.material.half_mass(length) * if is_end { 1.0 } else { 2.0 });
+        let mut newborn = Particle::free(
+            place,
+            self.material.half_mass(length) * if is_end { 1.0 } else { 2.0 },
+        );
         newborn.velocity = self.velocity;
         let mut part = Part::default();
         part.particles.push(newborn);
-        part.links.extend(progress.recent.last().map(|&newest| self.material.link([newest, particle], length)));
+        part.links.extend(
+            progress
+                .recent
+                .last()
+                .map(|&newest| self.material.link([newest, particle], length)),
+        );
         if let [.., older, newest] = progress.recent[..] {
-            part.bends.extend(self.material.joint([older, newest, particle], [length; 2]));
+            part.bends
+                .extend(self.material.joint([older, newest, particle], [length; 2]));
         }
         let object = controls.object();
-        controls.apply(&Command::Spawn { object, part }).map_err(|_| Blocked)?;
+        controls
+            .apply(&Command::Spawn { object, part })
+            .map_err(|_| Blocked)?;
 
         if let Some(leading) = progress.recent.len().checked_sub(DRIVEN) {
-            steer(controls, &Command::Release { particle: progress.recent[leading] });
+            steer(
+                controls,
+                &Command::Release {
+                    particle: progress.recent[leading],
+                },
+            );
         }
         progress.born += 1;
         progress.recent.push(particle);
@@ -144,8 +199,13 @@ impl<const D: usize> Nozzle<D> {
     }
 
     /// Checks the stretch that the driven particles would sweep in this tick.
-    fn look_ahead(&self, controls: &mut Controls<'_, D>, progress: &Progress) -> Result<(), Blocked> {
-        let (Some(&leading), Some(&newest)) = (progress.driven().first(), progress.driven().last()) else {
+    fn look_ahead(
+        &self,
+        controls: &mut Controls<'_, D>,
+        progress: &Progress,
+    ) -> Result<(), Blocked> {
+        let (Some(&leading), Some(&newest)) = (progress.driven().first(), progress.driven().last())
+        else {
             return Ok(());
         };
         let front = position(controls, leading);
@@ -154,7 +214,11 @@ impl<const D: usize> Nozzle<D> {
         {
             return Err(Blocked);
         }
-        self.require_clear(controls, [position(controls, newest), front + self.stride], progress)
+        self.require_clear(
+            controls,
+            [position(controls, newest), front + self.stride],
+            progress,
+        )
     }
 
     /// How many of the strand's newest particles are in reach even when nothing is wrong.
@@ -162,9 +226,18 @@ impl<const D: usize> Nozzle<D> {
         DRIVEN.saturating_add((self.reach() / self.segment_length) as usize)
     }
 
-    fn require_clear(&self, controls: &mut Controls<'_, D>, ends: [Vector<D>; 2], progress: &Progress) -> Result<(), Blocked> {
+    fn require_clear(
+        &self,
+        controls: &mut Controls<'_, D>,
+        ends: [Vector<D>; 2],
+        progress: &Progress,
+    ) -> Result<(), Blocked> {
         let own = &progress.recent[progress.recent.len().saturating_sub(self.neighbours())..];
-        if controls.is_clear(ends, CLEARANCE * self.radius, own) { Ok(()) } else { Err(Blocked) }
+        if controls.is_clear(ends, CLEARANCE * self.radius, own) {
+            Ok(())
+        } else {
+            Err(Blocked)
+        }
     }
 }
 
@@ -175,5 +248,8 @@ fn position<const D: usize>(controls: &Controls<'_, D>, particle: u32) -> Vector
 /// Drives or releases one of the nozzle's own particles.
 fn steer<const D: usize>(controls: &mut Controls<'_, D>, command: &Command<D>) {
     let outcome = controls.apply(command);
-    debug_assert!(outcome.is_ok(), "the particle is free and the velocity finite: {outcome:?}");
+    debug_assert!(
+        outcome.is_ok(),
+        "the particle is free and the velocity finite: {outcome:?}"
+    );
 }

@@ -68,10 +68,16 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Vector(vector) => Self::List(vector.map(Self::Number).into()).fmt(f),
             Self::List(items) => {
-                write!(f, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", "))
+                write!(
+                    f,
+                    "[{}]",
+                    Vec::from_iter(items.iter().map(Self::to_string)).join(", ")
+                )
             }
             Self::Table(entries) => {
-                let entries = entries.iter().map(|(key, value)| format!("{key} = {value}"));
+                let entries = entries
+                    .iter()
+                    .map(|(key, value)| format!("{key} = {value}"));
                 write!(f, "{{ {} }}", Vec::from_iter(entries).join(", "))
             }
         }
@@ -99,7 +105,9 @@ impl<'de> Deserializer<'de> for Feed {
             Value::Number(number) => visitor.visit_f64(number),
             Value::Text(text) => visitor.visit_string(text),
             Value::Vector(vector) => visitor.visit_seq(SeqDeserializer::new(vector.into_iter())),
-            Value::List(items) => visitor.visit_seq(SeqDeserializer::new(items.into_iter().map(Feed))),
+            Value::List(items) => {
+                visitor.visit_seq(SeqDeserializer::new(items.into_iter().map(Feed)))
+            }
             Value::Table(entries) => {
                 let entries = entries.into_iter().map(|(key, value)| (key, Feed(value)));
                 visitor.visit_map(MapDeserializer::new(entries))

@@ -18,10 +18,15 @@ fn speeds_along_x(simulation: &Simulation) -> Vec<f64> {
 
 #[test]
 fn drag_decays_speed_at_its_rate_whatever_the_mass() {
-    let mut simulation = beads("velocity = [1, 0]\n[[force]]\nkind = 'drag'\nrate = 2\n[solver]\nsubsteps = 50");
+    let mut simulation =
+        beads("velocity = [1, 0]\n[[force]]\nkind = 'drag'\nrate = 2\n[solver]\nsubsteps = 50");
     run(&mut simulation, 30);
     let expected = 1.0 / std::f64::consts::E;
-    assert_close(&speeds_along_x(&simulation), &[0.0, expected, expected], 1e-3);
+    assert_close(
+        &speeds_along_x(&simulation),
+        &[0.0, expected, expected],
+        1e-3,
+    );
 }
 
 #[test]
@@ -31,7 +36,9 @@ fn constant_force_acts_on_the_chosen_particles() {
         ("object = 'pair'", [0.0, 2.0, 1.0]),
         ("object = 'pair'\nparticles = [1, -1]", [0.0, 0.0, 1.0]),
     ] {
-        let mut simulation = beads(&format!("[[force]]\nkind = 'constant'\nvalue = [2, 0]\n{keys}"));
+        let mut simulation = beads(&format!(
+            "[[force]]\nkind = 'constant'\nvalue = [2, 0]\n{keys}"
+        ));
         run(&mut simulation, 60);
         assert_close(&speeds_along_x(&simulation), &expected, 1e-9);
     }
@@ -50,7 +57,8 @@ fn constant_force_on_an_emitter_reaches_what_it_feeds() {
 
 #[test]
 fn push_lands_once_on_its_tick() {
-    let mut simulation = beads("[[input]]\nat = 0.05\ncommand = 'push'\nobject = 'pair'\nvalue = [6, 0]");
+    let mut simulation =
+        beads("[[input]]\nat = 0.05\ncommand = 'push'\nobject = 'pair'\nvalue = [6, 0]");
     run(&mut simulation, 3);
     assert_eq!(speeds_along_x(&simulation), [0.0; 3]);
     for ticks in [1, 10] {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use sinew_core::{Backend, Executor, Object, Particle, Vector};
 use sinew_scenes::schema::{Absence, Coordinates, Type, Value};
 use sinew_scenes::{
-    BackendKind, Context, Fault, ObjectKind, Registry, Role, Scene, SceneError, Simulation, Size, parameters,
+    BackendKind, Context, Fault, ObjectKind, Registry, Role, Scene, SceneError, Simulation, Size,
+    parameters,
 };
 
 use crate::{assert_blames, flat, positions, weightless};
@@ -32,7 +33,10 @@ impl ObjectKind for Row {
             return Err(Fault::invalid("count", "that is unlucky"));
         }
         let place = |index| self.from.vector() + Vector::axis(0) * f64::from(index);
-        object.part.particles.extend((0..self.count).map(|index| Particle::free(place(index), 1.0)));
+        object
+            .part
+            .particles
+            .extend((0..self.count).map(|index| Particle::free(place(index), 1.0)));
         Ok(())
     }
 }
@@ -55,7 +59,9 @@ impl BackendKind for Patient {
 
 fn registry() -> Registry {
     let mut registry = Registry::standard();
-    registry.register_object::<Row>("row", 4).register_backend::<Patient>("impulse", 1);
+    registry
+        .register_object::<Row>("row", 4)
+        .register_backend::<Patient>("impulse", 1);
     registry
 }
 
@@ -73,25 +79,58 @@ fn plugin_kind_gets_defaults_and_the_common_keys() {
 
 #[test]
 fn plugin_kind_gets_placed_errors_and_limits() {
-    assert_blames(&row("cuont = 2").unwrap_err(), Some(6), &["did you mean `count`"]);
-    assert_blames(&row("count = 13").unwrap_err(), Some(6), &["row \"row-1\"", "unlucky"]);
+    assert_blames(
+        &row("cuont = 2").unwrap_err(),
+        Some(6),
+        &["did you mean `count`"],
+    );
+    assert_blames(
+        &row("count = 13").unwrap_err(),
+        Some(6),
+        &["row \"row-1\"", "unlucky"],
+    );
     assert_blames(&row("count = 4000000000").unwrap_err(), Some(3), &["limit"]);
 }
 
 #[test]
 fn plugin_backend_can_take_a_reserved_name_and_has_its_own_keys() {
-    assert_eq!(row("[solver]\nbackend = 'impulse'\ndozens = 2").unwrap().backend(), "impulse");
-    assert_blames(&row("[solver]\nbackend = 'impulse'\nsweeps = 2").unwrap_err(), Some(8), &["unknown key"]);
-    assert_blames(&row("[solver]\nbackend = 'x'").unwrap_err(), Some(7), &["`implicit-cg` is a reserved"]);
+    assert_eq!(
+        row("[solver]\nbackend = 'impulse'\ndozens = 2")
+            .unwrap()
+            .backend(),
+        "impulse"
+    );
+    assert_blames(
+        &row("[solver]\nbackend = 'impulse'\nsweeps = 2").unwrap_err(),
+        Some(8),
+        &["unknown key"],
+    );
+    assert_blames(
+        &row("[solver]\nbackend = 'x'").unwrap_err(),
+        Some(7),
+        &["`implicit-cg` is a reserved"],
+    );
 }
 
 #[test]
 fn registry_describes_a_plugin_well_enough_for_an_inspector() {
     let registry = registry();
-    let plugin = registry.objects().find(|plugin| plugin.name == "row").unwrap();
-    assert_eq!((plugin.revision, plugin.schema.summary.as_str()), (4, "Loose particles a metre apart."));
+    let plugin = registry
+        .objects()
+        .find(|plugin| plugin.name == "row")
+        .unwrap();
+    assert_eq!(
+        (plugin.revision, plugin.schema.summary.as_str()),
+        (4, "Loose particles a metre apart.")
+    );
     let count = plugin.schema.field("count").unwrap();
-    assert_eq!((&count.form, &count.absence), (&Type::Count, &Absence::Default(Value::Integer(3))));
-    assert_eq!((count.bounds.least, count.help), (Some(1.0), "How many there are."));
+    assert_eq!(
+        (&count.form, &count.absence),
+        (&Type::Count, &Absence::Default(Value::Integer(3)))
+    );
+    assert_eq!(
+        (count.bounds.least, count.help),
+        (Some(1.0), "How many there are.")
+    );
     assert_eq!(plugin.common.field("radius").unwrap().unit, "m");
 }
