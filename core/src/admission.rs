@@ -21,10 +21,7 @@ pub(crate) fn admit<const D: usize>(
     let size = known.unwrap_or_default();
     let name = |node: u32| &model.names[model.object_of(node) as usize];
     let refuse = |node: u32, cause: String| {
-        Err(Refusal::new(
-            &[model.object_of(node)],
-            format!("\"{}\": {cause}", name(node)),
-        ))
+        Err(Refusal::new(&[model.object_of(node)], format!("\"{}\": {cause}", name(node))))
     };
     let obstacles = model.obstacle_nodes().filter(|_| known.is_none());
     let new_nodes = (size.particles as u32..model.particle_count() as u32).chain(obstacles);
@@ -54,23 +51,14 @@ pub(crate) fn admit<const D: usize>(
         Bounds::around(ends.map(|node| at.at(node))).grown(margin)
     };
     let tree = Tree::new(&new.iter().map(|&ends| bounds(ends)).collect::<Vec<_>>());
-    let nodes = (0..model.particle_count() as u32)
-        .chain(model.obstacle_nodes())
-        .filter(bounded);
+    let nodes = (0..model.particle_count() as u32).chain(model.obstacle_nodes()).filter(bounded);
     for primitive in model.edges.iter().copied().chain(nodes.map(points)) {
-        for other in tree
-            .overlapping(bounds(primitive))
-            .map(|index| new[index as usize])
-        {
+        for other in tree.overlapping(bounds(primitive)).map(|index| new[index as usize]) {
             let is_point = other[0] == other[1];
             check(
                 model,
                 at,
-                if is_point {
-                    Pair::new(other, primitive)
-                } else {
-                    Pair::new(primitive, other)
-                },
+                if is_point { Pair::new(other, primitive) } else { Pair::new(primitive, other) },
             )?;
         }
     }
@@ -121,8 +109,5 @@ fn check<const D: usize>(
     };
     let place = at.at(a).lerp(at.at(b), closest.along[0]) - closest.normal * at.solid(a);
     let message = format!("{who} at {place}; they must start more than {floor:.2e} m apart");
-    Err(Refusal::new(
-        &objects[..1 + usize::from(first != second)],
-        message,
-    ))
+    Err(Refusal::new(&objects[..1 + usize::from(first != second)], message))
 }

@@ -36,11 +36,9 @@ impl<const D: usize> Controls<'_, D> {
             Command::Drive { particle, velocity } => {
                 self.grip(particle, Some(Grip::Drive { velocity }))
             }
-            Command::Grab {
-                particle,
-                target,
-                max_force,
-            } => self.grip(particle, Some(Grip::Grab { target, max_force })),
+            Command::Grab { particle, target, max_force } => {
+                self.grip(particle, Some(Grip::Grab { target, max_force }))
+            }
             Command::Release { particle } => self.grip(particle, None),
             Command::Push { particle, impulse } => self.push(particle, impulse),
             Command::SetGravity(gravity) => self.set_gravity(gravity),
@@ -54,18 +52,16 @@ impl<const D: usize> Controls<'_, D> {
         let (model, at) = (&*self.model, self.state.placement());
         let bounds = Bounds::around(ends).grown(radius);
         let touches = |nodes: [u32; 2]| {
-            let (other, extent) = (
-                nodes.map(|node| at.at(node)),
-                model.radius_of(nodes[0]) + at.solid(nodes[0]),
-            );
+            let (other, extent) =
+                (nodes.map(|node| at.at(node)), model.radius_of(nodes[0]) + at.solid(nodes[0]));
             Bounds::around(other).grown(extent).overlaps(&bounds)
                 && !nodes.iter().any(|node| ignore.contains(node))
                 && segment_segment(ends, other).distance < radius + extent
         };
         let obstacle_touches = |node: u32| match at.plane(node) {
-            Some((point, normal)) => ends
-                .iter()
-                .any(|&end| normal.dot(end - point) < radius + model.radius_of(node)),
+            Some((point, normal)) => {
+                ends.iter().any(|&end| normal.dot(end - point) < radius + model.radius_of(node))
+            }
             None => touches([node; 2]),
         };
         !(model.edges.iter().any(|&edge| touches(edge))
@@ -79,16 +75,11 @@ impl<const D: usize> Controls<'_, D> {
         };
         let size = self.model.size();
         validate::part(part, surface.radius, size, size.particles).map_err(|cause| {
-            Refusal::new(
-                &[object],
-                format!("\"{}\": {cause}", self.model.names[object as usize]),
-            )
+            Refusal::new(&[object], format!("\"{}\": {cause}", self.model.names[object as usize]))
         })?;
         let cores = self.model.core.clone();
         self.model.add_part(object, part, 0);
-        self.state
-            .positions
-            .extend(part.particles.iter().map(|particle| particle.position));
+        self.state.positions.extend(part.particles.iter().map(|particle| particle.position));
         if let Err(refusal) = admit(self.model, self.state.placement(), Some(size)) {
             self.model.truncate(size, cores);
             self.state.positions.truncate(size.particles);
@@ -96,10 +87,7 @@ impl<const D: usize> Controls<'_, D> {
         }
         self.state.grow(self.model, part.particles.iter());
         let joined = part.links.iter().flat_map(|link| link.ends);
-        sleep::wake(
-            self.state,
-            joined.chain(part.bends.iter().flat_map(|bend| bend.particles)),
-        );
+        sleep::wake(self.state, joined.chain(part.bends.iter().flat_map(|bend| bend.particles)));
         Ok(())
     }
 
@@ -119,10 +107,7 @@ impl<const D: usize> Controls<'_, D> {
             }
             Some(Grip::Grab { target, max_force }) => {
                 require!(in_world(target), "a grab's target must be inside the world");
-                require!(
-                    is_amount(max_force),
-                    "a grab's force must be finite and not negative"
-                );
+                require!(is_amount(max_force), "a grab's force must be finite and not negative");
             }
             None => {}
         }

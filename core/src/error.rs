@@ -15,10 +15,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub(crate) fn new(objects: &[u32], message: String) -> Self {
-        Self {
-            message,
-            objects: objects.to_vec(),
-        }
+        Self { message, objects: objects.to_vec() }
     }
 }
 

@@ -13,9 +13,7 @@ impl<T: Copy + Default> Groups<T> {
     /// Gathers `(key, value)` items. Each list keeps the order of the items.
     pub fn new(count: usize, items: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut starts = vec![0u32; count + 2];
-        items
-            .clone()
-            .for_each(|(key, _)| starts[key as usize + 2] += 1);
+        items.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
         for key in 2..starts.len() {
             starts[key] += starts[key - 1];
         }
@@ -31,11 +29,10 @@ impl<T: Copy + Default> Groups<T> {
 
     /// The lists, in order of key.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
-        self.starts
-            .windows(2)
-            .map(|bounds| &self.values[bounds[0] as usize..bounds[1] as usize])
+        self.starts.windows(2).map(|bounds| &self.values[bounds[0] as usize..bounds[1] as usize])
     }
 
+    #[inline]
     pub(crate) fn has_values(&self) -> bool {
         !self.values.is_empty()
     }

@@ -44,7 +44,7 @@ pub use model::{
     Bend, Blueprint, Handle, Key, Link, Model, Object, Obstacle, Part, Particle, Pose, Script,
     Shape, Surface,
 };
-pub use neighbours::{Nearby, TOUCH};
+pub use neighbours::{Candidate, Nearby, TOUCH};
 pub use pair::Pair;
 pub use stage::{
     Backend, Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage, Stages,

@@ -3,7 +3,7 @@
 //! A primitive is two nodes: an edge's ends, or one point twice. A node is a particle or an
 //! obstacle. A sphere is a point with a solid radius, so it needs no pair kinds of its own.
 
-use crate::{Model, Shape, Surface};
+use crate::{Model, Shape};
 
 /// The node of obstacle 0. Every particle's index is below it.
 pub(crate) const FIRST_OBSTACLE: u32 = 1 << 31;
@@ -49,7 +49,7 @@ pub(crate) fn obstacle_of(node: u32) -> Option<usize> {
 
 impl<const D: usize> Model<D> {
     /// The distance at which a pair rests: the sum of the radii.
-    #[inline]
+    #[inline(always)]
     pub fn thickness(&self, pair: Pair) -> f64 {
         self.radius_of(pair.0[0]) + self.radius_of(pair.0[2])
     }
@@ -68,16 +68,12 @@ impl<const D: usize> Model<D> {
     }
 
     /// A pair's friction coefficient and restitution.
-    #[inline]
+    #[inline(always)]
     pub fn friction_and_restitution(&self, pair: Pair) -> (f64, f64) {
-        let [a, b]: [&Surface; 2] = self
-            .objects(pair)
-            .map(|object| &self.surfaces[object as usize]);
-        let friction = if a.friction == b.friction {
-            a.friction
-        } else {
-            (a.friction * b.friction).sqrt()
-        };
+        let [first, second] = self.objects(pair);
+        let (a, b) = (&self.surfaces[first as usize], &self.surfaces[second as usize]);
+        let friction =
+            if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() };
         (friction, a.restitution.max(b.restitution))
     }
 

@@ -48,27 +48,18 @@ pub(crate) fn wake<const D: usize>(state: &mut State<D>, particles: impl IntoIte
 /// anything awake or scripted comes to touch.
 pub(crate) fn disturbed<const D: usize>(world: &Surroundings<'_, D>, rest: &[Rest<D>]) -> Vec<u32> {
     let (model, nearby) = (world.model, world.nearby());
-    let sleeps = |node: u32| {
-        rest.get(node as usize)
-            .is_some_and(|rest| rest.island != NONE)
-    };
+    let sleeps = |node: u32| rest.get(node as usize).is_some_and(|rest| rest.island != NONE);
     let stirs =
         |node: u32| nearby.motion.moves(node) || (model.mount(node).is_none() && !sleeps(node));
     let check = |found: &mut Vec<u32>, pair: Pair| {
         if pair.slots().into_iter().any(stirs)
-            && nearby
-                .motion
-                .first_approach(pair, TOUCH * model.thickness(pair))
-                .is_some()
+            && nearby.motion.first_approach(pair, TOUCH * model.thickness(pair)).is_some()
         {
             found.extend(pair.particles().find(|&particle| sleeps(particle)));
         }
     };
     let mixed = |[a, b]: [u32; 2]| sleeps(a) != sleeps(b);
-    let mut found = nearby
-        .lists
-        .scan(world.exec, Scope::Between(&mixed), check)
-        .concat();
+    let mut found = nearby.lists.scan(world.exec, Scope::Between(&mixed), check).concat();
     let scripted = model.rigs.iter().flat_map(|rig| rig.nodes());
     found.extend(scripted.filter(|&node| sleeps(node) && nearby.motion.moves(node)));
     found
@@ -120,16 +111,9 @@ impl Bedtime {
     ) -> Option<Self> {
         let patience = (PATIENCE * model.rate).ceil() as u32;
         let mut bodies = vec![Calm::default(); topology.bodies.iter().len()];
-        for (i, rest) in state
-            .rest
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, rest)| rest.island == NONE)
-        {
-            let (tolerance, speed_squared) = (
-                tolerance(model.radius[i]),
-                state.velocities[i].length_squared(),
-            );
+        for (i, rest) in state.rest.iter_mut().enumerate().filter(|(_, rest)| rest.island == NONE) {
+            let (tolerance, speed_squared) =
+                (tolerance(model.radius[i]), state.velocities[i].length_squared());
             if (state.positions[i] - rest.anchor).length() > tolerance {
                 *rest = Rest::awake_at(state.positions[i]);
             } else {
@@ -144,10 +128,7 @@ impl Bedtime {
                 gain: model.mass[i] * (speed_squared - before[i].length_squared()),
             });
         }
-        bodies
-            .iter()
-            .any(|body| body.active && !body.restless)
-            .then_some(Self { bodies })
+        bodies.iter().any(|body| body.active && !body.restless).then_some(Self { bodies })
     }
 
     /// The particles of the islands that may sleep, each with its island. `nearby` is at rest.
@@ -186,11 +167,7 @@ impl Bedtime {
             }
         };
         let mut sets = Sets::new(self.bodies.len());
-        for (a, b) in nearby
-            .lists
-            .scan(exec, Scope::Between(&two_bodies), note)
-            .concat()
-        {
+        for (a, b) in nearby.lists.scan(exec, Scope::Between(&two_bodies), note).concat() {
             sets.join(a, b);
         }
         for body in 0..self.bodies.len() {
@@ -204,9 +181,7 @@ impl Bedtime {
             let first = sets.find(body);
             if self.bodies[first as usize].may_sleep() {
                 sleepers.extend(
-                    particles
-                        .iter()
-                        .map(|&particle| (particle, topology.bodies[first][0])),
+                    particles.iter().map(|&particle| (particle, topology.bodies[first][0])),
                 );
             }
         }

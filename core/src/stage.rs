@@ -68,11 +68,7 @@ pub struct Stages<const D: usize> {
 impl<const D: usize> Stages<D> {
     /// An integrator by itself, with only the gate to keep things apart.
     pub fn new(integrator: Box<dyn Integrator<D>>) -> Self {
-        Self {
-            integrator,
-            constraints: Vec::new(),
-            responses: Vec::new(),
-        }
+        Self { integrator, constraints: Vec::new(), responses: Vec::new() }
     }
 }
 

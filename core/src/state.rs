@@ -47,11 +47,7 @@ pub(crate) struct Rest<const D: usize> {
 
 impl<const D: usize> Rest<D> {
     pub fn awake_at(anchor: Vector<D>) -> Self {
-        Self {
-            anchor,
-            ticks: 0,
-            island: NONE,
-        }
+        Self { anchor, ticks: 0, island: NONE }
     }
 }
 
@@ -66,10 +62,8 @@ pub struct WarmStart<const D: usize> {
     pub tensions: Vec<f64>,
     /// Each bend's moment in N·m, as a vector towards the inside of the bend.
     pub moments: Vec<Vector<D>>,
-    /// The number of substeps in the last tick, or 0 before the first.
-    pub substeps: u32,
-    /// How far the last tick's solve was from its goal, where 1 is as far as is acceptable.
-    pub shortfall: f64,
+    /// The substeps a second that the load on the contacts has been found to need, or 0 if unknown.
+    pub support_rate: f64,
 }
 
 /// The force between a pair in contact.
@@ -104,15 +98,8 @@ impl<const D: usize> State<D> {
             digest.integers(contact.pair.slots().map(u64::from));
             digest.vectors([contact.force, contact.slip]);
         }
-        digest.numbers(
-            self.warm
-                .tensions
-                .iter()
-                .copied()
-                .chain([self.warm.shortfall]),
-        );
+        digest.numbers(self.warm.tensions.iter().copied().chain([self.warm.support_rate]));
         digest.vectors(self.warm.moments.iter().copied());
-        digest.integers([u64::from(self.warm.substeps)]);
         digest.vectors(self.poses.iter().map(|pose| pose.offset));
         digest.numbers(self.poses.iter().map(|pose| pose.angle));
         for &(particle, grip) in &self.grips {
@@ -136,10 +123,7 @@ impl<const D: usize> State<D> {
     }
 
     pub(crate) fn placement(&self) -> Placement<'_, D> {
-        Placement {
-            positions: &self.positions,
-            shapes: &self.shapes,
-        }
+        Placement { positions: &self.positions, shapes: &self.shapes }
     }
 
     /// Gives what the model has gained its starting state. The new `particles` already have their
@@ -150,11 +134,7 @@ impl<const D: usize> State<D> {
         particles: impl Iterator<Item = &'a Particle<D>>,
     ) {
         for (i, particle) in (self.rest.len()..).zip(particles) {
-            self.velocities.push(if model.pinned[i] {
-                Vector::ZERO
-            } else {
-                particle.velocity
-            });
+            self.velocities.push(if model.pinned[i] { Vector::ZERO } else { particle.velocity });
             self.rest.push(Rest::awake_at(self.positions[i]));
         }
         self.warm.tensions.resize(model.links.len(), 0.0);
@@ -166,19 +146,13 @@ struct Digest(Xxh3);
 
 impl Digest {
     fn integers(&mut self, values: impl IntoIterator<Item = u64>) {
-        values
-            .into_iter()
-            .for_each(|value| self.0.update(&value.to_le_bytes()));
+        values.into_iter().for_each(|value| self.0.update(&value.to_le_bytes()));
     }
 
     /// The bits of NaN differ between CPUs, so every NaN counts as the same one.
     fn numbers(&mut self, values: impl IntoIterator<Item = f64>) {
         let bits = |value: f64| {
-            if value.is_nan() {
-                u64::MAX
-            } else {
-                value.to_bits()
-            }
+            if value.is_nan() { u64::MAX } else { value.to_bits() }
         };
         self.integers(values.into_iter().map(bits));
     }

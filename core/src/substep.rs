@@ -71,18 +71,12 @@ impl<'a, const D: usize> Substep<'a, D> {
     /// Whether anything but gravity and elasticity acts.
     pub fn has_applied_forces(&self) -> bool {
         !self.model.forces.is_empty()
-            || self
-                .grips
-                .iter()
-                .any(|(_, grip)| matches!(grip, Grip::Grab { .. }))
+            || self.grips.iter().any(|(_, grip)| matches!(grip, Grip::Grab { .. }))
     }
 
     /// Adds the model's forces and any grabs to `forces`: all but gravity and elasticity.
     pub fn add_applied_forces(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
-        self.model
-            .forces
-            .iter()
-            .for_each(|force| force.accumulate(sample, forces));
+        self.model.forces.iter().for_each(|force| force.accumulate(sample, forces));
         let frequency = GRAB_FREQUENCY.min(0.4 / self.duration);
         for &(particle, grip) in self.grips {
             if let Grip::Grab { target, max_force } = grip {
@@ -106,13 +100,7 @@ pub(crate) struct Ends<const D: usize> {
 
 impl<const D: usize> Ends<D> {
     pub fn motion<'a>(&'a self, start: Placement<'a, D>) -> Motion<'a, D> {
-        Motion {
-            start,
-            end: Placement {
-                positions: &self.positions,
-                shapes: &self.shapes,
-            },
-        }
+        Motion { start, end: Placement { positions: &self.positions, shapes: &self.shapes } }
     }
 }
 
@@ -140,35 +128,22 @@ impl<const D: usize> Surroundings<'_, D> {
         }
         let (start, inverse_mass, duration) =
             (self.start.positions, self.inverse_mass, self.duration);
-        self.exec
-            .chunks(&mut self.ends.positions, PARTICLE_CHUNK, |first, ends| {
-                for (i, end) in (first..).zip(ends).filter(|&(i, _)| inverse_mass[i] > 0.0) {
-                    let proposed = start[i] + drift[i] * duration;
-                    *end = if in_world(proposed) {
-                        proposed
-                    } else {
-                        start[i]
-                    };
-                }
-            });
+        self.exec.chunks(&mut self.ends.positions, PARTICLE_CHUNK, |first, ends| {
+            for (i, end) in (first..).zip(ends).filter(|&(i, _)| inverse_mass[i] > 0.0) {
+                let proposed = start[i] + drift[i] * duration;
+                *end = if in_world(proposed) { proposed } else { start[i] };
+            }
+        });
         self.cover(false);
     }
 
     pub(crate) fn cover(&mut self, partial: bool) {
-        self.lists.cover(
-            self.exec,
-            self.model,
-            &self.ends.motion(self.start),
-            partial,
-        );
+        self.lists.cover(self.exec, self.model, &self.ends.motion(self.start), partial);
     }
 
     /// The motion and the pairs of the last survey.
     pub fn nearby(&self) -> Nearby<'_, D> {
-        Nearby {
-            motion: self.ends.motion(self.start),
-            lists: self.lists,
-        }
+        Nearby { motion: self.ends.motion(self.start), lists: self.lists }
     }
 
     /// The number of tiles that the pairs are divided among.
@@ -192,8 +167,6 @@ impl<const D: usize> Surroundings<'_, D> {
         let first = pair.slots()[0];
         let depth = self.start.solid(first) + if node == first { 0.0 } else { closest.distance };
         let place = self.start.at(first) - closest.normal * depth;
-        rig.script
-            .carries(place, self.poses[index], self.ends.poses[index])
-            / self.duration
+        rig.script.carries(place, self.poses[index], self.ends.poses[index]) / self.duration
     }
 }

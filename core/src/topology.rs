@@ -32,19 +32,9 @@ impl Topology {
     pub(crate) fn new<const D: usize>(model: &Model<D>) -> Self {
         let count = model.particle_count();
         let at_ends = |(ends, index): ([u32; 2], u32)| ends.map(|end| (end, index));
-        let edges_at = Groups::new(
-            count,
-            model.edges.iter().copied().zip(0..).flat_map(at_ends),
-        );
-        let links_at = Groups::new(
-            count,
-            model
-                .links
-                .iter()
-                .map(|link| link.ends)
-                .zip(0..)
-                .flat_map(at_ends),
-        );
+        let edges_at = Groups::new(count, model.edges.iter().copied().zip(0..).flat_map(at_ends));
+        let links_at =
+            Groups::new(count, model.links.iter().map(|link| link.ends).zip(0..).flat_map(at_ends));
         let flanks = (0..count as u32).map(|particle| match edges_at[particle] {
             [a, b] => [a, b].map(|edge| other_end(model.edges[edge as usize], particle)),
             _ => [particle; 2],
@@ -52,46 +42,33 @@ impl Topology {
         let flanks = flanks.collect();
 
         let mut sets = Sets::new(count);
-        model
-            .links
-            .iter()
-            .for_each(|link| sets.join(link.ends[0], link.ends[1]));
+        model.links.iter().for_each(|link| sets.join(link.ends[0], link.ends[1]));
         let (mut body, mut body_count) = (Vec::with_capacity(count), 0);
         for particle in 0..count {
             let first = sets.find(particle as u32) as usize;
-            body.push(if first == particle {
-                body_count
-            } else {
-                body[first]
-            });
+            body.push(if first == particle { body_count } else { body[first] });
             body_count += u32::from(first == particle);
         }
         let bodies = Groups::new(body_count as usize, body.iter().copied().zip(0..));
 
         let (kin, crowded) = find_kin(model, &links_at);
-        Self {
-            edges_at,
-            links_at,
-            body,
-            bodies,
-            flanks,
-            kin,
-            crowded,
-        }
+        Self { edges_at, links_at, body, bodies, flanks, kin, crowded }
     }
 
     /// Whether a pair is so close along its links that it overlaps by construction. A contact
     /// response leaves such a pair alone; the gate does not.
     #[inline]
     pub fn is_kin(&self, pair: Pair) -> bool {
+        self.kin.has_values() && self.is_listed_kin(pair)
+    }
+
+    fn is_listed_kin(&self, pair: Pair) -> bool {
         let [a, b, c, d] = pair.slots();
         let related = |particle: u32| {
             let kin = &self.kin[particle];
             kin.binary_search(&c).is_ok() || kin.binary_search(&d).is_ok()
         };
-        self.kin.has_values()
-            && (a as usize) < self.body.len()
-            && (related(a) || (b != a && related(b)))
+        (a as usize) < self.body.len() && (related(a) || (b != a && related(b)))
     }
 }
 
@@ -123,10 +100,8 @@ fn find_kin<const D: usize>(model: &Model<D>, links_at: &Groups) -> (Groups, Opt
             found.extend((particle != origin).then_some((origin, particle)));
             for &link in &links_at[particle] {
                 let link = &model.links[link as usize];
-                let (distance, next) = (
-                    f64::from_bits(!key) + link.rest,
-                    other_end(link.ends, particle),
-                );
+                let (distance, next) =
+                    (f64::from_bits(!key) + link.rest, other_end(link.ends, particle));
                 // A wall needs no kin of its own, however finely it is drawn.
                 if distance < range && !(is_fixed(origin) && is_fixed(particle) && is_fixed(next)) {
                     frontier.push((!distance.to_bits(), next));
@@ -138,8 +113,5 @@ fn find_kin<const D: usize>(model: &Model<D>, links_at: &Groups) -> (Groups, Opt
             break;
         }
     }
-    (
-        Groups::new(model.particle_count(), found.iter().copied()),
-        crowded,
-    )
+    (Groups::new(model.particle_count(), found.iter().copied()), crowded)
 }

@@ -43,11 +43,7 @@ impl<const D: usize> Vector<D> {
     #[inline]
     pub fn length_and_direction(self) -> (f64, Self) {
         let length = self.length();
-        if length > 1e-150 {
-            (length, self * (1.0 / length))
-        } else {
-            (length, Self::axis(0))
-        }
+        if length > 1e-150 { (length, self * (1.0 / length)) } else { (length, Self::axis(0)) }
     }
 
     /// The direction, as in [`Self::length_and_direction`].
@@ -72,11 +68,7 @@ impl<const D: usize> Vector<D> {
     #[inline]
     pub fn capped(self, limit: f64) -> Self {
         let length = self.length();
-        if length > limit {
-            self * (limit / length)
-        } else {
-            self
-        }
+        if length > limit { self * (limit / length) } else { self }
     }
 
     /// The cross product. It has a meaning only in 3D.
@@ -135,11 +127,7 @@ impl<const D: usize> From<[f64; D]> for Vector<D> {
 
 impl<const D: usize> fmt::Display for Vector<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "({})",
-            self.0.map(|value| format!("{value:.4}")).join(", ")
-        )
+        write!(f, "({})", self.0.map(|value| format!("{value:.4}")).join(", "))
     }
 }
 

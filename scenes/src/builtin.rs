@@ -25,25 +25,10 @@ macro_rules! builtin {
 /// Every built-in scene.
 pub fn builtin_scenes() -> &'static [Builtin] {
     &[
-        builtin!(
-            "spaghetti-factory",
-            "A nozzle feeds 75 strands into a closed cell"
-        ),
-        builtin!(
-            "rope-drop",
-            "A rope falls on the ground and comes to rest, in 3D"
-        ),
-        builtin!(
-            "rope-bridge",
-            "A crate, a hoop and a chain land on a rope bridge"
-        ),
-        builtin!(
-            "ring-press",
-            "A scripted plate flattens an elastic ring, which springs back"
-        ),
-        builtin!(
-            "bead-board",
-            "Beads bounce down through rows of discs into bins"
-        ),
+        builtin!("spaghetti-factory", "A nozzle feeds 75 strands into a closed cell"),
+        builtin!("rope-drop", "A rope falls on the ground and comes to rest, in 3D"),
+        builtin!("rope-bridge", "A crate, a hoop and a chain land on a rope bridge"),
+        builtin!("ring-press", "A scripted plate flattens an elastic ring, which springs back"),
+        builtin!("bead-board", "Beads bounce down through rows of discs into bins"),
     ]
 }

@@ -41,10 +41,7 @@ impl SceneError {
 
     /// An error at one place.
     pub(crate) fn at(sources: &[Source], span: Span, fault: &Fault) -> Self {
-        let mark = Mark {
-            span,
-            label: fault.advice.clone(),
-        };
+        let mark = Mark { span, label: fault.advice.clone() };
         Self::marked(sources, &fault.problem, &[mark], &fault.notes)
     }
 
@@ -61,40 +58,25 @@ impl SceneError {
             let (text, span) = (source.text.as_str(), mark.span);
             let start = span.start_in(text);
             let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-            let line_end = text[start..]
-                .find('\n')
-                .map_or(text.len(), |length| start + length);
+            let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
             let end =
                 text.floor_char_boundary(span.end.min(start + MAX_SHOWN).clamp(start, line_end));
             let shown = &text[line_start..text.floor_char_boundary(line_end.min(end + MAX_SHOWN))];
-            let kind = if index == 0 {
-                AnnotationKind::Primary
-            } else {
-                AnnotationKind::Context
-            };
+            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let snippet = Snippet::source(shown)
                 .line_start(span.line_in(text))
                 .path(source.path.as_deref().unwrap_or("command line"))
                 .line_numbering(source.path.is_some())
-                .annotation(
-                    kind.span(start - line_start..end - line_start)
-                        .label(&mark.label),
-                );
+                .annotation(kind.span(start - line_start..end - line_start).label(&mark.label));
             group = group.element(snippet);
         }
         let notes = notes.iter().filter(|note| !note.is_empty());
         let group = group.elements(notes.map(|note| Level::HELP.message(note)));
         let line = marks.first().and_then(|mark| {
             let source = &sources[mark.span.source];
-            source
-                .path
-                .as_ref()
-                .map(|_| mark.span.line_in(&source.text))
+            source.path.as_ref().map(|_| mark.span.line_in(&source.text))
         });
-        Self {
-            report: Renderer::plain().render(&[group]),
-            line,
-        }
+        Self { report: Renderer::plain().render(&[group]), line }
     }
 }
 

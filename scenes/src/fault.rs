@@ -36,13 +36,7 @@ impl Fault {
     /// "rope"`. `advice` is printed under the place, and says what to do.
     pub fn new(problem: impl Into<String>, advice: impl Into<String>) -> Self {
         let (problem, advice) = (problem.into(), advice.into());
-        Self {
-            problem,
-            advice,
-            notes: Vec::new(),
-            path: Vec::new(),
-            blames_key: false,
-        }
+        Self { problem, advice, notes: Vec::new(), path: Vec::new(), blames_key: false }
     }
 
     /// A fault in the value of `key`.
@@ -64,8 +58,7 @@ impl Fault {
 
     /// Moves a fault that was found in item `index` of the list `key` out to the table around it.
     pub fn within(self, key: &str, index: usize) -> Self {
-        self.under(Step::Item(index))
-            .under(Step::Key(key.to_owned()))
+        self.under(Step::Item(index)).under(Step::Key(key.to_owned()))
     }
 
     pub(crate) fn under(mut self, step: Step) -> Self {
@@ -75,10 +68,7 @@ impl Fault {
 
     /// Blames `key` itself, whatever its value.
     pub(crate) fn on_key(self, key: &str) -> Self {
-        Self {
-            blames_key: true,
-            ..self.at(key)
-        }
+        Self { blames_key: true, ..self.at(key) }
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {

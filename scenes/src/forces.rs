@@ -24,10 +24,8 @@ impl ForceKind for Drag {
 
 impl<const D: usize> Force<D> for Drag {
     fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
-        for ((force, &velocity), mass) in forces
-            .iter_mut()
-            .zip(sample.velocities)
-            .zip(&sample.model.mass)
+        for ((force, &velocity), mass) in
+            forces.iter_mut().zip(sample.velocities).zip(&sample.model.mass)
         {
             *force -= velocity * (self.rate * mass);
         }
@@ -67,25 +65,21 @@ impl Constant {
     fn reach(&self, context: &Context) -> Result<Reach, Fault> {
         let Some(name) = &self.object else {
             return match self.particles {
-                Some(_) => Err(Fault::meaningless(
-                    "particles",
-                    "say whose they are, with `object`",
-                )),
+                Some(_) => {
+                    Err(Fault::meaningless("particles", "say whose they are, with `object`"))
+                }
                 None => Ok(Reach::All),
             };
         };
         let member = context.object(name).map_err(|fault| fault.at("object"))?;
         match (member.role, &self.particles) {
-            (Role::Outline | Role::Solid, _) => Err(Fault::invalid(
-                "object",
-                "it is fixed, so no force moves it",
-            )),
+            (Role::Outline | Role::Solid, _) => {
+                Err(Fault::invalid("object", "it is fixed, so no force moves it"))
+            }
             (_, Some(particles)) => {
                 let mut listed =
                     ParticleIndex::resolve_all(particles, "particles", member.particles.len())?;
-                listed
-                    .iter_mut()
-                    .for_each(|particle| *particle += member.particles.start);
+                listed.iter_mut().for_each(|particle| *particle += member.particles.start);
                 listed.sort_unstable();
                 listed.dedup();
                 Ok(Reach::Listed(listed))
@@ -98,10 +92,7 @@ impl Constant {
 
 impl ForceKind for Constant {
     fn build<const D: usize>(&self, context: &Context) -> Result<Arc<dyn Force<D>>, Fault> {
-        Ok(Arc::new(Load {
-            reach: self.reach(context)?,
-            value: self.value.vector(),
-        }))
+        Ok(Arc::new(Load { reach: self.reach(context)?, value: self.value.vector() }))
     }
 }
 
@@ -120,9 +111,7 @@ impl<const D: usize> Force<D> for Load<D> {
             Reach::Run(particles) => particles.clone().for_each(load),
             Reach::Listed(particles) => particles.iter().copied().for_each(load),
             Reach::FedBy(object) => {
-                everything
-                    .filter(|&i| sample.model.object[i as usize] == *object)
-                    .for_each(load);
+                everything.filter(|&i| sample.model.object[i as usize] == *object).for_each(load);
             }
         }
     }

@@ -36,9 +36,7 @@ fn describe(form: &Type) -> String {
 
 /// The row for `field`, then those of any table in it, unless one like it has been `shown`.
 fn rows<'a>(field: &'a Field, prefix: &str, shown: &mut Vec<&'a Schema>, text: &mut String) {
-    let Field {
-        key, unit, help, ..
-    } = field;
+    let Field { key, unit, help, .. } = field;
     let default = match &field.absence {
         Absence::Refused => "required".to_owned(),
         Absence::Allowed => String::new(),
@@ -46,16 +44,9 @@ fn rows<'a>(field: &'a Field, prefix: &str, shown: &mut Vec<&'a Schema>, text: &
     };
     // Every place has the bounds of the world, which the page states once.
     let is_place = field.bounds.least == Some(-WORLD_SIZE);
-    let bounds = if is_place {
-        String::new()
-    } else {
-        field.bounds.to_string()
-    };
-    let fewest = if field.fewest > 1 {
-        format!("{} or more ", field.fewest)
-    } else {
-        String::new()
-    };
+    let bounds = if is_place { String::new() } else { field.bounds.to_string() };
+    let fewest =
+        if field.fewest > 1 { format!("{} or more ", field.fewest) } else { String::new() };
     let parts = [fewest + &describe(&field.form), bounds];
     let form = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(", ");
     *text += &format!("| `{prefix}{key}` | {form} | {unit} | {default} | {help} |\n");
@@ -75,43 +66,25 @@ fn table(schemas: &[&Schema]) -> String {
     let mut fields = Vec::from_iter(schemas.iter().flat_map(|schema| &schema.fields));
     fields.sort_by_key(|field| field.key == "handles");
     let mut shown = Vec::new();
-    fields
-        .into_iter()
-        .for_each(|field| rows(field, "", &mut shown, &mut text));
+    fields.into_iter().for_each(|field| rows(field, "", &mut shown, &mut text));
     text
 }
 
 fn section(name: &str, schema: &Schema, remark: &str) -> String {
-    format!(
-        "### `{name}`\n\n{}{remark}\n\n{}",
-        schema.summary,
-        table(&[schema])
-    )
+    format!("### `{name}`\n\n{}{remark}\n\n{}", schema.summary, table(&[schema]))
 }
 
 fn limits() -> String {
     let limits = [
-        (
-            "Particles, with all that emitters will feed",
-            MAX_PARTICLES.to_string(),
-        ),
+        ("Particles, with all that emitters will feed", MAX_PARTICLES.to_string()),
         ("Springs and rods", MAX_LINKS.to_string()),
         ("Objects", MAX_OBJECTS.to_string()),
         ("Any coordinate", format!("±{WORLD_SIZE:e} m")),
-        (
-            "Shortest edge, and least radius of what moves freely",
-            format!("{MIN_LENGTH:e} m"),
-        ),
+        ("Shortest edge, and least radius of what moves freely", format!("{MIN_LENGTH:e} m")),
         ("Any other number", format!("±{MAX_NUMBER:e}")),
-        (
-            "Segments that an emitter feeds in a tick",
-            MAX_BIRTHS.to_string(),
-        ),
+        ("Segments that an emitter feeds in a tick", MAX_BIRTHS.to_string()),
         ("File size", format!("{} MiB", MAX_FILE_SIZE >> 20)),
-        (
-            "Lists and tables inside each other",
-            MAX_NESTING.to_string(),
-        ),
+        ("Lists and tables inside each other", MAX_NESTING.to_string()),
         ("Characters in a name", MAX_NAME_LENGTH.to_string()),
     ];
     let rows = limits.map(|(what, limit)| format!("| {what} | {limit} |\n"));
@@ -121,51 +94,28 @@ fn limits() -> String {
 fn blocks() -> BTreeMap<&'static str, String> {
     let (registry, common) = (Registry::standard(), Common::schema());
     let kinds = registry.objects().map(|kind| {
-        let absent = list(
-            common
-                .keys()
-                .filter(|&key| !kind.keys().any(|own| own == key)),
-        );
-        let remark = if absent.is_empty() {
-            absent
-        } else {
-            format!(" It does not take {absent}.")
-        };
+        let absent = list(common.keys().filter(|&key| !kind.keys().any(|own| own == key)));
+        let remark =
+            if absent.is_empty() { absent } else { format!(" It does not take {absent}.") };
         section(kind.name, &kind.schema, &remark)
     });
-    let forces = registry
-        .forces()
-        .map(|force| section(force.name, &force.schema, ""));
-    let backends = registry
-        .backends()
-        .map(|backend| section(backend.name, &backend.schema, ""));
-    let inputs = commands::<2>()
-        .into_iter()
-        .map(|(name, (schema, _))| section(name, &schema, ""));
-    let scenes = builtin_scenes()
-        .iter()
-        .map(|scene| format!("| `{}` | {} |\n", scene.name, scene.summary));
+    let forces = registry.forces().map(|force| section(force.name, &force.schema, ""));
+    let backends = registry.backends().map(|backend| section(backend.name, &backend.schema, ""));
+    let inputs = commands::<2>().into_iter().map(|(name, (schema, _))| section(name, &schema, ""));
+    let scenes =
+        builtin_scenes().iter().map(|scene| format!("| `{}` | {} |\n", scene.name, scene.summary));
     let join = |first: &Schema, rest: &mut dyn Iterator<Item = String>| {
         Vec::from_iter([table(&[first])].into_iter().chain(rest)).join("\n")
     };
     BTreeMap::from([
-        (
-            "top",
-            table(&[&Version::schema(), &Space::schema(), &WorldKeys::schema()]),
-        ),
+        ("top", table(&[&Version::schema(), &Space::schema(), &WorldKeys::schema()])),
         ("solver", join(&Solver::schema(), &mut { backends })),
         ("common", table(&[&common])),
         ("kinds", Vec::from_iter(kinds).join("\n")),
         ("forces", join(&Named::schema(), &mut { forces })),
         ("inputs", join(&Timing::schema(), &mut { inputs })),
         ("limits", limits()),
-        (
-            "builtin",
-            format!(
-                "| Name | What happens |\n|---|---|\n{}",
-                String::from_iter(scenes)
-            ),
-        ),
+        ("builtin", format!("| Name | What happens |\n|---|---|\n{}", String::from_iter(scenes))),
     ])
 }
 
@@ -178,39 +128,21 @@ fn reference_tables_match_the_schemas() {
     for piece in pieces {
         let (name, _) = piece.split_once(" -->").unwrap();
         let (_, prose) = piece.split_once(CLOSE).unwrap();
-        current += &format!(
-            "{OPEN}{name} -->\n{}{CLOSE}{prose}",
-            blocks.remove(name).unwrap()
-        );
+        current += &format!("{OPEN}{name} -->\n{}{CLOSE}{prose}", blocks.remove(name).unwrap());
     }
-    assert!(
-        blocks.is_empty(),
-        "the page has no place for {:?}",
-        blocks.keys()
-    );
+    assert!(blocks.is_empty(), "the page has no place for {:?}", blocks.keys());
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(PAGE, &current).unwrap();
     } else {
-        assert!(
-            page == current,
-            "run `UPDATE_DOCS=1 cargo test -p sinew-scenes reference`"
-        );
+        assert!(page == current, "run `UPDATE_DOCS=1 cargo test -p sinew-scenes reference`");
     }
 }
 
 #[test]
 fn first_example_in_the_reference_starts() {
     let page = std::fs::read_to_string(PAGE).unwrap();
-    let example = page
-        .split("```toml")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
+    let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let scene = crate::Scene::parse("example", example).unwrap();
-    let simulation = scene
-        .start(&Registry::standard(), sinew_core::Executor::serial())
-        .unwrap();
+    let simulation = scene.start(&Registry::standard(), sinew_core::Executor::serial()).unwrap();
     assert_eq!(simulation.duration(), 3.0);
 }

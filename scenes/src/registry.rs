@@ -112,12 +112,8 @@ impl Registry {
         revision: u32,
     ) -> &mut Self {
         let plugin = Plugin::new::<K>(name, revision, common::schema(K::ROLE));
-        self.two
-            .objects
-            .insert(name, (plugin.clone(), objects::build::<K, 2>));
-        self.three
-            .objects
-            .insert(name, (plugin, objects::build::<K, 3>));
+        self.two.objects.insert(name, (plugin.clone(), objects::build::<K, 2>));
+        self.three.objects.insert(name, (plugin, objects::build::<K, 3>));
         self
     }
 
@@ -127,9 +123,7 @@ impl Registry {
             |table, schema, context| check::read::<K>(table, schema, D)?.build(context)
         }
         let plugin = Plugin::new::<K>(name, revision, Named::schema());
-        self.two
-            .forces
-            .insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.two.forces.insert(name, (plugin.clone(), factory::<K, 2>()));
         self.three.forces.insert(name, (plugin, factory::<K, 3>()));
         self
     }
@@ -144,12 +138,8 @@ impl Registry {
             |table, schema| check::read::<K>(table, schema, D)?.build()
         }
         let plugin = Plugin::new::<K>(name, revision, Solver::schema());
-        self.two
-            .backends
-            .insert(name, (plugin.clone(), factory::<K, 2>()));
-        self.three
-            .backends
-            .insert(name, (plugin, factory::<K, 3>()));
+        self.two.backends.insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.three.backends.insert(name, (plugin, factory::<K, 3>()));
         self
     }
 
@@ -172,15 +162,8 @@ impl Registry {
 impl Plugin {
     fn new<K: Parameters>(name: &'static str, revision: u32, mut common: Schema) -> Self {
         let schema = K::schema();
-        common
-            .fields
-            .retain(|field| schema.field(field.key).is_none());
-        Self {
-            name,
-            revision,
-            schema,
-            common,
-        }
+        common.fields.retain(|field| schema.field(field.key).is_none());
+        Self { name, revision, schema, common }
     }
 
     /// Every key that its table takes.

@@ -33,10 +33,7 @@ impl Scene {
             Err(error) => error,
         };
         let is_absent = error.kind() == io::ErrorKind::NotFound;
-        let fault = match builtin_scenes()
-            .iter()
-            .find(|builtin| builtin.name == label)
-        {
+        let fault = match builtin_scenes().iter().find(|builtin| builtin.name == label) {
             Some(builtin) if is_absent || path.is_dir() => {
                 return Self::parse(&label, builtin.text);
             }
@@ -44,10 +41,7 @@ impl Scene {
                 let stem = path.file_stem().unwrap_or_default().to_string_lossy();
                 let names = builtin_scenes().iter().map(|builtin| builtin.name);
                 let problem = format!("there is no file or built-in scene called `{label}`");
-                Fault {
-                    problem,
-                    ..Fault::unknown("built-in scene", &stem, names)
-                }
+                Fault { problem, ..Fault::unknown("built-in scene", &stem, names) }
             }
             _ => Fault::new(format!("cannot read `{label}`: {error}"), ""),
         };
@@ -57,14 +51,8 @@ impl Scene {
     /// Reads a scene from `text`. Messages call it `label`, as they would a file.
     pub fn parse(label: &str, text: &str) -> Result<Self, SceneError> {
         check_size(label, text.len())?;
-        let text = text
-            .strip_prefix('\u{feff}')
-            .unwrap_or(text)
-            .replace("\r\n", "\n");
-        let sources = vec![Source {
-            path: Some(label.to_owned()),
-            text,
-        }];
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        let sources = vec![Source { path: Some(label.to_owned()), text }];
         match parse::file(&sources[0].text) {
             Ok(root) => Ok(Self { sources, root }),
             Err(misprint) => Err(SceneError::at(&sources, misprint.0, &misprint.1)),
@@ -78,23 +66,9 @@ impl Scene {
             Err(error) => error.valid_up_to(),
         };
         let text = String::from_utf8_lossy(&bytes[..=start]).into_owned();
-        let span = Span {
-            source: 0,
-            start,
-            end: text.len(),
-        };
-        let fault = Fault::new(
-            "this is not UTF-8 text",
-            "save the scene with the UTF-8 encoding",
-        );
-        Err(SceneError::at(
-            &[Source {
-                path: Some(label.to_owned()),
-                text,
-            }],
-            span,
-            &fault,
-        ))
+        let span = Span { source: 0, start, end: text.len() };
+        let fault = Fault::new("this is not UTF-8 text", "save the scene with the UTF-8 encoding");
+        Err(SceneError::at(&[Source { path: Some(label.to_owned()), text }], span, &fault))
     }
 
     /// Overrides one value, given as `KEY=VALUE`. On an error the scene is unchanged.
@@ -102,14 +76,8 @@ impl Scene {
     /// KEY is a TOML dotted key, with objects and forces by name and `[i]` for an item of a list.
     /// VALUE is a TOML value or a bare word: `object."left leg".springs[3].rest=0.5`.
     pub fn set(&mut self, assignment: &str) -> Result<(), SceneError> {
-        let origin = Origin {
-            source: self.sources.len(),
-            offset: OVERRIDE_PREFIX.len(),
-        };
-        self.sources.push(Source {
-            path: None,
-            text: format!("{OVERRIDE_PREFIX}{assignment}"),
-        });
+        let origin = Origin { source: self.sources.len(), offset: OVERRIDE_PREFIX.len() };
+        self.sources.push(Source { path: None, text: format!("{OVERRIDE_PREFIX}{assignment}") });
         assign::apply(&mut self.root, assignment, origin).map_err(|misprint| {
             let error = SceneError::at(&self.sources, misprint.0, &misprint.1);
             self.sources.pop();
@@ -124,16 +92,9 @@ impl Scene {
 
     /// Reports a fault whose path starts at `table`.
     pub(crate) fn blame(&self, table: &Node, fault: &Fault) -> SceneError {
-        let mark = Mark {
-            span: table.locate(fault),
-            label: fault.advice.clone(),
-        };
+        let mark = Mark { span: table.locate(fault), label: fault.advice.clone() };
         // Every override lies under the root, so there the latest is no likelier a cause than any.
-        let tables = if std::ptr::eq(table, &self.root) {
-            &[][..]
-        } else {
-            &[table]
-        };
+        let tables = if std::ptr::eq(table, &self.root) { &[][..] } else { &[table] };
         self.report(&fault.problem, vec![mark], tables, &fault.notes)
     }
 
@@ -148,10 +109,7 @@ impl Scene {
     ) -> SceneError {
         if marks.iter().all(|mark| mark.span.source == 0) {
             let spans = tables.iter().filter_map(|table| table.last_override());
-            marks.extend(spans.map(|span| Mark {
-                span,
-                label: "with this override".to_owned(),
-            }));
+            marks.extend(spans.map(|span| Mark { span, label: "with this override".to_owned() }));
         }
         SceneError::marked(&self.sources, title, &marks, notes)
     }
@@ -160,9 +118,7 @@ impl Scene {
 /// Reads no more than it takes to see that a file is too large, since a pipe may never end.
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MAX_FILE_SIZE as u64 + 1)
-        .read_to_end(&mut bytes)?;
+    File::open(path)?.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -170,10 +126,7 @@ fn check_size(label: &str, size: usize) -> Result<(), SceneError> {
     if size <= MAX_FILE_SIZE {
         return Ok(());
     }
-    let problem = format!(
-        "`{label}` is past the limit of {} MiB for a scene",
-        MAX_FILE_SIZE >> 20
-    );
+    let problem = format!("`{label}` is past the limit of {} MiB for a scene", MAX_FILE_SIZE >> 20);
     Err(SceneError::unplaced(&Fault::new(
         problem,
         "a strand with `segments` needs only its corners",

@@ -48,11 +48,7 @@ pub struct Simulation {
 
 impl Simulation {
     pub(crate) fn new(world: AnyWorld, inputs: Inputs, facts: Facts) -> Self {
-        Self {
-            world,
-            inputs,
-            facts,
-        }
+        Self { world, inputs, facts }
     }
 
     /// Runs one tick, with the `[[input]]` commands that are due at its start.
@@ -125,10 +121,8 @@ impl Simulation {
                 born[feeder] += 1;
             }
         }
-        let strands = born
-            .iter()
-            .zip(feeders)
-            .filter_map(|(born, &(_, size))| born.checked_div(size.into()));
+        let strands =
+            born.iter().zip(feeders).filter_map(|(born, &(_, size))| born.checked_div(size.into()));
         Some(strands.sum())
     }
 }

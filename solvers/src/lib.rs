@@ -1,1 +1,9 @@
-//! Solvers.
+//! Everything swappable that proposes motion.
+//!
+//! A backend here only edits a proposal; the gate in `sinew-core` decides what is committed.
+
+mod elements;
+mod linear;
+mod projection;
+
+pub use projection::Projection;

@@ -65,11 +65,7 @@ fn side<const D: usize>([x, y]: [usize; 2], line: [[f64; D]; 2], point: [f64; D]
 
 fn coplanar<const D: usize>(points: [[f64; D]; 4]) -> bool {
     D == 2 || {
-        let [a, b, c, d] = points.map(|p| Coord3D {
-            x: p[0],
-            y: p[1],
-            z: p[D - 1],
-        });
+        let [a, b, c, d] = points.map(|p| Coord3D { x: p[0], y: p[1], z: p[D - 1] });
         orient3d(a, b, c, d) == 0.0
     }
 }

@@ -57,19 +57,12 @@ pub fn find_overlap<const D: usize>(
     model: &Model<D>,
     positions: &[Vector<D>],
 ) -> Result<(), Overlap> {
-    assert_eq!(
-        positions.len(),
-        model.object.len(),
-        "the positions belong to another model"
-    );
+    assert_eq!(positions.len(), model.object.len(), "the positions belong to another model");
     let name_of = |particle: u32| model.names[model.object[particle as usize] as usize].clone();
 
     let mut points = Vec::with_capacity(positions.len());
     for (particle, position) in (0..).zip(positions) {
-        let unmeasurable = || Overlap::Unmeasurable {
-            particle,
-            name: name_of(particle),
-        };
+        let unmeasurable = || Overlap::Unmeasurable { particle, name: name_of(particle) };
         points.push(exact::in_range(position.0).ok_or_else(unmeasurable)?);
     }
 
@@ -82,11 +75,7 @@ pub fn find_overlap<const D: usize>(
     });
     found.map_or(Ok(()), |edges| {
         let particles = ends_of(edges);
-        Err(Overlap::Edges {
-            edges,
-            particles,
-            names: particles.map(|ends| name_of(ends[0])),
-        })
+        Err(Overlap::Edges { edges, particles, names: particles.map(|ends| name_of(ends[0])) })
     })
 }
 

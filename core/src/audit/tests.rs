@@ -24,9 +24,7 @@ impl<const D: usize> Frame<D> {
             positions.extend(points.as_ref().iter().map(|&point| Vector(point)));
             model.names.push(format!("strand {object}"));
             model.object.resize(positions.len(), object);
-            model
-                .edges
-                .extend((first + 1..positions.len() as u32).map(|end| [end - 1, end]));
+            model.edges.extend((first + 1..positions.len() as u32).map(|end| [end - 1, end]));
         }
         model.pinned.resize(positions.len(), false);
         model.rig.resize(positions.len(), NONE);
@@ -105,11 +103,7 @@ fn joined_edges_overlap_only_when_folded_exactly_back() {
     assert!(folds([[3.0, 3.0], [0.1, 0.1], [0.7, 0.7]]));
     assert!(!folds([[3.0, 3.0], [0.1, 0.1], [0.7, 0.7_f64.next_up()]]));
     assert!(!folds([[3.0, 3.0], [0.1, 0.1], [-0.7, -0.7]]));
-    assert!(!folds([
-        [3.0, 3.0, 3.0],
-        [0.1, 0.1, 0.1],
-        [0.7, 0.7, 0.7_f64.next_down()]
-    ]));
+    assert!(!folds([[3.0, 3.0, 3.0], [0.1, 0.1, 0.1], [0.7, 0.7, 0.7_f64.next_down()]]));
 }
 
 #[test]
@@ -124,14 +118,8 @@ fn the_verdict_holds_at_the_largest_and_smallest_scales() {
     for scale in [1e-79, 1.0, 1e79] {
         let scaled = |edge: [[f64; 3]; 2]| edge.map(|point| point.map(|value| value * scale));
         let diagonal = scaled([[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]]);
-        assert!(meet(
-            diagonal,
-            scaled([[1.0, -1.0, -0.5], [-1.0, 1.0, 0.5]])
-        ));
-        assert!(!meet(
-            diagonal,
-            scaled([[1.0, -1.0, -0.5], [-1.0, 1.0, 0.500_000_1]])
-        ));
+        assert!(meet(diagonal, scaled([[1.0, -1.0, -0.5], [-1.0, 1.0, 0.5]])));
+        assert!(!meet(diagonal, scaled([[1.0, -1.0, -0.5], [-1.0, 1.0, 0.500_000_1]])));
     }
 }
 
@@ -139,10 +127,7 @@ fn the_verdict_holds_at_the_largest_and_smallest_scales() {
 fn a_position_that_cannot_be_judged_fails_the_audit() {
     for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e200] {
         let frame = Frame::of([CROSS[0].to_vec(), vec![[5.0, bad]]]);
-        let expected = Overlap::Unmeasurable {
-            particle: 2,
-            name: "strand 1".into(),
-        };
+        let expected = Overlap::Unmeasurable { particle: 2, name: "strand 1".into() };
         assert_eq!(frame.audit(), Err(expected));
     }
 }
@@ -164,13 +149,8 @@ fn only_edges_that_move_as_one_may_cross() {
 #[test]
 fn one_crossing_is_found_among_80_000_edges_and_long_walls() {
     let strand = |s: u32| {
-        let (x, y) = (
-            0.1 + 0.2 * f64::from(s % 50),
-            0.01 + 0.004 * f64::from(s / 50),
-        );
-        (0..=16)
-            .map(|i| [x + 0.01 * f64::from(i), y + 0.001 * f64::from(i % 3)])
-            .collect()
+        let (x, y) = (0.1 + 0.2 * f64::from(s % 50), 0.01 + 0.004 * f64::from(s / 50));
+        (0..=16).map(|i| [x + 0.01 * f64::from(i), y + 0.001 * f64::from(i % 3)]).collect()
     };
     let walls = vec![[0.0, 900.0], [0.0, 0.0], [11.0, 0.0], [900.0, 900.0]];
     let ramp_below = vec![[-9e5, -9e5], [9e5, 8e5]];
@@ -228,10 +208,7 @@ fn lattice_overlaps(points: &[Lattice], edges: &[[u32; 2]]) -> Vec<[u32; 2]> {
             lattice_segments_meet([a, b], [c, d])
         }
     };
-    (0..count)
-        .flat_map(|i| (i + 1..count).map(move |j| [i, j]))
-        .filter(overlaps)
-        .collect()
+    (0..count).flat_map(|i| (i + 1..count).map(move |j| [i, j])).filter(overlaps).collect()
 }
 
 /// Audits random walks that start within a cube of side `room`, and compares with brute force.
@@ -246,31 +223,19 @@ fn assert_agrees_with_integers<const D: usize>(
     for _ in 0..trials {
         let mut lattice: Vec<Lattice> = Vec::new();
         for i in 0..strands * points {
-            let (from, range) = if i % points == 0 {
-                ([0; 3], 0..=room)
-            } else {
-                (lattice[i - 1], -2..=2)
-            };
+            let (from, range) =
+                if i % points == 0 { ([0; 3], 0..=room) } else { (lattice[i - 1], -2..=2) };
             lattice.push(from_fn(|k| {
-                if k < D {
-                    from[k] + random.random_range(range.clone())
-                } else {
-                    0
-                }
+                if k < D { from[k] + random.random_range(range.clone()) } else { 0 }
             }));
         }
-        let placed: Vec<[f64; D]> = lattice
-            .iter()
-            .map(|point| from_fn(|k| point[k] as f64))
-            .collect();
+        let placed: Vec<[f64; D]> =
+            lattice.iter().map(|point| from_fn(|k| point[k] as f64)).collect();
         let frame = Frame::of(placed.chunks(points));
         let expected = lattice_overlaps(&lattice, &frame.model.edges);
         match frame.overlapping_edges() {
             Some(pair) => assert!(expected.contains(&pair), "{pair:?} is clear in {lattice:?}"),
-            None => assert!(
-                expected.is_empty(),
-                "{expected:?} was missed in {lattice:?}"
-            ),
+            None => assert!(expected.is_empty(), "{expected:?} was missed in {lattice:?}"),
         }
         overlapping += u32::from(!expected.is_empty());
     }

@@ -18,17 +18,11 @@ pub(super) struct Bounds<const D: usize> {
 }
 
 impl<const D: usize> Bounds<D> {
-    const EMPTY: Self = Self {
-        low: [f64::INFINITY; D],
-        high: [f64::NEG_INFINITY; D],
-    };
+    const EMPTY: Self = Self { low: [f64::INFINITY; D], high: [f64::NEG_INFINITY; D] };
 
     /// The box with these opposite corners.
     pub fn between(a: [f64; D], b: [f64; D]) -> Self {
-        Self {
-            low: from_fn(|k| a[k].min(b[k])),
-            high: from_fn(|k| a[k].max(b[k])),
-        }
+        Self { low: from_fn(|k| a[k].min(b[k])), high: from_fn(|k| a[k].max(b[k])) }
     }
 
     fn join(self, other: Self) -> Self {
@@ -76,14 +70,8 @@ pub(super) struct Tree<const D: usize> {
 impl<const D: usize> Tree<D> {
     /// Builds the tree. Its shape depends only on the boxes, as ties are broken by index.
     pub fn new(boxes: impl Iterator<Item = Bounds<D>>) -> Self {
-        let items = boxes
-            .zip(0..)
-            .map(|(bounds, index)| Item { bounds, index })
-            .collect();
-        let mut tree = Self {
-            items,
-            nodes: Vec::new(),
-        };
+        let items = boxes.zip(0..).map(|(bounds, index)| Item { bounds, index }).collect();
+        let mut tree = Self { items, nodes: Vec::new() };
         tree.add_node(0..tree.items.len());
         tree
     }
@@ -106,34 +94,18 @@ impl<const D: usize> Tree<D> {
         let items = &mut self.items[range.clone()];
         let node = if items.len() <= LEAF_SIZE {
             items.sort_unstable_by_key(|item| item.index);
-            let bounds = items
-                .iter()
-                .map(|item| item.bounds)
-                .fold(Bounds::EMPTY, Bounds::join);
-            Node {
-                bounds,
-                items: range,
-                children: None,
-            }
+            let bounds = items.iter().map(|item| item.bounds).fold(Bounds::EMPTY, Bounds::join);
+            Node { bounds, items: range, children: None }
         } else {
             let (axis, half) = (widest_axis(items), items.len() / 2);
             items.select_nth_unstable_by(half, |a, b| {
-                a.bounds
-                    .middle(axis)
-                    .total_cmp(&b.bounds.middle(axis))
-                    .then(a.index.cmp(&b.index))
+                a.bounds.middle(axis).total_cmp(&b.bounds.middle(axis)).then(a.index.cmp(&b.index))
             });
             let cut = range.start + half;
-            let children @ [left, right] = [
-                self.add_node(range.start..cut),
-                self.add_node(cut..range.end),
-            ];
+            let children @ [left, right] =
+                [self.add_node(range.start..cut), self.add_node(cut..range.end)];
             let bounds = self.nodes[left].bounds.join(self.nodes[right].bounds);
-            Node {
-                bounds,
-                items: range,
-                children: Some(children),
-            }
+            Node { bounds, items: range, children: Some(children) }
         };
         self.nodes.push(node);
         self.nodes.len() - 1
@@ -150,20 +122,14 @@ impl<const D: usize> Tree<D> {
         if !a.bounds.meets(&b.bounds) {
             return None;
         }
-        let (large, small) = if a.bounds.girth() >= b.bounds.girth() {
-            (a, b)
-        } else {
-            (b, a)
-        };
+        let (large, small) = if a.bounds.girth() >= b.bounds.girth() { (a, b) } else { (b, a) };
         match (large.children, small.children, large, small) {
             (Some(children), _, _, other) | (None, Some(children), other, _) => children
                 .iter()
                 .find_map(|&child| self.find_across(&self.nodes[child], other, wanted)),
             (None, None, ..) => {
                 let others = &self.items[b.items.clone()];
-                self.items[a.items.clone()]
-                    .iter()
-                    .find_map(|item| find_with(item, others, wanted))
+                self.items[a.items.clone()].iter().find_map(|item| find_with(item, others, wanted))
             }
         }
     }
@@ -185,18 +151,14 @@ fn find_with<const D: usize>(
 fn widest_axis<const D: usize>(items: &[Item<D>]) -> usize {
     let spread = items.iter().fold(Bounds::<D>::EMPTY, |spread, item| {
         let middle = from_fn(|axis| item.bounds.middle(axis));
-        spread.join(Bounds {
-            low: middle,
-            high: middle,
-        })
+        spread.join(Bounds { low: middle, high: middle })
     });
-    (1..D).fold(0, |widest, axis| {
-        if spread.side(axis) > spread.side(widest) {
-            axis
-        } else {
-            widest
-        }
-    })
+    (1..D).fold(
+        0,
+        |widest, axis| {
+            if spread.side(axis) > spread.side(widest) { axis } else { widest }
+        },
+    )
 }
 
 #[cfg(test)]
@@ -226,9 +188,8 @@ mod tests {
         offered.sort_unstable();
 
         let all = (0..count).flat_map(|i| (i + 1..count).map(move |j| [i, j]));
-        let expected: Vec<_> = all
-            .filter(|&[i, j]| boxes[i as usize].meets(&boxes[j as usize]))
-            .collect();
+        let expected: Vec<_> =
+            all.filter(|&[i, j]| boxes[i as usize].meets(&boxes[j as usize])).collect();
         assert_eq!((found, offered), (None, expected));
     }
 

@@ -27,14 +27,10 @@ impl Executor {
         match threads {
             1 => Ok(Self::serial()),
             2..=MAX_THREADS => match ThreadPoolBuilder::new().num_threads(threads).build() {
-                Ok(pool) => Ok(Self {
-                    pool: Some(Arc::new(pool)),
-                }),
+                Ok(pool) => Ok(Self { pool: Some(Arc::new(pool)) }),
                 Err(error) => Err(refusal(format!("cannot start {threads} threads: {error}"))),
             },
-            _ => Err(refusal(format!(
-                "threads must be from 1 to the limit of {MAX_THREADS}"
-            ))),
+            _ => Err(refusal(format!("threads must be from 1 to the limit of {MAX_THREADS}"))),
         }
     }
 
@@ -62,12 +58,7 @@ impl Executor {
         let run = |(index, chunk): (usize, &mut [T])| work(index * size, chunk);
         match &self.pool {
             Some(pool) if items.len() > size => pool.install(|| {
-                items
-                    .par_chunks_mut(size)
-                    .with_max_len(1)
-                    .enumerate()
-                    .map(run)
-                    .collect()
+                items.par_chunks_mut(size).with_max_len(1).enumerate().map(run).collect()
             }),
             _ => items.chunks_mut(size).enumerate().map(run).collect(),
         }
@@ -85,9 +76,7 @@ impl Executor {
         size: usize,
         work: impl Fn(std::ops::Range<usize>) -> R + Sync,
     ) -> Vec<R> {
-        self.chunks(&mut vec![(); count], size, |first, chunk| {
-            work(first..first + chunk.len())
-        })
+        self.chunks(&mut vec![(); count], size, |first, chunk| work(first..first + chunk.len()))
     }
 }
 
@@ -102,10 +91,7 @@ mod tests {
             let parts: Vec<f64> = Executor::new(threads).unwrap().ranges(100_000, 97, part);
             parts.iter().sum::<f64>()
         };
-        assert!(
-            (sum(1) - 12.090_146_129_863).abs() < 1e-9,
-            "the harmonic number"
-        );
+        assert!((sum(1) - 12.090_146_129_863).abs() < 1e-9, "the harmonic number");
         assert_eq!([sum(2), sum(5)], [sum(1); 2]);
     }
 

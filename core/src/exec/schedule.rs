@@ -61,20 +61,13 @@ impl Schedule {
         values: &mut [V],
         work: impl Fn(&mut T, Shared<'_, V>) -> f64 + Sync,
     ) -> f64 {
-        assert_eq!(
-            tasks.len(),
-            self.order.len(),
-            "the tasks are not the ones planned"
-        );
+        assert_eq!(tasks.len(), self.order.len(), "the tasks are not the ones planned");
         let (tasks, values) = (Shared::new(tasks), Shared::new(values));
         let mut greatest: f64 = 0.0;
         for colour in self.order.chunk_by(|a, b| a.0 == b.0) {
             let results = exec.ranges(colour.len(), 1, |range| {
                 // SAFETY: `order` holds each task once, so no other thread has this one.
-                work(
-                    unsafe { &mut *tasks.pointer(colour[range.start].1) },
-                    values,
-                )
+                work(unsafe { &mut *tasks.pointer(colour[range.start].1) }, values)
             });
             greatest = results.into_iter().fold(greatest, f64::max);
         }
@@ -103,11 +96,7 @@ impl<V> Copy for Shared<'_, V> {}
 
 impl<'a, V> Shared<'a, V> {
     fn new(values: &'a mut [V]) -> Self {
-        Self {
-            first: values.as_mut_ptr(),
-            len: values.len(),
-            borrow: PhantomData,
-        }
+        Self { first: values.as_mut_ptr(), len: values.len(), borrow: PhantomData }
     }
 
     #[inline]
@@ -154,18 +143,9 @@ mod tests {
         let (tasks, mut schedule) = (tasks(), Schedule::default());
         schedule.plan(400, &tasks, |task| task.iter().copied());
         assert!(schedule.order.iter().any(|&(colour, _)| colour >= COLOURS));
-        assert!(
-            schedule
-                .order
-                .chunk_by(|a, b| a.0 == b.0)
-                .any(|colour| colour.len() > 10)
-        );
+        assert!(schedule.order.chunk_by(|a, b| a.0 == b.0).any(|colour| colour.len() > 10));
         for &(colour, a) in &schedule.order {
-            for &(_, b) in schedule
-                .order
-                .iter()
-                .filter(|&&(c, b)| c == colour && b != a)
-            {
+            for &(_, b) in schedule.order.iter().filter(|&&(c, b)| c == colour && b != a) {
                 assert!(tasks[a].iter().all(|particle| !tasks[b].contains(particle)));
             }
         }
@@ -177,21 +157,12 @@ mod tests {
             let (mut tasks, mut schedule, mut values) = (tasks(), Schedule::default(), [1u64; 400]);
             schedule.plan(400, &tasks, |task| task.iter().copied());
             let mix = |task: &mut Vec<u32>, values: Shared<'_, u64>| {
-                let sum = task
-                    .iter()
-                    .fold(7u64, |sum, &p| sum.wrapping_mul(31) ^ values.get(p));
+                let sum = task.iter().fold(7u64, |sum, &p| sum.wrapping_mul(31) ^ values.get(p));
                 task.iter().for_each(|&particle| values.set(particle, sum));
                 0.0
             };
             // SAFETY: `mix` uses only the task's own particles.
-            unsafe {
-                schedule.run(
-                    &Executor::new(threads).unwrap(),
-                    &mut tasks,
-                    &mut values,
-                    mix,
-                )
-            };
+            unsafe { schedule.run(&Executor::new(threads).unwrap(), &mut tasks, &mut values, mix) };
             values
         };
         assert_ne!(run(1), [1; 400]);

@@ -35,11 +35,7 @@ pub(super) fn certify<const D: usize>(
     if motion.start.plane(pair.slots()[2]).is_some() {
         // A half-space has no far side to tunnel to, so the end of the substep settles it.
         let above = motion.end.closest(pair).distance > floor + END_MARGIN;
-        return if above {
-            Ok(())
-        } else {
-            Err(motion.start.closest(pair))
-        };
+        return if above { Ok(()) } else { Err(motion.start.closest(pair)) };
     }
     certify_swept(&motion.swept(pair), floor)
 }
@@ -67,11 +63,7 @@ fn certify_swept<const D: usize>(swept: &Swept<D>, floor: f64) -> Result<(), Clo
     // the verdict the same whether such a pair is listed or not.
     let mut axes = (0..D).flat_map(|k| [Vector::axis(k), -Vector::axis(k)]);
     let is_above = |&(start, end): &(f64, f64)| start > floor + MARGIN && end > floor + END_MARGIN;
-    if axes.any(|axis| swept.leads(axis).iter().all(is_above)) {
-        Ok(())
-    } else {
-        Err(closest)
-    }
+    if axes.any(|axis| swept.leads(axis).iter().all(is_above)) { Ok(()) } else { Err(closest) }
 }
 
 #[cfg(test)]
@@ -94,11 +86,7 @@ mod tests {
                     from_fn(|_| Vector::<D>(from_fn(|_| random.random_range(-1.0..1.0))));
                 [a, if D == 2 { a } else { b }, c, d]
             };
-            let swept = Swept {
-                start: nodes(),
-                end: nodes(),
-                solid: 0.0,
-            };
+            let swept = Swept { start: nodes(), end: nodes(), solid: 0.0 };
             let distance = |step: i32| {
                 let [a, b, c, d] =
                     from_fn(|k| swept.start[k].lerp(swept.end[k], step as f64 / 400.0));
@@ -113,10 +101,7 @@ mod tests {
                 wronged += usize::from(least > 3.0 * FLOOR);
             }
         }
-        assert!(
-            passed > 1000 && failed > 500 && wronged < 10,
-            "{passed} {failed} {wronged}"
-        );
+        assert!(passed > 1000 && failed > 500 && wronged < 10, "{passed} {failed} {wronged}");
     }
 
     #[test]
@@ -127,11 +112,7 @@ mod tests {
 
     fn bead_over_an_edge(bead: [[f64; 2]; 2], half_length: f64) -> Swept<2> {
         let nodes = |p: [f64; 2]| [p, p, [-half_length, 0.0], [half_length, 0.0]].map(Vector);
-        Swept {
-            start: nodes(bead[0]),
-            end: nodes(bead[1]),
-            solid: 0.0,
-        }
+        Swept { start: nodes(bead[0]), end: nodes(bead[1]), solid: 0.0 }
     }
 
     #[test]

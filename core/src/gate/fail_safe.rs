@@ -39,11 +39,8 @@ pub(crate) fn hold_back<const D: usize>(
         let (mut lowered, mut rigs) = (Vec::new(), BTreeSet::new());
         let motion = world.ends.motion(world.start);
         for &pair in &failing {
-            for (slot, node) in pair
-                .slots()
-                .into_iter()
-                .enumerate()
-                .filter(|&(_, node)| motion.moves(node))
+            for (slot, node) in
+                pair.slots().into_iter().enumerate().filter(|&(_, node)| motion.moves(node))
             {
                 match model.mount(node).filter(|&rig| rig != NONE) {
                     Some(rig) => {
@@ -64,30 +61,16 @@ pub(crate) fn hold_back<const D: usize>(
         lowered.dedup();
 
         for &node in &lowered {
-            let share = *holds
-                .shares
-                .entry(node)
-                .and_modify(|share| *share = 0.0)
-                .or_insert(0.5);
+            let share = *holds.shares.entry(node).and_modify(|share| *share = 0.0).or_insert(0.5);
             match obstacle_of(node) {
                 Some(index) => {
                     let (start, end) = (world.start.shapes[index], &mut world.ends.shapes[index]);
-                    *end = if share == 0.0 {
-                        start
-                    } else {
-                        halfway(start, *end)
-                    };
+                    *end = if share == 0.0 { start } else { halfway(start, *end) };
                 }
                 None => {
-                    let (start, end) = (
-                        world.start.at(node),
-                        &mut world.ends.positions[node as usize],
-                    );
-                    *end = if share == 0.0 {
-                        start
-                    } else {
-                        start.lerp(*end, share)
-                    };
+                    let (start, end) =
+                        (world.start.at(node), &mut world.ends.positions[node as usize]);
+                    *end = if share == 0.0 { start } else { start.lerp(*end, share) };
                 }
             }
         }
@@ -95,11 +78,7 @@ pub(crate) fn hold_back<const D: usize>(
         let (pairs, motion) = (unproven_at(&lowered), world.ends.motion(world.start));
         let fails = |pair: &&Pair| certify(&motion, **pair, model.floor(**pair)).is_err();
         let check = |range: std::ops::Range<usize>| {
-            pairs[range]
-                .iter()
-                .filter(fails)
-                .copied()
-                .collect::<Vec<_>>()
+            pairs[range].iter().filter(fails).copied().collect::<Vec<_>>()
         };
         failing = exec.ranges(pairs.len(), PAIR_CHUNK, check).concat();
     }
@@ -108,20 +87,12 @@ pub(crate) fn hold_back<const D: usize>(
 
 fn halfway<const D: usize>(start: Shape<D>, end: Shape<D>) -> Shape<D> {
     match (start, end) {
-        (
-            Shape::Plane { point, normal },
-            Shape::Plane {
-                point: to,
-                normal: turned,
-            },
-        ) => Shape::Plane {
-            point: point.lerp(to, 0.5),
-            normal: (normal + turned).direction(),
-        },
-        (Shape::Sphere { center, radius }, Shape::Sphere { center: to, .. }) => Shape::Sphere {
-            center: center.lerp(to, 0.5),
-            radius,
-        },
+        (Shape::Plane { point, normal }, Shape::Plane { point: to, normal: turned }) => {
+            Shape::Plane { point: point.lerp(to, 0.5), normal: (normal + turned).direction() }
+        }
+        (Shape::Sphere { center, radius }, Shape::Sphere { center: to, .. }) => {
+            Shape::Sphere { center: center.lerp(to, 0.5), radius }
+        }
         _ => start,
     }
 }

@@ -22,24 +22,17 @@ fn greater(a: f64, b: f64) -> f64 {
 }
 
 impl<const D: usize> Bounds<D> {
-    pub const EMPTY: Self = Self {
-        low: Vector([f64::INFINITY; D]),
-        high: Vector([f64::NEG_INFINITY; D]),
-    };
+    pub const EMPTY: Self =
+        Self { low: Vector([f64::INFINITY; D]), high: Vector([f64::NEG_INFINITY; D]) };
 
     #[inline]
     pub fn at(point: Vector<D>) -> Self {
-        Self {
-            low: point,
-            high: point,
-        }
+        Self { low: point, high: point }
     }
 
     #[inline]
     pub fn around(points: impl IntoIterator<Item = Vector<D>>) -> Self {
-        points
-            .into_iter()
-            .fold(Self::EMPTY, |bounds, point| bounds.union(Self::at(point)))
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self::at(point)))
     }
 
     #[inline]
@@ -52,17 +45,11 @@ impl<const D: usize> Bounds<D> {
 
     #[inline]
     pub fn grown(self, margin: f64) -> Self {
-        Self {
-            low: self.low - Vector([margin; D]),
-            high: self.high + Vector([margin; D]),
-        }
+        Self { low: self.low - Vector([margin; D]), high: self.high + Vector([margin; D]) }
     }
 
     pub fn shifted(self, shift: Vector<D>) -> Self {
-        Self {
-            low: self.low + shift,
-            high: self.high + shift,
-        }
+        Self { low: self.low + shift, high: self.high + shift }
     }
 
     #[inline]
@@ -81,23 +68,14 @@ impl<const D: usize> Bounds<D> {
     #[inline]
     pub fn gap_squared(&self, other: &Self) -> f64 {
         let gap = |k: usize| {
-            greater(
-                greater(self.low[k] - other.high[k], other.low[k] - self.high[k]),
-                0.0,
-            )
+            greater(greater(self.low[k] - other.high[k], other.low[k] - self.high[k]), 0.0)
         };
         Vector::<D>(from_fn(gap)).length_squared()
     }
 
     /// The corner that lies farthest against `direction`.
     pub fn rearmost(&self, direction: Vector<D>) -> Vector<D> {
-        Vector(from_fn(|k| {
-            if direction[k] > 0.0 {
-                self.low[k]
-            } else {
-                self.high[k]
-            }
-        }))
+        Vector(from_fn(|k| if direction[k] > 0.0 { self.low[k] } else { self.high[k] }))
     }
 
     pub fn centre(&self) -> Vector<D> {
@@ -106,9 +84,6 @@ impl<const D: usize> Bounds<D> {
 
     pub fn longest_axis(&self) -> usize {
         let size = self.high - self.low;
-        (1..D).fold(
-            0,
-            |longest, k| if size[k] > size[longest] { k } else { longest },
-        )
+        (1..D).fold(0, |longest, k| if size[k] > size[longest] { k } else { longest })
     }
 }

@@ -26,27 +26,19 @@ impl<const D: usize> Closest<D> {
         [1.0 - s, s, t - 1.0, -t]
     }
 
-    #[inline]
-    fn from_offset(offset: Vector<D>, along: [f64; 2]) -> Self {
+    #[inline(always)]
+    pub(super) fn from_offset(offset: Vector<D>, along: [f64; 2]) -> Self {
         let (distance, normal) = offset.length_and_direction();
-        Self {
-            distance,
-            normal,
-            along,
-        }
+        Self { distance, normal, along }
     }
 
     fn swapped(self) -> Self {
-        Self {
-            normal: -self.normal,
-            along: [self.along[1], self.along[0]],
-            ..self
-        }
+        Self { normal: -self.normal, along: [self.along[1], self.along[0]], ..self }
     }
 }
 
 /// The place on a segment that is nearest to `point`, and the vector from there to the point.
-#[inline]
+#[inline(always)]
 pub(crate) fn nearest_on_segment<const D: usize>(
     point: Vector<D>,
     [start, end]: [Vector<D>; 2],
@@ -59,7 +51,7 @@ pub(crate) fn nearest_on_segment<const D: usize>(
     (place, arm - edge * place)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn point_segment<const D: usize>(
     point: Vector<D>,
     segment: [Vector<D>; 2],
@@ -85,27 +77,17 @@ pub(crate) fn segment_segment<const D: usize>(
     first: [Vector<D>; 2],
     second: [Vector<D>; 2],
 ) -> Closest<D> {
-    let (u, v, w) = (
-        first[1] - first[0],
-        second[1] - second[0],
-        first[0] - second[0],
-    );
+    let (u, v, w) = (first[1] - first[0], second[1] - second[0], first[0] - second[0]);
     let (uu, uv, vv) = (u.dot(u), u.dot(v), v.dot(v));
     let determinant = uu * vv - uv * uv;
     if determinant <= PARALLEL * uu * vv {
         let from_first = |end: usize| {
             let closest = point_segment_squared_up(first[end], second);
-            Closest {
-                along: [end as f64, closest.along[1]],
-                ..closest
-            }
+            Closest { along: [end as f64, closest.along[1]], ..closest }
         };
         let from_second = |end: usize| {
             let closest = point_segment_squared_up(second[end], first).swapped();
-            Closest {
-                along: [closest.along[0], end as f64],
-                ..closest
-            }
+            Closest { along: [closest.along[0], end as f64], ..closest }
         };
         let nearer = |a: Closest<D>, b: Closest<D>| if b.distance < a.distance { b } else { a };
         return nearer(
@@ -140,15 +122,9 @@ mod tests {
             let places = || (0..=24).map(|i| i as f64 / 24.0);
             let samples = places().flat_map(|s| places().map(move |t| between(s, t).length()));
             let closest = segment_segment(a, b);
-            assert!(
-                closest.distance <= samples.fold(f64::MAX, f64::min) + 1e-12,
-                "{a:?} {b:?}"
-            );
+            assert!(closest.distance <= samples.fold(f64::MAX, f64::min) + 1e-12, "{a:?} {b:?}");
             let claimed = between(closest.along[0], closest.along[1]);
-            assert!(
-                (claimed - closest.normal * closest.distance).length() < 1e-12,
-                "{a:?} {b:?}"
-            );
+            assert!((claimed - closest.normal * closest.distance).length() < 1e-12, "{a:?} {b:?}");
         }
     }
 

@@ -2,7 +2,9 @@
 
 use std::array::from_fn;
 
-use super::closest::{Closest, point_segment, point_segment_squared_up, segment_segment};
+use super::closest::{
+    Closest, nearest_on_segment, point_segment, point_segment_squared_up, segment_segment,
+};
 use crate::pair::{FIRST_OBSTACLE, obstacle_of};
 use crate::{Pair, Shape, Vector};
 
@@ -19,7 +21,7 @@ pub struct Placement<'a, const D: usize> {
 
 impl<const D: usize> Placement<'_, D> {
     /// A node's position: a particle, a sphere's centre or a plane's point.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, node: u32) -> Vector<D> {
         match self.positions.get(node as usize) {
             Some(&position) => position,
@@ -31,7 +33,7 @@ impl<const D: usize> Placement<'_, D> {
     }
 
     /// Where a pair is closest.
-    #[inline]
+    #[inline(always)]
     pub fn closest(&self, pair: Pair) -> Closest<D> {
         let [a, b, c, d] = pair.slots();
         if a == b && (a | c) < FIRST_OBSTACLE {
@@ -40,23 +42,26 @@ impl<const D: usize> Placement<'_, D> {
         self.closest_in_general(pair)
     }
 
+    /// [`Self::closest`], unless the pair is easily seen to be farther apart than `range`.
+    #[inline(always)]
+    pub(crate) fn closest_within(&self, pair: Pair, range: f64) -> Option<Closest<D>> {
+        let [a, b, c, d] = pair.slots();
+        if a == b && (a | c) < FIRST_OBSTACLE {
+            let (place, offset) = nearest_on_segment(self.at(a), [self.at(c), self.at(d)]);
+            let is_near = offset.length_squared() < range * range;
+            return is_near.then(|| Closest::from_offset(offset, [0.0, place]));
+        }
+        Some(self.closest_in_general(pair))
+    }
+
     fn closest_in_general(&self, pair: Pair) -> Closest<D> {
         let [a, _, c, _] = pair.slots();
         match self.plane(c) {
             Some((point, normal)) => {
                 let distance = normal.dot(self.at(a) - point) - self.solid(a);
-                Closest {
-                    distance,
-                    normal,
-                    along: [0.0; 2],
-                }
+                Closest { distance, normal, along: [0.0; 2] }
             }
-            None => Motion {
-                start: *self,
-                end: *self,
-            }
-            .swept(pair)
-            .closest(0.0),
+            None => Motion { start: *self, end: *self }.swept(pair).closest(0.0),
         }
     }
 
@@ -158,10 +163,7 @@ impl<const D: usize> Swept<D> {
         } else {
             segment_segment([a, b], [c, d])
         };
-        Closest {
-            distance: closest.distance - self.solid,
-            ..closest
-        }
+        Closest { distance: closest.distance - self.solid, ..closest }
     }
 
     /// For each node of the first primitive and each of the second, how far the one is ahead of the
@@ -178,16 +180,9 @@ impl<const D: usize> Swept<D> {
     /// The first time from `now` at which a lead along `direction` is down to `distance`, or `None`
     /// if all end above it.
     pub fn clear_until(&self, now: f64, direction: Vector<D>, distance: f64) -> Option<f64> {
-        let closing = self
-            .leads(direction)
-            .into_iter()
-            .filter(|&(_, end)| end <= distance);
+        let closing = self.leads(direction).into_iter().filter(|&(_, end)| end <= distance);
         let time = |(start, end): (f64, f64)| {
-            if start > distance {
-                ((start - distance) / (start - end)).max(now)
-            } else {
-                now
-            }
+            if start > distance { ((start - distance) / (start - end)).max(now) } else { now }
         };
         closing.map(time).reduce(f64::min)
     }

@@ -11,9 +11,8 @@ const LEAF: usize = 4;
 pub(crate) fn halve<const D: usize>(items: &mut [(Vector<D>, u32)]) -> usize {
     let axis = Bounds::around(items.iter().map(|item| item.0)).longest_axis();
     let middle = items.len() / 2;
-    items.select_nth_unstable_by(middle, |a, b| {
-        a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
-    });
+    items
+        .select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
     middle
 }
 
@@ -34,29 +33,19 @@ impl<const D: usize> Tree<D> {
     /// A tree of finite boxes, each known by its index.
     pub fn new(boxes: &[Bounds<D>]) -> Self {
         let mut items: Vec<_> = boxes.iter().map(Bounds::centre).zip(0..).collect();
-        let mut tree = Self {
-            nodes: Vec::with_capacity(2 * boxes.len()),
-        };
+        let mut tree = Self { nodes: Vec::with_capacity(2 * boxes.len()) };
         tree.build(boxes, &mut items);
         tree
     }
 
     fn build(&mut self, boxes: &[Bounds<D>], items: &mut [(Vector<D>, u32)]) -> Bounds<D> {
         let at = self.nodes.len();
-        self.nodes.push(Node {
-            bounds: Bounds::EMPTY,
-            skip: 0,
-            id: None,
-        });
+        self.nodes.push(Node { bounds: Bounds::EMPTY, skip: 0, id: None });
         let mut bounds = Bounds::EMPTY;
         if items.len() <= LEAF {
             for &(_, id) in &*items {
                 let skip = self.nodes.len() as u32 + 1;
-                self.nodes.push(Node {
-                    bounds: boxes[id as usize],
-                    skip,
-                    id: Some(id),
-                });
+                self.nodes.push(Node { bounds: boxes[id as usize], skip, id: Some(id) });
                 bounds = bounds.union(boxes[id as usize]);
             }
         } else {
@@ -64,11 +53,7 @@ impl<const D: usize> Tree<D> {
             let (first, second) = items.split_at_mut(middle);
             bounds = self.build(boxes, first).union(self.build(boxes, second));
         }
-        self.nodes[at] = Node {
-            bounds,
-            skip: self.nodes.len() as u32,
-            id: None,
-        };
+        self.nodes[at] = Node { bounds, skip: self.nodes.len() as u32, id: None };
         bounds
     }
 
@@ -78,11 +63,7 @@ impl<const D: usize> Tree<D> {
         std::iter::from_fn(move || {
             while let Some(node) = self.nodes.get(next) {
                 let overlaps = node.bounds.overlaps(&bounds);
-                next = if overlaps {
-                    next + 1
-                } else {
-                    node.skip as usize
-                };
+                next = if overlaps { next + 1 } else { node.skip as usize };
                 if overlaps && node.id.is_some() {
                     return node.id;
                 }

@@ -21,14 +21,7 @@ pub struct Link {
 impl Link {
     /// An undamped, colliding spring with no strain limit.
     pub fn spring(ends: [u32; 2], rest: f64, stiffness: f64) -> Self {
-        Self {
-            ends,
-            rest,
-            stiffness,
-            damping: 0.0,
-            max_strain: f64::INFINITY,
-            collide: true,
-        }
+        Self { ends, rest, stiffness, damping: 0.0, max_strain: f64::INFINITY, collide: true }
     }
 
     /// A colliding link that keeps its length.
@@ -57,10 +50,6 @@ pub struct Bend {
 impl Bend {
     /// A joint with the given stiffness and damping.
     pub fn new(particles: [u32; 3], stiffness: f64, damping: f64) -> Self {
-        Self {
-            particles,
-            stiffness,
-            damping,
-        }
+        Self { particles, stiffness, damping }
     }
 }

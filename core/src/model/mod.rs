@@ -89,10 +89,7 @@ pub(crate) struct Rig<const D: usize> {
 impl<const D: usize> Rig<D> {
     pub fn nodes(&self) -> impl Iterator<Item = u32> {
         let obstacle = self.obstacle.map(|index| FIRST_OBSTACLE + index as u32);
-        self.particles
-            .iter()
-            .map(|&(particle, _)| particle)
-            .chain(obstacle)
+        self.particles.iter().map(|&(particle, _)| particle).chain(obstacle)
     }
 
     /// The greatest speed of anything on the rig in the `seconds` from `time`, or `None` if it has
@@ -104,22 +101,16 @@ impl<const D: usize> Rig<D> {
         time: f64,
         seconds: f64,
     ) -> Option<f64> {
-        let [speed, spin] = self
-            .script
-            .rates_during(pose, time, seconds, self.top_rates)?;
-        let centre = self
-            .obstacle
-            .map(|index| match model.obstacles[index].shape {
-                Shape::Plane { point, .. } => point,
-                Shape::Sphere { center, .. } => center,
-            });
+        let [speed, spin] = self.script.rates_during(pose, time, seconds, self.top_rates)?;
+        let centre = self.obstacle.map(|index| match model.obstacles[index].shape {
+            Shape::Plane { point, .. } => point,
+            Shape::Sphere { center, .. } => center,
+        });
         let drawn = self.particles.iter().map(|&(_, drawn)| drawn).chain(centre);
         Some(
             speed
                 + spin
-                    * drawn
-                        .map(|point| (point - self.script.pivot).length())
-                        .fold(0.0, f64::max),
+                    * drawn.map(|point| (point - self.script.pivot).length()).fold(0.0, f64::max),
         )
     }
 
@@ -141,10 +132,9 @@ impl<const D: usize> Rig<D> {
                     point: transform.point(point),
                     normal: transform.direction(normal).direction(),
                 },
-                Shape::Sphere { center, radius } => Shape::Sphere {
-                    center: transform.point(center),
-                    radius,
-                },
+                Shape::Sphere { center, radius } => {
+                    Shape::Sphere { center: transform.point(center), radius }
+                }
             };
         }
     }
@@ -187,20 +177,13 @@ impl<const D: usize> Model<D> {
         self.surfaces.push(object.surface);
         self.add_part(index, &object.part, first);
         for handle in &object.handles {
-            self.add_rig(
-                index,
-                &handle.script,
-                &object.part,
-                handle.particles.clone(),
-            );
+            self.add_rig(index, &handle.script, &object.part, handle.particles.clone());
         }
         let rig = object.motion.as_ref().map_or(NONE, |script| {
             let unclaimed = |&i: &u32| {
                 object.part.particles[i as usize].pinned && self.rig[(first + i) as usize] == NONE
             };
-            let members = (0..object.part.particles.len() as u32)
-                .filter(unclaimed)
-                .collect();
+            let members = (0..object.part.particles.len() as u32).filter(unclaimed).collect();
             self.add_rig(index, script, &object.part, members)
         });
         if let Some(mut shape) = object.shape {
@@ -210,18 +193,9 @@ impl<const D: usize> Model<D> {
             if let Some(rig) = self.rigs.get_mut(rig as usize) {
                 rig.obstacle = Some(self.obstacles.len());
             }
-            self.obstacles.push(Obstacle {
-                object: index,
-                shape,
-                rig,
-            });
+            self.obstacles.push(Obstacle { object: index, shape, rig });
         }
-        self.controllers.extend(
-            object
-                .controller
-                .clone()
-                .map(|controller| (index, controller)),
-        );
+        self.controllers.extend(object.controller.clone().map(|controller| (index, controller)));
     }
 
     /// Scripts `members` of `part`, which must be the part added last.
@@ -274,10 +248,7 @@ impl<const D: usize> Model<D> {
                 self.edges.push(ends);
             }
         }
-        let shifted = |bend: &Bend| Bend {
-            particles: bend.particles.map(|i| i + offset),
-            ..*bend
-        };
+        let shifted = |bend: &Bend| Bend { particles: bend.particles.map(|i| i + offset), ..*bend };
         self.bends.extend(part.bends.iter().map(shifted));
     }
 

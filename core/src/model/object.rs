@@ -87,11 +87,7 @@ pub struct Surface {
 impl Surface {
     /// A surface with these properties.
     pub fn new(radius: f64, friction: f64, restitution: f64) -> Self {
-        Self {
-            radius,
-            friction,
-            restitution,
-        }
+        Self { radius, friction, restitution }
     }
 }
 
@@ -124,20 +120,12 @@ pub struct Particle<const D: usize> {
 impl<const D: usize> Particle<D> {
     /// A free particle at rest.
     pub fn free(position: Vector<D>, mass: f64) -> Self {
-        Self {
-            position,
-            velocity: Vector::ZERO,
-            mass,
-            pinned: false,
-        }
+        Self { position, velocity: Vector::ZERO, mass, pinned: false }
     }
 
     /// A massless, pinned particle, such as the corner of a wall.
     pub fn fixed(position: Vector<D>) -> Self {
-        Self {
-            pinned: true,
-            ..Self::free(position, 0.0)
-        }
+        Self { pinned: true, ..Self::free(position, 0.0) }
     }
 }
 

@@ -49,20 +49,16 @@ pub struct Script<const D: usize> {
 impl<const D: usize> Script<D> {
     /// A script that turns about the z axis through `pivot`.
     pub fn new(keys: Vec<Key<D>>, pivot: Vector<D>) -> Self {
-        Self {
-            keys,
-            pivot,
-            axis: Vector::axis(2),
-        }
+        Self { keys, pivot, axis: Vector::axis(2) }
     }
 
     pub(crate) fn pose_at(&self, time: f64) -> Pose<D> {
         let next = self.keys.partition_point(|key| key.at <= time);
         let before = self.keys[next.saturating_sub(1)];
         match self.keys.get(next) {
-            Some(after) if next > 0 => before
-                .pose
-                .lerp(after.pose, (time - before.at) / (after.at - before.at)),
+            Some(after) if next > 0 => {
+                before.pose.lerp(after.pose, (time - before.at) / (after.at - before.at))
+            }
             _ => before.pose,
         }
     }
@@ -83,14 +79,9 @@ impl<const D: usize> Script<D> {
         if pose != self.pose_at(time) {
             return Some(top);
         }
-        let first = self
-            .keys
-            .partition_point(|key| key.at <= time)
-            .saturating_sub(1);
-        let last = self
-            .keys
-            .partition_point(|key| key.at < time + seconds)
-            .min(self.keys.len() - 1);
+        let first = self.keys.partition_point(|key| key.at <= time).saturating_sub(1);
+        let last =
+            self.keys.partition_point(|key| key.at < time + seconds).min(self.keys.len() - 1);
         Some(top_rates(&self.keys[first..=last.max(first)])).filter(|&rates| rates != [0.0; 2])
     }
 
@@ -103,10 +94,7 @@ impl<const D: usize> Script<D> {
         rates: [f64; 2],
     ) -> Pose<D> {
         let target = self.pose_at(time);
-        let lags = [
-            (target.offset - pose.offset).length(),
-            (target.angle - pose.angle).abs(),
-        ];
+        let lags = [(target.offset - pose.offset).length(), (target.angle - pose.angle).abs()];
         let mut share: f64 = 1.0;
         for (lag, rate) in lags.into_iter().zip(rates) {
             let range = CATCH_UP * rate * seconds;
@@ -114,21 +102,13 @@ impl<const D: usize> Script<D> {
                 share = share.min(range / lag);
             }
         }
-        if share < 1.0 {
-            pose.lerp(target, share)
-        } else {
-            target
-        }
+        if share < 1.0 { pose.lerp(target, share) } else { target }
     }
 
     /// How far the material at `place` moves between two close poses, to first order in the turn.
     pub(crate) fn carries(&self, place: Vector<D>, from: Pose<D>, to: Pose<D>) -> Vector<D> {
         let arm = place - self.pivot - from.offset;
-        let tangent = if D == 2 {
-            arm.perpendicular()
-        } else {
-            self.axis.direction().cross(arm)
-        };
+        let tangent = if D == 2 { arm.perpendicular() } else { self.axis.direction().cross(arm) };
         to.offset - from.offset + tangent * (to.angle - from.angle)
     }
 
@@ -146,14 +126,13 @@ impl<const D: usize> Script<D> {
 }
 
 fn top_rates<const D: usize>(keys: &[Key<D>]) -> [f64; 2] {
-    keys.windows(2)
-        .fold([0.0; 2], |[speed, spin]: [f64; 2], keys| {
-            let (from, to, seconds) = (keys[0].pose, keys[1].pose, keys[1].at - keys[0].at);
-            [
-                speed.max((to.offset - from.offset).length() / seconds),
-                spin.max((to.angle - from.angle).abs() / seconds),
-            ]
-        })
+    keys.windows(2).fold([0.0; 2], |[speed, spin]: [f64; 2], keys| {
+        let (from, to, seconds) = (keys[0].pose, keys[1].pose, keys[1].at - keys[0].at);
+        [
+            speed.max((to.offset - from.offset).length() / seconds),
+            spin.max((to.angle - from.angle).abs() / seconds),
+        ]
+    })
 }
 
 pub(crate) struct Transform<const D: usize> {

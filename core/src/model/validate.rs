@@ -24,10 +24,7 @@ pub(crate) use require;
 
 #[inline]
 pub(crate) fn in_world<const D: usize>(point: Vector<D>) -> bool {
-    point
-        .0
-        .iter()
-        .all(|coordinate| coordinate.abs() <= WORLD_SIZE)
+    point.0.iter().all(|coordinate| coordinate.abs() <= WORLD_SIZE)
 }
 
 pub(crate) fn is_amount(value: f64) -> bool {
@@ -47,51 +44,27 @@ pub(crate) fn settings<const D: usize>(blueprint: &Blueprint<D>) -> Verdict {
         "the rate must be above 0, up to a limit of {MAX_RATE}"
     );
     require!(
-        blueprint
-            .substeps
-            .is_none_or(|count| (1..=MAX_SUBSTEPS).contains(&count)),
+        blueprint.substeps.is_none_or(|count| (1..=MAX_SUBSTEPS).contains(&count)),
         "substeps must be from 1 to the limit of {MAX_SUBSTEPS}"
     );
-    require!(
-        blueprint.objects.len() <= MAX_OBJECTS,
-        "past the limit of {MAX_OBJECTS} objects"
-    );
+    require!(blueprint.objects.len() <= MAX_OBJECTS, "past the limit of {MAX_OBJECTS} objects");
     Ok(())
 }
 
 /// Checks an object that is to join a model of `size`.
 pub(crate) fn object<const D: usize>(object: &Object<D>, size: Size) -> Verdict {
-    let Surface {
-        radius,
-        friction,
-        restitution,
-    } = object.surface;
-    require!(
-        (0.0..=WORLD_SIZE).contains(&radius),
-        "radius must be from 0 to {WORLD_SIZE} m"
-    );
-    require!(
-        is_amount(friction),
-        "friction must be finite and not negative"
-    );
-    require!(
-        (0.0..=1.0).contains(&restitution),
-        "restitution must be from 0 to 1"
-    );
+    let Surface { radius, friction, restitution } = object.surface;
+    require!((0.0..=WORLD_SIZE).contains(&radius), "radius must be from 0 to {WORLD_SIZE} m");
+    require!(is_amount(friction), "friction must be finite and not negative");
+    require!((0.0..=1.0).contains(&restitution), "restitution must be from 0 to 1");
     part(&object.part, radius, size, 0)?;
     match object.shape {
         Some(Shape::Plane { point, normal }) => {
-            require!(
-                in_world(point),
-                "its point is past the limit of {WORLD_SIZE} m"
-            );
+            require!(in_world(point), "its point is past the limit of {WORLD_SIZE} m");
             require!(is_direction(normal), "its normal has no direction");
         }
         Some(Shape::Sphere { center, radius }) => {
-            require!(
-                in_world(center),
-                "its centre is past the limit of {WORLD_SIZE} m"
-            );
+            require!(in_world(center), "its centre is past the limit of {WORLD_SIZE} m");
             require!(
                 (0.0..=WORLD_SIZE).contains(&radius),
                 "radius must be from 0 to {WORLD_SIZE} m"
@@ -103,34 +76,20 @@ pub(crate) fn object<const D: usize>(object: &Object<D>, size: Size) -> Verdict 
     for handle in &object.handles {
         for &particle in &handle.particles {
             let exists = (particle as usize) < object.part.particles.len();
-            require!(
-                exists,
-                "a handle names particle {particle}, which does not exist"
-            );
+            require!(exists, "a handle names particle {particle}, which does not exist");
             require!(
                 scripted.insert(particle),
                 "particle {particle} is named twice in the handles"
             );
         }
     }
-    object
-        .handles
-        .iter()
-        .map(|handle| &handle.script)
-        .chain(&object.motion)
-        .try_for_each(script)
+    object.handles.iter().map(|handle| &handle.script).chain(&object.motion).try_for_each(script)
 }
 
 fn script<const D: usize>(script: &Script<D>) -> Verdict {
     require!(!script.keys.is_empty(), "a motion needs at least one key");
-    require!(
-        in_world(script.pivot),
-        "a pivot is past the limit of {WORLD_SIZE} m"
-    );
-    require!(
-        D == 2 || is_direction(script.axis),
-        "an axis has no direction"
-    );
+    require!(in_world(script.pivot), "a pivot is past the limit of {WORLD_SIZE} m");
+    require!(D == 2 || is_direction(script.axis), "an axis has no direction");
     for (index, key) in script.keys.iter().enumerate() {
         require!(
             key.at.is_finite() && key.pose.angle.is_finite(),
@@ -168,10 +127,7 @@ pub(crate) fn part<const D: usize>(
             in_world(particle.position),
             "particle {index} is past the limit of {WORLD_SIZE} m"
         );
-        require!(
-            particle.velocity.is_finite(),
-            "the velocity of particle {index} is not finite"
-        );
+        require!(particle.velocity.is_finite(), "the velocity of particle {index} is not finite");
         require!(
             is_amount(particle.mass) && (particle.pinned || particle.mass.is_normal()),
             "the mass of particle {index} must be finite and above 0"
@@ -184,27 +140,15 @@ pub(crate) fn part<const D: usize>(
     let exists = |&particle: &u32| (particle as usize) < first + part.particles.len();
     for link in &part.links {
         let [a, b] = link.ends;
-        require!(
-            link.ends.iter().all(exists),
-            "link {a}–{b} names a particle that does not exist"
-        );
+        require!(link.ends.iter().all(exists), "link {a}–{b} names a particle that does not exist");
         require!(a != b, "a link joins particle {a} to itself");
-        require!(
-            a.max(b) as usize >= first,
-            "link {a}–{b} must touch a new particle"
-        );
+        require!(a.max(b) as usize >= first, "link {a}–{b} must touch a new particle");
         require!(
             is_amount(link.rest) && is_amount(link.damping) && link.stiffness >= 0.0,
             "the rest length, stiffness and damping of link {a}–{b} must be numbers, not negative"
         );
-        require!(
-            link.max_strain >= 0.0,
-            "the strain limit of link {a}–{b} must not be negative"
-        );
-        require!(
-            !link.is_rod() || link.rest >= MIN_LENGTH,
-            "rod {a}–{b} has zero length"
-        );
+        require!(link.max_strain >= 0.0, "the strain limit of link {a}–{b} must not be negative");
+        require!(!link.is_rod() || link.rest >= MIN_LENGTH, "rod {a}–{b} has zero length");
     }
     for bend in &part.bends {
         let [a, b, c] = bend.particles;

@@ -58,7 +58,7 @@ impl Cell {
     }
 
     /// The pair that bit `bit` of mask `kind` stands for, between this cell and `other`.
-    #[inline]
+    #[inline(always)]
     pub fn pair(&self, other: &Self, kind: usize, bit: usize) -> Pair {
         let (i, j) = (bit / CAPACITY % CAPACITY, bit % CAPACITY);
         match kind {
@@ -76,38 +76,21 @@ impl Cell {
     }
 
     fn finish<const D: usize>(&mut self, model: &Model<D>, topology: &Topology) {
-        for node in self
-            .edges
-            .into_iter()
-            .take(self.edge_count as usize)
-            .flatten()
-        {
+        for node in self.edges.into_iter().take(self.edge_count as usize).flatten() {
             if !self.nodes().contains(&node) {
                 self.nodes[self.node_count as usize] = node;
                 self.node_count += 1;
             }
         }
         let is_end = |&node: &u32| obstacle_of(node).is_some() || topology.edges_at[node].len() < 2;
-        let probes = self
-            .points()
-            .iter()
-            .enumerate()
-            .filter(|(_, node)| D == 2 || is_end(node));
+        let probes = self.points().iter().enumerate().filter(|(_, node)| D == 2 || is_end(node));
         self.probes = probes.fold(0, |bits, (slot, _)| bits | 1 << slot);
         self.is_lone_edge = self.edge_count == 1 && self.nodes().iter().all(is_end);
         self.is_plane = model.is_plane(self.nodes[0]);
         let mount = model.mount(self.nodes[0]);
         self.mount = mount.filter(|_| self.nodes().iter().all(|&node| model.mount(node) == mount));
-        self.radius = self
-            .nodes()
-            .iter()
-            .map(|&node| model.radius_of(node))
-            .fold(0.0, f64::max);
-        self.core = self
-            .nodes()
-            .iter()
-            .map(|&node| model.core_of(node))
-            .fold(0.0, f64::max);
+        self.radius = self.nodes().iter().map(|&node| model.radius_of(node)).fold(0.0, f64::max);
+        self.core = self.nodes().iter().map(|&node| model.core_of(node)).fold(0.0, f64::max);
     }
 }
 
@@ -132,10 +115,7 @@ impl Cells {
         };
         let mut latest = cells.of_particle.clone();
         for &ends in &model.edges {
-            let new_points = ends
-                .iter()
-                .filter(|&&end| latest[end as usize] == NONE)
-                .count();
+            let new_points = ends.iter().filter(|&&end| latest[end as usize] == NONE).count();
             let has_room = |cell: &Cell| {
                 cell.edges().len() < CAPACITY && cell.points().len() + new_points <= CAPACITY
             };
@@ -155,18 +135,14 @@ impl Cells {
         }
         let loose = (0..model.particle_count() as u32)
             .filter(|&particle| latest[particle as usize] == NONE);
-        let (planes, spheres): (Vec<u32>, Vec<u32>) = model
-            .obstacle_nodes()
-            .partition(|&node| model.is_plane(node));
+        let (planes, spheres): (Vec<u32>, Vec<u32>) =
+            model.obstacle_nodes().partition(|&node| model.is_plane(node));
         for node in loose.chain(spheres).chain(planes.iter().copied()) {
             let index = cells.push();
             cells.own(index, node);
         }
         cells.bounded = cells.all.len() - planes.len();
-        cells
-            .all
-            .iter_mut()
-            .for_each(|cell| cell.finish(model, topology));
+        cells.all.iter_mut().for_each(|cell| cell.finish(model, topology));
         cells
     }
 
@@ -192,15 +168,8 @@ impl Cells {
 
     /// The cells in which a node appears, with repeats.
     pub fn around<'a>(&'a self, topology: &'a Topology, node: u32) -> impl Iterator<Item = u32> {
-        let edges = if obstacle_of(node).is_some() {
-            &[]
-        } else {
-            &topology.edges_at[node]
-        };
-        edges
-            .iter()
-            .map(|&edge| self.of_edge[edge as usize])
-            .chain([self.of_node(node)])
+        let edges = if obstacle_of(node).is_some() { &[] } else { &topology.edges_at[node] };
+        edges.iter().map(|&edge| self.of_edge[edge as usize]).chain([self.of_node(node)])
     }
 
     /// The cells of a pair, its mask and its bit. `None` if the lists would never hold it as given,
@@ -211,20 +180,11 @@ impl Cells {
                 let cell = self.of_node(a);
                 return Some((
                     cell,
-                    self.all[cell as usize]
-                        .points()
-                        .iter()
-                        .position(|&node| node == a)?,
+                    self.all[cell as usize].points().iter().position(|&node| node == a)?,
                 ));
             }
             self.around(topology, a).find_map(|cell| {
-                Some((
-                    cell,
-                    self.all[cell as usize]
-                        .edges()
-                        .iter()
-                        .position(|&edge| edge == ends)?,
-                ))
+                Some((cell, self.all[cell as usize].edges().iter().position(|&edge| edge == ends)?))
             })
         };
         let [a, b, c, d] = pair.slots();
@@ -236,10 +196,6 @@ impl Cells {
             (true, true, true) => POINT_POINT,
             _ => return None,
         };
-        Some((
-            [first.min(second), first.max(second)],
-            kind,
-            CAPACITY * i + j,
-        ))
+        Some(([first.min(second), first.max(second)], kind, CAPACITY * i + j))
     }
 }

@@ -45,34 +45,21 @@ pub(super) struct Sweep<const D: usize> {
 }
 
 impl<const D: usize> Sweep<D> {
-    pub const EMPTY: Self = Self {
-        bounds: Bounds::EMPTY,
-        shift: Vector::ZERO,
-        spread: 0.0,
-        solid: 0.0,
-    };
+    pub const EMPTY: Self =
+        Self { bounds: Bounds::EMPTY, shift: Vector::ZERO, spread: 0.0, solid: 0.0 };
 
     /// With `partial`, it also holds for any node that goes only part of its way.
     #[inline]
     pub fn new(cell: &Cell, motion: &Motion<'_, D>, partial: bool) -> Self {
         let mut bounds = Bounds::EMPTY;
-        let mut shifts = if partial {
-            Bounds::at(Vector::ZERO)
-        } else {
-            Bounds::EMPTY
-        };
+        let mut shifts = if partial { Bounds::at(Vector::ZERO) } else { Bounds::EMPTY };
         for &node in cell.nodes() {
             let (start, end) = (motion.start.at(node), motion.end.at(node));
             bounds = bounds.union(Bounds::at(start).union(Bounds::at(end)));
             shifts = shifts.union(Bounds::at(end - start));
         }
         let spread = 0.5 * (shifts.high - shifts.low).length();
-        Self {
-            bounds,
-            shift: shifts.centre(),
-            spread,
-            solid: motion.start.solid(cell.nodes()[0]),
-        }
+        Self { bounds, shift: shifts.centre(), spread, solid: motion.start.solid(cell.nodes()[0]) }
     }
 }
 
@@ -97,19 +84,17 @@ pub(super) struct Entry {
 impl Entry {
     /// An entry that the next cover will fill.
     pub fn new(cells: [u32; 2]) -> Self {
-        Self {
-            cells,
-            masks: [0; 4],
-            slack: -1.0,
-            clearance: 0.0,
-            span: 0.0,
-            travel: 0.0,
-        }
+        Self { cells, masks: [0; 4], slack: -1.0, clearance: 0.0, span: 0.0, travel: 0.0 }
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.masks.iter().fold(0, |any, mask| any | mask) == 0
+    }
+
+    /// The most that any pair closes in the motion last covered.
+    pub fn travel(&self) -> f64 {
+        self.travel
     }
 
     /// Whether the motion last covered might bring a pair to the floor.
@@ -119,10 +104,11 @@ impl Entry {
     }
 
     /// Calls `visit` with each listed pair and its place among the 256 bits, in that order.
-    #[inline]
+    #[inline(always)]
     pub fn for_each(&self, cells: &[Cell], mut visit: impl FnMut(usize, Pair)) {
-        let [first, second] = self.cells.map(|cell| &cells[cell as usize]);
-        for (kind, mut mask) in self.masks.into_iter().enumerate() {
+        let (first, second) = (&cells[self.cells[0] as usize], &cells[self.cells[1] as usize]);
+        for kind in 0..self.masks.len() {
+            let mut mask = self.masks[kind];
             while mask != 0 {
                 let bit = mask.trailing_zeros() as usize;
                 mask &= mask - 1;
@@ -173,7 +159,7 @@ impl Entry {
                 || planes
                     .any(|&(point, normal)| normal.dot(bounds.rearmost(normal) - point) < range)
         };
-        self.masks[POINT_POINT] = 0;
+        (self.masks[POINT_POINT], self.travel) = (0, f64::INFINITY);
         if is_near(sweep.bounds) {
             for (slot, &point) in cell.points().iter().enumerate() {
                 let path = Bounds::around([motion.start.at(point), motion.end.at(point)]);
@@ -214,9 +200,7 @@ impl Entry {
         let floor = solid + first.core + second.core + 2.0 * MIN_FLOOR;
         self.clearance = 0.9 * (sieve.nearest_listed.sqrt() - floor);
         // Refreshing when the clearance is spent costs less than proving every pair from then on.
-        self.slack = (sieve.nearest_unlisted.sqrt() - within)
-            .min(self.clearance)
-            .max(span);
+        self.slack = (sieve.nearest_unlisted.sqrt() - within).min(self.clearance).max(span);
         self.span = if self.is_empty() { 0.0 } else { span };
     }
 }
@@ -232,12 +216,7 @@ struct Sieve<'a, const D: usize> {
 impl<'a, const D: usize> Sieve<'a, D> {
     fn new(model: &'a Model<D>, limit: f64) -> Self {
         let far = f64::INFINITY;
-        Self {
-            model,
-            limit_squared: limit * limit,
-            nearest_listed: far,
-            nearest_unlisted: far,
-        }
+        Self { model, limit_squared: limit * limit, nearest_listed: far, nearest_unlisted: far }
     }
 
     /// Whether things at least this squared distance apart could be listed.
@@ -273,7 +252,7 @@ impl<'a, const D: usize> Sieve<'a, D> {
                 && self.may_hold(sweep.bounds.gap_squared(&Bounds::at(point)))
             {
                 for (j, &edge) in other.edges().iter().enumerate() {
-                    let (_, offset) = nearest_on_segment(point, edge.map(|end| at.at(end)));
+                    let (_, offset) = nearest_on_segment(point, [at.at(edge[0]), at.at(edge[1])]);
                     mask |= self.bit(Pair::new([node; 2], edge), offset.length_squared())
                         << (CAPACITY * i + j);
                 }
@@ -296,11 +275,7 @@ impl<'a, const D: usize> Sieve<'a, D> {
             if !self.may_hold(sweep.bounds.gap_squared(&bounds)) {
                 continue;
             }
-            for (j, &second) in other
-                .edges()
-                .iter()
-                .enumerate()
-                .skip(if same { i + 1 } else { 0 })
+            for (j, &second) in other.edges().iter().enumerate().skip(if same { i + 1 } else { 0 })
             {
                 let (pair, others) = (Pair::new(edge, second), second.map(|end| at.at(end)));
                 if !pair.shares_a_node()

@@ -14,8 +14,8 @@ mod tests;
 use cell::Cells;
 pub use entry::TOUCH;
 use entry::{Entry, Sweep, reach};
-pub use nearby::Nearby;
 use nearby::Tiles;
+pub use nearby::{Candidate, Nearby};
 
 use crate::geometry::{Bounds, Tree};
 use crate::{Executor, Groups, Model, Motion, Pair, Placement, Topology};
@@ -50,16 +50,9 @@ pub(crate) struct Neighbours<const D: usize> {
 impl<const D: usize> Neighbours<D> {
     pub fn new(model: &Model<D>, topology: &Topology) -> Self {
         let cells = Cells::new(model, topology);
-        let (sweeps, padded) = (
-            vec![Sweep::EMPTY; cells.all.len()],
-            vec![Bounds::EMPTY; cells.bounded],
-        );
-        Self {
-            cells,
-            sweeps,
-            padded,
-            ..Self::default()
-        }
+        let (sweeps, padded) =
+            (vec![Sweep::EMPTY; cells.all.len()], vec![Bounds::EMPTY; cells.bounded]);
+        Self { cells, sweeps, padded, ..Self::default() }
     }
 
     /// Makes the lists hold for `motion`. With `partial`, they also hold if any node goes only part
@@ -72,32 +65,23 @@ impl<const D: usize> Neighbours<D> {
         partial: bool,
     ) {
         let (cells, padded) = (&self.cells.all, &self.padded);
-        let escapes = exec.chunks(
-            &mut self.sweeps[..padded.len()],
-            CELL_CHUNK,
-            |first, sweeps| {
-                let mut escaped = false;
-                for (index, sweep) in (first..).zip(sweeps) {
-                    *sweep = Sweep::new(&cells[index], motion, partial);
-                    escaped |= !padded[index]
-                        .contains(&sweep.bounds.grown(reach(&cells[index]) + sweep.solid));
-                }
-                escaped
-            },
-        );
+        let escapes = exec.chunks(&mut self.sweeps[..padded.len()], CELL_CHUNK, |first, sweeps| {
+            let mut escaped = false;
+            for (index, sweep) in (first..).zip(sweeps) {
+                *sweep = Sweep::new(&cells[index], motion, partial);
+                escaped |= !padded[index]
+                    .contains(&sweep.bounds.grown(reach(&cells[index]) + sweep.solid));
+            }
+            escaped
+        });
         if escapes.contains(&true) {
             self.find_entries(exec);
         }
-        let (cells, sweeps, moved) = (
-            &self.cells.all,
-            &self.sweeps,
-            std::mem::take(&mut self.moved),
-        );
+        let (cells, sweeps, moved) =
+            (&self.cells.all, &self.sweeps, std::mem::take(&mut self.moved));
         exec.chunks(&mut self.entries, ENTRY_CHUNK, |_, entries| {
             for entry in entries {
-                let sides = entry
-                    .cells
-                    .map(|cell| (&cells[cell as usize], &sweeps[cell as usize]));
+                let sides = entry.cells.map(|cell| (&cells[cell as usize], &sweeps[cell as usize]));
                 entry.cover(model, motion, sides, moved, partial);
             }
         });
@@ -112,10 +96,7 @@ impl<const D: usize> Neighbours<D> {
     ) -> Nearby<'a, D> {
         let motion = Motion { start: at, end: at };
         self.cover(exec, model, &motion, false);
-        Nearby {
-            motion,
-            lists: self,
-        }
+        Nearby { motion, lists: self }
     }
 
     /// Notes that the motion last covered, or after a partial cover any part of it, has happened.
@@ -140,18 +121,14 @@ impl<const D: usize> Neighbours<D> {
             for first in range.map(|cell| cell as u32) {
                 partners.clear();
                 partners.extend(
-                    tree.overlapping(self.padded[first as usize])
-                        .filter(|&second| second >= first),
+                    tree.overlapping(self.padded[first as usize]).filter(|&second| second >= first),
                 );
                 partners.sort_unstable();
                 partners.extend(self.padded.len() as u32..cells.len() as u32);
                 let mount = cells[first as usize].mount;
                 partners.retain(|&second| mount.is_none() || cells[second as usize].mount != mount);
                 for key in partners.iter().map(|&second| [first, second]) {
-                    known += old[known..]
-                        .iter()
-                        .take_while(|entry| entry.cells < key)
-                        .count();
+                    known += old[known..].iter().take_while(|entry| entry.cells < key).count();
                     let kept = old.get(known).filter(|entry| entry.cells == key);
                     entries.push(kept.copied().unwrap_or_else(|| Entry::new(key)));
                 }
@@ -159,9 +136,7 @@ impl<const D: usize> Neighbours<D> {
             entries
         });
         self.entries.clear();
-        found
-            .iter()
-            .for_each(|entries| self.entries.extend_from_slice(entries));
+        found.iter().for_each(|entries| self.entries.extend_from_slice(entries));
         self.tiles.sort_entries(&self.entries);
     }
 
@@ -193,26 +168,17 @@ impl<const D: usize> Neighbours<D> {
         &'a self,
         topology: &'a Topology,
     ) -> impl Fn(&[u32]) -> Vec<Pair> + 'a {
-        let unproven = self
-            .entries
-            .iter()
-            .zip(0u32..)
-            .filter(|(entry, _)| entry.needs_proof());
+        let unproven = self.entries.iter().zip(0u32..).filter(|(entry, _)| entry.needs_proof());
         let at_cells = unproven.flat_map(|(entry, index)| entry.cells.map(|cell| (cell, index)));
         let entries_of = Groups::new(self.cells.all.len(), at_cells);
         // Takes sorted nodes, and gives each pair that has one of them, once.
         move |nodes| {
-            let mut cells: Vec<u32> = nodes
-                .iter()
-                .flat_map(|&node| self.cells.around(topology, node))
-                .collect();
+            let mut cells: Vec<u32> =
+                nodes.iter().flat_map(|&node| self.cells.around(topology, node)).collect();
             cells.sort_unstable();
             cells.dedup();
-            let mut entries: Vec<u32> = cells
-                .iter()
-                .flat_map(|&cell| &entries_of[cell])
-                .copied()
-                .collect();
+            let mut entries: Vec<u32> =
+                cells.iter().flat_map(|&cell| &entries_of[cell]).copied().collect();
             entries.sort_unstable();
             entries.dedup();
             let mut pairs = Vec::new();

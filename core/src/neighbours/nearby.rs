@@ -5,7 +5,7 @@
 
 use super::{Entry, Neighbours};
 use crate::geometry::halve;
-use crate::{Groups, Motion, Pair, Placement, Topology, Vector};
+use crate::{Closest, Groups, Motion, Pair, Placement, TOUCH, Topology, Vector};
 
 /// Most cells in a tile: some 500 particles, or tens of microseconds for a sweep of their contacts.
 const TILE_CELLS: usize = 64;
@@ -35,9 +35,7 @@ impl Tiles {
     }
 
     fn home(&self, cells: [u32; 2]) -> Option<u32> {
-        cells
-            .into_iter()
-            .find_map(|cell| *self.of_cell.get(cell as usize)?)
+        cells.into_iter().find_map(|cell| *self.of_cell.get(cell as usize)?)
     }
 
     pub fn sort_entries(&mut self, entries: &[Entry]) {
@@ -53,19 +51,12 @@ impl<const D: usize> Neighbours<D> {
     /// Cuts the cells that can move into tiles.
     pub fn cut_tiles(&mut self, at: &Placement<'_, D>, inverse_mass: &[f64]) {
         let is_free = |&node: &u32| inverse_mass.get(node as usize).is_some_and(|&w| w > 0.0);
-        let free = self
-            .cells
-            .all
-            .iter()
-            .zip(0..)
-            .filter(|(cell, _)| cell.nodes().iter().any(is_free));
+        let free =
+            self.cells.all.iter().zip(0..).filter(|(cell, _)| cell.nodes().iter().any(is_free));
         let mut items: Vec<_> = free
             .map(|(cell, index)| (at.at(cell.nodes()[cell.nodes().len() / 2]), index))
             .collect();
-        self.tiles = Tiles {
-            of_cell: vec![None; self.cells.all.len()],
-            ..Tiles::default()
-        };
+        self.tiles = Tiles { of_cell: vec![None; self.cells.all.len()], ..Tiles::default() };
         self.tiles.cut(&mut items);
         self.tiles.sort_entries(&self.entries);
     }
@@ -74,13 +65,10 @@ impl<const D: usize> Neighbours<D> {
         self.tiles.count
     }
 
-    /// The tile and rank with which [`Nearby::for_each`] would give a pair.
+    /// The tile and rank with which [`Nearby::candidates`] would give a pair.
     pub fn locate(&self, topology: &Topology, pair: Pair) -> Option<(usize, u64)> {
         let (cells, kind, bit) = self.cells.locate(topology, pair)?;
-        Some((
-            self.tiles.home(cells)? as usize,
-            rank(cells) + (64 * kind + bit) as u64,
-        ))
+        Some((self.tiles.home(cells)? as usize, rank(cells) + (64 * kind + bit) as u64))
     }
 }
 
@@ -97,22 +85,44 @@ pub struct Nearby<'a, const D: usize> {
     pub(crate) lists: &'a Neighbours<D>,
 }
 
+/// A pair that may touch during a motion.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Candidate<const D: usize> {
+    /// Orders the pairs of a tile. A pair keeps its tile and rank through a run of substeps.
+    pub rank: u64,
+    /// The pair.
+    pub pair: Pair,
+    /// Where it is closest at the start of the motion.
+    pub closest: Closest<D>,
+}
+
 impl<const D: usize> Nearby<'_, D> {
-    /// Calls `visit` with the rank and pair of everything listed in a tile, by rising rank. A
-    /// pair keeps its tile and rank from the opening of a run of substeps to its close.
+    /// Replaces `found` by the candidates in a tile, by rising rank.
     ///
-    /// Every pair with a free particle that comes within [`TOUCH`](crate::TOUCH) thicknesses is in
-    /// some tile. Other pairs may be there too, and must have no effect.
-    #[inline]
-    pub fn for_each(&self, tile: usize, mut visit: impl FnMut(u64, Pair)) {
-        for &index in &self.lists.tiles.entries[tile as u32] {
-            let entry = &self.lists.entries[index as usize];
-            if !entry.is_empty() {
-                let first = rank(entry.cells);
-                entry.for_each(&self.lists.cells.all, |bit, pair| {
-                    visit(first + bit as u64, pair)
-                });
+    /// Every pair with a free particle that comes within [`TOUCH`] thicknesses is in some tile.
+    /// Other pairs may be there too, and must have no effect.
+    pub fn candidates(&self, tile: usize, found: &mut Vec<Candidate<D>>) {
+        found.clear();
+        let (cells, start) = (&self.lists.cells.all, self.motion.start);
+        let entries = self.lists.tiles.entries[tile as u32].iter();
+        for entry in entries.map(|&index| &self.lists.entries[index as usize]) {
+            if entry.is_empty() {
+                continue;
             }
+            let (first, second) =
+                (&cells[entry.cells[0] as usize], &cells[entry.cells[1] as usize]);
+            let range = TOUCH * (first.radius + second.radius) + entry.travel();
+            let first_rank = rank(entry.cells);
+            entry.for_each(
+                cells,
+                #[inline(always)]
+                |bit, pair| {
+                    if let Some(closest) = start.closest_within(pair, range) {
+                        found.push(Candidate { rank: first_rank + bit as u64, pair, closest });
+                    }
+                },
+            );
         }
     }
 }

@@ -71,25 +71,11 @@ impl<const D: usize> World<D> {
             model.add_object(object);
         }
 
-        let particles = blueprint
-            .objects
-            .iter()
-            .flat_map(|object| &object.part.particles);
+        let particles = blueprint.objects.iter().flat_map(|object| &object.part.particles);
         let mut state = State {
-            positions: particles
-                .clone()
-                .map(|particle| particle.position)
-                .collect(),
-            shapes: model
-                .obstacles
-                .iter()
-                .map(|obstacle| obstacle.shape)
-                .collect(),
-            poses: model
-                .rigs
-                .iter()
-                .map(|rig| rig.script.pose_at(0.0))
-                .collect(),
+            positions: particles.clone().map(|particle| particle.position).collect(),
+            shapes: model.obstacles.iter().map(|obstacle| obstacle.shape).collect(),
+            poses: model.rigs.iter().map(|rig| rig.script.pose_at(0.0)).collect(),
             memories: vec![Vec::new(); model.controllers.len()],
             ..State::default()
         };
@@ -99,10 +85,7 @@ impl<const D: usize> World<D> {
         state.grow(&model, particles);
 
         let topology = Topology::new(&model);
-        if let Some(object) = topology
-            .crowded
-            .map(|particle| model.object[particle as usize])
-        {
+        if let Some(object) = topology.crowded.map(|particle| model.object[particle as usize]) {
             let message = format!(
                 "\"{}\" is cut too finely for its radius: the limit is {MAX_CROWDING} particles within three \
                  radii of one; use fewer segments or a smaller radius",
@@ -112,13 +95,7 @@ impl<const D: usize> World<D> {
         }
         admit(&model, state.placement(), None)?;
         let scratch = Scratch::new(&model, topology, backend.stages());
-        Ok(Self {
-            model,
-            state,
-            scratch,
-            backend,
-            exec,
-        })
+        Ok(Self { model, state, scratch, backend, exec })
     }
 
     /// The model.
@@ -153,15 +130,8 @@ impl<const D: usize> World<D> {
     }
 
     fn take_commands(&mut self, commands: &[Command<D>]) -> Vec<Refusal> {
-        let mut controls = Controls {
-            model: &mut self.model,
-            state: &mut self.state,
-            object: 0,
-        };
-        let refused = commands
-            .iter()
-            .filter_map(|command| controls.apply(command).err())
-            .collect();
+        let mut controls = Controls { model: &mut self.model, state: &mut self.state, object: 0 };
+        let refused = commands.iter().filter_map(|command| controls.apply(command).err()).collect();
         for index in 0..controls.model.controllers.len() {
             let (object, controller) = controls.model.controllers[index].clone();
             let mut memory = std::mem::take(&mut controls.state.memories[index]);
@@ -175,34 +145,22 @@ impl<const D: usize> World<D> {
     /// Runs the substeps. An error is the first node that was sent out of the world.
     fn advance(&mut self) -> Result<Report, u32> {
         let (model, state) = (&self.model, &self.state);
-        let moving = model
-            .rigs
-            .iter()
-            .zip(&state.poses)
-            .filter_map(|(rig, &pose)| {
-                Some((
-                    rig.nodes().count(),
-                    rig.speed_during(model, pose, self.time(), 1.0 / model.rate)?,
-                ))
-            });
+        let moving = model.rigs.iter().zip(&state.poses).filter_map(|(rig, &pose)| {
+            Some((
+                rig.nodes().count(),
+                rig.speed_during(model, pose, self.time(), 1.0 / model.rate)?,
+            ))
+        });
         let (scripted, scripted_speed) =
             moving.fold((0, 0.0f64), |sum, rig| (sum.0 + rig.0, sum.1.max(rig.1)));
         if scripted + self.free_and_awake() == 0 {
             return Ok(Report::default());
         }
-        let view = View {
-            model,
-            topology: &self.scratch.topology,
-            state,
-            scripted_speed,
-        };
-        let substeps = model
-            .substeps
-            .unwrap_or_else(|| self.backend.substeps(&view).clamp(1, MAX_SUBSTEPS));
+        let view = View { model, topology: &self.scratch.topology, state, scripted_speed };
+        let substeps =
+            model.substeps.unwrap_or_else(|| self.backend.substeps(&view).clamp(1, MAX_SUBSTEPS));
 
-        self.scratch
-            .velocities_before
-            .clone_from(&self.state.velocities);
+        self.scratch.velocities_before.clone_from(&self.state.velocities);
         let mut report = Tick::new(self, substeps).run()?;
         report.awake = scripted + self.free_and_awake();
         if self.model.sleep && self.model.forces.iter().all(|force| force.is_steady()) {
@@ -218,13 +176,7 @@ impl<const D: usize> World<D> {
     }
 
     fn fall_asleep(&mut self) {
-        let Self {
-            model,
-            state,
-            scratch,
-            exec,
-            ..
-        } = self;
+        let Self { model, state, scratch, exec, .. } = self;
         let Some(bedtime) =
             Bedtime::new(model, &scratch.topology, state, &scratch.velocities_before)
         else {
@@ -242,11 +194,7 @@ impl<const D: usize> World<D> {
         self.state.warm = Default::default();
         self.state.grow(&self.model, [].iter());
         let object = self.model.object_of(node);
-        let particle = if (node as usize) < self.model.particle_count() {
-            node
-        } else {
-            0
-        };
+        let particle = if (node as usize) < self.model.particle_count() { node } else { 0 };
         BlowUp {
             tick: self.state.tick,
             object,
@@ -257,13 +205,7 @@ impl<const D: usize> World<D> {
 
     /// Measures the present state.
     pub fn figures(&mut self) -> Figures {
-        let Self {
-            model,
-            state,
-            scratch,
-            exec,
-            ..
-        } = self;
+        let Self { model, state, scratch, exec, .. } = self;
         let nearby = scratch.lists.at_rest(exec, model, state.placement());
         Figures::measure(exec, model, &scratch.topology, state, &nearby)
     }
@@ -275,10 +217,6 @@ impl<const D: usize> World<D> {
 
     /// Throws away every list, plan and matrix. The future is the same, bit for bit.
     pub fn drop_scratch(&mut self) {
-        self.scratch = Scratch::new(
-            &self.model,
-            Topology::new(&self.model),
-            self.backend.stages(),
-        );
+        self.scratch = Scratch::new(&self.model, Topology::new(&self.model), self.backend.stages());
     }
 }

@@ -49,17 +49,11 @@ impl<const D: usize> Scratch<D> {
     /// Works out what is free to move, and cuts it into tiles.
     pub fn mobilise(&mut self, model: &Model<D>, state: &State<D>) {
         let inverse = |i: usize| {
-            if model.pinned[i] || state.is_asleep(i) {
-                0.0
-            } else {
-                1.0 / model.mass[i]
-            }
+            if model.pinned[i] || state.is_asleep(i) { 0.0 } else { 1.0 / model.mass[i] }
         };
         let mut inverse_mass: Vec<f64> = (0..model.particle_count()).map(inverse).collect();
-        for (particle, _) in state
-            .grips
-            .iter()
-            .filter(|(_, grip)| matches!(grip, Grip::Drive { .. }))
+        for (particle, _) in
+            state.grips.iter().filter(|(_, grip)| matches!(grip, Grip::Drive { .. }))
         {
             inverse_mass[*particle as usize] = 0.0;
         }

@@ -31,27 +31,13 @@ pub(super) struct Tick<'a, const D: usize> {
 impl<'a, const D: usize> Tick<'a, D> {
     pub fn new(world: &'a mut World<D>, substeps: u32) -> Self {
         let (time, duration) = (world.time(), 1.0 / (world.model.rate * f64::from(substeps)));
-        Self {
-            world,
-            time,
-            duration,
-            report: Report {
-                substeps,
-                ..Report::default()
-            },
-            lost: None,
-        }
+        Self { world, time, duration, report: Report { substeps, ..Report::default() }, lost: None }
     }
 
     pub fn run(mut self) -> Result<Report, u32> {
-        let (tick, substeps, rate) = (
-            self.world.state.tick as f64,
-            self.report.substeps,
-            self.world.model.rate,
-        );
+        let (tick, substeps, rate) =
+            (self.world.state.tick as f64, self.report.substeps, self.world.model.rate);
         let time_at = |substep: u32| (tick + f64::from(substep) / f64::from(substeps)) / rate;
-        self.world.state.warm.substeps = substeps;
-        self.world.state.warm.shortfall = 0.0;
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
@@ -69,19 +55,10 @@ impl<'a, const D: usize> Tick<'a, D> {
     }
 
     fn substep(&mut self) -> (Substep<'_, D>, &mut Stages<D>) {
-        let World {
-            model,
-            state,
-            scratch,
-            exec,
-            ..
-        } = &mut *self.world;
+        let World { model, state, scratch, exec, .. } = &mut *self.world;
         let (topology, inverse_mass, duration) =
             (&scratch.topology, &scratch.inverse_mass[..], self.duration);
-        let start = Placement {
-            positions: &state.positions,
-            shapes: &state.shapes,
-        };
+        let start = Placement { positions: &state.positions, shapes: &state.shapes };
         let (poses, ends, lists) = (&state.poses[..], &mut scratch.ends, &mut scratch.lists);
         let step = Substep {
             exec,
@@ -115,24 +92,13 @@ impl<'a, const D: usize> Tick<'a, D> {
     fn each_stage(&mut self, call: impl Fn(&mut dyn Stage<D>, &mut Substep<'_, D>)) {
         let (mut step, stages) = self.substep();
         call(stages.integrator.as_mut(), &mut step);
-        stages
-            .constraints
-            .iter_mut()
-            .for_each(|stage| call(stage.as_mut(), &mut step));
-        stages
-            .responses
-            .iter_mut()
-            .for_each(|stage| call(stage.as_mut(), &mut step));
+        stages.constraints.iter_mut().for_each(|stage| call(stage.as_mut(), &mut step));
+        stages.responses.iter_mut().for_each(|stage| call(stage.as_mut(), &mut step));
     }
 
     /// Opens a run of substeps, and says whether anything sleeps through it.
     fn open(&mut self) -> bool {
-        let World {
-            model,
-            state,
-            scratch,
-            ..
-        } = &mut *self.world;
+        let World { model, state, scratch, .. } = &mut *self.world;
         scratch.mobilise(model, state);
         let has_sleepers = (0..model.particle_count()).any(|i| state.is_asleep(i));
         self.each_stage(|stage, step| stage.open(step));
@@ -141,12 +107,7 @@ impl<'a, const D: usize> Tick<'a, D> {
 
     /// Starts the proposal: free particles coast, and scripts and drives say where theirs end.
     fn coast(&mut self, end_time: f64) {
-        let World {
-            model,
-            state,
-            scratch,
-            ..
-        } = &mut *self.world;
+        let World { model, state, scratch, .. } = &mut *self.world;
         let (proposal, ends) = (&mut scratch.proposal, &mut scratch.ends);
         proposal.drift.clone_from(&state.velocities);
         proposal.kick.clear();
@@ -155,22 +116,15 @@ impl<'a, const D: usize> Tick<'a, D> {
         ends.shapes.clone_from(&state.shapes);
         ends.poses.clone_from(&state.poses);
         for (rig, pose) in model.rigs.iter().zip(&mut ends.poses) {
-            *pose = rig
-                .script
-                .pursue(*pose, end_time, self.duration, rig.top_rates);
+            *pose = rig.script.pursue(*pose, end_time, self.duration, rig.top_rates);
             rig.place(model, *pose, &mut ends.positions, &mut ends.shapes);
-            let placed = Placement {
-                positions: &ends.positions,
-                shapes: &ends.shapes,
-            };
+            let placed = Placement { positions: &ends.positions, shapes: &ends.shapes };
             if let Some(node) = rig.nodes().find(|&node| !in_world(placed.at(node))) {
                 self.lost = self.lost.or(Some(node));
                 rig.particles
                     .iter()
                     .for_each(|&(i, _)| ends.positions[i as usize] = state.positions[i as usize]);
-                rig.obstacle
-                    .iter()
-                    .for_each(|&index| ends.shapes[index] = state.shapes[index]);
+                rig.obstacle.iter().for_each(|&index| ends.shapes[index] = state.shapes[index]);
             }
             for i in rig.particles.iter().map(|&(particle, _)| particle as usize) {
                 proposal.drift[i] = (ends.positions[i] - state.positions[i]) / self.duration;
@@ -208,21 +162,10 @@ impl<'a, const D: usize> Tick<'a, D> {
 
     /// Lets the stages propose and repair, then leaves the ends at a motion that is certified.
     fn solve(&mut self) -> Holds {
-        let (
-            mut step,
-            Stages {
-                integrator,
-                constraints,
-                responses,
-            },
-        ) = self.substep();
+        let (mut step, Stages { integrator, constraints, responses }) = self.substep();
         integrator.propose(&mut step);
-        constraints
-            .iter_mut()
-            .for_each(|constraint| constraint.begin(&mut step));
-        responses
-            .iter_mut()
-            .for_each(|response| response.respond(&mut step, constraints));
+        constraints.iter_mut().for_each(|constraint| constraint.begin(&mut step));
+        responses.iter_mut().for_each(|response| response.respond(&mut step, constraints));
         for _ in 0..if responses.is_empty() { LONE_SWEEPS } else { 0 } {
             if constraints
                 .iter_mut()
@@ -251,50 +194,34 @@ impl<'a, const D: usize> Tick<'a, D> {
             gate::hold_back(&mut step.surroundings, &hazards)
         };
         step.surroundings.sealed = true;
-        responses
-            .iter_mut()
-            .for_each(|response| response.finish(&mut step));
+        responses.iter_mut().for_each(|response| response.finish(&mut step));
         holds
     }
 
     fn commit(&mut self, holds: Holds) {
-        let World {
-            model,
-            state,
-            scratch,
-            exec,
-            ..
-        } = &mut *self.world;
+        let World { model, state, scratch, exec, .. } = &mut *self.world;
         let (proposal, ends, duration) = (&scratch.proposal, &mut scratch.ends, self.duration);
-        let lost = exec.chunks(
-            &mut state.velocities,
-            PARTICLE_CHUNK,
-            |first, velocities| {
-                let mut lost = None;
-                for (i, velocity) in (first..).zip(velocities) {
-                    let proposed = proposal.drift[i] + proposal.kick[i];
-                    if scratch.inverse_mass[i] == 0.0 {
-                        *velocity = (ends.positions[i] - state.positions[i]) / duration;
-                    } else if proposed.is_finite()
-                        && in_world(state.positions[i] + proposal.drift[i] * duration)
-                    {
-                        *velocity = proposed;
-                    } else {
-                        *velocity = Vector::ZERO;
-                        lost = lost.or(Some(i as u32));
-                    }
+        let lost = exec.chunks(&mut state.velocities, PARTICLE_CHUNK, |first, velocities| {
+            let mut lost = None;
+            for (i, velocity) in (first..).zip(velocities) {
+                let proposed = proposal.drift[i] + proposal.kick[i];
+                if scratch.inverse_mass[i] == 0.0 {
+                    *velocity = (ends.positions[i] - state.positions[i]) / duration;
+                } else if proposed.is_finite()
+                    && in_world(state.positions[i] + proposal.drift[i] * duration)
+                {
+                    *velocity = proposed;
+                } else {
+                    *velocity = Vector::ZERO;
+                    lost = lost.or(Some(i as u32));
                 }
-                lost
-            },
-        );
+            }
+            lost
+        });
         self.lost = self.lost.or(lost.into_iter().flatten().next());
 
         for (&node, &share) in &holds.shares {
-            if scratch
-                .inverse_mass
-                .get(node as usize)
-                .is_some_and(|&inverse| inverse > 0.0)
-            {
+            if scratch.inverse_mass.get(node as usize).is_some_and(|&inverse| inverse > 0.0) {
                 state.velocities[node as usize] = state.velocities[node as usize] * share;
             }
         }

@@ -72,9 +72,7 @@ pub(crate) fn schema(role: Role) -> Schema {
         Role::Source => &["velocity", "pins", "handles", "motion", "pivot", "axis"],
     };
     let mut schema = Common::schema();
-    schema
-        .fields
-        .retain(|field| !meaningless.contains(&field.key));
+    schema.fields.retain(|field| !meaningless.contains(&field.key));
     for field in &mut schema.fields {
         if field.key == "radius" && matches!(role, Role::Outline | Role::Solid) {
             field.absence = Absence::Default(0.0.into());
@@ -92,10 +90,7 @@ impl Common {
         self.named.check()?;
         let [radius, friction, restitution] =
             [self.radius, self.friction, self.restitution].map(Option::unwrap_or_default);
-        Ok(Object::new(
-            name,
-            Surface::new(radius, friction, restitution),
-        ))
+        Ok(Object::new(name, Surface::new(radius, friction, restitution)))
     }
 
     /// Applies the other keys to an object that its kind has filled in.
@@ -115,12 +110,8 @@ impl Common {
         }
         self.script(object)?;
         self.launch(object, resample)?;
-        let is_free = role == Role::Source
-            || object
-                .part
-                .particles
-                .iter()
-                .any(|particle| !particle.pinned);
+        let is_free =
+            role == Role::Source || object.part.particles.iter().any(|particle| !particle.pinned);
         if is_free && object.surface.radius < MIN_LENGTH {
             let advice = format!("what moves freely needs a radius of at least {MIN_LENGTH:e} m");
             return Err(Fault::invalid("radius", advice));
@@ -143,11 +134,7 @@ impl Common {
         };
         let velocities = velocities.spread("velocity", object.part.particles.len())?;
         for (particle, velocity) in object.part.particles.iter_mut().zip(velocities) {
-            particle.velocity = if particle.pinned {
-                Vector::ZERO
-            } else {
-                velocity
-            };
+            particle.velocity = if particle.pinned { Vector::ZERO } else { velocity };
         }
         Ok(())
     }
@@ -157,9 +144,7 @@ impl Common {
         let mut handled = vec![false; object.part.particles.len()];
         for (index, keys) in self.handles.iter().flatten().enumerate() {
             let handle = keys.build(object, &mut handled);
-            object
-                .handles
-                .push(handle.map_err(|fault| fault.within("handles", index))?);
+            object.handles.push(handle.map_err(|fault| fault.within("handles", index))?);
         }
         let anchor = match object.shape {
             Some(Shape::Plane { point, .. }) => Some(point),
@@ -196,16 +181,9 @@ impl HandleKeys {
             particle.pinned = true;
             positions.push(particle.position);
         }
-        let unscripted = || {
-            Fault::new(
-                "a handle with no `motion`",
-                "add one, or use `pins` instead",
-            )
-        };
-        Ok(Handle::new(
-            members,
-            self.script.build(&positions)?.ok_or_else(unscripted)?,
-        ))
+        let unscripted =
+            || Fault::new("a handle with no `motion`", "add one, or use `pins` instead");
+        Ok(Handle::new(members, self.script.build(&positions)?.ok_or_else(unscripted)?))
     }
 }
 
@@ -219,34 +197,21 @@ impl ScriptKeys {
             });
         };
         if moved.is_empty() {
-            return Err(Fault::meaningless(
-                "motion",
-                "it moves only what is fixed; add `pins`",
-            ));
+            return Err(Fault::meaningless("motion", "it moves only what is fixed; add `pins`"));
         }
-        if let Some(index) = motion
-            .windows(2)
-            .position(|poses| poses[1].at <= poses[0].at)
-        {
-            let advice = format!(
-                "must be later than the pose before it, at {} s",
-                motion[index].at
-            );
+        if let Some(index) = motion.windows(2).position(|poses| poses[1].at <= poses[0].at) {
+            let advice =
+                format!("must be later than the pose before it, at {} s", motion[index].at);
             return Err(Fault::invalid("at", advice).within("motion", index + 1));
         }
         let keys = motion.iter().map(|keys| Key {
             at: keys.at,
-            pose: Pose {
-                offset: keys.offset.vector(),
-                angle: keys.angle.to_radians(),
-            },
+            pose: Pose { offset: keys.offset.vector(), angle: keys.angle.to_radians() },
         });
         let centre =
             moved.iter().fold(Vector::ZERO, |sum, &point| sum + point) / moved.len() as f64;
-        let mut script = Script::new(
-            keys.collect(),
-            self.pivot.map_or(centre, Coordinates::vector),
-        );
+        let mut script =
+            Script::new(keys.collect(), self.pivot.map_or(centre, Coordinates::vector));
         match self.axis {
             Some(_) if D == 2 => {
                 return Err(Fault::meaningless("axis", "a 2D scene turns in its plane"));

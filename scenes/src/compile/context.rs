@@ -30,11 +30,7 @@ pub struct Member {
 
 impl Context {
     pub(crate) fn new(rate: f64) -> Self {
-        Self {
-            rate,
-            members: BTreeMap::new(),
-            pinned: Vec::new(),
-        }
+        Self { rate, members: BTreeMap::new(), pinned: Vec::new() }
     }
 
     /// Ticks a second.
@@ -54,16 +50,8 @@ impl Context {
 
     pub(crate) fn add<const D: usize>(&mut self, object: &Object<D>, role: Role) {
         let (index, first) = (self.members.len() as u32, self.pinned.len() as u32);
-        self.pinned
-            .extend(object.part.particles.iter().map(|particle| particle.pinned));
+        self.pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
         let particles = first..self.pinned.len() as u32;
-        self.members.insert(
-            object.name.clone(),
-            Member {
-                index,
-                role,
-                particles,
-            },
-        );
+        self.members.insert(object.name.clone(), Member { index, role, particles });
     }
 }

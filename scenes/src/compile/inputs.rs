@@ -72,10 +72,8 @@ parameters! {
 impl Target {
     /// The particle's index in the world.
     fn find(&self, context: &Context) -> Result<u32, Fault> {
-        let particles = &context
-            .object(&self.object)
-            .map_err(|fault| fault.at("object"))?
-            .particles;
+        let particles =
+            &context.object(&self.object).map_err(|fault| fault.at("object"))?.particles;
         let index = self.particle.resolve("particle", particles.len())?;
         if context.is_pinned(particles.start + index) {
             let advice = format!("particle {index} is pinned; move it with `motion` or `handles`");
@@ -88,29 +86,16 @@ impl Target {
 /// Each command's keys, and how to read them.
 pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Reader<D>)> {
     let grab: Reader<D> = |table, schema, context| {
-        let Grab {
-            value,
-            max_force,
-            target,
-        } = check::read(table, schema, D)?;
-        Ok(Command::Grab {
-            particle: target.find(context)?,
-            target: value.vector(),
-            max_force,
-        })
+        let Grab { value, max_force, target } = check::read(table, schema, D)?;
+        Ok(Command::Grab { particle: target.find(context)?, target: value.vector(), max_force })
     };
     let release: Reader<D> = |table, schema, context| {
         let Release { target } = check::read(table, schema, D)?;
-        Ok(Command::Release {
-            particle: target.find(context)?,
-        })
+        Ok(Command::Release { particle: target.find(context)? })
     };
     let push: Reader<D> = |table, schema, context| {
         let Push { value, target } = check::read(table, schema, D)?;
-        Ok(Command::Push {
-            particle: target.find(context)?,
-            impulse: value.vector(),
-        })
+        Ok(Command::Push { particle: target.find(context)?, impulse: value.vector() })
     };
     let gravity: Reader<D> = |table, schema, _| {
         let Gravity { value } = check::read(table, schema, D)?;
@@ -135,10 +120,7 @@ pub(crate) fn read<const D: usize>(
         check::known_keys(table, schema.keys().chain(timing.keys()).chain(["command"]))?;
         let Timing { at } = check::read(table, &timing, D)?;
         let tick = (at * context.rate()).round() as u64;
-        timetable
-            .entry(tick)
-            .or_default()
-            .push(reader(table, schema, context)?);
+        timetable.entry(tick).or_default().push(reader(table, schema, context)?);
         Ok(())
     })?;
     Ok(timetable)

@@ -26,22 +26,12 @@ pub(crate) fn start(
 ) -> Result<Simulation, SceneError> {
     Ok(if settings::dimension(scene)? == 2 {
         let (world, inputs, facts) = compile(scene, &registry.two, executor)?;
-        Simulation::new(
-            AnyWorld::Two(world),
-            Inputs {
-                two: inputs,
-                ..Inputs::default()
-            },
-            facts,
-        )
+        Simulation::new(AnyWorld::Two(world), Inputs { two: inputs, ..Inputs::default() }, facts)
     } else {
         let (world, inputs, facts) = compile(scene, &registry.three, executor)?;
         Simulation::new(
             AnyWorld::Three(world),
-            Inputs {
-                three: inputs,
-                ..Inputs::default()
-            },
+            Inputs { three: inputs, ..Inputs::default() },
             facts,
         )
     })
@@ -61,19 +51,12 @@ fn compile<const D: usize>(
     blueprint.sleep = solver.sleep;
 
     let mut context = Context::new(solver.rate);
-    let mut facts = Facts {
-        duration: world.duration,
-        backend: solver.backend,
-        feeders: Vec::new(),
-    };
+    let mut facts =
+        Facts { duration: world.duration, backend: solver.backend, feeders: Vec::new() };
     let objects = Section::named(scene, "object")?;
     for built in objects::build_all(&objects, factories, &mut context)? {
         let index = blueprint.objects.len() as u32;
-        facts.feeders.extend(
-            built
-                .particles_per_strand
-                .map(|particles| (index, particles)),
-        );
+        facts.feeders.extend(built.particles_per_strand.map(|particles| (index, particles)));
         blueprint.objects.push(built.object);
     }
 
@@ -81,28 +64,23 @@ fn compile<const D: usize>(
         let (plugin, factory) = section::choose(table, "kind", &factories.forces)?;
         check::known_keys(table, plugin.keys().chain(["kind"]))?;
         check::read::<Named>(table, &plugin.common, D)?.check()?;
-        blueprint
-            .forces
-            .push(factory(table, &plugin.schema, &context)?);
+        blueprint.forces.push(factory(table, &plugin.schema, &context)?);
         Ok(())
     })?;
     let inputs = inputs::read(&Section::numbered(scene, "input")?, &context)?;
 
     let world = World::new(&blueprint, backend, executor);
-    Ok((
-        world.map_err(|refusal| refused(scene, &objects, &refusal))?,
-        inputs,
-        facts,
-    ))
+    Ok((world.map_err(|refusal| refused(scene, &objects, &refusal))?, inputs, facts))
 }
 
 /// Shows where the objects that were not admitted are written.
 fn refused(scene: &Scene, objects: &Section<'_>, refusal: &Refusal) -> SceneError {
     let indices = Vec::from_iter(refusal.objects.iter().map(|&object| object as usize));
-    let marks = Vec::from_iter(indices.iter().map(|&index| Mark {
-        span: objects.tables[index].span,
-        label: objects.owner(index),
-    }));
+    let marks = Vec::from_iter(
+        indices
+            .iter()
+            .map(|&index| Mark { span: objects.tables[index].span, label: objects.owner(index) }),
+    );
     let tables = Vec::<&Node>::from_iter(indices.iter().map(|&index| &objects.tables[index]));
     scene.report(&refusal.message, marks, &tables, &[])
 }

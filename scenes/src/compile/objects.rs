@@ -46,13 +46,7 @@ pub(crate) fn build_all<const D: usize>(
             ));
         }
         check::known_keys(table, plugin.keys().chain(["kind"]))?;
-        let built = factory(Order {
-            table,
-            name,
-            plugin,
-            context,
-            total: &mut total,
-        })?;
+        let built = factory(Order { table, name, plugin, context, total: &mut total })?;
         context.add(&built.object, built.role);
         objects.push(built);
         Ok(())
@@ -62,13 +56,7 @@ pub(crate) fn build_all<const D: usize>(
 
 /// The factory for objects of kind `K`.
 pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<Built<D>, Fault> {
-    let Order {
-        table,
-        name,
-        plugin,
-        context,
-        total,
-    } = order;
+    let Order { table, name, plugin, context, total } = order;
     if let Some(needed) = K::ONLY_DIMENSION.filter(|&needed| needed != D) {
         let advice = format!("this kind is for {needed}D scenes, and `dimension` is {D}");
         return Err(Fault::new("wrong dimension", advice).at("kind"));
@@ -84,14 +72,8 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<B
 
     let mut object = common.begin(name)?;
     kind.build(&mut object, context)?;
-    common.finish(&mut object, K::ROLE, &|velocities| {
-        kind.resample(velocities)
-    })?;
-    Ok(Built {
-        object,
-        particles_per_strand: kind.particles_per_strand(),
-        role: K::ROLE,
-    })
+    common.finish(&mut object, K::ROLE, &|velocities| kind.resample(velocities))?;
+    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), role: K::ROLE })
 }
 
 fn within_limit(count: u64, limit: usize, things: &str) -> Result<(), Fault> {
@@ -99,8 +81,5 @@ fn within_limit(count: u64, limit: usize, things: &str) -> Result<(), Fault> {
         return Ok(());
     }
     let advice = format!("with this object the scene would have {count}");
-    Err(Fault::new(
-        format!("more {things} than the limit of {limit}"),
-        advice,
-    ))
+    Err(Fault::new(format!("more {things} than the limit of {limit}"), advice))
 }

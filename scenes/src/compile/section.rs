@@ -28,12 +28,7 @@ impl<'a> Section<'a> {
                 return Err(scene.blame(&scene.root, &Fault::invalid(key, advice)));
             }
         };
-        Ok(Self {
-            scene,
-            key,
-            tables,
-            names: Vec::new(),
-        })
+        Ok(Self { scene, key, tables, names: Vec::new() })
     }
 
     /// A section whose tables each have a different name.
@@ -53,10 +48,7 @@ impl<'a> Section<'a> {
                     [node.span, first]
                 };
                 let labels = ["choose another name", "it is also used here"].map(str::to_owned);
-                let marks = spans
-                    .into_iter()
-                    .zip(labels)
-                    .map(|(span, label)| Mark { span, label });
+                let marks = spans.into_iter().zip(labels).map(|(span, label)| Mark { span, label });
                 let title = format!("two {key}s are named \"{}\"", excerpt(name));
                 return Err(scene.report(&title, marks.collect(), &[], &[]));
             }
@@ -100,22 +92,14 @@ pub(crate) fn choose<'a, T>(
 ) -> Result<&'a T, Fault> {
     let words = || choices.keys().copied();
     if let Some(word) = table.text(key) {
-        return choices
-            .get(word)
-            .ok_or_else(|| Fault::unknown(key, word, words()).at(key));
+        return choices.get(word).ok_or_else(|| Fault::unknown(key, word, words()).at(key));
     }
     let advice = format!("`{key}` must be one of {}", list(words()));
     if table.get(key).is_some() {
         return Err(Fault::invalid(key, advice));
     }
-    Err(
-        match table
-            .entries()
-            .iter()
-            .find(|entry| is_near(&entry.key, key))
-        {
-            Some(slip) => Fault::unknown("key", &slip.key, [key]).on_key(&slip.key),
-            None => Fault::new(format!("missing key `{key}`"), advice),
-        },
-    )
+    Err(match table.entries().iter().find(|entry| is_near(&entry.key, key)) {
+        Some(slip) => Fault::unknown("key", &slip.key, [key]).on_key(&slip.key),
+        None => Fault::new(format!("missing key `{key}`"), advice),
+    })
 }

@@ -86,17 +86,9 @@ pub(crate) fn dimension(scene: &Scene) -> Result<u32, SceneError> {
             let advice = format!("this version of Sinew reads format {FORMAT}");
             return Err(Fault::new(format!("unknown scene format {format}"), advice).at("format"));
         }
-        check::known_keys(
-            root,
-            schemas
-                .iter()
-                .flat_map(|schema| schema.keys())
-                .chain(SECTIONS),
-        )?;
+        check::known_keys(root, schemas.iter().flat_map(|schema| schema.keys()).chain(SECTIONS))?;
         match check::read(root, space, 0)? {
-            Space {
-                dimension: dimension @ (2 | 3),
-            } => Ok(dimension),
+            Space { dimension: dimension @ (2 | 3) } => Ok(dimension),
             _ => Err(Fault::invalid("dimension", "must be 2 or 3")),
         }
     };
@@ -113,10 +105,7 @@ pub(crate) fn solver<const D: usize>(
     scene: &Scene,
     factories: &Factories<D>,
 ) -> Result<(Solver, Arc<dyn Backend<D>>), SceneError> {
-    let empty = Node {
-        span: Span::default(),
-        data: Data::Table(Vec::new()),
-    };
+    let empty = Node { span: Span::default(), data: Data::Table(Vec::new()) };
     let table = scene.root.get("solver").unwrap_or(&empty);
     if !matches!(table.data, Data::Table(_)) {
         let fault = Fault::invalid("solver", "start it with [solver], in single brackets");
@@ -133,16 +122,9 @@ pub(crate) fn solver<const D: usize>(
 }
 
 fn missing_backend<F>(name: &str, backends: &Shelf<F>) -> Fault {
-    let absent = Vec::from_iter(
-        RESERVED_BACKENDS
-            .into_iter()
-            .filter(|name| !backends.contains_key(name)),
-    );
-    let adjective = if absent.contains(&name) {
-        "unavailable"
-    } else {
-        "unknown"
-    };
+    let absent =
+        Vec::from_iter(RESERVED_BACKENDS.into_iter().filter(|name| !backends.contains_key(name)));
+    let adjective = if absent.contains(&name) { "unavailable" } else { "unknown" };
     let advice = match backends.len() {
         0 => "no backend is registered".to_owned(),
         _ => format!("this build has {}", list(backends.keys().copied())),
@@ -150,9 +132,9 @@ fn missing_backend<F>(name: &str, backends: &Shelf<F>) -> Fault {
     let fault = Fault::new(format!("{adjective} backend `{}`", excerpt(name)), advice);
     match absent[..] {
         [] => fault,
-        [only] => fault.note(format!(
-            "`{only}` is a reserved name that this build does not include"
-        )),
+        [only] => {
+            fault.note(format!("`{only}` is a reserved name that this build does not include"))
+        }
         _ => fault.note(format!(
             "`{}` are reserved names that this build does not include",
             absent.join("` and `")

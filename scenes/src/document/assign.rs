@@ -20,11 +20,7 @@ enum Part {
 
 /// Applies the override `text`. On an error the document is unchanged.
 pub(crate) fn apply(root: &mut Node, text: &str, origin: Origin) -> Result<(), Misprint> {
-    let mut reader = Reader {
-        text,
-        at: 0,
-        origin,
-    };
+    let mut reader = Reader { text, at: 0, origin };
     let path = reader.key()?;
     let value = reader.value()?;
     put(root, None, &path, value)
@@ -98,14 +94,9 @@ impl<'a> Reader<'a> {
     }
 
     fn index(&mut self) -> Result<(Part, Span), Misprint> {
-        let (digits, _) = self
-            .rest()
-            .split_once(']')
-            .ok_or_else(|| self.expected("an index and `]`"))?;
-        let index = digits
-            .trim()
-            .parse()
-            .map_err(|_| self.expected("a whole number"))?;
+        let (digits, _) =
+            self.rest().split_once(']').ok_or_else(|| self.expected("an index and `]`"))?;
+        let index = digits.trim().parse().map_err(|_| self.expected("a whole number"))?;
         let span = self.origin.span(self.at..self.at + digits.len());
         self.at += digits.len() + 1;
         Ok((Part::Index(index), span))
@@ -129,10 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     fn here(&self) -> Origin {
-        Origin {
-            offset: self.origin.offset + self.at,
-            ..self.origin
-        }
+        Origin { offset: self.origin.offset + self.at, ..self.origin }
     }
 }
 
@@ -178,29 +166,16 @@ fn put(
                 let problem = "an override of one item in a list that the scene does not give";
                 return Err(refuse(Fault::new(problem, "set the whole list instead")));
             }
-            let mut fresh = Node {
-                span: *span,
-                data: empty,
-            };
+            let mut fresh = Node { span: *span, data: empty };
             put(&mut fresh, Some(key), rest, value)?;
-            entries.push(Entry {
-                key: key.clone(),
-                span: *span,
-                value: fresh,
-            });
+            entries.push(Entry { key: key.clone(), span: *span, value: fresh });
             Ok(())
         }
         (Data::List(items), Part::Index(index)) => {
             let count = items.len();
-            let position = usize::try_from(if *index < 0 {
-                index + count as i64
-            } else {
-                *index
-            });
-            let item = position
-                .ok()
-                .and_then(|position| items.get_mut(position))
-                .ok_or_else(|| {
+            let position = usize::try_from(if *index < 0 { index + count as i64 } else { *index });
+            let item =
+                position.ok().and_then(|position| items.get_mut(position)).ok_or_else(|| {
                     let advice = format!("the list has {count}, counted from 0");
                     refuse(Fault::new(format!("there is no item {index}"), advice))
                 })?;

@@ -128,14 +128,8 @@ impl Node {
 
     /// The place of the latest override in this value, if it has any.
     pub fn last_override(&self) -> Option<Span> {
-        let children = self
-            .items()
-            .iter()
-            .chain(self.entries().iter().map(|entry| &entry.value));
+        let children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.value));
         let own = (self.span.source > 0).then_some(self.span);
-        children
-            .filter_map(Self::last_override)
-            .chain(own)
-            .max_by_key(|span| span.source)
+        children.filter_map(Self::last_override).chain(own).max_by_key(|span| span.source)
     }
 }

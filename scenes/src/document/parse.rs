@@ -29,26 +29,16 @@ pub(crate) fn file(text: &str) -> Result<Node, Misprint> {
 
 /// Parses one value.
 pub(crate) fn value(text: &str, origin: Origin) -> Result<Node, Misprint> {
-    origin.convert(
-        DeValue::parse(text).map_err(|error| origin.syntax_error(&error))?,
-        0,
-    )
+    origin.convert(DeValue::parse(text).map_err(|error| origin.syntax_error(&error))?, 0)
 }
 
 pub(crate) fn too_deep() -> Fault {
-    Fault::new(
-        format!("nesting past the limit of {MAX_NESTING} levels"),
-        "flatten this",
-    )
+    Fault::new(format!("nesting past the limit of {MAX_NESTING} levels"), "flatten this")
 }
 
 impl Origin {
     pub fn span(self, range: Range<usize>) -> Span {
-        Span {
-            source: self.source,
-            start: self.offset + range.start,
-            end: self.offset + range.end,
-        }
+        Span { source: self.source, start: self.offset + range.start, end: self.offset + range.end }
     }
 
     fn syntax_error(self, error: &toml::de::Error) -> Misprint {
@@ -67,10 +57,7 @@ impl Origin {
         }
         let unreadable = || {
             let advice = "write a large number with an exponent, such as 1e20";
-            Box::new((
-                span,
-                Fault::new("a number past the limit of 64 bits", advice),
-            ))
+            Box::new((span, Fault::new("a number past the limit of 64 bits", advice)))
         };
         let data = match value.into_inner() {
             DeValue::Boolean(truth) => Data::Boolean(truth),
@@ -90,11 +77,7 @@ impl Origin {
                 let mut entries = Vec::with_capacity(table.len());
                 for (key, value) in table {
                     let (span, value) = (self.span(key.span()), self.convert(value, depth + 1)?);
-                    entries.push(Entry {
-                        key: key.into_inner().into_owned(),
-                        span,
-                        value,
-                    });
+                    entries.push(Entry { key: key.into_inner().into_owned(), span, value });
                 }
                 Data::Table(entries)
             }

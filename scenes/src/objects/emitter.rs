@@ -36,10 +36,7 @@ impl Emitter {
     /// Checks the strands against the world's limits, given the metres fed in a tick.
     fn check(&self, radius: f64, stride: f64) -> Result<(), Fault> {
         if !self.material.half_mass(self.segment_length).is_normal() {
-            return Err(Fault::invalid(
-                "density",
-                "it leaves a particle with no mass",
-            ));
+            return Err(Fault::invalid("density", "it leaves a particle with no mass"));
         }
         if stride > MAX_BIRTHS as f64 * self.segment_length {
             let problem = format!("`velocity` is past the limit of {MAX_BIRTHS} segments a tick");

@@ -28,14 +28,8 @@ impl ObjectKind for Wall {
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
         let line = Polyline::drawn(&self.points, self.closed)?;
-        object
-            .part
-            .particles
-            .extend(line.points.iter().copied().map(Particle::fixed));
-        object
-            .part
-            .links
-            .extend(line.edges().map(|(ends, length)| Link::rod(ends, length)));
+        object.part.particles.extend(line.points.iter().copied().map(Particle::fixed));
+        object.part.links.extend(line.edges().map(|(ends, length)| Link::rod(ends, length)));
         Ok(())
     }
 }
@@ -82,10 +76,7 @@ impl ObjectKind for Sphere {
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
-        object.shape = Some(Shape::Sphere {
-            center: self.center.vector(),
-            radius: self.radius,
-        });
+        object.shape = Some(Shape::Sphere { center: self.center.vector(), radius: self.radius });
         Ok(())
     }
 }

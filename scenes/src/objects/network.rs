@@ -71,20 +71,13 @@ impl ObjectKind for Network {
     const ROLE: Role = Role::Body;
 
     fn size(&self) -> Size {
-        Size::new(
-            self.points.len() as u64,
-            (self.springs.len() + self.rods.len()) as u64,
-        )
+        Size::new(self.points.len() as u64, (self.springs.len() + self.rods.len()) as u64)
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
-        let (part, masses) = (
-            &mut object.part,
-            self.mass.spread("mass", self.points.len())?,
-        );
+        let (part, masses) = (&mut object.part, self.mass.spread("mass", self.points.len())?);
         let points = self.points.iter().zip(masses);
-        part.particles
-            .extend(points.map(|(point, mass)| Particle::free(point.vector(), mass)));
+        part.particles.extend(points.map(|(point, mass)| Particle::free(point.vector(), mass)));
         for (index, spring) in self.springs.iter().enumerate() {
             let link = spring.joining.link(spring.stiffness, &part.particles);
             let mut link = link.map_err(|fault| fault.within("springs", index))?;
@@ -94,8 +87,7 @@ impl ObjectKind for Network {
         }
         for (index, rod) in self.rods.iter().enumerate() {
             let link = rod.link(f64::INFINITY, &part.particles);
-            part.links
-                .push(link.map_err(|fault| fault.within("rods", index))?);
+            part.links.push(link.map_err(|fault| fault.within("rods", index))?);
         }
         Ok(())
     }

@@ -58,22 +58,13 @@ impl Progress {
             return Self::default();
         };
         let recent = recent.iter().map(|&particle| particle as u32).collect();
-        Self {
-            finished: *finished as u32,
-            born: *born as u32,
-            recent,
-        }
+        Self { finished: *finished as u32, born: *born as u32, recent }
     }
 
     fn store(&self, memory: &mut Vec<f64>) {
         memory.clear();
-        memory.extend(
-            [self.finished, self.born]
-                .iter()
-                .chain(&self.recent)
-                .copied()
-                .map(f64::from),
-        );
+        memory
+            .extend([self.finished, self.born].iter().chain(&self.recent).copied().map(f64::from));
     }
 
     fn driven(&self) -> &[u32] {
@@ -87,14 +78,9 @@ struct Blocked;
 impl<const D: usize> Controller<D> for Nozzle<D> {
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>) {
         let mut progress = Progress::load(memory);
-        let way = self
-            .feed(controls, &mut progress)
-            .and_then(|()| self.look_ahead(controls, &progress));
-        let velocity = if way.is_ok() {
-            self.velocity
-        } else {
-            Vector::ZERO
-        };
+        let way =
+            self.feed(controls, &mut progress).and_then(|()| self.look_ahead(controls, &progress));
+        let velocity = if way.is_ok() { self.velocity } else { Vector::ZERO };
         for &particle in progress.driven() {
             steer(controls, &Command::Drive { particle, velocity });
         }
@@ -130,10 +116,7 @@ impl<const D: usize> Nozzle<D> {
                     .driven()
                     .iter()
                     .for_each(|&particle| steer(controls, &Command::Release { particle }));
-                *progress = Progress {
-                    finished: progress.finished + 1,
-                    ..Progress::default()
-                };
+                *progress = Progress { finished: progress.finished + 1, ..Progress::default() };
             }
             if progress.finished < self.count {
                 self.bear(controls, progress, place)?;
@@ -155,40 +138,24 @@ impl<const D: usize> Nozzle<D> {
             .map_or(place + self.stride, |&newest| position(controls, newest));
         self.require_clear(controls, [place, ahead], progress)?;
 
-        let (particle, length) = (
-            controls.model().particle_count() as u32,
-            self.segment_length,
-        );
+        let (particle, length) = (controls.model().particle_count() as u32, self.segment_length);
         let is_end = progress.born == 0 || progress.born == self.segments;
-        let mut newborn = Particle::free(
-            place,
-            self.material.half_mass(length) * if is_end { 1.0 } else { 2.0 },
-        );
+        let mut newborn =
+            Particle::free(place, self.material.half_mass(length) * if is_end { 1.0 } else { 2.0 });
         newborn.velocity = self.velocity;
         let mut part = Part::default();
         part.particles.push(newborn);
         part.links.extend(
-            progress
-                .recent
-                .last()
-                .map(|&newest| self.material.link([newest, particle], length)),
+            progress.recent.last().map(|&newest| self.material.link([newest, particle], length)),
         );
         if let [.., older, newest] = progress.recent[..] {
-            part.bends
-                .extend(self.material.joint([older, newest, particle], [length; 2]));
+            part.bends.extend(self.material.joint([older, newest, particle], [length; 2]));
         }
         let object = controls.object();
-        controls
-            .apply(&Command::Spawn { object, part })
-            .map_err(|_| Blocked)?;
+        controls.apply(&Command::Spawn { object, part }).map_err(|_| Blocked)?;
 
         if let Some(leading) = progress.recent.len().checked_sub(DRIVEN) {
-            steer(
-                controls,
-                &Command::Release {
-                    particle: progress.recent[leading],
-                },
-            );
+            steer(controls, &Command::Release { particle: progress.recent[leading] });
         }
         progress.born += 1;
         progress.recent.push(particle);
@@ -214,11 +181,7 @@ impl<const D: usize> Nozzle<D> {
         {
             return Err(Blocked);
         }
-        self.require_clear(
-            controls,
-            [position(controls, newest), front + self.stride],
-            progress,
-        )
+        self.require_clear(controls, [position(controls, newest), front + self.stride], progress)
     }
 
     /// How many of the strand's newest particles are in reach even when nothing is wrong.
@@ -233,11 +196,7 @@ impl<const D: usize> Nozzle<D> {
         progress: &Progress,
     ) -> Result<(), Blocked> {
         let own = &progress.recent[progress.recent.len().saturating_sub(self.neighbours())..];
-        if controls.is_clear(ends, CLEARANCE * self.radius, own) {
-            Ok(())
-        } else {
-            Err(Blocked)
-        }
+        if controls.is_clear(ends, CLEARANCE * self.radius, own) { Ok(()) } else { Err(Blocked) }
     }
 }
 
@@ -248,8 +207,5 @@ fn position<const D: usize>(controls: &Controls<'_, D>, particle: u32) -> Vector
 /// Drives or releases one of the nozzle's own particles.
 fn steer<const D: usize>(controls: &mut Controls<'_, D>, command: &Command<D>) {
     let outcome = controls.apply(command);
-    debug_assert!(
-        outcome.is_ok(),
-        "the particle is free and the velocity finite: {outcome:?}"
-    );
+    debug_assert!(outcome.is_ok(), "the particle is free and the velocity finite: {outcome:?}");
 }

@@ -21,16 +21,11 @@ impl<const D: usize> Polyline<D> {
         }
         Self::new(points.iter().map(|point| point.vector()).collect(), closed).map_err(|edge| {
             let (point, advice) = if edge + 1 == points.len() {
-                (
-                    edge,
-                    "`closed` joins the last point to the first, so leave this one out",
-                )
+                (edge, "`closed` joins the last point to the first, so leave this one out")
             } else {
                 (edge + 1, "this point lies on the one before it")
             };
-            Fault::new("zero-length edge", advice)
-                .at("points")
-                .item(point)
+            Fault::new("zero-length edge", advice).at("points").item(point)
         })
     }
 
@@ -48,9 +43,7 @@ impl<const D: usize> Polyline<D> {
     /// Each edge's two points and its length.
     pub fn edges(&self) -> impl Iterator<Item = ([u32; 2], f64)> {
         let count = self.points.len() as u32;
-        (0..)
-            .zip(&self.lengths)
-            .map(move |(edge, &length)| ([edge, (edge + 1) % count], length))
+        (0..).zip(&self.lengths).map(move |(edge, &length)| ([edge, (edge + 1) % count], length))
     }
 
     /// Interpolates `values`, one for each point, at the ends of `segments` equal stretches of the

@@ -30,10 +30,7 @@ impl Strand {
             return Ok(drawn);
         };
         if self.closed && segments < 3 {
-            return Err(Fault::invalid(
-                "segments",
-                "a closed strand needs at least 3",
-            ));
+            return Err(Fault::invalid("segments", "a closed strand needs at least 3"));
         }
         Polyline::new(drawn.resample(&drawn.points, segments), self.closed).map_err(|edge| {
             let advice = format!("segment {edge} would be under the limit of {MIN_LENGTH:e} m");
@@ -47,43 +44,29 @@ impl ObjectKind for Strand {
 
     fn size(&self) -> Size {
         let open = u64::from(!self.closed);
-        let links = self
-            .segments
-            .map_or(self.points.len() as u64 - open, u64::from);
+        let links = self.segments.map_or(self.points.len() as u64 - open, u64::from);
         Size::new(links + open, links)
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
         let (line, part) = (self.line::<D>()?, &mut object.part);
-        part.particles
-            .extend(line.points.iter().map(|&point| Particle::free(point, 0.0)));
+        part.particles.extend(line.points.iter().map(|&point| Particle::free(point, 0.0)));
         for (ends, rest) in line.edges() {
             part.links.push(self.material.link(ends, rest));
             for end in ends {
                 part.particles[end as usize].mass += self.material.half_mass(rest);
             }
         }
-        let next = part
-            .links
-            .iter()
-            .skip(1)
-            .chain(part.links.first().filter(|_| self.closed));
-        part.bends
-            .extend(part.links.iter().zip(next).filter_map(|(before, after)| {
-                let particles = [before.ends[0], after.ends[0], after.ends[1]];
-                self.material.joint(particles, [before.rest, after.rest])
-            }));
+        let next = part.links.iter().skip(1).chain(part.links.first().filter(|_| self.closed));
+        part.bends.extend(part.links.iter().zip(next).filter_map(|(before, after)| {
+            let particles = [before.ends[0], after.ends[0], after.ends[1]];
+            self.material.joint(particles, [before.rest, after.rest])
+        }));
         Ok(())
     }
 
     fn resample<const D: usize>(&self, velocities: &[Vector<D>]) -> Option<Vec<Vector<D>>> {
-        let segments = self
-            .segments
-            .filter(|_| velocities.len() == self.points.len())?;
-        Some(
-            Polyline::drawn(&self.points, self.closed)
-                .ok()?
-                .resample(velocities, segments),
-        )
+        let segments = self.segments.filter(|_| velocities.len() == self.points.len())?;
+        Some(Polyline::drawn(&self.points, self.closed).ok()?.resample(velocities, segments))
     }
 }

@@ -17,11 +17,7 @@ pub(crate) fn known_keys<'a>(
     table: &Node,
     keys: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<(), Fault> {
-    match table
-        .entries()
-        .iter()
-        .find(|entry| !keys.clone().any(|key| key == entry.key))
-    {
+    match table.entries().iter().find(|entry| !keys.clone().any(|key| key == entry.key)) {
         Some(entry) => Err(Fault::unknown("key", &entry.key, keys).on_key(&entry.key)),
         None => Ok(()),
     }
@@ -34,10 +30,7 @@ pub(crate) fn read<T: DeserializeOwned>(
     dimension: usize,
 ) -> Result<T, Fault> {
     T::deserialize(Feed(values(table, schema, dimension)?)).map_err(|error| {
-        Fault::new(
-            "parameters that fit the plugin's schema but not its type",
-            error.to_string(),
-        )
+        Fault::new("parameters that fit the plugin's schema but not its type", error.to_string())
     })
 }
 
@@ -77,10 +70,7 @@ impl Checker<'_> {
             (Type::Vector, Data::List(items)) => self.vector(items),
             (Type::List(_), Data::List(items)) if items.len() < self.field.fewest => {
                 let fewest = self.field.fewest;
-                Err(self.invalid(format!(
-                    "expected {fewest} or more items, found {}",
-                    items.len()
-                )))
+                Err(self.invalid(format!("expected {fewest} or more items, found {}", items.len())))
             }
             (Type::Pair(_), Data::List(items)) if items.len() != 2 => {
                 Err(self.invalid(format!("expected 2 items, found {}", items.len())))
@@ -99,16 +89,9 @@ impl Checker<'_> {
     }
 
     fn list(&self, items: &[Node], form: &Type) -> Result<Value, Fault> {
-        let check = |(index, item)| {
-            self.value(item, form)
-                .map_err(|fault| fault.under(Step::Item(index)))
-        };
-        items
-            .iter()
-            .enumerate()
-            .map(check)
-            .collect::<Result<_, _>>()
-            .map(Value::List)
+        let check =
+            |(index, item)| self.value(item, form).map_err(|fault| fault.under(Step::Item(index)));
+        items.iter().enumerate().map(check).collect::<Result<_, _>>().map(Value::List)
     }
 
     fn vector(&self, items: &[Node]) -> Result<Value, Fault> {
@@ -140,9 +123,7 @@ impl Checker<'_> {
             Data::Float(_) => return Err(self.invalid("must be a finite number".to_owned())),
             _ => return Err(self.mismatch(node, &Type::Number)),
         };
-        let Field {
-            key, bounds, unit, ..
-        } = self.field;
+        let Field { key, bounds, unit, .. } = self.field;
         let is_too_low = bounds.is_too_low(number);
         if !is_too_low && number <= bounds.ceiling() {
             return Ok(number);
@@ -154,18 +135,8 @@ impl Checker<'_> {
             least if is_too_low => (least.unwrap_or(-MAX_NUMBER), least.is_some()),
             _ => (bounds.ceiling(), bounds.most.is_some()),
         };
-        let problem = with_unit(format!(
-            "`{key}` is past the limit of {}",
-            Value::Number(limit)
-        ));
-        Err(Fault::new(
-            problem,
-            if stated {
-                &advice
-            } else {
-                "no number may be this large"
-            },
-        ))
+        let problem = with_unit(format!("`{key}` is past the limit of {}", Value::Number(limit)));
+        Err(Fault::new(problem, if stated { &advice } else { "no number may be this large" }))
     }
 
     fn mismatch(&self, node: &Node, form: &Type) -> Fault {
@@ -192,8 +163,5 @@ impl Checker<'_> {
 /// Whether `items` are each a `form`, rather than the parts of a single one.
 fn is_list_of(items: &[Node], form: &Type) -> bool {
     let is_itself_a_list = matches!(form, Type::Vector | Type::List(_) | Type::Pair(_));
-    !is_itself_a_list
-        || items
-            .first()
-            .is_some_and(|item| matches!(item.data, Data::List(_)))
+    !is_itself_a_list || items.first().is_some_and(|item| matches!(item.data, Data::List(_)))
 }

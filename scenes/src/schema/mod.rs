@@ -30,10 +30,7 @@ pub struct Schema {
 impl Schema {
     /// A schema with these keys.
     pub fn new(summary: &str, fields: Vec<Field>) -> Self {
-        Self {
-            summary: summary.trim().to_owned(),
-            fields,
-        }
+        Self { summary: summary.trim().to_owned(), fields }
     }
 
     /// The field for `key`.
@@ -147,17 +144,9 @@ impl Field {
         Self {
             key,
             form: T::form(),
-            absence: if T::OPTIONAL {
-                Absence::Allowed
-            } else {
-                Absence::Refused
-            },
+            absence: if T::OPTIONAL { Absence::Allowed } else { Absence::Refused },
             unit: "",
-            bounds: Bounds {
-                least: None,
-                exclusive: false,
-                most: None,
-            },
+            bounds: Bounds { least: None, exclusive: false, most: None },
             fewest: 0,
             help: help.trim(),
         }
@@ -165,10 +154,7 @@ impl Field {
 
     /// Gives it a default.
     pub fn default(self, value: impl Into<Value>) -> Self {
-        Self {
-            absence: Absence::Default(value.into()),
-            ..self
-        }
+        Self { absence: Absence::Default(value.into()), ..self }
     }
 
     /// Makes a list empty by default.
@@ -183,37 +169,17 @@ impl Field {
 
     /// Refuses numbers below `least`.
     pub fn at_least(self, least: f64) -> Self {
-        Self {
-            bounds: Bounds {
-                least: Some(least),
-                exclusive: false,
-                ..self.bounds
-            },
-            ..self
-        }
+        Self { bounds: Bounds { least: Some(least), exclusive: false, ..self.bounds }, ..self }
     }
 
     /// Refuses `least` and numbers below it.
     pub fn above(self, least: f64) -> Self {
-        Self {
-            bounds: Bounds {
-                least: Some(least),
-                exclusive: true,
-                ..self.bounds
-            },
-            ..self
-        }
+        Self { bounds: Bounds { least: Some(least), exclusive: true, ..self.bounds }, ..self }
     }
 
     /// Refuses numbers above `most`.
     pub fn at_most(self, most: f64) -> Self {
-        Self {
-            bounds: Bounds {
-                most: Some(most),
-                ..self.bounds
-            },
-            ..self
-        }
+        Self { bounds: Bounds { most: Some(most), ..self.bounds }, ..self }
     }
 
     /// Takes metres within the size of the world.

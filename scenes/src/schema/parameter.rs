@@ -99,10 +99,7 @@ impl Coordinates {
         // Any shorter, and products of its coordinates would begin to underflow.
         const SHORTEST: f64 = 1e-50;
         if self.vector::<D>().length() < SHORTEST {
-            return Err(Fault::invalid(
-                key,
-                "it gives a direction, so it cannot be zero",
-            ));
+            return Err(Fault::invalid(key, "it gives a direction, so it cannot be zero"));
         }
         Ok(self.vector())
     }
@@ -116,11 +113,7 @@ pub struct ParticleIndex(i64);
 impl ParticleIndex {
     /// The index from 0, in an object with `count` particles. A fault is placed at `key`.
     pub fn resolve(self, key: &str, count: usize) -> Result<u32, Fault> {
-        let index = if self.0 < 0 {
-            self.0 + count as i64
-        } else {
-            self.0
-        };
+        let index = if self.0 < 0 { self.0 + count as i64 } else { self.0 };
         if (0..count as i64).contains(&index) {
             return Ok(index as u32);
         }

@@ -68,16 +68,10 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Vector(vector) => Self::List(vector.map(Self::Number).into()).fmt(f),
             Self::List(items) => {
-                write!(
-                    f,
-                    "[{}]",
-                    Vec::from_iter(items.iter().map(Self::to_string)).join(", ")
-                )
+                write!(f, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", "))
             }
             Self::Table(entries) => {
-                let entries = entries
-                    .iter()
-                    .map(|(key, value)| format!("{key} = {value}"));
+                let entries = entries.iter().map(|(key, value)| format!("{key} = {value}"));
                 write!(f, "{{ {} }}", Vec::from_iter(entries).join(", "))
             }
         }

@@ -6,21 +6,13 @@ use crate::{ROPE, assert_blames, try_start, weightless};
 #[track_caller]
 fn refuses(old: &str, new: &str, line: usize, words: &[&str]) {
     assert!(ROPE.contains(old));
-    assert_blames(
-        &try_start(&ROPE.replacen(old, new, 1), &[]).unwrap_err(),
-        Some(line),
-        words,
-    );
+    assert_blames(&try_start(&ROPE.replacen(old, new, 1), &[]).unwrap_err(), Some(line), words);
 }
 
 /// The same for text added to the good scene, whose first line is line 16.
 #[track_caller]
 fn refuses_added(text: &str, line: usize, words: &[&str]) {
-    assert_blames(
-        &try_start(&format!("{ROPE}{text}\n"), &[]).unwrap_err(),
-        Some(line),
-        words,
-    );
+    assert_blames(&try_start(&format!("{ROPE}{text}\n"), &[]).unwrap_err(), Some(line), words);
 }
 
 /// The same for one object with these keys, which are counted from 1.
@@ -49,61 +41,21 @@ error: unknown key `densty` in strand \"rope\"
 fn unknown_words_get_the_nearest_valid_one() {
     refuses("dimension", "dimention", 2, &["did you mean `dimension`"]);
     refuses("[[object]]", "[[objects]]", 8, &["did you mean `object`"]);
-    refuses(
-        "backend =",
-        "sweep = 3\nbackend =",
-        6,
-        &["[solver]", "did you mean `sweeps`"],
-    );
-    refuses(
-        "\"strand\"",
-        "\"strnad\"",
-        9,
-        &["`strnad`", "did you mean `strand`"],
-    );
-    refuses(
-        "\"strand\"",
-        "\"teapot\"",
-        9,
-        &["the nearest kind", "`emitter`, `network`"],
-    );
+    refuses("backend =", "sweep = 3\nbackend =", 6, &["[solver]", "did you mean `sweeps`"]);
+    refuses("\"strand\"", "\"strnad\"", 9, &["`strnad`", "did you mean `strand`"]);
+    refuses("\"strand\"", "\"teapot\"", 9, &["the nearest kind", "`emitter`, `network`"]);
     refuses("kind", "knid", 9, &["did you mean `kind`"]);
-    refuses_added(
-        "motion = [\n{ at = 0, ofset = [0, 0] }]",
-        17,
-        &["did you mean `offset`"],
-    );
+    refuses_added("motion = [\n{ at = 0, ofset = [0, 0] }]", 17, &["did you mean `offset`"]);
     refuses_added("[[force]]\nkind = 'darg'", 17, &["did you mean `drag`"]);
-    refuses_added(
-        "[[force]]\nkind = 'constant'\nobject = 'rop'",
-        18,
-        &["did you mean `rope`"],
-    );
-    refuses_added(
-        "[[input]]\ncommand = 'garb'",
-        17,
-        &["input[0]", "did you mean `grab`"],
-    );
+    refuses_added("[[force]]\nkind = 'constant'\nobject = 'rop'", 18, &["did you mean `rope`"]);
+    refuses_added("[[input]]\ncommand = 'garb'", 17, &["input[0]", "did you mean `grab`"]);
 }
 
 #[test]
 fn backend_that_is_not_built_in_says_what_is() {
-    let words = [
-        "this build has `projection`",
-        "`implicit-cg` and `impulse` are reserved names",
-    ];
-    refuses(
-        "projection",
-        "magic",
-        6,
-        &["unknown backend `magic`", words[0], words[1]],
-    );
-    refuses(
-        "projection",
-        "impulse",
-        6,
-        &["unavailable backend `impulse`", words[0], words[1]],
-    );
+    let words = ["this build has `projection`", "`implicit-cg` and `impulse` are reserved names"];
+    refuses("projection", "magic", 6, &["unknown backend `magic`", words[0], words[1]]);
+    refuses("projection", "impulse", 6, &["unavailable backend `impulse`", words[0], words[1]]);
 }
 
 #[test]
@@ -114,24 +66,10 @@ fn newer_format_is_reported_before_its_unknown_keys() {
 #[test]
 fn missing_keys_are_named() {
     refuses("dimension = 2\n", "", 1, &["missing key `dimension`"]);
-    refuses(
-        "kind = \"strand\"\n",
-        "",
-        8,
-        &["missing key `kind`", "`strand`"],
-    );
-    refuses(
-        "points = [[0, 1], [1, 1]]\n",
-        "",
-        8,
-        &["missing key `points`", "rope"],
-    );
+    refuses("kind = \"strand\"\n", "", 8, &["missing key `kind`", "`strand`"]);
+    refuses("points = [[0, 1], [1, 1]]\n", "", 8, &["missing key `points`", "rope"]);
     refuses_added("handles = [{ particles = [1] }]", 16, &["no `motion`"]);
-    assert_blames(
-        &try_start("", &[]).unwrap_err(),
-        Some(1),
-        &["missing key `dimension`"],
-    );
+    assert_blames(&try_start("", &[]).unwrap_err(), Some(1), &["missing key `dimension`"]);
 }
 
 #[test]
@@ -143,43 +81,21 @@ fn broken_toml_is_placed() {
 
 #[test]
 fn values_of_the_wrong_form_are_refused() {
-    refuses(
-        "0.1",
-        "'0.1'",
-        13,
-        &["`density`", "expected a number, found text"],
-    );
+    refuses("0.1", "'0.1'", 13, &["`density`", "expected a number, found text"]);
     refuses("0.1", "2001-02-03", 13, &["found a date"]);
-    refuses(
-        "= 8",
-        "= 8.5",
-        12,
-        &["`segments`", "expected a whole number"],
-    );
+    refuses("= 8", "= 8.5", 12, &["`segments`", "expected a whole number"]);
     refuses("[0]", "0", 15, &["`pins`", "expected a list"]);
     refuses("[[object]]", "[object]", 8, &["double brackets"]);
     refuses("[solver]", "[[solver]]", 5, &["single brackets"]);
     refuses("\"strand\"", "3", 9, &["`kind` must be one of"]);
-    refuses_added(
-        "velocity = [[0, 0], [0, 0], [0, 0]]",
-        16,
-        &["`velocity`", "9, found 3"],
-    );
+    refuses_added("velocity = [[0, 0], [0, 0], [0, 0]]", 16, &["`velocity`", "9, found 3"]);
     refuses_object(
-        &[
-            "kind = 'network'",
-            "points = [[0, 0], [1, 0]]",
-            "mass = [1]",
-        ],
+        &["kind = 'network'", "points = [[0, 0], [1, 0]]", "mass = [1]"],
         3,
         &["`mass`", "2, found 1"],
     );
     refuses_object(
-        &[
-            "kind = 'network'",
-            "points = [[0, 0]]",
-            "rods = [{ ends = [0] }]",
-        ],
+        &["kind = 'network'", "points = [[0, 0]]", "rods = [{ ends = [0] }]"],
         3,
         &["expected 2 items"],
     );
@@ -188,18 +104,9 @@ fn values_of_the_wrong_form_are_refused() {
 #[test]
 fn wrong_dimension_is_refused() {
     refuses("dimension = 2", "dimension = 4", 2, &["2 or 3"]);
-    refuses(
-        "[1, 1]]",
-        "\n[1, 1, 1]]",
-        12,
-        &["`points`", "2D scene, found 3"],
-    );
+    refuses("[1, 1]]", "\n[1, 1, 1]]", 12, &["`points`", "2D scene, found 3"]);
     let wall = "dimension = 3\n[[object]]\nkind = 'wall'\npoints = [[0, 0, 0], [1, 0, 0]]";
-    assert_blames(
-        &try_start(wall, &[]).unwrap_err(),
-        Some(3),
-        &["for 2D scenes"],
-    );
+    assert_blames(&try_start(wall, &[]).unwrap_err(), Some(3), &["for 2D scenes"]);
 }
 
 #[test]
@@ -213,12 +120,7 @@ fn numbers_out_of_range_are_refused() {
     refuses("backend =", "sweeps = 0\nbackend =", 6, &["from 1 to 1000"]);
     refuses_added("restitution = 1.5", 16, &["from 0 to 1"]);
     refuses_object(
-        &[
-            "kind = 'network'",
-            "points = [[0, 0], [1, 0]]",
-            "mass = [1,",
-            "-1]",
-        ],
+        &["kind = 'network'", "points = [[0, 0], [1, 0]]", "mass = [1,", "-1]"],
         4,
         &["`mass`"],
     );
@@ -232,27 +134,14 @@ fn numbers_out_of_range_are_refused() {
         3,
         &["cannot be zero"],
     );
-    refuses_object(
-        &["kind = 'emitter'", "position = [0, 0]", "radius = 0"],
-        3,
-        &["moves freely"],
-    );
+    refuses_object(&["kind = 'emitter'", "position = [0, 0]", "radius = 0"], 3, &["moves freely"]);
 }
 
 #[test]
 fn particles_that_do_not_exist_are_refused() {
-    refuses(
-        "[0]",
-        "[0,\n9]",
-        16,
-        &["no particle 9 for `pins`", "0 to 8"],
-    );
+    refuses("[0]", "[0,\n9]", 16, &["no particle 9 for `pins`", "0 to 8"]);
     refuses("[0]", "[-10]", 15, &["no particle -10"]);
-    refuses_added(
-        "handles = [{ particles = [12], motion = [{}] }]",
-        16,
-        &["no particle 12"],
-    );
+    refuses_added("handles = [{ particles = [12], motion = [{}] }]", 16, &["no particle 12"]);
     refuses_added(
         "[[force]]\nkind = 'constant'\nobject = 'rope'\nparticles = [9]",
         19,
@@ -264,12 +153,7 @@ fn particles_that_do_not_exist_are_refused() {
         &["is pinned"],
     );
     refuses_object(
-        &[
-            "kind = 'network'",
-            "points = [[0, 0]]",
-            "springs = [",
-            "{ ends = [0, 1] }]",
-        ],
+        &["kind = 'network'", "points = [[0, 0]]", "springs = [", "{ ends = [0, 1] }]"],
         4,
         &["no particle 1"],
     );
@@ -281,18 +165,9 @@ fn degenerate_lines_are_refused() {
     refuses(", [1, 1]]", "]", 11, &["2 or more"]);
     refuses("[1, 1]]", "[1e-5, 1]]\nclosed = true", 11, &["at least 3"]);
     refuses("[1, 1]]", "[2e-6, 1]]", 12, &["zero-length edge"]);
-    refuses(
-        "[1, 1]]",
-        "[1, 1], [1, 2], [0, 1]]\nclosed = true",
-        11,
-        &["leave this one out"],
-    );
+    refuses("[1, 1]]", "[1, 1], [1, 2], [0, 1]]\nclosed = true", 11, &["leave this one out"]);
     let twins = ["kind = 'network'", "points = [[0, 0], [0, 0]]"];
-    refuses_object(
-        &[twins[0], twins[1], "rods = [{ ends = [0, 1] }]"],
-        3,
-        &["zero-length edge"],
-    );
+    refuses_object(&[twins[0], twins[1], "rods = [{ ends = [0, 1] }]"], 3, &["zero-length edge"]);
     refuses_object(
         &[twins[0], twins[1], "rods = [{ ends = [1, -1] }]"],
         3,
@@ -304,37 +179,20 @@ fn degenerate_lines_are_refused() {
 fn keys_that_would_do_nothing_are_refused() {
     let no_meaning = ["has no meaning"];
     refuses_object(
-        &[
-            "kind = 'plane'",
-            "point = [0, 0]",
-            "normal = [0, 1]",
-            "pins = [0]",
-        ],
+        &["kind = 'plane'", "point = [0, 0]", "normal = [0, 1]", "pins = [0]"],
         4,
         &no_meaning,
     );
     refuses_object(
-        &[
-            "kind = 'wall'",
-            "points = [[0, 0], [1, 0]]",
-            "velocity = [1, 0]",
-        ],
+        &["kind = 'wall'", "points = [[0, 0], [1, 0]]", "velocity = [1, 0]"],
         3,
         &no_meaning,
     );
-    refuses_object(
-        &["kind = 'emitter'", "position = [0, 0]", "motion = [{}]"],
-        3,
-        &no_meaning,
-    );
+    refuses_object(&["kind = 'emitter'", "position = [0, 0]", "motion = [{}]"], 3, &no_meaning);
     refuses("pins = [0]", "motion = [{}]", 15, &["only what is fixed"]);
     refuses_added("pivot = [0, 0]", 16, &["no `motion`"]);
     refuses_added("motion = [{}]\naxis = [0, 1]", 17, &["2D"]);
-    refuses_added(
-        "[[force]]\nkind = 'constant'\nparticles = [0]",
-        18,
-        &no_meaning,
-    );
+    refuses_added("[[force]]\nkind = 'constant'\nparticles = [0]", 18, &no_meaning);
 }
 
 #[test]
@@ -349,11 +207,7 @@ fn scripts_that_contradict_themselves_are_refused() {
 
 #[test]
 fn names_must_be_unique_and_printable() {
-    refuses_added(
-        "[[object]]\nkind = 'plane'\nname = 'rope'",
-        18,
-        &["two objects", "10 | name"],
-    );
+    refuses_added("[[object]]\nkind = 'plane'\nname = 'rope'", 18, &["two objects", "10 | name"]);
     refuses("\"rope\"", "' '", 10, &["blank"]);
     refuses("\"rope\"", "\"a\\u001b[2J\"", 10, &["control characters"]);
 }
@@ -364,12 +218,7 @@ fn objects_that_start_crossed_are_both_shown() {
     refuses_added(
         intruder,
         16,
-        &[
-            "crossed",
-            "strand \"intruder\"",
-            "strand \"rope\"",
-            "test.toml:8:",
-        ],
+        &["crossed", "strand \"intruder\"", "strand \"rope\"", "test.toml:8:"],
     );
 }
 
@@ -382,25 +231,10 @@ fn sizes_past_a_limit_are_refused_before_they_are_built() {
     refuses("[1, 1]]", "[-2e6, 1]]", 11, &limit);
     refuses("\"rope\"", &format!("'{}'", "x".repeat(201)), 10, &limit);
     let emitter = ["kind = 'emitter'", "position = [0, 0]"];
-    refuses_object(
-        &[
-            emitter[0],
-            emitter[1],
-            "count = 2000000",
-            "segments = 2000000",
-        ],
-        0,
-        &limit,
-    );
+    refuses_object(&[emitter[0], emitter[1], "count = 2000000", "segments = 2000000"], 0, &limit);
     refuses_object(&[emitter[0], emitter[1], "velocity = [1e5, 0]"], 3, &limit);
     refuses_object(
-        &[
-            emitter[0],
-            emitter[1],
-            "segment_length = 1e-4",
-            "segments = 900",
-            "radius = 0.1",
-        ],
+        &[emitter[0], emitter[1], "segment_length = 1e-4", "segments = 900", "radius = 0.1"],
         3,
         &limit,
     );
@@ -412,22 +246,14 @@ fn particle_limit_is_on_the_sum_of_all_objects() {
     refuses_added(
         &emitter.repeat(2),
         21,
-        &[
-            "more particles than the limit of 2000000",
-            "emitter-2",
-            "2000009",
-        ],
+        &["more particles than the limit of 2000000", "emitter-2", "2000009"],
     );
 }
 
 #[test]
 fn deep_nesting_is_refused_without_overflowing_the_stack() {
     for depth in [20, 100_000] {
-        refuses_added(
-            &format!("x = {}{}", "[".repeat(depth), "]".repeat(depth)),
-            16,
-            &["limit"],
-        );
+        refuses_added(&format!("x = {}{}", "[".repeat(depth), "]".repeat(depth)), 16, &["limit"]);
     }
     refuses_added(&format!("{}x = 1", "x.".repeat(40)), 16, &["limit"]);
 }
@@ -438,11 +264,9 @@ fn very_long_lines_and_words_are_cut_short() {
     let long_line = ROPE.replace("[[0, 1], [1, 1]]", &format!("[{points}[0, nan], {points}]"));
     let long_key = ROPE.replace("density", &format!("'{}'", "縄".repeat(50_000)));
     let long_value = ROPE.replace("0.1", &format!("[{points}]"));
-    for (text, line, word) in [
-        (long_line, 11, "nan"),
-        (long_key, 13, "縄"),
-        (long_value, 13, "density"),
-    ] {
+    for (text, line, word) in
+        [(long_line, 11, "nan"), (long_key, 13, "縄"), (long_value, 13, "density")]
+    {
         let error = try_start(&text, &[]).unwrap_err();
         assert_blames(&error, Some(line), &[word]);
         assert!(error.to_string().chars().count() < 1000, "{error}");

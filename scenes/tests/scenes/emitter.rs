@@ -6,46 +6,28 @@ use crate::{assert_close, flat, positions, run, start, velocities, weightless};
 
 /// An emitter at the origin, with no gravity.
 fn emitter(keys: &str) -> Simulation {
-    start(&weightless(&format!(
-        "kind = 'emitter'\nposition = [0, 0]\n{keys}"
-    )))
+    start(&weightless(&format!("kind = 'emitter'\nposition = [0, 0]\n{keys}")))
 }
 
 fn born(simulation: &Simulation) -> usize {
-    flat(simulation)
-        .model()
-        .object
-        .iter()
-        .filter(|&&object| object == 0)
-        .count()
+    flat(simulation).model().object.iter().filter(|&&object| object == 0).count()
 }
 
 fn link_lengths(simulation: &Simulation) -> Vec<f64> {
     let (world, at) = (flat(simulation), &flat(simulation).state().positions);
     let length = |[a, b]: [u32; 2]| (at[a as usize] - at[b as usize]).length();
-    world
-        .model()
-        .links
-        .iter()
-        .map(|link| length(link.ends))
-        .collect()
+    world.model().links.iter().map(|link| length(link.ends)).collect()
 }
 
 #[test]
 fn fed_strand_is_the_same_as_a_drawn_one() {
     let material = "segments = 4\ndensity = 20\nstretch = 500\ndamping = 0.1\nbend = 1\nbend_damping = 0.2\nmax_strain = 0.1";
-    let mut fed = emitter(&format!(
-        "segment_length = 0.25\nvelocity = [3, 0]\n{material}"
-    ));
+    let mut fed = emitter(&format!("segment_length = 0.25\nvelocity = [3, 0]\n{material}"));
     run(&mut fed, 60);
-    let drawn = start(&weightless(&format!(
-        "kind = 'strand'\npoints = [[0, 0], [1, 0]]\n{material}"
-    )));
+    let drawn =
+        start(&weightless(&format!("kind = 'strand'\npoints = [[0, 0], [1, 0]]\n{material}")));
     let (fed, drawn) = (flat(&fed).model(), flat(&drawn).model());
-    assert_eq!(
-        (&fed.mass, &fed.links, &fed.bends),
-        (&drawn.mass, &drawn.links, &drawn.bends)
-    );
+    assert_eq!((&fed.mass, &fed.links, &fed.bends), (&drawn.mass, &drawn.links, &drawn.bends));
 }
 
 #[test]
@@ -68,16 +50,8 @@ fn births_keep_time_despite_rounding_and_strands_follow_one_segment_apart() {
 fn fast_or_finely_cut_strands_come_out_whole_and_unhindered() {
     for (keys, speed, length) in [
         ("velocity = [20, 0]", 20.0, 0.05),
-        (
-            "velocity = [0.7, 0]\nsegment_length = 0.004\nradius = 0.01",
-            0.7,
-            0.004,
-        ),
-        (
-            "velocity = [0.1, 0]\nsegment_length = 0.002\nradius = 0.005",
-            0.1,
-            0.002,
-        ),
+        ("velocity = [0.7, 0]\nsegment_length = 0.004\nradius = 0.01", 0.7, 0.004),
+        ("velocity = [0.1, 0]\nsegment_length = 0.002\nradius = 0.005", 0.1, 0.002),
     ] {
         let mut simulation = emitter(&format!("count = 3\n{keys}"));
         assert_eq!(run(&mut simulation, 90), 0, "{keys}");
@@ -94,13 +68,7 @@ fn strand_leaves_straight_and_its_tail_is_let_go() {
     run(&mut simulation, 20);
     assert_close(&velocities(&simulation)[10..], &[1.0, 0.0, 1.0, 0.0], 1e-9);
     run(&mut simulation, 80);
-    assert!(
-        flat(&simulation)
-            .state()
-            .positions
-            .iter()
-            .all(|position| position[1] < -1.0)
-    );
+    assert!(flat(&simulation).state().positions.iter().all(|position| position[1] < -1.0));
 }
 
 #[test]
@@ -122,10 +90,7 @@ fn driven_particles_wait_for_a_door_instead_of_ramming_it() {
         motion = [{ at = 1 }, { at = 1.1, offset = [-5, 0] }]",
     );
     assert_eq!(run(&mut simulation, 55), 0);
-    assert_eq!(
-        (born(&simulation), &velocities(&simulation)[4..]),
-        (2, &[0.0; 4][..])
-    );
+    assert_eq!((born(&simulation), &velocities(&simulation)[4..]), (2, &[0.0; 4][..]));
     assert_eq!(run(&mut simulation, 65), 0);
     assert_eq!(simulation.strands_fed(), Some(1));
 }
@@ -137,11 +102,7 @@ fn strand_that_is_jammed_end_on_stops_the_feed() {
         [[object]]\nkind = 'plane'\npoint = [0, -0.2]\nnormal = [0, 1]",
     );
     assert_eq!(run(&mut simulation, 120), 0);
-    assert!(
-        (10..20).contains(&born(&simulation)),
-        "{}",
-        born(&simulation)
-    );
+    assert!((10..20).contains(&born(&simulation)), "{}", born(&simulation));
 }
 
 #[test]
@@ -162,8 +123,5 @@ fn emitter_keeps_nothing_outside_the_state() {
         run(&mut plain, 1);
         run(&mut forgetful, 1);
     }
-    assert_eq!(
-        (forgetful.hash(), forgetful.strands_fed()),
-        (plain.hash(), Some(2))
-    );
+    assert_eq!((forgetful.hash(), forgetful.strands_fed()), (plain.hash(), Some(2)));
 }

@@ -34,25 +34,13 @@ fn byte_order_mark_and_line_endings_change_nothing() {
 
 #[test]
 fn other_encodings_are_refused_at_the_first_bad_byte() {
-    assert_blames(
-        &open_saved(b"dimension = 2\n# Gr\xf6\xdfe\n").unwrap_err(),
-        Some(2),
-        &["UTF-8"],
-    );
-    assert_blames(
-        &open_saved(b"\xff\xfed\0i\0").unwrap_err(),
-        Some(1),
-        &["UTF-8"],
-    );
+    assert_blames(&open_saved(b"dimension = 2\n# Gr\xf6\xdfe\n").unwrap_err(), Some(2), &["UTF-8"]);
+    assert_blames(&open_saved(b"\xff\xfed\0i\0").unwrap_err(), Some(1), &["UTF-8"]);
 }
 
 #[test]
 fn oversized_file_is_refused() {
-    assert_blames(
-        &open_saved(vec![b'#'; MAX_FILE_SIZE + 1]).unwrap_err(),
-        None,
-        &["limit"],
-    );
+    assert_blames(&open_saved(vec![b'#'; MAX_FILE_SIZE + 1]).unwrap_err(), None, &["limit"]);
 }
 
 #[test]
@@ -62,16 +50,8 @@ fn missing_file_suggests_the_nearest_built_in() {
         None,
         &["did you mean `spaghetti-factory`"],
     );
-    assert_blames(
-        &open("nowhere/x.toml").unwrap_err(),
-        None,
-        &["nowhere/x.toml", "`rope-drop`"],
-    );
-    assert_blames(
-        &open(env!("CARGO_MANIFEST_DIR")).unwrap_err(),
-        None,
-        &["cannot read"],
-    );
+    assert_blames(&open("nowhere/x.toml").unwrap_err(), None, &["nowhere/x.toml", "`rope-drop`"]);
+    assert_blames(&open(env!("CARGO_MANIFEST_DIR")).unwrap_err(), None, &["cannot read"]);
 }
 
 #[test]

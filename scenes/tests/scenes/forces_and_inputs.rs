@@ -22,11 +22,7 @@ fn drag_decays_speed_at_its_rate_whatever_the_mass() {
         beads("velocity = [1, 0]\n[[force]]\nkind = 'drag'\nrate = 2\n[solver]\nsubsteps = 50");
     run(&mut simulation, 30);
     let expected = 1.0 / std::f64::consts::E;
-    assert_close(
-        &speeds_along_x(&simulation),
-        &[0.0, expected, expected],
-        1e-3,
-    );
+    assert_close(&speeds_along_x(&simulation), &[0.0, expected, expected], 1e-3);
 }
 
 #[test]
@@ -36,9 +32,8 @@ fn constant_force_acts_on_the_chosen_particles() {
         ("object = 'pair'", [0.0, 2.0, 1.0]),
         ("object = 'pair'\nparticles = [1, -1]", [0.0, 0.0, 1.0]),
     ] {
-        let mut simulation = beads(&format!(
-            "[[force]]\nkind = 'constant'\nvalue = [2, 0]\n{keys}"
-        ));
+        let mut simulation =
+            beads(&format!("[[force]]\nkind = 'constant'\nvalue = [2, 0]\n{keys}"));
         run(&mut simulation, 60);
         assert_close(&speeds_along_x(&simulation), &expected, 1e-9);
     }

@@ -23,14 +23,8 @@ fn uneven_strand_has_the_masses_and_stiffnesses_of_its_material() {
         .links
         .iter()
         .flat_map(|link| [link.rest, link.stiffness, link.damping, link.max_strain]);
-    assert_close(
-        &Vec::from_iter(links),
-        &[0.5, 2000.0, 20.0, 0.2, 0.1, 10000.0, 100.0, 0.2],
-        1e-9,
-    );
-    let [bend] = model.bends[..] else {
-        panic!("{:?}", model.bends)
-    };
+    assert_close(&Vec::from_iter(links), &[0.5, 2000.0, 20.0, 0.2, 0.1, 10000.0, 100.0, 0.2], 1e-9);
+    let [bend] = model.bends[..] else { panic!("{:?}", model.bends) };
     assert_eq!(bend.particles, [0, 1, 2]);
     assert_close(&[bend.stiffness, bend.damping], &[2.0, 1.0], EXACT);
 }
@@ -40,23 +34,14 @@ fn plain_strand_is_limp_rods_with_the_default_surface() {
     let simulation = strand("points = [[0, 0], [1, 0]]\nsegments = 4\ndamping = 0.1");
     let model = flat(&simulation).model();
     assert_eq!((model.edges.len(), model.bends.len()), (4, 0));
-    assert!(
-        model
-            .links
-            .iter()
-            .all(|link| link.is_rod() && link.damping == 0.0)
-    );
+    assert!(model.links.iter().all(|link| link.is_rod() && link.damping == 0.0));
     assert_eq!(model.surfaces, [Surface::new(0.005, 0.3, 0.01)]);
 }
 
 #[test]
 fn segments_are_even_along_a_bent_line_and_keep_its_ends_exactly() {
-    let found = positions(&strand(
-        "points = [[0.1, 0.7], [0.4, 0.7], [0.4, 0.1]]\nsegments = 6",
-    ));
-    let expected = [
-        0.1, 0.7, 0.25, 0.7, 0.4, 0.7, 0.4, 0.55, 0.4, 0.4, 0.4, 0.25, 0.4, 0.1,
-    ];
+    let found = positions(&strand("points = [[0.1, 0.7], [0.4, 0.7], [0.4, 0.1]]\nsegments = 6"));
+    let expected = [0.1, 0.7, 0.25, 0.7, 0.4, 0.7, 0.4, 0.55, 0.4, 0.4, 0.4, 0.25, 0.4, 0.1];
     assert_close(&found, &expected, EXACT);
     assert_eq!([&found[..2], &found[12..]], [[0.1, 0.7], [0.4, 0.1]]);
 }
@@ -68,32 +53,17 @@ fn closed_strand_has_a_link_and_a_joint_for_every_particle() {
     let model = flat(&simulation).model();
     assert_close(&model.mass, &[0.05; 8], EXACT);
     assert_eq!((model.links.len(), model.links[7].ends), (8, [7, 0]));
-    assert_eq!(
-        (model.bends.len(), model.bends[7].particles),
-        (8, [7, 0, 1])
-    );
+    assert_eq!((model.bends.len(), model.bends[7].particles), (8, [7, 0, 1]));
     assert_close(&positions(&simulation)[14..], &[0.0, 0.5], EXACT);
 }
 
 #[test]
 fn velocities_go_by_point_or_by_particle_and_skip_pins() {
-    let of = |keys| {
-        velocities(&strand(&format!(
-            "points = [[0, 0], [1, 0]]\nsegments = 2\n{keys}"
-        )))
-    };
-    assert_eq!(
-        of("velocity = [1, 2]\npins = [-1]"),
-        [1.0, 2.0, 1.0, 2.0, 0.0, 0.0]
-    );
-    assert_eq!(
-        of("velocity = [[0, 0], [0, 4]]"),
-        [0.0, 0.0, 0.0, 2.0, 0.0, 4.0]
-    );
-    assert_eq!(
-        of("velocity = [[0, 1], [0, 5], [0, 2]]"),
-        [0.0, 1.0, 0.0, 5.0, 0.0, 2.0]
-    );
+    let of =
+        |keys| velocities(&strand(&format!("points = [[0, 0], [1, 0]]\nsegments = 2\n{keys}")));
+    assert_eq!(of("velocity = [1, 2]\npins = [-1]"), [1.0, 2.0, 1.0, 2.0, 0.0, 0.0]);
+    assert_eq!(of("velocity = [[0, 0], [0, 4]]"), [0.0, 0.0, 0.0, 2.0, 0.0, 4.0]);
+    assert_eq!(of("velocity = [[0, 1], [0, 5], [0, 2]]"), [0.0, 1.0, 0.0, 5.0, 0.0, 2.0]);
 }
 
 #[test]
@@ -106,18 +76,11 @@ fn network_links_default_to_their_drawn_length_and_collide() {
     let model = flat(&simulation).model();
     assert_eq!(model.mass, [1.0, 2.0, 3.0, 4.5]);
     let links = Vec::from_iter(
-        model
-            .links
-            .iter()
-            .map(|link| (link.ends, link.rest, link.stiffness, link.damping)),
+        model.links.iter().map(|link| (link.ends, link.rest, link.stiffness, link.damping)),
     );
     assert_eq!(
         links,
-        [
-            ([0, 1], 5.0, 100.0, 0.0),
-            ([1, 2], 1.0, 7.0, 2.0),
-            ([2, 0], 3.0, f64::INFINITY, 0.0)
-        ]
+        [([0, 1], 5.0, 100.0, 0.0), ([1, 2], 1.0, 7.0, 2.0), ([2, 0], 3.0, f64::INFINITY, 0.0)]
     );
     assert_eq!(model.edges, [[0, 1], [2, 0]]);
 }
@@ -134,24 +97,9 @@ fn fixed_kinds_are_pinned_and_have_no_thickness() {
     let (model, state) = (flat(&simulation).model(), flat(&simulation).state());
     assert_eq!(model.pinned, [true; 3]);
     assert_eq!(model.edges, [[0, 1], [1, 2], [2, 0]]);
-    assert_eq!(
-        model.surfaces,
-        [0.3, 0.3, 0.9].map(|friction| Surface::new(0.0, friction, 0.01))
-    );
-    let plane = Shape::Plane {
-        point: Vector([0.0, -1.0]),
-        normal: Vector([0.0, 1.0]),
-    };
-    assert_eq!(
-        state.shapes,
-        [
-            plane,
-            Shape::Sphere {
-                center: Vector([5.0, 5.0]),
-                radius: 0.5
-            }
-        ]
-    );
+    assert_eq!(model.surfaces, [0.3, 0.3, 0.9].map(|friction| Surface::new(0.0, friction, 0.01)));
+    let plane = Shape::Plane { point: Vector([0.0, -1.0]), normal: Vector([0.0, 1.0]) };
+    assert_eq!(state.shapes, [plane, Shape::Sphere { center: Vector([5.0, 5.0]), radius: 0.5 }]);
 }
 
 #[test]
@@ -165,11 +113,7 @@ fn motion_turns_by_degrees_about_the_centre_or_the_pivot() {
         positions(&simulation)
     };
     assert_close(&after_a_second(""), &[1.0, 2.0, 1.0, 4.0], 1e-9);
-    assert_close(
-        &after_a_second("pivot = [0, 0]"),
-        &[0.0, 3.0, 0.0, 5.0],
-        1e-9,
-    );
+    assert_close(&after_a_second("pivot = [0, 0]"), &[0.0, 3.0, 0.0, 5.0], 1e-9);
 }
 
 #[test]
@@ -179,22 +123,10 @@ fn handle_turns_about_its_own_centre_and_axis_in_3d() {
         handles = [{ particles = [1, -1], axis = [0, 1, 0], motion = [{ at = 0 }, { at = 1, angle = 90 }] }]",
     );
     run(&mut simulation, 60);
-    let AnyWorld::Three(world) = simulation.world() else {
-        panic!("expected a 3D world")
-    };
+    let AnyWorld::Three(world) = simulation.world() else { panic!("expected a 3D world") };
     assert_eq!(world.model().pinned, [true; 3]);
-    let found = Vec::from_iter(
-        world
-            .state()
-            .positions
-            .iter()
-            .flat_map(|position| position.0),
-    );
-    assert_close(
-        &found,
-        &[9.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, -1.0],
-        1e-9,
-    );
+    let found = Vec::from_iter(world.state().positions.iter().flat_map(|position| position.0));
+    assert_close(&found, &[9.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, -1.0], 1e-9);
 }
 
 #[test]
@@ -217,24 +149,13 @@ fn default_names_count_by_kind_and_avoid_given_ones() {
 #[test]
 fn settings_have_defaults_and_reach_the_world() {
     let plain = start("dimension = 2");
-    assert_eq!(
-        (plain.duration(), plain.rate(), plain.backend()),
-        (5.0, 60.0, "projection")
-    );
-    assert_eq!(
-        (flat(&plain).model().gravity, plain.strands_fed()),
-        (Vector([0.0, -9.81]), None)
-    );
+    assert_eq!((plain.duration(), plain.rate(), plain.backend()), (5.0, 60.0, "projection"));
+    assert_eq!((flat(&plain).model().gravity, plain.strands_fed()), (Vector([0.0, -9.81]), None));
 
     let bead = weightless("kind = 'network'\npoints = [[0, 0]]");
-    let mut wakeful = start(&format!(
-        "{bead}[solver]\nrate = 30\nsubsteps = 7\nsleep = false"
-    ));
+    let mut wakeful = start(&format!("{bead}[solver]\nrate = 30\nsubsteps = 7\nsleep = false"));
     run(&mut wakeful, 300);
-    assert_eq!(
-        (wakeful.rate(), wakeful.step().unwrap().substeps),
-        (30.0, 7)
-    );
+    assert_eq!((wakeful.rate(), wakeful.step().unwrap().substeps), (30.0, 7));
     let mut sleepy = start(&bead);
     run(&mut sleepy, 300);
     assert_eq!(sleepy.step().unwrap().awake, 0);

@@ -31,9 +31,7 @@ pins = [0]
 
 fn try_start(text: &str, overrides: &[&str]) -> Result<Simulation, SceneError> {
     let mut scene = Scene::parse("test.toml", text)?;
-    overrides
-        .iter()
-        .try_for_each(|assignment| scene.set(assignment))?;
+    overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
     scene.start(&Registry::standard(), Executor::serial())
 }
 
@@ -54,21 +52,11 @@ fn flat(simulation: &Simulation) -> &World<2> {
 }
 
 fn positions(simulation: &Simulation) -> Vec<f64> {
-    flat(simulation)
-        .state()
-        .positions
-        .iter()
-        .flat_map(|position| position.0)
-        .collect()
+    flat(simulation).state().positions.iter().flat_map(|position| position.0).collect()
 }
 
 fn velocities(simulation: &Simulation) -> Vec<f64> {
-    flat(simulation)
-        .state()
-        .velocities
-        .iter()
-        .flat_map(|velocity| velocity.0)
-        .collect()
+    flat(simulation).state().velocities.iter().flat_map(|velocity| velocity.0).collect()
 }
 
 /// Runs so many ticks, auditing each, and returns how often the gate held a particle.
@@ -97,10 +85,7 @@ fn assert_blames(error: &SceneError, line: Option<usize>, words: &[&str]) {
     let report = error.to_string();
     assert!(report.starts_with("error: "), "{report}");
     assert_eq!(error.line(), line, "{report}");
-    assert!(
-        line.is_none_or(|line| report.contains(&format!(".toml:{line}:"))),
-        "{report}"
-    );
+    assert!(line.is_none_or(|line| report.contains(&format!(".toml:{line}:"))), "{report}");
     for word in words {
         assert!(report.contains(word), "no {word:?} in\n{report}");
     }

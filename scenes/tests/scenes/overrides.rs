@@ -9,24 +9,17 @@ use crate::{ROPE, assert_blames, flat, try_start, weightless};
 fn refuses(assignment: &str, words: &[&str]) {
     let error = try_start(ROPE, &[assignment]).unwrap_err();
     assert_blames(&error, None, words);
-    assert!(
-        error.to_string().contains(&format!("--set {assignment}")),
-        "{error}"
-    );
+    assert!(error.to_string().contains(&format!("--set {assignment}")), "{error}");
 }
 
 #[test]
 fn override_is_the_same_as_editing_the_file() {
     let edited = try_start(&ROPE.replace("segments = 8", "segments = 5"), &[]).unwrap();
-    for assignment in [
-        "object.rope.segments=5",
-        "object[0].segments=5",
-        " object . 'rope'.segments = 0x5 ",
-    ] {
+    for assignment in
+        ["object.rope.segments=5", "object[0].segments=5", " object . 'rope'.segments = 0x5 "]
+    {
         assert_eq!(
-            try_start(ROPE, &["object.rope.segments=7", assignment])
-                .unwrap()
-                .hash(),
+            try_start(ROPE, &["object.rope.segments=7", assignment]).unwrap().hash(),
             edited.hash()
         );
     }
@@ -49,19 +42,13 @@ fn keys_take_quoted_names_default_names_and_indices() {
     ];
     let simulation = try_start(&leg, &overrides).unwrap();
     let (model, state) = (flat(&simulation).model(), flat(&simulation).state());
-    assert_eq!(
-        (model.links[0].rest, state.positions[2].0, model.mass[2]),
-        (0.5, [5.0, 7.0], 3.0)
-    );
+    assert_eq!((model.links[0].rest, state.positions[2].0, model.mass[2]), (0.5, [5.0, 7.0], 3.0));
     assert_eq!((model.forces[0].fastest_rate(), model.rate), (4.0, 120.0));
 }
 
 #[test]
 fn bad_path_blames_the_override() {
-    refuses(
-        "object.rop.segments=5",
-        &["unknown object `rop`", "did you mean `rope`"],
-    );
+    refuses("object.rop.segments=5", &["unknown object `rop`", "did you mean `rope`"]);
     refuses("force.wind.rate=5", &["unknown force `wind`"]);
     refuses("object.rope.points[2]=[0,0]", &["no item 2"]);
     refuses("object.rope.points.x=1", &["no keys"]);
@@ -73,16 +60,9 @@ fn bad_path_blames_the_override() {
 
 #[test]
 fn bad_grammar_blames_the_override() {
-    for assignment in [
-        "duration",
-        "duration=",
-        "=1",
-        "solver..rate=1",
-        "a[x]=1",
-        "a[1=1",
-        "\"a=1",
-        "縄",
-    ] {
+    for assignment in
+        ["duration", "duration=", "=1", "solver..rate=1", "a[x]=1", "a[1=1", "\"a=1", "縄"]
+    {
         refuses(assignment, &["KEY=VALUE"]);
     }
     refuses("gravity=[0,", &["not valid TOML"]);
@@ -100,11 +80,7 @@ fn bad_key_or_value_blames_the_override() {
 #[test]
 fn fault_in_the_file_keeps_its_line_and_shows_the_override_beside_it() {
     let error = try_start(&ROPE.replace("[0]", "[8]"), &["object.rope.segments=5"]).unwrap_err();
-    assert_blames(
-        &error,
-        Some(15),
-        &["no particle 8", "--set object.rope.segments=5"],
-    );
+    assert_blames(&error, Some(15), &["no particle 8", "--set object.rope.segments=5"]);
 }
 
 #[test]
@@ -112,11 +88,5 @@ fn refused_override_leaves_the_scene_unchanged() {
     let mut scene = Scene::parse("test.toml", ROPE).unwrap();
     scene.set("junk.deeper[0]=1").unwrap_err();
     scene.set("duration=2").unwrap();
-    assert_eq!(
-        scene
-            .start(&Registry::standard(), Executor::serial())
-            .unwrap()
-            .duration(),
-        2.0
-    );
+    assert_eq!(scene.start(&Registry::standard(), Executor::serial()).unwrap().duration(), 2.0);
 }

@@ -59,9 +59,7 @@ impl BackendKind for Patient {
 
 fn registry() -> Registry {
     let mut registry = Registry::standard();
-    registry
-        .register_object::<Row>("row", 4)
-        .register_backend::<Patient>("impulse", 1);
+    registry.register_object::<Row>("row", 4).register_backend::<Patient>("impulse", 1);
     registry
 }
 
@@ -79,27 +77,14 @@ fn plugin_kind_gets_defaults_and_the_common_keys() {
 
 #[test]
 fn plugin_kind_gets_placed_errors_and_limits() {
-    assert_blames(
-        &row("cuont = 2").unwrap_err(),
-        Some(6),
-        &["did you mean `count`"],
-    );
-    assert_blames(
-        &row("count = 13").unwrap_err(),
-        Some(6),
-        &["row \"row-1\"", "unlucky"],
-    );
+    assert_blames(&row("cuont = 2").unwrap_err(), Some(6), &["did you mean `count`"]);
+    assert_blames(&row("count = 13").unwrap_err(), Some(6), &["row \"row-1\"", "unlucky"]);
     assert_blames(&row("count = 4000000000").unwrap_err(), Some(3), &["limit"]);
 }
 
 #[test]
 fn plugin_backend_can_take_a_reserved_name_and_has_its_own_keys() {
-    assert_eq!(
-        row("[solver]\nbackend = 'impulse'\ndozens = 2")
-            .unwrap()
-            .backend(),
-        "impulse"
-    );
+    assert_eq!(row("[solver]\nbackend = 'impulse'\ndozens = 2").unwrap().backend(), "impulse");
     assert_blames(
         &row("[solver]\nbackend = 'impulse'\nsweeps = 2").unwrap_err(),
         Some(8),
@@ -115,22 +100,13 @@ fn plugin_backend_can_take_a_reserved_name_and_has_its_own_keys() {
 #[test]
 fn registry_describes_a_plugin_well_enough_for_an_inspector() {
     let registry = registry();
-    let plugin = registry
-        .objects()
-        .find(|plugin| plugin.name == "row")
-        .unwrap();
+    let plugin = registry.objects().find(|plugin| plugin.name == "row").unwrap();
     assert_eq!(
         (plugin.revision, plugin.schema.summary.as_str()),
         (4, "Loose particles a metre apart.")
     );
     let count = plugin.schema.field("count").unwrap();
-    assert_eq!(
-        (&count.form, &count.absence),
-        (&Type::Count, &Absence::Default(Value::Integer(3)))
-    );
-    assert_eq!(
-        (count.bounds.least, count.help),
-        (Some(1.0), "How many there are.")
-    );
+    assert_eq!((&count.form, &count.absence), (&Type::Count, &Absence::Default(Value::Integer(3))));
+    assert_eq!((count.bounds.least, count.help), (Some(1.0), "How many there are."));
     assert_eq!(plugin.common.field("radius").unwrap().unit, "m");
 }

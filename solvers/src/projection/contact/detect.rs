@@ -1,0 +1,258 @@
+//! Turns listed pairs into contact equations.
+//!
+//! A pair becomes a contact only if it touches or is about to, which the lists always cover. So the
+//! contacts depend on the state and never on what else happens to be listed.
+
+use std::array::from_fn;
+
+use sinew_core::{Candidate, Closest, Hazard, Nearby, Pair, Substep, TOUCH, Vector};
+
+use super::Tile;
+use super::row::{History, Row, to_local, to_world};
+use crate::projection::{WARM_START, pace};
+
+/// Share of an overlap, or of a sticking contact's slip, that is undone in a substep. It must stay
+/// below the share that the warm start forgets, or the slow modes of a deep pile ring.
+const RECOVERY: f64 = 0.05;
+
+/// A contact with something fixed recovers this many times as fast. It carries the whole pile, often
+/// on half the thickness, and has no slow mode of its own.
+const ANCHORED: f64 = 3.0;
+
+/// A lasting contact between free things is over-corrected by this factor, which carries a load
+/// through a pile in fewer passes. From about 1.6 the pile jitters.
+const OVER_RELAXATION: f64 = 1.3;
+
+/// A contact this close to a pin, as a share of its edge, is left to the gate.
+const LEAST_LEVERAGE: f64 = 1e-3;
+
+/// A pair that does not touch yet is a contact if it comes within this many thicknesses.
+const CLOSING: f64 = 1.1;
+
+/// A repair aims at least this many floors apart, so that an inexact solve still clears the gate.
+const SAFE_FLOORS: f64 = 3.0;
+
+/// An approach of less than this share of the thickness in a substep is settling, not an impact.
+const GENTLE: f64 = 0.002;
+
+pub(super) struct Detector<'a, 's, const D: usize> {
+    step: &'a Substep<'s, D>,
+    nearby: Nearby<'a, D>,
+    rate: f64,
+    /// The speed that gravity alone gives in two substeps. Bouncing below it would never end.
+    settling_speed: f64,
+    /// `RECOVERY`, less if the substeps are more than the load calls for.
+    recovery: f64,
+}
+
+/// A row whose targets are still to be set, with the relative velocity of all in it that is not free.
+struct Draft<const D: usize> {
+    row: Row<D>,
+    carried: Vector<D>,
+    /// Whether anything in it is not free.
+    is_anchored: bool,
+    /// The free particles' share of the weights, at most 1. Near a pin it is small, and the pair can
+    /// be parted only by flinging the far end of the edge.
+    leverage: f64,
+}
+
+impl<'a, 's, const D: usize> Detector<'a, 's, D> {
+    pub fn new(step: &'a Substep<'s, D>) -> Self {
+        let settling_speed = 2.0 * step.model.gravity.length() * step.duration;
+        let spare = (pace::support_rate(step.warm) * step.duration).min(1.0);
+        Self {
+            step,
+            nearby: step.surroundings.nearby(),
+            rate: 1.0 / step.duration,
+            settling_speed,
+            recovery: RECOVERY * spare * spare,
+        }
+    }
+
+    /// Finds a tile's contacts, and uses up its `previous` ones.
+    pub fn fill(&self, index: usize, tile: &mut Tile<D>) {
+        let previous = std::mem::take(&mut tile.previous);
+        let mut next = 0;
+        tile.squeeze = 0.0;
+        let mut candidates = std::mem::take(&mut tile.candidates);
+        self.nearby.candidates(index, &mut candidates);
+        for &Candidate { rank, pair, closest, .. } in &candidates {
+            while previous.get(next).is_some_and(|history| history.rank < rank) {
+                next += 1;
+            }
+            let history = previous.get(next).filter(|history| history.rank == rank);
+            let thickness = self.step.model.thickness(pair);
+            if let Some(closest) = self.touch(pair, closest, thickness, history.is_some()) {
+                self.add(tile, rank, pair, &closest, thickness, history);
+            }
+        }
+        tile.candidates = candidates;
+        tile.previous = previous;
+        tile.previous.clear();
+    }
+
+    /// Where a pair touches or first will, with its distance at the start along that normal.
+    #[inline(always)]
+    fn touch(
+        &self,
+        pair: Pair,
+        mut closest: Closest<D>,
+        thickness: f64,
+        is_pressing: bool,
+    ) -> Option<Closest<D>> {
+        let motion = &self.nearby.motion;
+        if closest.distance >= TOUCH * thickness {
+            let [a, b, c, d]: [f64; 4] =
+                from_fn(|k| closest.normal.dot(motion.shift(pair.slots()[k])));
+            if closest.distance + a.min(b) - c.max(d) >= CLOSING * thickness {
+                return None;
+            }
+            closest = motion.first_approach(pair, CLOSING * thickness)?;
+            closest.distance = motion.start.separation(pair, &closest);
+        }
+        let is_needed = is_pressing || !self.is_shadowed(pair, &closest);
+        (is_needed && !self.step.topology.is_kin(pair)).then_some(closest)
+    }
+
+    /// Whether the closest place is a joint that the next edge answers for. A contact there would
+    /// repeat that edge's, or be a kerb for whatever slides along the strand.
+    #[inline(always)]
+    fn is_shadowed(&self, pair: Pair, closest: &Closest<D>) -> bool {
+        let [a, b, c, d] = pair.slots();
+        let at_joint = |[first, second]: [u32; 2], along: f64, outward: Vector<D>| {
+            let (joint, own) = match along {
+                _ if first == second => return false,
+                0.0 => (first, second),
+                1.0 => (second, first),
+                _ => return false,
+            };
+            let [one, other] = self.step.topology.flanks[joint as usize];
+            let beyond = one ^ other ^ own;
+            let onward = self.step.positions[beyond as usize] - self.step.positions[joint as usize];
+            // Outside the corner both edges are closest at the joint, and the first speaks for both.
+            one != other && (onward.dot(outward) > 0.0 || own != one)
+        };
+        at_joint([c, d], closest.along[1], closest.normal)
+            || at_joint([a, b], closest.along[0], -closest.normal)
+    }
+
+    #[inline(always)]
+    fn add(
+        &self,
+        tile: &mut Tile<D>,
+        rank: u64,
+        pair: Pair,
+        closest: &Closest<D>,
+        thickness: f64,
+        history: Option<&History<D>>,
+    ) {
+        let (friction, restitution) = self.step.model.friction_and_restitution(pair);
+        let Some(Draft { mut row, carried, is_anchored, leverage }) =
+            self.draft(pair, closest, thickness, friction)
+        else {
+            return;
+        };
+        let basis = closest.normal.basis();
+        let (gap, carried) = (closest.distance - thickness, to_local(&basis, carried));
+        let velocity =
+            to_local(&basis, row.relative(|particle| self.step.velocities[particle as usize]))
+                + carried;
+        let mut slip = Vector::ZERO;
+        if let Some(history) = history {
+            let last = to_local(&basis, history.impulse);
+            let limit = 0.99 * friction * last[0];
+            if last.length_squared() - last[0] * last[0] < limit * limit {
+                slip = to_local(&basis, history.slip) + velocity * self.step.duration;
+                slip[0] = 0.0;
+            }
+            row.impulse = last * if last[0] > 0.0 { WARM_START } else { 0.0 };
+            row.mass *= if is_anchored { 1.0 } else { OVER_RELAXATION };
+            tile.squeeze = tile.squeeze.max(-gap * leverage / thickness);
+        } else if -velocity[0] > self.settling_speed + GENTLE * thickness * self.rate {
+            tile.impacts.push((
+                tile.rows.len(),
+                -velocity[0] * restitution - carried[0],
+                restitution,
+            ));
+        }
+        row.target = slip * (-self.recovery * self.rate);
+        row.target[0] = -gap
+            * self.rate
+            * if gap > 0.0 {
+                1.0
+            } else {
+                self.recovery * leverage * if is_anchored { ANCHORED } else { 1.0 }
+            };
+        row.target -= carried;
+        tile.histories.push(History {
+            rank,
+            pair,
+            impulse: Vector::ZERO,
+            slip: to_world(&basis, slip),
+        });
+        tile.rows.push(row);
+    }
+
+    /// The equation that clears a hazard: along its normal, end no closer than the pair began.
+    pub fn repair(&self, hazard: &Hazard<D>) -> Option<Row<D>> {
+        let (model, start, pair) = (self.step.model, &self.nearby.motion.start, hazard.pair);
+        let safe = SAFE_FLOORS * model.floor(pair);
+        let thickness =
+            if self.step.topology.is_kin(pair) { safe } else { model.thickness(pair).max(safe) };
+        let goal = start.closest(pair).distance.clamp(safe, thickness);
+        let Draft { mut row, carried, .. } =
+            self.draft(pair, &hazard.closest, thickness, model.friction_and_restitution(pair).0)?;
+        row.target[0] = (goal - start.separation(pair, &hazard.closest)) * self.rate;
+        row.target -= to_local(&row.normal.basis(), carried);
+        Some(row)
+    }
+
+    /// `None` if nothing that is free has a say in the distance.
+    #[inline(always)]
+    fn draft(
+        &self,
+        pair: Pair,
+        closest: &Closest<D>,
+        thickness: f64,
+        friction: f64,
+    ) -> Option<Draft<D>> {
+        let (mut particles, mut weights) = (pair.slots(), closest.weights());
+        if particles[0] == particles[1] {
+            particles = [particles[0], particles[2], particles[3], particles[0]];
+            weights = [1.0, weights[2], weights[3], 0.0];
+        }
+        let inverse_mass: [f64; 4] =
+            from_fn(|k| self.step.inverse_mass.get(particles[k] as usize).copied().unwrap_or(0.0));
+        let (mut carried, mut leverage) = (Vector::ZERO, 1.0);
+        let is_anchored = (0..D + 1).any(|k| inverse_mass[k] == 0.0);
+        if is_anchored {
+            let free = particles[inverse_mass.iter().position(|&inverse| inverse > 0.0)?];
+            for k in (0..=D).filter(|&k| inverse_mass[k] == 0.0) {
+                let node = std::mem::replace(&mut particles[k], free);
+                let velocity = match self.step.positions.get(node as usize) {
+                    Some(_) => self.nearby.motion.shift(node) * self.rate,
+                    None => self.step.surroundings.surface_velocity(node, pair, closest),
+                };
+                carried += velocity * std::mem::take(&mut weights[k]);
+            }
+            leverage = weights.iter().map(|weight| weight.abs()).sum::<f64>().min(1.0);
+            if leverage < LEAST_LEVERAGE {
+                return None;
+            }
+        }
+        let mobility: f64 = (0..D + 1).map(|k| weights[k] * weights[k] * inverse_mass[k]).sum();
+        let (mass, scale) = (1.0 / mobility, mobility * self.step.duration / thickness);
+        let zero = Vector::ZERO;
+        let row = Row {
+            particles,
+            weights,
+            normal: closest.normal,
+            mass,
+            friction,
+            scale,
+            target: zero,
+            impulse: zero,
+        };
+        Some(Draft { row, carried, is_anchored, leverage })
+    }
+}

@@ -1,0 +1,176 @@
+//! A set of elements that is solved at once, by Newton's method.
+//!
+//! A path of links takes the tridiagonal solve in `chain`. Anything else takes the general one in
+//! `frame`, and so does a path while it is taut: under such tension that its sideways swing is
+//! faster than the substep.
+
+use sinew_core::{Shared, Vector, WarmStart};
+
+use super::chain::Chain;
+use super::frame::Frame;
+use super::row::{BendRow, LinkRow};
+use crate::elements::Joint;
+use crate::projection::WARM_START;
+
+/// The tautness from which a block's sideways swing is solved for too.
+pub(super) const TAUT: f64 = 0.5;
+
+/// A correction that turns a link by φ leaves it φ²/2 too long. Past this strain it is repeated.
+const NEWTON_TOLERANCE: f64 = 0.002;
+
+/// Most Newton steps in one sweep.
+const NEWTON_STEPS: usize = 6;
+
+/// The strain that a sweep may find and call acceptable.
+const SWEEP_TOLERANCE: f64 = 0.02;
+
+/// What a block reads and writes.
+pub(super) struct Context<'a, const D: usize> {
+    pub positions: &'a [Vector<D>],
+    pub velocities: &'a [Vector<D>],
+    pub drift: Shared<'a, Vector<D>>,
+    pub duration: f64,
+}
+
+impl<const D: usize> Context<'_, D> {
+    #[inline]
+    pub fn nudge(&self, particle: u32, change: Vector<D>) {
+        self.drift.set(particle, self.drift.get(particle) + change);
+    }
+}
+
+/// A bend so soft that its force is simply applied, between two links of a path.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SoftBend {
+    /// The second of its links.
+    pub link: usize,
+    pub stiffness: f64,
+    pub damping: f64,
+}
+
+/// The outcome of one Newton step.
+pub(super) enum Step {
+    /// It was applied. It changed no link's vector by more than this share of its length.
+    Taken(f64),
+    /// It would have made the block taut, and was not applied.
+    TooTaut,
+}
+
+#[derive(Debug)]
+pub(super) struct Block<const D: usize> {
+    pub links: Vec<LinkRow<D>>,
+    bends: Vec<BendRow<D>>,
+    soft_bends: Vec<SoftBend>,
+    /// Added to each pivot, so that redundant rods and a straight rope between two pins can be
+    /// solved. It slows convergence a little and does not change what is converged to.
+    regulariser: f64,
+    /// For a path with no bend rows.
+    chain: Option<Chain>,
+    /// For the block when slack and when taut, made on first use.
+    frames: [Option<Box<Frame<D>>>; 2],
+    is_taut: bool,
+}
+
+impl<const D: usize> Block<D> {
+    pub fn new(
+        links: Vec<LinkRow<D>>,
+        bends: Vec<BendRow<D>>,
+        soft_bends: Vec<SoftBend>,
+        is_path: bool,
+    ) -> Self {
+        // A pull that moves the whole block has a pivot of about 1 / (mass × rows).
+        let inverses = links
+            .iter()
+            .flat_map(|row| row.inverse_mass)
+            .chain(bends.iter().flat_map(|row| row.inverse_mass));
+        let mass: f64 = inverses.filter(|&inverse| inverse > 0.0).map(f64::recip).sum();
+        let regulariser = 1e-3 / (mass * (links.len() + bends.len()) as f64);
+        let chain = (is_path && bends.is_empty()).then(|| Chain::new(links.len()));
+        Self { links, bends, soft_bends, regulariser, chain, frames: [None, None], is_taut: false }
+    }
+
+    pub fn particles(&self) -> impl Iterator<Item = u32> {
+        self.links
+            .iter()
+            .flat_map(|row| row.ends)
+            .chain(self.bends.iter().flat_map(|row| row.particles))
+    }
+
+    pub fn load(&mut self, warm: &WarmStart<D>, duration: f64) {
+        self.links
+            .iter_mut()
+            .for_each(|row| row.impulse = warm.tensions[row.index as usize] * -duration);
+        self.bends
+            .iter_mut()
+            .for_each(|row| row.impulse = warm.moments[row.index as usize] * -duration);
+    }
+
+    pub fn store(&self, warm: &mut WarmStart<D>, duration: f64) {
+        self.links
+            .iter()
+            .for_each(|row| warm.tensions[row.index as usize] = row.impulse / -duration);
+        self.bends
+            .iter()
+            .for_each(|row| warm.moments[row.index as usize] = row.impulse / -duration);
+    }
+
+    /// Applies the warm start and the soft bends, along the directions at the start of the substep.
+    /// A force applied there conserves angular momentum, so only the corrections dissipate.
+    pub fn begin(&mut self, context: &Context<'_, D>) {
+        self.is_taut = false;
+        for row in &mut self.links {
+            row.begin(context);
+            (row.impulse, row.applied) = (row.impulse * WARM_START, Vector::ZERO);
+            let tautness = row.tautness(row.impulse, context.duration);
+            if tautness > TAUT && row.impulse > 0.0 {
+                // So great a thrust is an impact; applied again it would only buckle the strand.
+                row.impulse *= TAUT / tautness;
+            }
+            self.is_taut |= tautness > TAUT;
+            row.apply(row.span.direction * row.impulse, context);
+        }
+        self.bends.iter_mut().for_each(|row| row.begin(WARM_START, context));
+        for bend in &self.soft_bends {
+            let (first, second) = (&self.links[bend.link - 1], &self.links[bend.link]);
+            let (joint, particles) =
+                (Joint(first.span, second.span), [first.ends[0], first.ends[1], second.ends[1]]);
+            let mut moment = joint.turn() * bend.stiffness;
+            if bend.damping > 0.0 {
+                moment += joint.turning_rate(particles.map(|i| context.velocities[i as usize]))
+                    * bend.damping;
+            }
+            let impulses = joint.gradient(moment * -context.duration);
+            let inverse_mass =
+                [first.inverse_mass[0], first.inverse_mass[1], second.inverse_mass[1]];
+            (0..3).for_each(|k| context.nudge(particles[k], impulses[k] * inverse_mass[k]));
+        }
+    }
+
+    /// Solves the block for the present drift, and returns the error that it found.
+    pub fn sweep(&mut self, context: &Context<'_, D>) -> f64 {
+        let mut found: f64 = 0.0;
+        for _ in 0..NEWTON_STEPS {
+            let step = match &mut self.chain {
+                Some(chain) if !self.is_taut => {
+                    chain.step(&mut self.links, self.regulariser, context)
+                }
+                _ => {
+                    let frame = self.frames[usize::from(self.is_taut)].get_or_insert_with(|| {
+                        Box::new(Frame::new(&self.links, &self.bends, self.is_taut))
+                    });
+                    frame.step(&mut self.links, &mut self.bends, self.regulariser, context)
+                }
+            };
+            match step {
+                Step::TooTaut => self.is_taut = true,
+                Step::Taken(change) => {
+                    found = found.max(change);
+                    if 0.5 * change * change < NEWTON_TOLERANCE {
+                        break;
+                    }
+                }
+            }
+        }
+        found / SWEEP_TOLERANCE
+    }
+}

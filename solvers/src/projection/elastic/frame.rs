@@ -1,0 +1,203 @@
+//! One Newton step for any block: rings, trusses, stiff beams and taut ropes.
+//!
+//! It solves (J W Jᵀ + compliance) λ = −error by an envelope factorisation. A taut block has extra
+//! rows across each link, for the stiffness that tension gives against turning (tension / length).
+//! Without them a light rope under a heavy load shakes itself apart.
+
+use std::collections::BTreeMap;
+
+use sinew_core::Vector;
+
+use super::block::{Context, Step, TAUT};
+use super::row::{BendRow, LinkRow};
+use crate::linear::Envelope;
+
+/// The least tautness that the rows across a link assume, so that a slack link has some.
+const SLACK: f64 = 1e-3;
+
+/// Most times that a step is solved again because it gave far more tension than it had assumed.
+const GUESSES: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    /// A link and an axis of its basis: along it, or across.
+    Link(usize, usize),
+    Bend(usize, usize),
+}
+
+/// Two rows that share a particle: which of its gradients each has there, and its inverse mass.
+#[derive(Debug)]
+struct Coupling {
+    rows: [u32; 2],
+    slots: [u8; 2],
+    inverse_mass: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Frame<const D: usize> {
+    is_taut: bool,
+    sources: Vec<Source>,
+    couplings: Vec<Coupling>,
+    matrix: Envelope,
+    gradients: Vec<[Vector<D>; 3]>,
+    impulses: Vec<f64>,
+    /// The size of impulse that each link's rows across it assume.
+    assumed: Vec<f64>,
+    /// Each link's relative drift before the step.
+    relative: Vec<Vector<D>>,
+}
+
+impl<const D: usize> Frame<D> {
+    /// Lays out the rows in the order of the links, each bend after the later of its own.
+    pub fn new(links: &[LinkRow<D>], bends: &[BendRow<D>], is_taut: bool) -> Self {
+        let mut last_link = BTreeMap::new();
+        for (index, row) in links.iter().enumerate() {
+            last_link.extend(row.ends.map(|end| (end, index)));
+        }
+        let link_axes = if is_taut { D } else { 1 };
+        let link_rows = (0..links.len())
+            .flat_map(|index| (0..link_axes).map(move |axis| (index, Source::Link(index, axis))));
+        let bend_rows = bends.iter().enumerate().flat_map(|(index, row)| {
+            let after = last_link.get(&row.particles[1]).copied().unwrap_or(0);
+            (1..D).map(move |axis| (after, Source::Bend(index, axis)))
+        });
+        let mut ordered: Vec<(usize, Source)> = link_rows.chain(bend_rows).collect();
+        ordered.sort_by_key(|&(after, _)| after);
+        let sources: Vec<Source> = ordered.into_iter().map(|(_, source)| source).collect();
+
+        let mut users: BTreeMap<u32, Vec<(u32, u8)>> = BTreeMap::new();
+        let (mut couplings, mut first) = (Vec::new(), Vec::new());
+        for (row, &source) in (0..).zip(&sources) {
+            let (particles, inverse_masses): (&[u32], &[f64]) = match source {
+                Source::Link(index, _) => (&links[index].ends, &links[index].inverse_mass),
+                Source::Bend(index, _) => (&bends[index].particles, &bends[index].inverse_mass),
+            };
+            let mut earliest = row;
+            for (slot, (&particle, &inverse_mass)) in
+                (0..).zip(particles.iter().zip(inverse_masses))
+            {
+                if inverse_mass > 0.0 {
+                    let users = users.entry(particle).or_default();
+                    users.push((row, slot));
+                    earliest = earliest.min(users[0].0);
+                    let coupling = |&(other, its): &(u32, u8)| Coupling {
+                        rows: [row, other],
+                        slots: [slot, its],
+                        inverse_mass,
+                    };
+                    couplings.extend(users.iter().map(coupling));
+                }
+            }
+            first.push(earliest as usize);
+        }
+        Self {
+            is_taut,
+            couplings,
+            matrix: Envelope::new(first),
+            gradients: vec![[Vector::ZERO; 3]; sources.len()],
+            impulses: vec![0.0; sources.len()],
+            assumed: vec![0.0; links.len()],
+            relative: vec![Vector::ZERO; links.len()],
+            sources,
+        }
+    }
+
+    pub fn step(
+        &mut self,
+        links: &mut [LinkRow<D>],
+        bends: &mut [BendRow<D>],
+        regulariser: f64,
+        context: &Context<'_, D>,
+    ) -> Step {
+        for (index, row) in links.iter().enumerate() {
+            (self.assumed[index], self.relative[index]) =
+                (row.impulse.abs(), row.relative(context));
+        }
+        for _ in 0..GUESSES {
+            self.solve(links, bends, regulariser, context);
+            let mut underestimated = false;
+            for (&source, &impulse) in self.sources.iter().zip(&self.impulses) {
+                if let Source::Link(index, 0) = source {
+                    let (row, assumed) = (&links[index], &mut self.assumed[index]);
+                    let total = (row.impulse + impulse).abs();
+                    let allowed = if self.is_taut { 2.0 * *assumed } else { 0.0 };
+                    underestimated |= total > allowed
+                        && row.tautness(total - allowed, context.duration) > 2.0 * TAUT;
+                    *assumed = assumed.max(total);
+                }
+            }
+            match underestimated {
+                false => break,
+                true if !self.is_taut => return Step::TooTaut,
+                true => {}
+            }
+        }
+
+        for ((&source, &impulse), gradients) in
+            self.sources.iter().zip(&self.impulses).zip(&self.gradients)
+        {
+            match source {
+                Source::Link(index, axis) => {
+                    links[index].impulse += if axis == 0 { impulse } else { 0.0 };
+                    links[index].apply(gradients[1] * impulse, context);
+                }
+                Source::Bend(index, axis) => bends[index].apply(axis, impulse, context),
+            }
+        }
+        let change = |(row, &before): (&LinkRow<D>, &Vector<D>)| {
+            ((row.relative(context) - before) * row.span.inverse_length).length_squared()
+        };
+        Step::Taken(
+            links.iter().zip(&self.relative).map(change).fold(0.0, f64::max).sqrt()
+                * context.duration,
+        )
+    }
+
+    /// Leaves the rows' gradients and the impulses that would cancel their errors.
+    fn solve(
+        &mut self,
+        links: &mut [LinkRow<D>],
+        bends: &[BendRow<D>],
+        regulariser: f64,
+        context: &Context<'_, D>,
+    ) {
+        let duration = context.duration;
+        self.matrix.clear();
+        for (row, &source) in self.sources.iter().enumerate() {
+            let pulling = |direction: Vector<D>| [-direction, direction, Vector::ZERO];
+            let (gradients, error, compliance) = match source {
+                Source::Link(index, 0) => {
+                    let link = &mut links[index];
+                    let equation = link.linearise(self.relative[index], duration, 1.0 / duration);
+                    (pulling(link.span.direction), equation.error, equation.compliance)
+                }
+                // The link's impulse must end up along it: what is now across it must be met by
+                // the turn that the correction gives.
+                Source::Link(index, axis) => {
+                    let link = &links[index];
+                    let across = link.span.direction.basis()[axis];
+                    let compliance =
+                        link.mobility() / link.tautness(self.assumed[index], duration).max(SLACK);
+                    (pulling(across), compliance * across.dot(link.applied), compliance)
+                }
+                Source::Bend(index, axis) => {
+                    let bend = &bends[index];
+                    (bend.gradients[axis], bend.error(axis, context), bend.law.compliance)
+                }
+            };
+            (self.gradients[row], self.impulses[row]) = (gradients, -error);
+            self.matrix.add(row, row, compliance + regulariser);
+        }
+        for coupling in &self.couplings {
+            let [a, b] = [0, 1]
+                .map(|k| self.gradients[coupling.rows[k] as usize][coupling.slots[k] as usize]);
+            self.matrix.add(
+                coupling.rows[0] as usize,
+                coupling.rows[1] as usize,
+                coupling.inverse_mass * a.dot(b),
+            );
+        }
+        self.matrix.factor(regulariser);
+        self.matrix.solve(&mut self.impulses);
+    }
+}

@@ -1,0 +1,259 @@
+//! Divides the elements that can move into blocks.
+
+use sinew_core::{Bend, Groups, Substep};
+
+use super::block::{Block, SoftBend};
+use super::row::{BendRow, Law, LinkRow};
+
+/// A body is one block if factoring it takes at most this many multiplications a link, as for a
+/// truss or a sheet some 30 links wide, ...
+const DIRECT_COST: usize = 1_000;
+
+/// ... or if it has no more links than this, however they are joined.
+const DIRECT_LINKS: usize = 128;
+
+/// A bend's force is simply applied while h² k + h c, times its mobility, is below this. It would
+/// be stable up to 2 or more.
+const SOFT: f64 = 1.0;
+
+/// The mobility of a zigzag of joints over that of one: (1 + 2 + 1)² / (1² + 2² + 1²).
+const ZIGZAG: f64 = 16.0 / 6.0;
+
+/// A link, with its ends in the order of a walk.
+type Leg = (u32, [u32; 2]);
+
+pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>) -> Vec<Block<D>> {
+    let (model, count) = (step.model, step.positions.len());
+    let moves = |particles: &[u32]| {
+        particles.iter().any(|&particle| step.inverse_mass[particle as usize] > 0.0)
+    };
+    let bends = model.bends.iter().zip(0..).filter(|(bend, _)| moves(&bend.particles));
+    let mut planner = Planner {
+        step,
+        bends_at: Groups::new(count, bends.map(|(bend, index)| (bend.particles[1], index))),
+        link_taken: model.links.iter().map(|link| !moves(&link.ends)).collect(),
+        bend_taken: vec![false; model.bends.len()],
+        first_use: vec![usize::MAX; count],
+        blocks: Vec::new(),
+    };
+    step.topology.bodies.iter().filter(|body| moves(body)).for_each(|body| planner.plan_body(body));
+    planner.blocks
+}
+
+struct Planner<'a, 's, const D: usize> {
+    step: &'a Substep<'s, D>,
+    /// The bends that can move, by their middle particle.
+    bends_at: Groups,
+    /// Whether each element is in a block, or needs none.
+    link_taken: Vec<bool>,
+    bend_taken: Vec<bool>,
+    /// The place of the first link at each particle, in its body's order for a direct solve.
+    first_use: Vec<usize>,
+    blocks: Vec<Block<D>>,
+}
+
+impl<const D: usize> Planner<'_, '_, D> {
+    fn plan_body(&mut self, body: &[u32]) {
+        let paths = self.paths(body);
+        let bends: Vec<u32> =
+            body.iter().flat_map(|&particle| &self.bends_at[particle]).copied().collect();
+        let has_soft_bends =
+            bends.iter().all(|&bend| self.is_soft(&self.step.model.bends[bend as usize]));
+        let mut takes_turns = paths.len() > 1;
+        if takes_turns || !has_soft_bends {
+            let legs = if takes_turns { self.breadth_first(body) } else { paths.concat() };
+            let is_stiff =
+                !has_soft_bends || legs.iter().any(|&(link, ends)| self.is_stiff(link, ends));
+            if is_stiff && (!takes_turns || self.is_cheap(&legs)) {
+                let bends = bends.iter().map(|&bend| self.bend_row(bend, false)).collect();
+                return self.blocks.push(Block::new(
+                    self.link_rows(&legs, false),
+                    bends,
+                    Vec::new(),
+                    false,
+                ));
+            }
+        }
+        for path in &paths {
+            let soft_bends = if has_soft_bends { self.soft_bends(path) } else { Vec::new() };
+            self.blocks.push(Block::new(
+                self.link_rows(path, takes_turns),
+                Vec::new(),
+                soft_bends,
+                true,
+            ));
+        }
+        takes_turns = true;
+        for &bend in bends.iter().filter(|&&bend| !self.bend_taken[bend as usize]) {
+            self.blocks.push(Block::new(
+                Vec::new(),
+                vec![self.bend_row(bend, takes_turns)],
+                Vec::new(),
+                false,
+            ));
+        }
+    }
+
+    /// Covers a body's links with paths that visit no particle twice, starting from its free ends.
+    fn paths(&mut self, body: &[u32]) -> Vec<Vec<Leg>> {
+        let (model, links_at) = (self.step.model, &self.step.topology.links_at);
+        let ends_first = body.iter().filter(|&&particle| links_at[particle].len() == 1).chain(body);
+        let mut paths: Vec<Vec<Leg>> = Vec::new();
+        let mut visited = std::collections::BTreeSet::new();
+        for &start in ends_first {
+            for &link in &links_at[start] {
+                let (mut path, mut at, mut next) =
+                    (Vec::new(), start, Some(link).filter(|&link| !self.link_taken[link as usize]));
+                let far_end = |link: u32, near: u32| {
+                    model.links[link as usize].ends.iter().sum::<u32>() - near
+                };
+                visited.clear();
+                while let Some(link) = next {
+                    // Only a start or a junction can be come back to.
+                    if at == start || links_at[at].len() > 2 {
+                        visited.insert(at);
+                    }
+                    self.link_taken[link as usize] = true;
+                    path.push((link, [at, far_end(link, at)]));
+                    at = far_end(link, at);
+                    let is_open = |&link: &u32| {
+                        !self.link_taken[link as usize] && !visited.contains(&far_end(link, at))
+                    };
+                    next = links_at[at].iter().copied().find(is_open);
+                }
+                paths.extend((!path.is_empty()).then_some(path));
+            }
+        }
+        paths
+    }
+
+    /// A body's links that can move, outwards from a particle with few, which keeps rows that share
+    /// a particle close together.
+    fn breadth_first(&mut self, body: &[u32]) -> Vec<Leg> {
+        let (model, links_at) = (self.step.model, &self.step.topology.links_at);
+        let mut queue: Vec<u32> = body
+            .iter()
+            .copied()
+            .min_by_key(|&particle| links_at[particle].len())
+            .into_iter()
+            .collect();
+        let (mut legs, mut done, mut next) = (Vec::new(), std::collections::BTreeSet::new(), 0);
+        while let Some(&at) = queue.get(next) {
+            next += 1;
+            if done.insert(at) {
+                for &link in &links_at[at] {
+                    let far = model.links[link as usize].ends.iter().sum::<u32>() - at;
+                    if !done.contains(&far) {
+                        queue.push(far);
+                        legs.extend((self.mobility([at, far]) > 0.0).then_some((link, [at, far])));
+                    }
+                }
+            }
+        }
+        legs
+    }
+
+    fn is_cheap(&mut self, legs: &[Leg]) -> bool {
+        let mut cost = 0;
+        for (place, (_, ends)) in legs.iter().enumerate() {
+            let mut first = place;
+            for end in ends
+                .map(|end| end as usize)
+                .into_iter()
+                .filter(|&end| self.step.inverse_mass[end] > 0.0)
+            {
+                self.first_use[end] = self.first_use[end].min(place);
+                first = first.min(self.first_use[end]);
+            }
+            cost += (place - first) * (place - first);
+        }
+        legs.len() <= DIRECT_LINKS || cost <= DIRECT_COST * legs.len()
+    }
+
+    fn soft_bends(&mut self, path: &[Leg]) -> Vec<SoftBend> {
+        let mut found = Vec::new();
+        for link in 1..path.len() {
+            let ([a, b], [_, c]) = (path[link - 1].1, path[link].1);
+            for &index in &self.bends_at[b] {
+                let Bend { particles, stiffness, damping, .. } =
+                    self.step.model.bends[index as usize];
+                if particles == [a, b, c] || particles == [c, b, a] {
+                    let is_new = !std::mem::replace(&mut self.bend_taken[index as usize], true);
+                    found.extend(is_new.then_some(SoftBend { link, stiffness, damping }));
+                }
+            }
+        }
+        found
+    }
+
+    /// The inverse masses of a link's ends, each counted once for every link that pulls on it.
+    fn mobility(&self, ends: [u32; 2]) -> f64 {
+        let share = |end: u32| {
+            self.step.inverse_mass[end as usize] * self.step.topology.links_at[end].len() as f64
+        };
+        share(ends[0]) + share(ends[1])
+    }
+
+    fn bend_mobility(&self, bend: &Bend) -> f64 {
+        let [a, b, c] = bend.particles;
+        let rest = |end: u32| {
+            let links = self.step.topology.links_at[b]
+                .iter()
+                .map(|&link| &self.step.model.links[link as usize]);
+            links
+                .filter(|link| link.ends.contains(&end))
+                .fold(f64::INFINITY, |rest, link| rest.min(link.rest))
+        };
+        let (first, last) = (1.0 / rest(a), 1.0 / rest(c));
+        let [wa, wb, wc] = bend.particles.map(|particle| self.step.inverse_mass[particle as usize]);
+        ZIGZAG * (wa * first * first + wb * (first + last) * (first + last) + wc * last * last)
+    }
+
+    fn is_soft(&self, bend: &Bend) -> bool {
+        let h = self.step.duration;
+        h * (h * bend.stiffness + bend.damping) * self.bend_mobility(bend) < SOFT
+    }
+
+    fn is_stiff(&self, link: u32, ends: [u32; 2]) -> bool {
+        let (link, h) = (&self.step.model.links[link as usize], self.step.duration);
+        h * (h * link.stiffness + link.damping) * self.mobility(ends) > SOFT
+    }
+
+    fn link_rows(&self, legs: &[Leg], takes_turns: bool) -> Vec<LinkRow<D>> {
+        let row = |&(index, ends): &Leg| {
+            let link = &self.step.model.links[index as usize];
+            let law = Law::new(
+                link.stiffness,
+                link.damping,
+                self.mobility(ends),
+                self.step.duration,
+                takes_turns,
+            );
+            LinkRow::new(
+                index,
+                link,
+                ends,
+                ends.map(|end| self.step.inverse_mass[end as usize]),
+                law,
+            )
+        };
+        legs.iter().map(row).collect()
+    }
+
+    fn bend_row(&self, index: u32, takes_turns: bool) -> BendRow<D> {
+        let bend = &self.step.model.bends[index as usize];
+        let law = Law::new(
+            bend.stiffness,
+            bend.damping,
+            self.bend_mobility(bend),
+            self.step.duration,
+            takes_turns,
+        );
+        BendRow::new(
+            index,
+            bend.particles,
+            bend.particles.map(|i| self.step.inverse_mass[i as usize]),
+            law,
+        )
+    }
+}

@@ -1,0 +1,77 @@
+//! Chooses the number of substeps in a tick, from the model and the state alone.
+
+use sinew_core::{Vector, View, WarmStart};
+
+/// Fewest substeps a second. It keeps the numerical damping of a swinging rope near 0.1% a second.
+const LEAST_RATE: f64 = 480.0;
+
+/// Most substeps a second that speed can call for. The gate keeps anything faster safe.
+const MOST_FOR_SPEED: f64 = 30_720.0;
+
+/// Most substeps a second that squeezed contacts can call for. Something that a script crushes
+/// stays squeezed however many there are.
+const MOST_FOR_LOAD: f64 = 7_680.0;
+
+/// In a substep a particle may pass this many of its radii relative to others, ...
+const STRIDE_RADII: f64 = 3.0;
+
+/// ... or this share of its shortest link if that is more. A link then turns by half a radian at
+/// most, which one or two linearisations follow.
+const STRIDE_LINKS: f64 = 0.5;
+
+/// The share of its thickness by which a contact may be squeezed before the support rate rises, ...
+const SQUEEZE: f64 = 0.2;
+
+/// ... by this factor in a tick at most, so that a passing blow does not set it.
+const RISE: f64 = 1.15;
+
+/// The support rate falls while no contact is squeezed by even this share of `SQUEEZE`, ...
+const IDLE: f64 = 0.2;
+
+/// ... by this factor in a tick. It must be slow: softening a pile in step with its own swaying
+/// would keep it swaying.
+const FALL: f64 = 0.985;
+
+pub(super) fn substeps<const D: usize>(view: &View<'_, D>) -> u32 {
+    let for_speed = strides_per_second(view).min(MOST_FOR_SPEED);
+    let for_forces = 2.0 * view.model.forces.iter().map(|force| force.fastest_rate()).sum::<f64>();
+    (support_rate(&view.state.warm).max(for_speed).max(for_forces) / view.model.rate).ceil() as u32
+}
+
+/// The substeps a second that the load calls for. Contacts are as stiff as that rate allows and no
+/// stiffer, so taking more substeps for another reason does not make a resting pile rise.
+pub(super) fn support_rate<const D: usize>(warm: &WarmStart<D>) -> f64 {
+    warm.support_rate.clamp(LEAST_RATE, MOST_FOR_LOAD)
+}
+
+/// Follows the deepest `squeeze` of a tick, which goes with the inverse square of the rate. The
+/// rate never falls while something sleeps, which would wake to find its support gone.
+pub(super) fn adapt<const D: usize>(warm: &mut WarmStart<D>, squeeze: f64, has_sleepers: bool) {
+    let factor = match squeeze / SQUEEZE {
+        excess if excess > 1.0 => excess.sqrt().min(RISE),
+        excess if excess < IDLE && !has_sleepers => FALL,
+        _ => 1.0,
+    };
+    warm.support_rate = support_rate(warm) * factor;
+}
+
+/// The spread of all velocities, over the shortest stride. Motion that everything shares is free.
+fn strides_per_second<const D: usize>(view: &View<'_, D>) -> f64 {
+    let (model, state) = (view.model, view.state);
+    let mut stride = f64::INFINITY;
+    let (mut low, mut high) = (Vector([f64::INFINITY; D]), Vector([f64::NEG_INFINITY; D]));
+    let at_rest = model.obstacles.first().map(|_| &Vector::ZERO);
+    for velocity in state.velocities.iter().chain(at_rest) {
+        for k in 0..D {
+            (low[k], high[k]) = (low[k].min(velocity[k]), high[k].max(velocity[k]));
+        }
+    }
+    for i in (0..model.particle_count()).filter(|&i| !model.pinned[i] && !state.is_asleep(i)) {
+        let links =
+            view.topology.links_at[i as u32].iter().map(|&link| model.links[link as usize].rest);
+        let shortest = links.reduce(f64::min).unwrap_or(0.0);
+        stride = stride.min((STRIDE_RADII * model.radius[i]).max(STRIDE_LINKS * shortest));
+    }
+    let widest = (0..D).map(|k| high[k] - low[k]).fold(view.scripted_speed, f64::max);
+    widest / stride
+}
