@@ -50,8 +50,11 @@ impl Figures {
         }
         for bend in &model.bends {
             let [a, b, c] = bend.particles;
-            let turn = between(b, c).direction() - between(a, b).direction();
-            figures.elastic_energy += 0.5 * bend.stiffness * turn.length_squared();
+            let (first, second) = (between(a, b).direction(), between(b, c).direction());
+            // This is 4 (1 − cos(θ/2)), in a form that keeps its digits at small angles.
+            let per_stiffness =
+                (second - first).length_squared() / (1.0 + 0.5 * (first + second).length());
+            figures.elastic_energy += bend.stiffness * per_stiffness;
         }
         let note = |least: &mut Option<f64>, pair: Pair| {
             let gap = nearby.motion.start.closest(pair).distance;

@@ -35,7 +35,7 @@ impl Link {
     }
 }
 
-/// A joint that resists bending away from straight, with energy `stiffness × (1 − cos θ)`.
+/// A joint that resists bending away from straight, with a moment of `stiffness × 2 sin(θ/2)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Bend {

@@ -10,6 +10,10 @@ use crate::{Closest, Groups, Motion, Pair, Placement, TOUCH, Topology, Vector};
 /// Most cells in a tile: some 500 particles, or tens of microseconds for a sweep of their contacts.
 const TILE_CELLS: usize = 64;
 
+/// Candidates that are measured before any is handed on. Their square roots then overlap, and the
+/// batch still fits the first-level cache.
+const BATCH: usize = 128;
+
 #[derive(Default)]
 pub(super) struct Tiles {
     /// The tile of each cell that has a particle free to move.
@@ -98,15 +102,33 @@ pub struct Candidate<const D: usize> {
 }
 
 impl<const D: usize> Nearby<'_, D> {
-    /// Replaces `found` by the candidates in a tile, by rising rank.
+    /// Calls `visit` with each candidate in a tile, by rising rank. `found` is working space.
     ///
     /// Every pair with a free particle that comes within [`TOUCH`] thicknesses is in some tile.
     /// Other pairs may be there too, and must have no effect.
-    pub fn candidates(&self, tile: usize, found: &mut Vec<Candidate<D>>) {
+    #[inline]
+    pub fn candidates(
+        &self,
+        tile: usize,
+        found: &mut Vec<Candidate<D>>,
+        mut visit: impl FnMut(&Candidate<D>),
+    ) {
+        let mut entries = &self.lists.tiles.entries[tile as u32];
+        while !entries.is_empty() {
+            entries = self.gather(entries, found);
+            found.iter().for_each(&mut visit);
+        }
+    }
+
+    /// Fills `found` with a batch from the first `entries`, and returns the rest.
+    fn gather<'e>(&self, mut entries: &'e [u32], found: &mut Vec<Candidate<D>>) -> &'e [u32] {
         found.clear();
         let (cells, start) = (&self.lists.cells.all, self.motion.start);
-        let entries = self.lists.tiles.entries[tile as u32].iter();
-        for entry in entries.map(|&index| &self.lists.entries[index as usize]) {
+        while let [index, rest @ ..] = entries
+            && found.len() < BATCH
+        {
+            entries = rest;
+            let entry = &self.lists.entries[*index as usize];
             if entry.is_empty() {
                 continue;
             }
@@ -124,5 +146,6 @@ impl<const D: usize> Nearby<'_, D> {
                 },
             );
         }
+        entries
     }
 }

@@ -1,34 +1,36 @@
 //! Bending at a joint between two spans.
 //!
-//! With unit tangents t₀ and t₁ the strain is the turn t₁ − t₀, of length 2 sin(θ/2). The energy
-//! ½ k |t₁ − t₀|² is k (1 − cos θ), which needs no trigonometry and does not depend on stretch.
+//! With unit tangents t₀ and t₁ at an angle θ, the moment is k |t₁ − t₀| = 2k sin(θ/2) and the energy
+//! is 4k (1 − cos(θ/2)). That needs no trigonometry and does not depend on stretch. The moment rises
+//! all the way to a hairpin; one that fell again, as k sin θ does, would gather bending into kinks.
 
 use sinew_core::Vector;
 
 use super::Span;
+
+/// The least cos(θ/2) that is divided by. A fold so tight has no side to open towards.
+const FOLDED: f64 = 1e-9;
 
 /// Two spans that meet, in order along a strand.
 #[derive(Clone, Copy)]
 pub(crate) struct Joint<const D: usize>(pub Span<D>, pub Span<D>);
 
 impl<const D: usize> Joint<D> {
-    /// The strain, which points to the inside of the bend.
+    /// The moment per unit of stiffness, as a vector towards the inside of the bend.
     #[inline]
     pub fn turn(&self) -> Vector<D> {
         self.1.direction - self.0.direction
     }
 
-    /// The gradient of `axis · turn` at each of the three particles.
+    /// The gradient of the energy at each of the three particles, for this stiffness.
     #[inline]
-    pub fn gradient(&self, axis: Vector<D>) -> [Vector<D>; 3] {
-        let [first, last] =
-            [self.0, self.1].map(|span| axis.across(span.direction) * span.inverse_length);
-        [first, -(first + last), last]
+    pub fn energy_gradient(&self, stiffness: f64) -> [Vector<D>; 3] {
+        self.gradient(self.turn() * (stiffness / self.half_cosine()))
     }
 
-    /// The directions square to the strand at the joint, in which it can bend, after the tangent.
-    /// The first of them is along the turn.
-    pub fn axes(&self) -> [Vector<D>; D] {
+    /// The tangent at the joint and then each direction of bending, the first of them along the
+    /// turn, with the gradient of the angle in that direction.
+    pub fn axes(&self) -> [(Vector<D>, [Vector<D>; 3]); D] {
         let tangent = (self.0.direction + self.1.direction).direction();
         let mut axes = tangent.basis();
         let turn = self.turn().across(tangent);
@@ -36,17 +38,24 @@ impl<const D: usize> Joint<D> {
             axes[1] = turn.direction();
             axes[D - 1] = tangent.cross(axes[1]);
         }
-        axes
+        std::array::from_fn(|k| match k {
+            0 => (tangent, [Vector::ZERO; 3]),
+            1 => (axes[k], self.gradient(axes[k] / self.half_cosine())),
+            _ => (axes[k], self.gradient(axes[k])),
+        })
     }
 
-    /// The moment of the joint's dashpot, per unit of damping. It ignores turning as a whole.
     #[inline]
-    pub fn turning_rate(&self, [a, b, c]: [Vector<D>; 3]) -> Vector<D> {
-        let swing = |span: Span<D>, relative: Vector<D>| {
-            relative.across(span.direction) * span.inverse_length
-        };
-        (swing(self.1, c - b) - swing(self.0, b - a))
-            .across((self.0.direction + self.1.direction).direction())
+    fn half_cosine(&self) -> f64 {
+        (0.5 * (self.0.direction + self.1.direction).length()).max(FOLDED)
+    }
+
+    /// The gradient of `axis · turn`.
+    #[inline]
+    fn gradient(&self, axis: Vector<D>) -> [Vector<D>; 3] {
+        let first = axis.across(self.0.direction) * self.0.inverse_length;
+        let last = axis.across(self.1.direction) * self.1.inverse_length;
+        [first, -(first + last), last]
     }
 }
 
@@ -62,10 +71,11 @@ mod tests {
         Joint(Span::new(b - a), Span::new(c - b))
     }
 
-    /// 1 − cos θ by the law of cosines, which shares nothing with `Joint`.
+    /// The energy by the law of cosines, which shares nothing with `Joint`.
     fn energy<const D: usize>([a, b, c]: [Vector<D>; 3]) -> f64 {
         let [p, q, r] = [b - a, c - b, c - a].map(Vector::length);
-        1.0 - (r * r - p * p - q * q) / (2.0 * p * q)
+        let cosine = (r * r - p * p - q * q) / (2.0 * p * q);
+        4.0 * (1.0 - (0.5 + 0.5 * cosine).sqrt())
     }
 
     fn matches_finite_differences<const D: usize>() {
@@ -73,17 +83,19 @@ mod tests {
         for _ in 0..200 {
             let x: [Vector<D>; 3] =
                 from_fn(|_| Vector(from_fn(|_| random.random_range(-1.0..1.0))));
-            let gradient = joint(x).gradient(joint(x).turn());
-            for (particle, axis) in
-                (0..3).flat_map(|particle| (0..D).map(move |axis| (particle, axis)))
-            {
+            let (gradient, (axis, of_angle)) = (joint(x).energy_gradient(1.0), joint(x).axes()[1]);
+            for (particle, k) in (0..3).flat_map(|particle| (0..D).map(move |k| (particle, k))) {
                 let nudged = |by: f64| {
                     let mut x = x;
-                    x[particle][axis] += by;
+                    x[particle][k] += by;
                     energy(x)
                 };
                 let slope = (nudged(1e-6) - nudged(-1e-6)) / 2e-6;
-                assert!((slope - gradient[particle][axis]).abs() < 1e-6 * (1.0 + slope.abs()));
+                for force in
+                    [gradient[particle][k], of_angle[particle][k] * joint(x).turn().dot(axis)]
+                {
+                    assert!((slope - force).abs() < 1e-5 * (1.0 + slope.abs()), "{slope} {force}");
+                }
             }
         }
     }
@@ -95,11 +107,14 @@ mod tests {
     }
 
     #[test]
-    fn the_dashpot_ignores_a_bent_strand_that_turns_in_its_plane() {
+    fn turning_as_a_whole_does_not_change_the_angle() {
         let x = [[0.0, 0.0], [1.0, 0.2], [1.5, 1.0]].map(Vector);
-        assert!(joint(x).turning_rate(x.map(Vector::perpendicular)).length() < 1e-15);
+        let rate = |velocities: [Vector<2>; 3]| {
+            (0..3).map(|k| joint(x).axes()[1].1[k].dot(velocities[k])).sum::<f64>()
+        };
+        assert!(rate(x.map(Vector::perpendicular)).abs() < 1e-15);
         assert!(
-            joint(x).turning_rate([Vector::ZERO, Vector::ZERO, Vector([-1.0, 1.0])]).length() > 1.0
+            (rate([Vector::ZERO, Vector::ZERO, (x[2] - x[1]).perpendicular()]) - 1.0).abs() < 1e-15
         );
     }
 }

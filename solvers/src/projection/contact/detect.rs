@@ -75,17 +75,20 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
         let mut next = 0;
         tile.squeeze = 0.0;
         let mut candidates = std::mem::take(&mut tile.candidates);
-        self.nearby.candidates(index, &mut candidates);
-        for &Candidate { rank, pair, closest, .. } in &candidates {
-            while previous.get(next).is_some_and(|history| history.rank < rank) {
-                next += 1;
-            }
-            let history = previous.get(next).filter(|history| history.rank == rank);
-            let thickness = self.step.model.thickness(pair);
-            if let Some(closest) = self.touch(pair, closest, thickness, history.is_some()) {
-                self.add(tile, rank, pair, &closest, thickness, history);
-            }
-        }
+        self.nearby.candidates(
+            index,
+            &mut candidates,
+            |&Candidate { rank, pair, closest, .. }| {
+                while previous.get(next).is_some_and(|history| history.rank < rank) {
+                    next += 1;
+                }
+                let history = previous.get(next).filter(|history| history.rank == rank);
+                let thickness = self.step.model.thickness(pair);
+                if let Some(closest) = self.touch(pair, closest, thickness, history.is_some()) {
+                    self.add(tile, rank, pair, &closest, thickness, history);
+                }
+            },
+        );
         tile.candidates = candidates;
         tile.previous = previous;
         tile.previous.clear();

@@ -134,12 +134,17 @@ impl<const D: usize> Block<D> {
             let (first, second) = (&self.links[bend.link - 1], &self.links[bend.link]);
             let (joint, particles) =
                 (Joint(first.span, second.span), [first.ends[0], first.ends[1], second.ends[1]]);
-            let mut moment = joint.turn() * bend.stiffness;
+            let mut impulses = joint.energy_gradient(bend.stiffness * -context.duration);
             if bend.damping > 0.0 {
-                moment += joint.turning_rate(particles.map(|i| context.velocities[i as usize]))
-                    * bend.damping;
+                for (_, gradient) in &joint.axes()[1..] {
+                    let rate: f64 = (0..3)
+                        .map(|k| gradient[k].dot(context.velocities[particles[k] as usize]))
+                        .sum();
+                    (0..3).for_each(|k| {
+                        impulses[k] -= gradient[k] * (bend.damping * rate * context.duration)
+                    });
+                }
             }
-            let impulses = joint.gradient(moment * -context.duration);
             let inverse_mass =
                 [first.inverse_mass[0], first.inverse_mass[1], second.inverse_mass[1]];
             (0..3).for_each(|k| context.nudge(particles[k], impulses[k] * inverse_mass[k]));

@@ -8,7 +8,7 @@
 use sinew_core::{Link, Vector};
 
 use super::Context;
-use crate::elements::Span;
+use crate::elements::{Joint, Span};
 
 /// Share of a rod's error, or of a strain past its limit, that is removed in each substep. Error
 /// that the substep itself would cause is always prevented in full.
@@ -155,9 +155,9 @@ pub(super) struct BendRow<const D: usize> {
     pub law: Law,
     /// The impulse so far, as a vector among `axes`.
     pub impulse: Vector<D>,
-    /// The tangent, then the directions of bending.
+    /// The directions of bending, from index 1.
     pub axes: [Vector<D>; D],
-    /// The strain's gradient along each direction of bending, at the same index.
+    /// The angle's gradient along each direction of bending, at the same index.
     pub gradients: [[Vector<D>; 3]; D],
     pub turn: Vector<D>,
 }
@@ -180,11 +180,12 @@ impl<const D: usize> BendRow<D> {
     /// Linearises, and applies `share` of the last impulse.
     pub fn begin(&mut self, share: f64, context: &Context<'_, D>) {
         let [a, b, c] = self.particles.map(|particle| context.positions[particle as usize]);
-        let joint = crate::elements::Joint(Span::new(b - a), Span::new(c - b));
-        (self.axes, self.turn) = (joint.axes(), joint.turn());
+        let joint = Joint(Span::new(b - a), Span::new(c - b));
+        let axes = joint.axes();
+        self.turn = joint.turn();
         let last = std::mem::take(&mut self.impulse);
         for axis in 1..D {
-            self.gradients[axis] = joint.gradient(self.axes[axis]);
+            (self.axes[axis], self.gradients[axis]) = axes[axis];
             self.apply(axis, share * last.dot(self.axes[axis]), context);
         }
     }
