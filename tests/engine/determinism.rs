@@ -1,0 +1,116 @@
+//! The next tick depends on the model, the state and the commands, and on nothing else.
+
+use sinew_core::Executor;
+use sinew_scenes::{Registry, Scene};
+
+use crate::support::{Draft, NOODLE, Run, assert_below, list, pile, tangle, xy};
+
+/// Runs `scene` on 1, 2 and 5 threads, compares every tick, and returns one of the runs.
+fn compare_threads(scene: &Scene, seconds: f64) -> Run {
+    let start = |threads| Run::with(scene, &Registry::standard(), Executor::new(threads).unwrap());
+    let mut serial = start(1);
+    let expected = serial.trace(seconds, |run| run.simulation.hash());
+    for threads in [2, 5] {
+        let hashes = start(threads).trace(seconds, |run| run.simulation.hash());
+        assert_eq!(hashes, expected, "on {threads} threads");
+    }
+    serial
+}
+
+/// Runs `scene` plainly, with its scratch dropped before each tick, and with its figures measured
+/// before each tick. Returns the plain run, and the number of its sleepers after each tick.
+fn compare_caches(scene: &Scene, seconds: f64) -> (Run, Vec<usize>) {
+    let (mut plain, mut forgetful, mut watched) =
+        (Run::new(scene), Run::new(scene), Run::new(scene));
+    let sleepers = plain.trace(seconds, |plain| {
+        forgetful.simulation.drop_scratch();
+        watched.simulation.figures();
+        for (label, other) in [("dropping scratch", &mut forgetful), ("measuring", &mut watched)] {
+            other.tick();
+            let (found, expected) = (&other.simulation, &plain.simulation);
+            assert_eq!(found.hash(), expected.hash(), "{label} changed tick {}", found.tick());
+            assert_eq!(other.report, plain.report);
+        }
+        plain.sleepers()
+    });
+    assert_eq!(forgetful.simulation.figures(), watched.simulation.figures());
+    (plain, sleepers)
+}
+
+/// Layers of `side` ropes, each laid across the one below and falling on it.
+fn lattice(side: usize, layers: usize) -> Draft {
+    (0..side * layers).fold(Draft::new(3).ground(""), |draft, s| {
+        let (across, y) = (0.02 * (s % side) as f64 + 0.007, 0.005 * (1 + s / side) as f64);
+        let ends = [0.0, 0.02 * side as f64].map(|along| {
+            if s / side % 2 == 0 { [along, y, across] } else { [across, y, along] }.into()
+        });
+        let keys = format!("points = {}; segments = {side}; velocity = (0, -0.5)", list(ends));
+        draft.object("strand", &format!("rope {s}"), &format!("{keys}; {NOODLE}"))
+    })
+}
+
+#[test]
+fn thread_count_does_not_change_a_large_pile() {
+    let run = compare_threads(&pile(26, 20, 0.006, 1.0).scene(), 0.1);
+    assert!(run.free().len() > 8192, "the particles must span several chunks");
+    assert_below(run.top(), 0.1);
+}
+
+#[test]
+fn thread_count_does_not_change_a_large_lattice_in_3d() {
+    let mut run = compare_threads(&lattice(28, 4).scene(), 0.1);
+    assert!(run.free().len() > 3000);
+    assert!(run.simulation.figures().least_gap.is_some());
+}
+
+#[test]
+fn thread_count_does_not_change_what_the_gate_holds() {
+    let run = compare_threads(&tangle(8, 60.0, 3).solver("substeps = 2").scene(), 0.1);
+    assert!(run.held > 0);
+}
+
+#[test]
+fn caches_do_not_change_a_crush() {
+    let (run, _) = compare_caches(&Run::fixture("crush.toml", &["solver.substeps=8"]), 2.0);
+    assert!(run.held > 0);
+}
+
+#[test]
+fn caches_do_not_change_an_emitter() {
+    let (run, _) = compare_caches(&Scene::open("spaghetti-factory").unwrap(), 3.0);
+    assert!(run.simulation.strands_fed() >= Some(4));
+}
+
+#[test]
+fn caches_do_not_change_sleeping_waking_or_commands() {
+    let (_, sleepers) = compare_caches(&Run::fixture("wake-up-calls.toml", &[]), 7.0);
+    let wakings = sleepers.windows(2).filter(|pair| pair[1] < pair[0]).count();
+    assert!(wakings >= 4, "sleepers at each tick: {sleepers:?}");
+}
+
+#[test]
+fn caches_do_not_change_ropes_in_3d() {
+    let (run, _) = compare_caches(&Run::fixture("rope-heap.toml", &[]), 1.0);
+    assert_below(run.top(), 0.15);
+}
+
+#[test]
+fn caches_do_not_change_a_jumble_of_every_kind() {
+    for fixture in ["jumble-2d.toml", "jumble-3d.toml"] {
+        let scene = Run::fixture(fixture, &[]);
+        let (run, _) = compare_caches(&scene, 1.0);
+        assert_below(run.centre("beads")[1], Run::new(&scene).centre("beads")[1] - 0.1);
+    }
+}
+
+#[test]
+fn one_ulp_changes_the_hash() {
+    let hash = |x: f64, speed: f64| {
+        let draft = Draft::new(2).bead("mote", xy(x, 0.0), &format!("velocity = ({speed:?}, 0)"));
+        draft.start().until(0.1).simulation.hash()
+    };
+    let more = 1.0_f64.next_up();
+    assert_eq!(hash(1.0, 1.0), hash(1.0, 1.0));
+    assert_ne!(hash(1.0, 0.0), hash(more, 0.0));
+    assert_ne!(hash(1.0, 1.0), hash(1.0, more));
+}

@@ -1,0 +1,234 @@
+//! Nothing crosses anything, whatever a backend proposes and however fast things meet.
+
+use std::array::from_fn;
+use std::sync::Arc;
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use sinew_core::{Backend, Executor, Integrator, Stage, Stages, Substep, Vector, View};
+use sinew_scenes::{BackendKind, Fault, Registry, Scene, parameters};
+
+use crate::support::oracle::{assert_contained, linking_number, tick_without_tunnelling};
+use crate::support::{
+    Draft, Point, Run, assert_above, assert_at, assert_below, greatest, least, pile, vector, xy,
+};
+
+/// Values that no position or velocity may take.
+const POISONS: [f64; 4] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e300];
+
+/// The tick, counting from 1, in which the poison is proposed, and the particle that gets it.
+const POISONED: (u64, usize) = (5, 3);
+
+parameters! {
+    /// A backend that ignores physics and proposes random jumps.
+    struct Jumps {
+        /// Chooses the jumps.
+        seed: Option<u32> = at_least(0.0),
+        /// The longest jump is ten to this power, in metres.
+        reach: Option<u32> = at_least(0.0),
+        /// An index into `POISONS`. Past its end, the poison goes in the kick, not the drift.
+        poison: Option<u32> = at_least(0.0),
+    }
+}
+
+impl Jumps {
+    fn copy(&self) -> Self {
+        Self { seed: self.seed, reach: self.reach, poison: self.poison }
+    }
+}
+
+impl BackendKind for Jumps {
+    fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault> {
+        Ok(Arc::new(self.copy()))
+    }
+}
+
+impl<const D: usize> Backend<D> for Jumps {
+    fn stages(&self) -> Stages<D> {
+        Stages::new(Box::new(self.copy()))
+    }
+
+    fn substeps(&self, _: &View<'_, D>) -> u32 {
+        1
+    }
+}
+
+impl<const D: usize> Stage<D> for Jumps {}
+
+impl<const D: usize> Integrator<D> for Jumps {
+    fn propose(&mut self, step: &mut Substep<'_, D>) {
+        let tick = (step.time * step.model.rate).round() as u64 + 1;
+        let mut random = Pcg64::seed_from_u64(u64::from(self.seed.unwrap_or(0)) << 32 | tick);
+        for i in 0..step.positions.len() {
+            let powers = match random.random_range(0..40) {
+                0 => -1.0..f64::from(self.reach.unwrap_or(0)),
+                _ => -3.0..-0.8,
+            };
+            let speed = libm::pow(10.0, random.random_range(powers)) / step.duration;
+            step.proposal.drift[i] = Vector(from_fn(|_| random.random_range(-speed..speed)));
+            if step.model.pinned[i] && random.random_bool(0.3) {
+                step.proposal.drift[i][0] = POISONS[random.random_range(0..POISONS.len())];
+                step.proposal.kick[i] = step.proposal.drift[i];
+            }
+        }
+        if let Some(poison) = self.poison.filter(|_| tick == POISONED.0) {
+            let (poison, proposal) = (poison as usize, &mut *step.proposal);
+            let field =
+                if poison < POISONS.len() { &mut proposal.drift } else { &mut proposal.kick };
+            field[POISONED.1][1] = POISONS[poison % POISONS.len()];
+        }
+    }
+}
+
+fn jumping(mut scene: Scene, settings: &[String]) -> Run {
+    let mut registry = Registry::standard();
+    registry.register_backend::<Jumps>("jumps", 1);
+    scene.set("solver.backend=jumps").unwrap();
+    settings.iter().for_each(|setting| scene.set(&format!("solver.{setting}")).unwrap());
+    Run::with(&scene, &registry, Executor::serial())
+}
+
+/// Shakes a jumble for two seconds, and calls `check` after each tick.
+fn shake(fixture: &str, seed: u32, reach: u32, check: impl Fn(&Run)) {
+    let settings = [format!("seed={seed}"), format!("reach={reach}")];
+    let mut run = jumping(Run::fixture(fixture, &[]), &settings);
+    let (start, pin) = (run.positions(), run.particles("rope")[0]);
+    let paddle = run.points("paddle");
+    for _ in 0..120 {
+        tick_without_tunnelling(&mut run);
+        assert_eq!((run.at(pin), run.velocity(pin)), (start[pin], Point::ZERO));
+        let [now, then] = [&run.points("paddle"), &paddle].map(|ends| (ends[1] - ends[0]).length());
+        assert!((now - then).abs() < 0.01 * then, "the paddle was {then} m long and is {now} m");
+        check(&run);
+    }
+    assert!(run.held > 100, "the gate had little to do: {} holds", run.held);
+    let free = run.free();
+    let moved = free.iter().filter(|&&i| (run.at(i) - start[i]).length() > 0.02).count();
+    assert!(4 * moved > 3 * free.len(), "only {moved} of {} particles moved", free.len());
+    assert_ne!(run.points("paddle"), paddle);
+}
+
+#[test]
+fn random_jumps_cross_nothing_in_2d() {
+    for (seed, reach) in [(1, 0), (2, 0), (3, 2), (4, 5)] {
+        shake("jumble-2d.toml", seed, reach, |run| assert_contained(run, 1.0, 1.0));
+    }
+}
+
+#[test]
+fn random_jumps_cross_nothing_and_keep_rings_linked_in_3d() {
+    for (seed, reach) in [(1, 0), (2, 0), (3, 1), (4, 3)] {
+        shake("jumble-3d.toml", seed, reach, |run| {
+            assert_eq!(linking_number(&run.points("ring"), &run.points("other ring")).abs(), 1);
+        });
+    }
+}
+
+#[test]
+fn poisoned_proposal_is_named_and_leaves_a_world_that_runs_on() {
+    // A kick of 1e300 m/s is finite and moves nothing yet, so it is left out.
+    for (fixture, poison) in ["jumble-2d.toml", "jumble-3d.toml"]
+        .into_iter()
+        .flat_map(|fixture| (0..7).map(move |poison| (fixture, poison)))
+    {
+        let mut run = jumping(Run::fixture(fixture, &[]), &[format!("poison={poison}")]);
+        (1..POISONED.0).for_each(|_| run.tick());
+        let error = run.simulation.step().expect_err("the poison went unnoticed");
+        assert_eq!((error.tick, error.particle as usize), POISONED);
+        assert_eq!((error.object, error.name.as_str()), (0, "rope"));
+        assert!(error.to_string().contains("tick 5") && error.to_string().contains("\"rope\""));
+
+        let after = run.positions();
+        assert!((0..after.len()).all(|i| after[i].is_finite() && run.velocity(i).is_finite()));
+        run.simulation.audit().unwrap();
+        (0..10).for_each(|_| tick_without_tunnelling(&mut run));
+        assert_ne!(run.at(POISONED.1), after[POISONED.1]);
+    }
+}
+
+#[test]
+fn particle_aimed_at_a_joint_does_not_slip_between_the_edges() {
+    for (joint, substeps) in [0.0, 0.3, -0.3]
+        .into_iter()
+        .flat_map(|joint| ["", "substeps = 1"].map(|substeps| (joint, substeps)))
+    {
+        let mut run = Draft::weightless(2)
+            .solver(substeps)
+            .bead("bullet", xy(0.0, 1.0), "velocity = (0, -300)")
+            .object("wall", "wall", &format!("points = [(-1, 0), (0, {joint}), (1, 0)]"))
+            .start();
+        let heights = run.trace(0.2, |run| {
+            let at = run.at(0);
+            if at[0].abs() < 1.0 { at[1] - joint * (1.0 - at[0].abs()) } else { 1.0 }
+        });
+        assert_above(least(heights.clone()), 0.0);
+        assert_below(least(heights), 0.1);
+    }
+}
+
+#[test]
+fn particle_aimed_at_the_joint_of_a_free_strand_carries_it_along() {
+    let mut run = Draft::weightless(2)
+        .bead("bullet", xy(0.0, 1.0), "velocity = (0, -300)")
+        .object("strand", "net", "points = [(-0.5, 0), (0.5, 0)]; segments = 10")
+        .start();
+    let leads = run.trace(0.1, |run| run.at(0)[1] - run.at(6)[1]);
+    assert_above(least(leads), 0.0);
+    assert_below(run.at(0)[1], -20.0);
+    assert_at(run.momenta().0, xy(0.0, -300.0), 0.3);
+}
+
+#[test]
+fn rope_shot_at_the_middle_of_an_edge_is_stopped_in_3d() {
+    for substeps in ["", "substeps = 1"] {
+        let mut run = Draft::weightless(3)
+            .solver(substeps)
+            .object("strand", "bar", "points = [(-1, 0, 0), (1, 0, 0)]; pins = [0, 1]")
+            .object("strand", "shot", "points = [(0, 1, -1), (0, 1, 1)]; velocity = (0, -100)")
+            .start();
+        let heights = run.trace(0.1, |run| run.centre("shot")[1]);
+        assert_above(least(heights.clone()), 0.0);
+        assert_below(least(heights), 0.1);
+    }
+}
+
+#[test]
+fn supple_ropes_shot_at_each_other_never_pass_through() {
+    let mut run = Draft::weightless(3)
+        .solver("rate = 960; substeps = 1")
+        .object("strand", "target", "points = [(-0.5, 0, 0), (0.5, 0, 0)]; segments = 9")
+        .object(
+            "strand",
+            "shot",
+            "points = [(0, 0.2, -0.5), (0, 0.2, 0.5)]; segments = 9; velocity = (0, -50)",
+        )
+        .start();
+    (0..100).for_each(|_| tick_without_tunnelling(&mut run));
+    assert_below(run.centre("target")[1], -0.5);
+}
+
+#[test]
+fn long_edge_does_not_pass_a_small_ball() {
+    for (dimension, speed) in [(2, 1.0), (2, 200.0), (3, 1.0), (3, 200.0)] {
+        let velocity = vector(xy(0.0, -speed));
+        let mut run = Draft::new(dimension)
+            .object(
+                "strand",
+                "rod",
+                &format!("points = [(-1, 0.3), (1, 0.3)]; velocity = {velocity}"),
+            )
+            .object("sphere", "ball", "center = (0, 0); radius = 0.02")
+            .start();
+        assert_above(least(run.trace(1.0, |run| run.centre("rod")[1])), 0.02);
+        assert_at(run.centre("rod"), xy(0.0, 0.025), 0.001);
+    }
+}
+
+#[test]
+fn pile_at_one_coarse_substep_lands_without_tunnelling() {
+    let mut run = pile(1, 5, 0.02, 5.0).solver("rate = 480; substeps = 1; sleep = false").start();
+    for _ in 0..120 {
+        tick_without_tunnelling(&mut run);
+    }
+    assert_below(greatest((0..5).map(|s| run.centre(&format!("noodle {s}"))[1])), 0.06);
+}

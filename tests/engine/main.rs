@@ -1,0 +1,14 @@
+//! End-to-end tests of the engine, judged by closed forms and by geometry of their own.
+//!
+//! Every tick is audited. A test of safety also asks for motion: a frozen world never intersects.
+
+mod admission;
+mod contact;
+mod determinism;
+mod elasticity;
+mod forces;
+mod gate;
+mod piles;
+mod scripts;
+mod sleep;
+mod support;

@@ -1,0 +1,181 @@
+//! A simulation that is audited after every tick, and read alike in 2D and 3D.
+
+use std::array::from_fn;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use sinew_core::{Executor, Report, Shape, Vector};
+use sinew_scenes::{AnyWorld, Registry, Scene, Simulation};
+
+use super::{Point, greatest};
+
+/// Evaluates the same expression on a run's world of either dimension.
+macro_rules! read {
+    ($run:expr, $world:ident => $body:expr) => {
+        match $run.simulation.world() {
+            AnyWorld::Two($world) => $body,
+            AnyWorld::Three($world) => $body,
+        }
+    };
+}
+
+fn lift<const D: usize>(vector: Vector<D>) -> Point {
+    Vector(from_fn(|k| if k < D { vector[k] } else { 0.0 }))
+}
+
+/// A simulation, with the totals of its reports.
+pub struct Run {
+    pub simulation: Simulation,
+    /// The last tick's report.
+    pub report: Report,
+    /// Holds so far.
+    pub held: u64,
+    /// Each scripted object that has been blocked so far, with what blocked it.
+    pub blocked: BTreeSet<[String; 2]>,
+}
+
+impl Run {
+    pub fn new(scene: &Scene) -> Self {
+        Self::with(scene, &Registry::standard(), Executor::serial())
+    }
+
+    pub fn with(scene: &Scene, registry: &Registry, executor: Executor) -> Self {
+        let simulation = scene.start(registry, executor).unwrap_or_else(|error| panic!("{error}"));
+        Self { simulation, report: Report::default(), held: 0, blocked: BTreeSet::new() }
+    }
+
+    /// Opens a file in `fixtures/scenes`, with overrides.
+    pub fn fixture(name: &str, overrides: &[&str]) -> Scene {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/scenes").join(name);
+        let mut scene = Scene::open(path).unwrap_or_else(|error| panic!("{error}"));
+        overrides.iter().for_each(|assignment| scene.set(assignment).unwrap());
+        scene
+    }
+
+    pub fn tick(&mut self) {
+        self.report = self.simulation.step().unwrap_or_else(|error| panic!("{error}"));
+        if let Err(overlap) = self.simulation.audit() {
+            panic!("overlap at tick {}: {overlap:?}", self.simulation.tick());
+        }
+        assert_eq!(self.report.refused, []);
+        self.held += self.report.held;
+        let names = read!(self, world => &world.model().names);
+        let named = |pair: &[u32; 2]| pair.map(|object| names[object as usize].clone());
+        self.blocked.extend(self.report.blocked.iter().map(named));
+    }
+
+    /// Runs until `time`, and measures after each tick.
+    pub fn trace<T>(&mut self, time: f64, mut measure: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        let last = (time * self.simulation.rate()).round() as u64;
+        let ticks = self.simulation.tick()..last;
+        let tick = |_| {
+            self.tick();
+            measure(self)
+        };
+        ticks.map(tick).collect()
+    }
+
+    /// Runs until `time`.
+    pub fn until(&mut self, time: f64) -> &mut Self {
+        self.trace(time, |_| ());
+        self
+    }
+
+    pub fn positions(&self) -> Vec<Point> {
+        read!(self, world => world.state().positions.iter().copied().map(lift).collect())
+    }
+
+    pub fn at(&self, particle: usize) -> Point {
+        read!(self, world => lift(world.state().positions[particle]))
+    }
+
+    pub fn velocity(&self, particle: usize) -> Point {
+        read!(self, world => lift(world.state().velocities[particle]))
+    }
+
+    pub fn edges(&self) -> Vec<[usize; 2]> {
+        let edges = read!(self, world => &world.model().edges);
+        edges.iter().map(|edge| edge.map(|particle| particle as usize)).collect()
+    }
+
+    pub fn shapes(&self) -> Vec<Shape<3>> {
+        fn lifted<const D: usize>(shape: &Shape<D>) -> Shape<3> {
+            match *shape {
+                Shape::Plane { point, normal } => {
+                    Shape::Plane { point: lift(point), normal: lift(normal) }
+                }
+                Shape::Sphere { center, radius } => Shape::Sphere { center: lift(center), radius },
+                _ => panic!("the tests do not know this shape"),
+            }
+        }
+        read!(self, world => world.state().shapes.iter().map(lifted).collect())
+    }
+
+    /// The particles that are not pinned.
+    pub fn free(&self) -> Vec<usize> {
+        let pinned = read!(self, world => &world.model().pinned);
+        (0..pinned.len()).filter(|&i| !pinned[i]).collect()
+    }
+
+    /// The particles of a named object.
+    pub fn particles(&self, name: &str) -> Vec<usize> {
+        let (names, owners) = read!(self, world => (&world.model().names, &world.model().object));
+        let object = names.iter().position(|other| other == name).expect("no such object");
+        (0..owners.len()).filter(|&i| owners[i] as usize == object).collect()
+    }
+
+    /// The positions of a named object's particles.
+    pub fn points(&self, name: &str) -> Vec<Point> {
+        self.particles(name).into_iter().map(|i| self.at(i)).collect()
+    }
+
+    pub fn centre(&self, name: &str) -> Point {
+        let points = self.points(name);
+        points.iter().fold(Point::ZERO, |sum, &point| sum + point) / points.len() as f64
+    }
+
+    /// The height of the highest free particle.
+    pub fn top(&self) -> f64 {
+        greatest(self.free().into_iter().map(|i| self.at(i)[1]))
+    }
+
+    /// How many free particles are asleep.
+    pub fn sleepers(&self) -> usize {
+        self.free().into_iter().filter(|&i| read!(self, w => w.state().is_asleep(i))).count()
+    }
+
+    pub fn all_asleep(&self) -> bool {
+        self.sleepers() == self.free().len()
+    }
+
+    /// The root mean square of the free particles' speeds.
+    pub fn speed(&self) -> f64 {
+        let free = self.free();
+        let squares: f64 = free.iter().map(|&i| self.velocity(i).length_squared()).sum();
+        (squares / free.len() as f64).sqrt()
+    }
+
+    /// The most that any link's length differs from its rest length, as a share of that.
+    pub fn strain(&self) -> f64 {
+        let links = read!(self, world => &world.model().links);
+        greatest(links.iter().map(|link| {
+            let [a, b] = link.ends.map(|particle| self.at(particle as usize));
+            ((b - a).length() / link.rest - 1.0).abs()
+        }))
+    }
+
+    /// Kinetic, gravitational and elastic energy together.
+    pub fn energy(&mut self) -> f64 {
+        let figures = self.simulation.figures();
+        figures.kinetic_energy + figures.gravitational_energy + figures.elastic_energy
+    }
+
+    /// The sums of m·v and of m·x × v over the free particles.
+    pub fn momenta(&self) -> (Point, Point) {
+        let mass = read!(self, world => &world.model().mass);
+        self.free().into_iter().fold((Point::ZERO, Point::ZERO), |(linear, angular), i| {
+            let momentum = self.velocity(i) * mass[i];
+            (linear + momentum, angular + self.at(i).cross(momentum))
+        })
+    }
+}
