@@ -3,6 +3,7 @@
 use sinew_core::Executor;
 use sinew_scenes::{Registry, Scene};
 
+use crate::support::jumps::jumping;
 use crate::support::{Draft, NOODLE, Run, assert_below, list, pile, tangle, xy};
 
 /// Runs `scene` on 1, 2 and 5 threads, compares every tick, and returns one of the runs.
@@ -42,7 +43,8 @@ fn lattice(side: usize, layers: usize) -> Draft {
     (0..side * layers).fold(Draft::new(3).ground(""), |draft, s| {
         let (across, y) = (0.02 * (s % side) as f64 + 0.007, 0.005 * (1 + s / side) as f64);
         let ends = [0.0, 0.02 * side as f64].map(|along| {
-            if s / side % 2 == 0 { [along, y, across] } else { [across, y, along] }.into()
+            if (s / side).is_multiple_of(2) { [along, y, across] } else { [across, y, along] }
+                .into()
         });
         let keys = format!("points = {}; segments = {side}; velocity = (0, -0.5)", list(ends));
         draft.object("strand", &format!("rope {s}"), &format!("{keys}; {NOODLE}"))
@@ -65,8 +67,28 @@ fn thread_count_does_not_change_a_large_lattice_in_3d() {
 
 #[test]
 fn thread_count_does_not_change_what_the_gate_holds() {
-    let run = compare_threads(&tangle(8, 60.0, 3).solver("substeps = 2").scene(), 0.1);
-    assert!(run.held > 0);
+    let outcome = |threads| {
+        let mut run = jumping(tangle(8, 1.0, 3).scene(), &[], threads);
+        (run.trace(0.1, |run| run.simulation.hash()), run.held)
+    };
+    let expected = outcome(1);
+    assert!(expected.1 > 100, "only {} holds", expected.1);
+    assert_eq!(outcome(2), expected);
+    assert_eq!(outcome(5), expected);
+}
+
+#[test]
+fn thread_count_does_not_change_impacts_at_a_coarse_step() {
+    let scene = tangle(10, 5.0, 3).solver("substeps = 4").scene();
+    assert_below(compare_threads(&scene, 0.15).energy(), 0.8 * Run::new(&scene).energy());
+}
+
+#[test]
+fn caches_do_not_change_violent_impacts() {
+    let (run, _) = compare_caches(&tangle(3, 12.0, 1).solver("substeps = 4").scene(), 1.0);
+    assert_below(run.speed(), 3.0);
+    let (run, _) = compare_caches(&pile(2, 6, 0.02, 50.0).scene(), 0.5);
+    assert_below(run.speed(), 3.0);
 }
 
 #[test]

@@ -98,6 +98,30 @@ fn light_rope_swings_100_kg_at_four_substeps() {
     swing(None, "substeps = 4");
 }
 
+/// Drops the weight 0.29 m on a zigzag of slack. Springs need 0.13 m to take up that energy.
+fn snap(stiffness: Option<f64>, substeps: &str) {
+    let zigzag = |i| if i / 5 % 2 == 0 { -45.0 } else { -135.0 };
+    let mut run = loaded_rope(stiffness, substeps, zigzag).start();
+    let energy = run.energy();
+    let frames = run.trace(2.0, |run| (run.at(20).length(), run.energy()));
+    let reach = greatest(frames.iter().map(|frame| frame.0));
+    assert_above(reach, 0.999);
+    assert_below(reach, stiffness.map_or(1.02, |_| 1.14));
+    assert_below(greatest(frames.iter().map(|frame| frame.1)), energy + 5.0);
+}
+
+#[test]
+fn light_rope_snaps_taut_under_100_kg() {
+    snap(Some(1e6), "");
+    snap(None, "");
+}
+
+#[test]
+fn light_rope_snaps_taut_under_100_kg_at_four_substeps() {
+    snap(Some(1e6), "substeps = 4");
+    snap(None, "substeps = 4");
+}
+
 #[test]
 fn hanging_rope_takes_the_catenary_whatever_its_damping() {
     // For a span of 1 m and a length of 1.2 m, 2a·sinh(1 / 2a) = 1.2.

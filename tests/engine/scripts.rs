@@ -57,6 +57,32 @@ fn moving_ball_carries_a_rope_draped_over_it() {
 }
 
 #[test]
+fn turning_shapes_drag_a_bead_that_is_awake() {
+    let turn = "friction = 1; motion = [{ at = 0 }, { at = 2, angle = 10 }]";
+    let draft = Draft::new(3).solver("sleep = false");
+    let ball = format!("center = (0, 0); radius = 1; {turn}");
+    let on_ball = draft.clone().object("sphere", "ball", &ball).bead("bead", xy(0.0, 1.01), "");
+    assert_at(on_ball.start().until(2.5).at(0), heading(90.0 + 10.0 / 1.01) * 1.01, 0.003);
+    let table = draft.ground(&format!("axis = (0, 1, 0); {turn}"));
+    let [x, z, _] = (heading(-10.0) * 0.2).0;
+    let mut run = table.bead("bead", xy(0.2, 0.01), "").start();
+    assert_at(run.until(2.5).at(0), [x, 0.01, z].into(), 0.001);
+}
+
+#[test]
+fn tilting_wall_holds_a_bead_until_the_friction_angle() {
+    let ramp = "points = [(-1, 0), (1, 0)]; motion = [{ at = 0 }, { at = 6, angle = 30 }]";
+    let mut run =
+        Draft::new(2).bead("bead", xy(0.2, 0.01), "").object("wall", "ramp", ramp).start();
+    // A particle does not turn with the wall, so it rolls along it by its radius times the angle.
+    let along = 0.2 + 0.01 * 15.0_f64.to_radians();
+    assert_at(run.until(3.0).at(0), heading(15.0) * along + heading(105.0) * 0.01, 3e-4);
+    assert_at(run.at(2), heading(15.0), 1e-12);
+    // A friction of 0.3 lets go at 16.7°.
+    assert_below(run.until(4.2).at(0).dot(heading(21.0)), 0.15);
+}
+
+#[test]
 fn handle_carries_and_turns_a_stiff_strand() {
     for dimension in [2, 3] {
         let keys = "points = [(0, 0), (0.5, 0)]; segments = 10; bend = 1; bend_damping = 0.02;
