@@ -9,7 +9,7 @@ use crate::{BackendKind, Fault, parameters};
 parameters! {
     /// Substepped constraint projection, with warm starts.
     pub(crate) struct Projection {
-        /// Passes over the constraints and contacts in each substep. Left out, it is chosen.
+        /// Sweeps over the contacts and elements in each substep. Left out, 2 to 4 as the error calls for.
         sweeps: Option<u32> = at_least(1.0).at_most(1000.0),
     }
 }

@@ -1,8 +1,8 @@
 //! A set of elements that is solved at once, by Newton's method.
 //!
-//! A path of links takes the tridiagonal solve in `chain`. Anything else takes the general one in
-//! `frame`, and so does a path while it is taut: under such tension that its sideways swing is
-//! faster than the substep.
+//! A path of links takes the tridiagonal solve in `chain`, and anything else the general one in
+//! `frame`. A step is *taut* if its impulse is so great that it would swing a link past straight.
+//! Such a step is taken again by a frame that solves for the swing too.
 
 use sinew_core::{Shared, Vector, WarmStart};
 
@@ -12,7 +12,7 @@ use super::row::{BendRow, LinkRow};
 use crate::elements::Joint;
 use crate::projection::WARM_START;
 
-/// The tautness from which a block's sideways swing is solved for too.
+/// The tautness from which a step is taut, and the most that a warm start may have.
 pub(super) const TAUT: f64 = 0.5;
 
 /// A correction that turns a link by φ leaves it φ²/2 too long. Past this strain it is repeated.
@@ -23,6 +23,9 @@ const NEWTON_STEPS: usize = 6;
 
 /// The strain that a sweep may find and call acceptable.
 const SWEEP_TOLERANCE: f64 = 0.02;
+
+/// The least pivot, times the block's mass. A link that drags the whole block has 1 or more.
+const LEAST_PIVOT: f64 = 0.25;
 
 /// What a block reads and writes.
 pub(super) struct Context<'a, const D: usize> {
@@ -48,27 +51,18 @@ pub(super) struct SoftBend {
     pub damping: f64,
 }
 
-/// The outcome of one Newton step.
-pub(super) enum Step {
-    /// It was applied. It changed no link's vector by more than this share of its length.
-    Taken(f64),
-    /// It would have made the block taut, and was not applied.
-    TooTaut,
-}
-
 #[derive(Debug)]
 pub(super) struct Block<const D: usize> {
     pub links: Vec<LinkRow<D>>,
     bends: Vec<BendRow<D>>,
     soft_bends: Vec<SoftBend>,
-    /// Added to each pivot, so that redundant rods and a straight rope between two pins can be
-    /// solved. It slows convergence a little and does not change what is converged to.
-    regulariser: f64,
+    /// No pivot is taken below this, so that redundant rods and a straight rope between two pins can
+    /// be solved. It slows their convergence and does not change what is converged to.
+    least_pivot: f64,
     /// For a path with no bend rows.
     chain: Option<Chain>,
-    /// For the block when slack and when taut, made on first use.
+    /// For slack steps and for taut ones, made on first use.
     frames: [Option<Box<Frame<D>>>; 2],
-    is_taut: bool,
 }
 
 impl<const D: usize> Block<D> {
@@ -78,15 +72,14 @@ impl<const D: usize> Block<D> {
         soft_bends: Vec<SoftBend>,
         is_path: bool,
     ) -> Self {
-        // A pull that moves the whole block has a pivot of about 1 / (mass × rows).
         let inverses = links
             .iter()
             .flat_map(|row| row.inverse_mass)
             .chain(bends.iter().flat_map(|row| row.inverse_mass));
         let mass: f64 = inverses.filter(|&inverse| inverse > 0.0).map(f64::recip).sum();
-        let regulariser = 1e-3 / (mass * (links.len() + bends.len()) as f64);
+        let least_pivot = LEAST_PIVOT / mass;
         let chain = (is_path && bends.is_empty()).then(|| Chain::new(links.len()));
-        Self { links, bends, soft_bends, regulariser, chain, frames: [None, None], is_taut: false }
+        Self { links, bends, soft_bends, least_pivot, chain, frames: [None, None] }
     }
 
     pub fn particles(&self) -> impl Iterator<Item = u32> {
@@ -117,19 +110,18 @@ impl<const D: usize> Block<D> {
     /// Applies the warm start and the soft bends, along the directions at the start of the substep.
     /// A force applied there conserves angular momentum, so only the corrections dissipate.
     pub fn begin(&mut self, context: &Context<'_, D>) {
-        self.is_taut = false;
+        let mut tautest: f64 = 0.0;
         for row in &mut self.links {
             row.begin(context);
-            (row.impulse, row.applied) = (row.impulse * WARM_START, Vector::ZERO);
-            let tautness = row.tautness(row.impulse, context.duration);
-            if tautness > TAUT && row.impulse > 0.0 {
-                // So great a thrust is an impact; applied again it would only buckle the strand.
-                row.impulse *= TAUT / tautness;
-            }
-            self.is_taut |= tautness > TAUT;
+            tautest = tautest.max(row.tautness(row.impulse, context.duration));
+        }
+        // One share for the whole block keeps forces that balanced each other in balance.
+        let share = WARM_START.min(TAUT / tautest);
+        for row in &mut self.links {
+            row.impulse *= share;
             row.apply(row.span.direction * row.impulse, context);
         }
-        self.bends.iter_mut().for_each(|row| row.begin(WARM_START, context));
+        self.bends.iter_mut().for_each(|row| row.begin(share, context));
         for bend in &self.soft_bends {
             let (first, second) = (&self.links[bend.link - 1], &self.links[bend.link]);
             let (joint, particles) =
@@ -155,27 +147,22 @@ impl<const D: usize> Block<D> {
     pub fn sweep(&mut self, context: &Context<'_, D>) -> f64 {
         let mut found: f64 = 0.0;
         for _ in 0..NEWTON_STEPS {
-            let step = match &mut self.chain {
-                Some(chain) if !self.is_taut => {
-                    chain.step(&mut self.links, self.regulariser, context)
-                }
-                _ => {
-                    let frame = self.frames[usize::from(self.is_taut)].get_or_insert_with(|| {
-                        Box::new(Frame::new(&self.links, &self.bends, self.is_taut))
-                    });
-                    frame.step(&mut self.links, &mut self.bends, self.regulariser, context)
-                }
+            let slack = match &mut self.chain {
+                Some(chain) => chain.step(&mut self.links, self.least_pivot, context),
+                None => self.step_frame(false, context),
             };
-            match step {
-                Step::TooTaut => self.is_taut = true,
-                Step::Taken(change) => {
-                    found = found.max(change);
-                    if 0.5 * change * change < NEWTON_TOLERANCE {
-                        break;
-                    }
-                }
+            let change = slack.or_else(|| self.step_frame(true, context)).unwrap_or(0.0);
+            found = found.max(change);
+            if 0.5 * change * change < NEWTON_TOLERANCE {
+                break;
             }
         }
         found / SWEEP_TOLERANCE
+    }
+
+    fn step_frame(&mut self, is_taut: bool, context: &Context<'_, D>) -> Option<f64> {
+        let frame = self.frames[usize::from(is_taut)]
+            .get_or_insert_with(|| Box::new(Frame::new(&self.links, &self.bends, is_taut)));
+        frame.step(&mut self.links, &mut self.bends, self.least_pivot, context)
     }
 }

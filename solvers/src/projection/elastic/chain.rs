@@ -3,7 +3,7 @@
 
 use sinew_core::Vector;
 
-use super::block::{Context, Step, TAUT};
+use super::block::{Context, TAUT};
 use super::row::LinkRow;
 
 #[derive(Debug)]
@@ -17,23 +17,27 @@ impl Chain {
         Self { eliminated: vec![[0.0; 2]; links] }
     }
 
+    /// Returns the most that it changed a link's vector, as a share of its length. A step that would
+    /// be taut is not taken.
     pub fn step<const D: usize>(
         &mut self,
         links: &mut [LinkRow<D>],
-        regulariser: f64,
+        least_pivot: f64,
         context: &Context<'_, D>,
-    ) -> Step {
+    ) -> Option<f64> {
         let (duration, rate) = (context.duration, 1.0 / context.duration);
         let eliminated = &mut self.eliminated[..links.len()];
         let (mut direction, mut inverse_pivot, mut partial) = (Vector::ZERO, 0.0, 0.0);
         let mut behind = context.drift.get(links[0].ends[0]);
         for (i, row) in links.iter_mut().enumerate() {
             let ahead = context.drift.get(row.ends[1]);
-            let equation = row.linearise(ahead - behind, duration, rate);
+            row.turn_to(ahead - behind, duration);
+            let equation = row.equation(rate);
             let coupling = row.inverse_mass[0] * direction.dot(row.span.direction);
             eliminated[i.saturating_sub(1)][1] = coupling * inverse_pivot;
-            let diagonal = row.mobility() + equation.compliance + regulariser;
-            inverse_pivot = 1.0 / (diagonal - coupling * coupling * inverse_pivot);
+            let diagonal = row.mobility() + equation.compliance;
+            let pivot = diagonal - coupling * coupling * inverse_pivot;
+            inverse_pivot = 1.0 / if pivot > least_pivot { pivot } else { least_pivot };
             partial = (coupling * partial - equation.error) * inverse_pivot;
             eliminated[i] = [partial, 0.0];
             (direction, behind) = (row.span.direction, ahead);
@@ -43,10 +47,10 @@ impl Chain {
         for (row, entry) in links.iter().zip(eliminated.iter_mut()).rev() {
             impulse = entry[0] + entry[1] * impulse;
             entry[0] = impulse;
-            is_taut |= row.tautness(row.impulse + impulse, duration) > 2.0 * TAUT;
+            is_taut |= row.tautness(impulse, duration) > TAUT;
         }
         if is_taut {
-            return Step::TooTaut;
+            return None;
         }
 
         // Each particle takes the difference of the impulses in its two links.
@@ -59,13 +63,12 @@ impl Chain {
                 .map_or(Vector::ZERO, |row| row.span.direction * eliminated[i + 1][0]);
             let row = &mut links[i];
             row.impulse += eliminated[i][0];
-            row.applied += pull;
             let change = (pull - next) * row.inverse_mass[1];
             context.nudge(row.ends[1], change);
             let share = ((change - moved) * row.span.inverse_length).length_squared();
             greatest = if share > greatest { share } else { greatest };
             (pull, moved) = (next, change);
         }
-        Step::Taken(greatest.sqrt() * duration)
+        Some(greatest.sqrt() * duration)
     }
 }

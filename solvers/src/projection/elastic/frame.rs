@@ -1,6 +1,6 @@
 //! One Newton step for any block: rings, trusses, stiff beams and taut ropes.
 //!
-//! It solves (J W Jᵀ + compliance) λ = −error by an envelope factorisation. A taut block has extra
+//! It solves (J W Jᵀ + compliance) λ = −error by an envelope factorisation. A taut frame has extra
 //! rows across each link, for the stiffness that tension gives against turning (tension / length).
 //! Without them a light rope under a heavy load shakes itself apart.
 
@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use sinew_core::Vector;
 
-use super::block::{Context, Step, TAUT};
+use super::block::{Context, TAUT};
 use super::row::{BendRow, LinkRow};
 use crate::linear::Envelope;
 
@@ -16,7 +16,11 @@ use crate::linear::Envelope;
 const SLACK: f64 = 1e-3;
 
 /// Most times that a step is solved again because it gave far more tension than it had assumed.
-const GUESSES: usize = 4;
+const GUESSES: usize = 6;
+
+/// Each guess is this much above the last answer. Too much stiffness across a link only slows its
+/// turning within the step, but too little lets it overshoot.
+const CAUTION: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
@@ -102,33 +106,33 @@ impl<const D: usize> Frame<D> {
         }
     }
 
+    /// Returns the most that it changed a link's vector, as a share of its length. A slack frame
+    /// does not take a step that would be taut.
     pub fn step(
         &mut self,
         links: &mut [LinkRow<D>],
         bends: &mut [BendRow<D>],
-        regulariser: f64,
+        least_pivot: f64,
         context: &Context<'_, D>,
-    ) -> Step {
-        for (index, row) in links.iter().enumerate() {
-            (self.assumed[index], self.relative[index]) =
-                (row.impulse.abs(), row.relative(context));
+    ) -> Option<f64> {
+        for (index, row) in links.iter_mut().enumerate() {
+            (self.assumed[index], self.relative[index]) = (0.0, row.relative(context));
+            row.turn_to(self.relative[index], context.duration);
         }
         for _ in 0..GUESSES {
-            self.solve(links, bends, regulariser, context);
+            self.solve(links, bends, least_pivot, context);
             let mut underestimated = false;
-            for (&source, &impulse) in self.sources.iter().zip(&self.impulses) {
+            for (&source, impulse) in self.sources.iter().zip(&self.impulses) {
                 if let Source::Link(index, 0) = source {
-                    let (row, assumed) = (&links[index], &mut self.assumed[index]);
-                    let total = (row.impulse + impulse).abs();
-                    let allowed = if self.is_taut { 2.0 * *assumed } else { 0.0 };
-                    underestimated |= total > allowed
-                        && row.tautness(total - allowed, context.duration) > 2.0 * TAUT;
-                    *assumed = assumed.max(total);
+                    let assumed = &mut self.assumed[index];
+                    let excess = (impulse.abs() - *assumed).max(0.0);
+                    underestimated |= links[index].tautness(excess, context.duration) > TAUT;
+                    *assumed = assumed.max(CAUTION * impulse.abs());
                 }
             }
             match underestimated {
                 false => break,
-                true if !self.is_taut => return Step::TooTaut,
+                true if !self.is_taut => return None,
                 true => {}
             }
         }
@@ -147,7 +151,7 @@ impl<const D: usize> Frame<D> {
         let change = |(row, &before): (&LinkRow<D>, &Vector<D>)| {
             ((row.relative(context) - before) * row.span.inverse_length).length_squared()
         };
-        Step::Taken(
+        Some(
             links.iter().zip(&self.relative).map(change).fold(0.0, f64::max).sqrt()
                 * context.duration,
         )
@@ -156,9 +160,9 @@ impl<const D: usize> Frame<D> {
     /// Leaves the rows' gradients and the impulses that would cancel their errors.
     fn solve(
         &mut self,
-        links: &mut [LinkRow<D>],
+        links: &[LinkRow<D>],
         bends: &[BendRow<D>],
-        regulariser: f64,
+        least_pivot: f64,
         context: &Context<'_, D>,
     ) {
         let duration = context.duration;
@@ -167,18 +171,13 @@ impl<const D: usize> Frame<D> {
             let pulling = |direction: Vector<D>| [-direction, direction, Vector::ZERO];
             let (gradients, error, compliance) = match source {
                 Source::Link(index, 0) => {
-                    let link = &mut links[index];
-                    let equation = link.linearise(self.relative[index], duration, 1.0 / duration);
-                    (pulling(link.span.direction), equation.error, equation.compliance)
+                    let equation = links[index].equation(1.0 / duration);
+                    (pulling(links[index].span.direction), equation.error, equation.compliance)
                 }
-                // The link's impulse must end up along it: what is now across it must be met by
-                // the turn that the correction gives.
                 Source::Link(index, axis) => {
                     let link = &links[index];
-                    let across = link.span.direction.basis()[axis];
-                    let compliance =
-                        link.mobility() / link.tautness(self.assumed[index], duration).max(SLACK);
-                    (pulling(across), compliance * across.dot(link.applied), compliance)
+                    let tautness = link.tautness(self.assumed[index], duration).max(SLACK);
+                    (pulling(link.span.direction.basis()[axis]), 0.0, link.mobility() / tautness)
                 }
                 Source::Bend(index, axis) => {
                     let bend = &bends[index];
@@ -186,7 +185,7 @@ impl<const D: usize> Frame<D> {
                 }
             };
             (self.gradients[row], self.impulses[row]) = (gradients, -error);
-            self.matrix.add(row, row, compliance + regulariser);
+            self.matrix.add(row, row, compliance);
         }
         for coupling in &self.couplings {
             let [a, b] = [0, 1]
@@ -197,7 +196,7 @@ impl<const D: usize> Frame<D> {
                 coupling.inverse_mass * a.dot(b),
             );
         }
-        self.matrix.factor(regulariser);
+        self.matrix.factor(least_pivot);
         self.matrix.solve(&mut self.impulses);
     }
 }

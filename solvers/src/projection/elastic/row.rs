@@ -57,8 +57,6 @@ pub(super) struct LinkRow<const D: usize> {
     law: Law,
     /// The impulse so far along the link, on its second end. Tension is negative.
     pub impulse: f64,
-    /// The same as a vector, since its parts were applied in different directions.
-    pub applied: Vector<D>,
     /// The vector between the ends at the start of the substep.
     start: Vector<D>,
     /// The length at which the link would give no impulse.
@@ -109,10 +107,15 @@ impl<const D: usize> LinkRow<D> {
         context.drift.get(self.ends[1]) - context.drift.get(self.ends[0])
     }
 
-    /// Moves `span` to where the `relative` drift would leave the link, and gives its equation there.
+    /// Moves `span` to where the `relative` drift would leave the link.
     #[inline(always)]
-    pub fn linearise(&mut self, relative: Vector<D>, duration: f64, rate: f64) -> Linearised {
+    pub fn turn_to(&mut self, relative: Vector<D>, duration: f64) {
         self.span = Span::new(self.start + relative * duration);
+    }
+
+    /// The link's equation at `span`, for `rate` substeps a second.
+    #[inline(always)]
+    pub fn equation(&self, rate: f64) -> Linearised {
         let (length, compliance) = (self.span.length, self.law.compliance);
         if self.max_strain < f64::INFINITY {
             // A limit acts as a rod while the link is past it, or pulls more than its spring does there.
@@ -139,8 +142,7 @@ impl<const D: usize> LinkRow<D> {
 
     /// Applies `impulse` to the second end, and its opposite to the first.
     #[inline(always)]
-    pub fn apply(&mut self, impulse: Vector<D>, context: &Context<'_, D>) {
-        self.applied += impulse;
+    pub fn apply(&self, impulse: Vector<D>, context: &Context<'_, D>) {
         context.nudge(self.ends[0], impulse * -self.inverse_mass[0]);
         context.nudge(self.ends[1], impulse * self.inverse_mass[1]);
     }
