@@ -19,7 +19,7 @@ const WANDER: f64 = 0.05;
 /// The most, in metres, that even a large particle may wander: 1 mm/s over the patience.
 const MAX_WANDER: f64 = 2.5e-4;
 
-/// An island that no friction holds must be this much stiller, since nothing would stop a drift.
+/// An island that no friction holds to something fixed must be this much stiller, since nothing would stop a drift.
 const UNHELD: f64 = 1e-4;
 
 fn tolerance(radius: f64) -> f64 {
@@ -49,8 +49,11 @@ pub(crate) fn wake<const D: usize>(state: &mut State<D>, particles: impl IntoIte
 pub(crate) fn disturbed<const D: usize>(world: &Surroundings<'_, D>, rest: &[Rest<D>]) -> Vec<u32> {
     let (model, nearby) = (world.model, world.nearby());
     let sleeps = |node: u32| rest.get(node as usize).is_some_and(|rest| rest.island != NONE);
-    let stirs =
-        |node: u32| nearby.motion.moves(node) || (model.mount(node).is_none() && !sleeps(node));
+    // A ball that spins in place goes nowhere, but it still drags what lies on it.
+    let stirs = |node: u32| match model.mount(node) {
+        Some(rig) => world.poses.get(rig as usize) != world.ends.poses.get(rig as usize),
+        None => !sleeps(node),
+    };
     let check = |found: &mut Vec<u32>, pair: Pair| {
         if pair.slots().into_iter().any(stirs)
             && nearby.motion.first_approach(pair, TOUCH * model.thickness(pair)).is_some()
@@ -74,7 +77,7 @@ struct Calm {
     restless: bool,
     /// Whether any particle is too fast to stop with no friction.
     drifting: bool,
-    /// Whether a contact with friction presses on it.
+    /// Whether something fixed presses on it with friction.
     held: bool,
     /// Twice the kinetic energy that it gained in the tick.
     gain: f64,
@@ -141,7 +144,9 @@ impl Bedtime {
         nearby: &Nearby<'_, D>,
     ) -> Vec<(u32, u32)> {
         for contact in &state.warm.contacts {
-            if model.friction_and_restitution(contact.pair).0 > 0.0 {
+            let is_anchored =
+                contact.pair.slots().into_iter().any(|node| model.mount(node).is_some());
+            if is_anchored && model.friction_and_restitution(contact.pair).0 > 0.0 {
                 contact
                     .pair
                     .particles()

@@ -132,6 +132,17 @@ fn oblique_collision_sends_the_target_along_the_line_of_centres() {
 }
 
 #[test]
+fn bead_that_only_passes_close_is_not_deflected() {
+    for speed in [1.0, 10.0, 100.0] {
+        let mut run = Draft::weightless(2)
+            .bead("cue", xy(0.0, 0.0), &format!("velocity = ({speed}, 0)"))
+            .bead("bystander", xy(0.2137, 0.0205), "")
+            .start();
+        assert_at(run.until(0.5).velocity(0), xy(speed, 0.0), 1e-3 * speed);
+    }
+}
+
+#[test]
 fn bead_slides_over_the_joints_of_a_flat_wall_without_a_bump() {
     let points = list((0..=100).map(|i| xy(0.03 * f64::from(i), 0.0)));
     let mut run = Draft::new(2)

@@ -1,6 +1,35 @@
 //! Ropes that are asked for more than they can give yield, and never turn the load into energy.
 
-use crate::support::{Draft, assert_at, assert_below, greatest, tangle, xy};
+use crate::support::{Draft, assert_at, assert_below, assert_near, greatest, tangle, xy};
+
+/// An inextensible rope of 108 g that hangs in a V between points a metre apart.
+const SLING: &str = "points = [(0, 0), (0.5, -0.2), (1, 0)]; segments = 20";
+
+#[test]
+fn hammock_catches_a_falling_weight() {
+    for mass in [1, 2, 10] {
+        let weight = format!("points = [(0.48, 0.3)]; radius = 0.03; mass = {mass}");
+        let mut run = Draft::new(2)
+            .object("network", "weight", &weight)
+            .object("strand", "hammock", &format!("{SLING}; pins = [0, -1]"))
+            .start();
+        let energy = run.energy();
+        run.trace(2.0, |run| assert_below(run.energy(), energy + 0.1));
+        // Friction may hold it anywhere near the middle.
+        assert_near(run.at(0)[0], 0.5, 0.2);
+        assert_near(run.at(0)[1], -0.16, 0.02);
+    }
+}
+
+#[test]
+fn inextensible_rope_pulled_past_its_length_stretches_quietly() {
+    let pull =
+        "handles = [{ particles = [-1], motion = [{ at = 0 }, { at = 1, offset = (0.1, 0) }] }]";
+    let mut run =
+        Draft::new(2).object("strand", "rope", &format!("{SLING}; pins = [0]; {pull}")).start();
+    run.trace(2.0, |run| assert_below(run.speed(), 5.0));
+    assert_below(run.strain(), 0.05);
+}
 
 #[test]
 fn light_rope_swings_round_to_a_sudden_great_force() {

@@ -70,6 +70,24 @@ fn turning_shapes_drag_a_bead_that_is_awake() {
 }
 
 #[test]
+fn spinning_ball_carries_a_bead_round_with_it() {
+    for dimension in [2, 3] {
+        let ball = "center = (0, 0); radius = 1; friction = 1;
+                    motion = [{ at = 1 }, { at = 3, angle = 10 }]";
+        let draft = Draft::new(dimension).object("sphere", "ball", ball);
+        let mut run = draft.bead("bead", xy(0.0, 1.01), "friction = 1").start();
+        assert_at(run.until(4.0).at(0), heading(90.0 + 10.0 / 1.01) * 1.01, 0.003);
+    }
+}
+
+#[test]
+fn turntable_carries_a_bead_round_its_axis() {
+    let turn = "axis = (0, 1, 0); friction = 1; motion = [{ at = 1 }, { at = 4, angle = 90 }]";
+    let mut run = Draft::new(3).ground(turn).bead("bead", xy(0.2, 0.01), "friction = 1").start();
+    assert_at(run.until(4.5).at(0), [0.0, 0.01, -0.2].into(), 0.003);
+}
+
+#[test]
 fn tilting_wall_holds_a_bead_until_the_friction_angle() {
     let ramp = "points = [(-1, 0), (1, 0)]; motion = [{ at = 0 }, { at = 6, angle = 30 }]";
     let mut run =

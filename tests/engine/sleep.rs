@@ -145,6 +145,24 @@ fn slow_drifter_never_sleeps() {
 }
 
 #[test]
+fn slow_drifters_that_press_on_each_other_never_sleep() {
+    let drift = "velocity = (0, 5e-4)";
+    let keys = format!(
+        "points = [(0, 0), (0.02, 0)]; radius = 0.01; {drift};
+         springs = [{{ ends = [0, 1], rest = 0.01, damping = 5, collide = false }}]"
+    );
+    let clamp = Draft::weightless(2).object("network", "pair", &keys);
+    let pressed = Draft::weightless(2)
+        .bead("left", xy(0.0, 0.0), drift)
+        .bead("right", xy(0.02, 0.0), drift)
+        .force("constant", "object = 'left'; value = (1, 0)")
+        .force("constant", "object = 'right'; value = (-1, 0)");
+    for draft in [clamp, pressed] {
+        assert_near(draft.start().until(4.0).at(0)[1], 2e-3, 1e-5);
+    }
+}
+
+#[test]
 fn barely_sliding_bead_never_sleeps() {
     let normal = heading(90.0 - libm::atan(0.5).to_degrees());
     let slope = format!("point = (0, 0); normal = {}; friction = 0.4998", vector(normal));

@@ -123,7 +123,7 @@ impl<const D: usize> Motion<'_, D> {
             if closest.distance < distance {
                 return Some(closest);
             }
-            time = swept.clear_until(time, closest.normal, 0.9 * distance)?;
+            time = swept.clear_until(time, closest.normal, 0.99 * distance)?;
         }
         None
     }

@@ -46,6 +46,8 @@ pub struct View<'a, const D: usize> {
 pub struct Report {
     /// The number of substeps. It is 0 if there was nothing to simulate.
     pub substeps: u32,
+    /// How many rounds of repair the gate asked for.
+    pub repairs: u64,
     /// How often the gate slowed or stopped a particle or obstacle. In a healthy scene it is 0.
     pub held: u64,
     /// The number of particles and obstacles that were awake or scripted. At 0 nothing has moved.

@@ -176,7 +176,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 break;
             }
         }
-        let mut round = 0;
+        let (mut round, mut repairs) = (0, 0);
         let hazards = loop {
             step.surroundings.survey(&step.proposal.drift);
             let hazards = gate::hazards(step.exec, step.model, &step.surroundings.nearby());
@@ -186,6 +186,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             let repaired = responses
                 .iter_mut()
                 .any(|response| response.repair(&mut step, &hazards, constraints));
+            repairs += u64::from(repaired);
             round = if repaired { round + 1 } else { REPAIR_ROUNDS };
         };
         let holds = if hazards.is_empty() {
@@ -195,6 +196,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         };
         step.surroundings.sealed = true;
         responses.iter_mut().for_each(|response| response.finish(&mut step));
+        self.report.repairs += repairs;
         holds
     }
 

@@ -19,6 +19,10 @@ const STRIDE_RADII: f64 = 3.0;
 /// most, which one or two linearisations follow.
 const STRIDE_LINKS: f64 = 0.5;
 
+/// A light particle stops one this many times its mass within a stride. The contact passes on only
+/// a few of its own masses in a substep, so a heavier one needs that many more substeps.
+const EASY_RATIO: f64 = 20.0;
+
 /// The share of its thickness by which a contact may be squeezed before the support rate rises, ...
 const SQUEEZE: f64 = 0.2;
 
@@ -33,7 +37,9 @@ const IDLE: f64 = 0.2;
 const FALL: f64 = 0.985;
 
 pub(super) fn substeps<const D: usize>(view: &View<'_, D>) -> u32 {
-    let for_speed = strides_per_second(view).min(MOST_FOR_SPEED);
+    let strides = strides_per_second(view);
+    let for_blows = (strides * mass_ratio(view) / EASY_RATIO).min(MOST_FOR_LOAD);
+    let for_speed = strides.min(MOST_FOR_SPEED).max(for_blows);
     let for_forces = 2.0 * view.model.forces.iter().map(|force| force.fastest_rate()).sum::<f64>();
     (support_rate(&view.state.warm).max(for_speed).max(for_forces) / view.model.rate).ceil() as u32
 }
@@ -53,6 +59,22 @@ pub(super) fn adapt<const D: usize>(warm: &mut WarmStart<D>, squeeze: f64, has_s
         _ => 1.0,
     };
     warm.support_rate = support_rate(warm) * factor;
+}
+
+/// The greatest ratio between the masses of two free particles in different bodies, or 0.
+fn mass_ratio<const D: usize>(view: &View<'_, D>) -> f64 {
+    let (mut lightest, mut heaviest, mut ratio) = (f64::INFINITY, 0.0f64, 0.0f64);
+    for body in view.topology.bodies.iter() {
+        let masses = body
+            .iter()
+            .filter(|&&i| !view.model.pinned[i as usize])
+            .map(|&i| view.model.mass[i as usize]);
+        let (least, most) = masses
+            .fold((f64::INFINITY, 0.0f64), |(least, most), mass| (least.min(mass), most.max(mass)));
+        ratio = ratio.max(most / lightest).max(heaviest / least);
+        (lightest, heaviest) = (lightest.min(least), heaviest.max(most));
+    }
+    ratio
 }
 
 /// The spread of all velocities, over the shortest stride. Motion that everything shares is free.

@@ -26,11 +26,17 @@ const OVER_RELAXATION: f64 = 1.3;
 /// A contact this close to a pin, as a share of its edge, is left to the gate.
 const LEAST_LEVERAGE: f64 = 1e-3;
 
-/// A pair that does not touch yet is a contact if it comes within this many thicknesses.
-const CLOSING: f64 = 1.1;
+/// A pair that is far or fast is a contact only if it comes within this many thicknesses.
+const CLOSING: f64 = 1.01;
 
-/// A repair aims at least this many floors apart, so that an inexact solve still clears the gate.
+/// A pair is fast if it moves by this share of its thickness in a substep.
+const FAST: f64 = 0.2;
+
+/// A repair parts a pair towards this many floors, so that an inexact solve still clears the gate, ...
 const SAFE_FLOORS: f64 = 3.0;
+
+/// ... but by no more than this share of how far it was closing, so that it adds no energy.
+const REBOUND: f64 = 0.25;
 
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
 const GENTLE: f64 = 0.002;
@@ -104,14 +110,21 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
         is_pressing: bool,
     ) -> Option<Closest<D>> {
         let motion = &self.nearby.motion;
-        if closest.distance >= TOUCH * thickness {
-            let [a, b, c, d]: [f64; 4] =
-                from_fn(|k| closest.normal.dot(motion.shift(pair.slots()[k])));
-            if closest.distance + a.min(b) - c.max(d) >= CLOSING * thickness {
-                return None;
+        let is_far = closest.distance >= TOUCH * thickness;
+        if is_far || (!is_pressing && closest.distance > CLOSING * thickness) {
+            let [a, b, c, d]: [Vector<D>; 4] = from_fn(|k| motion.shift(pair.slots()[k]));
+            let travel = a.lerp(b, closest.along[0]) - c.lerp(d, closest.along[1]);
+            // The normal at the start would deflect a fast pair that only passes close.
+            if is_far || travel.length_squared() > (FAST * thickness) * (FAST * thickness) {
+                let along = |shift: Vector<D>| closest.normal.dot(shift);
+                if closest.distance + along(a).min(along(b)) - along(c).max(along(d))
+                    >= CLOSING * thickness
+                {
+                    return None;
+                }
+                closest = motion.first_approach(pair, CLOSING * thickness)?;
+                closest.distance = motion.start.separation(pair, &closest);
             }
-            closest = motion.first_approach(pair, CLOSING * thickness)?;
-            closest.distance = motion.start.separation(pair, &closest);
         }
         let is_needed = is_pressing || !self.is_shadowed(pair, &closest);
         (is_needed && !self.step.topology.is_kin(pair)).then_some(closest)
@@ -202,10 +215,13 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
         let safe = SAFE_FLOORS * model.floor(pair);
         let thickness =
             if self.step.topology.is_kin(pair) { safe } else { model.thickness(pair).max(safe) };
-        let goal = start.closest(pair).distance.clamp(safe, thickness);
+        let (distance, separation) =
+            (start.closest(pair).distance, start.separation(pair, &hazard.closest));
+        let closing = (distance - self.nearby.motion.end.separation(pair, &hazard.closest)).abs();
+        let goal = distance.clamp(safe, thickness).min(distance + REBOUND * closing);
         let Draft { mut row, carried, .. } =
             self.draft(pair, &hazard.closest, thickness, model.friction_and_restitution(pair).0)?;
-        row.target[0] = (goal - start.separation(pair, &hazard.closest)) * self.rate;
+        row.target[0] = (goal - separation) * self.rate;
         row.target -= to_local(&row.normal.basis(), carried);
         Some(row)
     }

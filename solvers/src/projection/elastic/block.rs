@@ -25,7 +25,16 @@ const NEWTON_STEPS: usize = 6;
 const SWEEP_TOLERANCE: f64 = 0.02;
 
 /// The least pivot, times the block's mass. A link that drags the whole block has 1 or more.
-const LEAST_PIVOT: f64 = 0.25;
+const LEAST_PIVOT: f64 = 0.1;
+
+/// What makes redundant rods, and a straight rope between two pins, solvable. It slows their
+/// convergence and does not change what is converged to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Softening {
+    /// Added to the diagonal, so that links which cannot all keep their length share the error.
+    pub each_row: f64,
+    pub least_pivot: f64,
+}
 
 /// What a block reads and writes.
 pub(super) struct Context<'a, const D: usize> {
@@ -56,9 +65,7 @@ pub(super) struct Block<const D: usize> {
     pub links: Vec<LinkRow<D>>,
     bends: Vec<BendRow<D>>,
     soft_bends: Vec<SoftBend>,
-    /// No pivot is taken below this, so that redundant rods and a straight rope between two pins can
-    /// be solved. It slows their convergence and does not change what is converged to.
-    least_pivot: f64,
+    softening: Softening,
     /// For a path with no bend rows.
     chain: Option<Chain>,
     /// For slack steps and for taut ones, made on first use.
@@ -78,8 +85,10 @@ impl<const D: usize> Block<D> {
             .chain(bends.iter().flat_map(|row| row.inverse_mass));
         let mass: f64 = inverses.filter(|&inverse| inverse > 0.0).map(f64::recip).sum();
         let least_pivot = LEAST_PIVOT / mass;
+        let softening =
+            Softening { each_row: least_pivot / (links.len() + bends.len()) as f64, least_pivot };
         let chain = (is_path && bends.is_empty()).then(|| Chain::new(links.len()));
-        Self { links, bends, soft_bends, least_pivot, chain, frames: [None, None] }
+        Self { links, bends, soft_bends, softening, chain, frames: [None, None] }
     }
 
     pub fn particles(&self) -> impl Iterator<Item = u32> {
@@ -148,7 +157,7 @@ impl<const D: usize> Block<D> {
         let mut found: f64 = 0.0;
         for _ in 0..NEWTON_STEPS {
             let slack = match &mut self.chain {
-                Some(chain) => chain.step(&mut self.links, self.least_pivot, context),
+                Some(chain) => chain.step(&mut self.links, self.softening, context),
                 None => self.step_frame(false, context),
             };
             let change = slack.or_else(|| self.step_frame(true, context)).unwrap_or(0.0);
@@ -163,6 +172,6 @@ impl<const D: usize> Block<D> {
     fn step_frame(&mut self, is_taut: bool, context: &Context<'_, D>) -> Option<f64> {
         let frame = self.frames[usize::from(is_taut)]
             .get_or_insert_with(|| Box::new(Frame::new(&self.links, &self.bends, is_taut)));
-        frame.step(&mut self.links, &mut self.bends, self.least_pivot, context)
+        frame.step(&mut self.links, &mut self.bends, self.softening, context)
     }
 }

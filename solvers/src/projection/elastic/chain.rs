@@ -3,7 +3,7 @@
 
 use sinew_core::Vector;
 
-use super::block::{Context, TAUT};
+use super::block::{Context, Softening, TAUT};
 use super::row::LinkRow;
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ impl Chain {
     pub fn step<const D: usize>(
         &mut self,
         links: &mut [LinkRow<D>],
-        least_pivot: f64,
+        softening: Softening,
         context: &Context<'_, D>,
     ) -> Option<f64> {
         let (duration, rate) = (context.duration, 1.0 / context.duration);
@@ -35,9 +35,8 @@ impl Chain {
             let equation = row.equation(rate);
             let coupling = row.inverse_mass[0] * direction.dot(row.span.direction);
             eliminated[i.saturating_sub(1)][1] = coupling * inverse_pivot;
-            let diagonal = row.mobility() + equation.compliance;
-            let pivot = diagonal - coupling * coupling * inverse_pivot;
-            inverse_pivot = 1.0 / if pivot > least_pivot { pivot } else { least_pivot };
+            let diagonal = row.mobility() + equation.compliance + softening.each_row;
+            inverse_pivot = 1.0 / (diagonal - coupling * coupling * inverse_pivot);
             partial = (coupling * partial - equation.error) * inverse_pivot;
             eliminated[i] = [partial, 0.0];
             (direction, behind) = (row.span.direction, ahead);

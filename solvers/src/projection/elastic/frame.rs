@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use sinew_core::Vector;
 
-use super::block::{Context, TAUT};
+use super::block::{Context, Softening, TAUT};
 use super::row::{BendRow, LinkRow};
 use crate::linear::Envelope;
 
@@ -112,7 +112,7 @@ impl<const D: usize> Frame<D> {
         &mut self,
         links: &mut [LinkRow<D>],
         bends: &mut [BendRow<D>],
-        least_pivot: f64,
+        softening: Softening,
         context: &Context<'_, D>,
     ) -> Option<f64> {
         for (index, row) in links.iter_mut().enumerate() {
@@ -120,7 +120,7 @@ impl<const D: usize> Frame<D> {
             row.turn_to(self.relative[index], context.duration);
         }
         for _ in 0..GUESSES {
-            self.solve(links, bends, least_pivot, context);
+            self.solve(links, bends, softening, context);
             let mut underestimated = false;
             for (&source, impulse) in self.sources.iter().zip(&self.impulses) {
                 if let Source::Link(index, 0) = source {
@@ -162,7 +162,7 @@ impl<const D: usize> Frame<D> {
         &mut self,
         links: &[LinkRow<D>],
         bends: &[BendRow<D>],
-        least_pivot: f64,
+        softening: Softening,
         context: &Context<'_, D>,
     ) {
         let duration = context.duration;
@@ -185,7 +185,7 @@ impl<const D: usize> Frame<D> {
                 }
             };
             (self.gradients[row], self.impulses[row]) = (gradients, -error);
-            self.matrix.add(row, row, compliance);
+            self.matrix.add(row, row, compliance + softening.each_row);
         }
         for coupling in &self.couplings {
             let [a, b] = [0, 1]
@@ -196,7 +196,7 @@ impl<const D: usize> Frame<D> {
                 coupling.inverse_mass * a.dot(b),
             );
         }
-        self.matrix.factor(least_pivot);
+        self.matrix.factor(softening.least_pivot);
         self.matrix.solve(&mut self.impulses);
     }
 }

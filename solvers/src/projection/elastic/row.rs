@@ -10,9 +10,13 @@ use sinew_core::{Link, Vector};
 use super::Context;
 use crate::elements::{Joint, Span};
 
-/// Share of a rod's error, or of a strain past its limit, that is removed in each substep. Error
-/// that the substep itself would cause is always prevented in full.
+/// Most of a rod's error, or of a strain past its limit, that is removed in a substep. Error that
+/// the substep itself would cause is always prevented in full.
 const RECOVERY: f64 = 0.2;
+
+/// The same per second, where the solve is direct. The velocity that removes an error is energy
+/// from nowhere, and must not grow as the substeps shrink.
+const RECOVERY_RATE: f64 = 60.0;
 
 /// An element's equation, for one length of substep.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +38,9 @@ impl Law {
         takes_turns: bool,
     ) -> Self {
         if stiffness == f64::INFINITY {
-            return Self { recovery: RECOVERY, compliance: 0.0 };
+            let recovery =
+                if takes_turns { RECOVERY } else { RECOVERY.min(RECOVERY_RATE * duration) };
+            return Self { recovery, compliance: 0.0 };
         }
         let unresolved = (duration * duration * stiffness * mobility).min(1e30);
         let share = unresolved / (1.0 + unresolved * if takes_turns { RECOVERY } else { 1.0 });
@@ -96,7 +102,9 @@ impl<const D: usize> LinkRow<D> {
         self.target = length - self.law.recovery * (length - self.rest);
         if self.max_strain < f64::INFINITY {
             let [least, most] = [-1.0, 1.0].map(|sign| self.rest * (1.0 + sign * self.max_strain));
-            let eased = |limit: f64| length + RECOVERY * (limit - length);
+            let eased = |limit: f64| {
+                length + RECOVERY.min(RECOVERY_RATE * context.duration) * (limit - length)
+            };
             self.limits = [least.min(eased(least)), most.max(eased(most))];
         }
     }
