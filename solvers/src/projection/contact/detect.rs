@@ -35,7 +35,8 @@ const FAST: f64 = 0.2;
 /// A repair parts a pair towards this many floors, so that an inexact solve still clears the gate, ...
 const SAFE_FLOORS: f64 = 3.0;
 
-/// ... but by no more than this share of how far it was closing, so that it adds no energy.
+/// ... but by no more than this share of how far it was closing, so that it adds no energy. The
+/// share triples with each round, for a light thing caught between heavy ones, which barely move.
 const REBOUND: f64 = 0.25;
 
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
@@ -210,7 +211,7 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
     }
 
     /// The equation that clears a hazard: along its normal, end no closer than the pair began.
-    pub fn repair(&self, hazard: &Hazard<D>) -> Option<Row<D>> {
+    pub fn repair(&self, hazard: &Hazard<D>, round: u32) -> Option<Row<D>> {
         let (model, start, pair) = (self.step.model, &self.nearby.motion.start, hazard.pair);
         let safe = SAFE_FLOORS * model.floor(pair);
         let thickness =
@@ -218,7 +219,9 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
         let (distance, separation) =
             (start.closest(pair).distance, start.separation(pair, &hazard.closest));
         let closing = (distance - self.nearby.motion.end.separation(pair, &hazard.closest)).abs();
-        let goal = distance.clamp(safe, thickness).min(distance + REBOUND * closing);
+        let goal = distance
+            .clamp(safe, thickness)
+            .min(distance + REBOUND * f64::from(3u32.saturating_pow(round)) * closing);
         let Draft { mut row, carried, .. } =
             self.draft(pair, &hazard.closest, thickness, model.friction_and_restitution(pair).0)?;
         row.target[0] = (goal - separation) * self.rate;

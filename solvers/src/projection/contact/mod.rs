@@ -215,7 +215,7 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
         let (detector, mut added) = (Detector::new(step), false);
         for hazard in hazards {
             if let Some((tile, _)) = step.surroundings.locate(hazard.pair)
-                && let Some(row) = detector.repair(hazard)
+                && let Some(row) = detector.repair(hazard, self.repairs)
             {
                 self.tiles[tile].rows.push(row);
                 added = true;

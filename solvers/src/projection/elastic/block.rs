@@ -155,12 +155,20 @@ impl<const D: usize> Block<D> {
     /// Solves the block for the present drift, and returns the error that it found.
     pub fn sweep(&mut self, context: &Context<'_, D>) -> f64 {
         let mut found: f64 = 0.0;
+        // Stiff bends will undo any kink in the drift. Links linearised along the kink would first
+        // thrust the whole beam apart to make up their length, so that is done before they turn.
+        if !self.bends.is_empty() && self.links.iter().any(|row| row.has_turned(context)) {
+            found = self
+                .step_frame(false, false, context)
+                .or_else(|| self.step_frame(true, false, context))
+                .unwrap_or(0.0);
+        }
         for _ in 0..NEWTON_STEPS {
             let slack = match &mut self.chain {
                 Some(chain) => chain.step(&mut self.links, self.softening, context),
-                None => self.step_frame(false, context),
+                None => self.step_frame(false, true, context),
             };
-            let change = slack.or_else(|| self.step_frame(true, context)).unwrap_or(0.0);
+            let change = slack.or_else(|| self.step_frame(true, true, context)).unwrap_or(0.0);
             found = found.max(change);
             if 0.5 * change * change < NEWTON_TOLERANCE {
                 break;
@@ -169,9 +177,9 @@ impl<const D: usize> Block<D> {
         found / SWEEP_TOLERANCE
     }
 
-    fn step_frame(&mut self, is_taut: bool, context: &Context<'_, D>) -> Option<f64> {
+    fn step_frame(&mut self, is_taut: bool, turns: bool, context: &Context<'_, D>) -> Option<f64> {
         let frame = self.frames[usize::from(is_taut)]
             .get_or_insert_with(|| Box::new(Frame::new(&self.links, &self.bends, is_taut)));
-        frame.step(&mut self.links, &mut self.bends, self.softening, context)
+        frame.step(&mut self.links, &mut self.bends, self.softening, turns, context)
     }
 }

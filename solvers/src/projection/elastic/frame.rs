@@ -107,17 +107,19 @@ impl<const D: usize> Frame<D> {
     }
 
     /// Returns the most that it changed a link's vector, as a share of its length. A slack frame
-    /// does not take a step that would be taut.
+    /// does not take a step that would be taut. Without `turns` the links keep their last directions.
     pub fn step(
         &mut self,
         links: &mut [LinkRow<D>],
         bends: &mut [BendRow<D>],
         softening: Softening,
+        turns: bool,
         context: &Context<'_, D>,
     ) -> Option<f64> {
         for (index, row) in links.iter_mut().enumerate() {
             (self.assumed[index], self.relative[index]) = (0.0, row.relative(context));
-            row.turn_to(self.relative[index], context.duration);
+            let advance = if turns { LinkRow::turn_to } else { LinkRow::slide_to };
+            advance(row, self.relative[index], context.duration);
         }
         for _ in 0..GUESSES {
             self.solve(links, bends, softening, context);

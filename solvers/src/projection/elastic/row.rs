@@ -18,6 +18,9 @@ const RECOVERY: f64 = 0.2;
 /// from nowhere, and must not grow as the substeps shrink.
 const RECOVERY_RATE: f64 = 60.0;
 
+/// Radians of turn that are noticeable: they add a strain of 5e-5.
+const TURNED: f64 = 0.01;
+
 /// An element's equation, for one length of substep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Law {
@@ -119,6 +122,18 @@ impl<const D: usize> LinkRow<D> {
     #[inline(always)]
     pub fn turn_to(&mut self, relative: Vector<D>, duration: f64) {
         self.span = Span::new(self.start + relative * duration);
+    }
+
+    /// Whether the present drift would turn the link noticeably from `span`.
+    pub fn has_turned(&self, context: &Context<'_, D>) -> bool {
+        let aside =
+            (self.start + self.relative(context) * context.duration).across(self.span.direction);
+        (aside * self.span.inverse_length).length_squared() > TURNED * TURNED
+    }
+
+    /// Like [`Self::turn_to`], but keeps the direction, and so leaves out the length that turning adds.
+    pub fn slide_to(&mut self, relative: Vector<D>, duration: f64) {
+        self.span.length = self.span.direction.dot(self.start + relative * duration);
     }
 
     /// The link's equation at `span`, for `rate` substeps a second.
