@@ -80,12 +80,15 @@ fn thread_count_does_not_change_what_the_gate_holds() {
 #[test]
 fn thread_count_does_not_change_impacts_at_a_coarse_step() {
     let scene = tangle(10, 5.0, 3).solver("substeps = 4").scene();
-    assert_below(compare_threads(&scene, 0.15).energy(), 0.8 * Run::new(&scene).energy());
+    let mut run = compare_threads(&scene, 0.15);
+    assert!(run.repairs > 0);
+    assert_below(run.energy(), 0.8 * Run::new(&scene).energy());
 }
 
 #[test]
 fn caches_do_not_change_violent_impacts() {
     let (run, _) = compare_caches(&tangle(3, 12.0, 1).solver("substeps = 4").scene(), 1.0);
+    assert!(run.repairs > 0);
     assert_below(run.speed(), 3.0);
     let (run, _) = compare_caches(&pile(2, 6, 0.02, 50.0).scene(), 0.5);
     assert_below(run.speed(), 3.0);

@@ -1,4 +1,4 @@
-//! Ropes that are asked for more than they can give yield, and never turn the load into energy.
+//! Bodies that are asked for more than they can give yield, and never turn the load into energy.
 
 use crate::support::{Draft, assert_at, assert_below, assert_near, greatest, tangle, xy};
 
@@ -52,4 +52,51 @@ fn tangle_thrown_too_fast_for_its_substeps_recovers() {
     run.trace(0.5, |run| assert_below(run.strain(), 10.0));
     assert_below(run.strain(), 0.05);
     assert_below(run.speed(), 3.0);
+}
+
+#[test]
+fn small_square_with_one_brace_too_many_survives_a_hard_landing() {
+    let sides = "{ ends = [0, 1] }, { ends = [1, 2] }, { ends = [2, 3] }, { ends = [3, 0] }";
+    let braces = "{ ends = [0, 2], collide = false }, { ends = [1, 3], collide = false }";
+    let corners = "[(0.005, 0.03), (0.001, 0.035), (-0.004, 0.031), (0, 0.026)]";
+    for (dimension, speed) in [(2, 0), (2, 30), (3, 0), (3, 30)] {
+        let body = format!("points = {corners}; rods = [{sides}, {braces}]; mass = 0.006");
+        let keys = format!("{body}; radius = 0.0005; velocity = (0, -{speed})");
+        let mut run = Draft::new(dimension).ground("").object("network", "square", &keys).start();
+        let energy = run.energy();
+        run.trace(0.5, |run| assert_below(run.energy(), 1.001 * energy));
+        assert_below(run.strain(), 0.001);
+        assert_below(run.top(), 0.01);
+    }
+}
+
+#[test]
+fn stiff_finely_cut_wire_swings_without_gaining_energy() {
+    let wire = "points = [(0, 0.05), (0.05, 0.05)]; segments = 34; pins = [0]; radius = 1e-4";
+    for (dimension, speed) in [(2, 1.5), (3, 0.08)] {
+        let keys = format!("{wire}; density = 1; bend = 8e-4; velocity = (0, -{speed})");
+        let mut run = Draft::new(dimension).object("strand", "wire", &keys).start();
+        let energy = run.energy();
+        let depths = run.trace(0.5, |run| {
+            assert_below(run.energy(), 1.001 * energy);
+            0.05 - run.at(34)[1]
+        });
+        assert_near(greatest(depths), 0.05, 0.002);
+    }
+}
+
+#[test]
+fn light_thread_under_a_falling_weight_needs_no_hold() {
+    let mut run = Draft::new(2)
+        .ground("")
+        .bead("weight", xy(0.003, 0.3), "mass = 10")
+        .object(
+            "strand",
+            "thread",
+            "points = [(-0.1, 0.002), (0.1, 0.002)]; segments = 20; radius = 0.002",
+        )
+        .start();
+    run.until(1.0);
+    assert_eq!(run.held, 0);
+    assert_near(run.at(0)[1], 0.014, 0.003);
 }

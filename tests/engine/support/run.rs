@@ -28,6 +28,8 @@ pub struct Run {
     pub simulation: Simulation,
     /// The last tick's report.
     pub report: Report,
+    /// Rounds of repair so far.
+    pub repairs: u64,
     /// Holds so far.
     pub held: u64,
     /// Each scripted object that has been blocked so far, with what blocked it.
@@ -41,7 +43,13 @@ impl Run {
 
     pub fn with(scene: &Scene, registry: &Registry, executor: Executor) -> Self {
         let simulation = scene.start(registry, executor).unwrap_or_else(|error| panic!("{error}"));
-        Self { simulation, report: Report::default(), held: 0, blocked: BTreeSet::new() }
+        Self {
+            simulation,
+            report: Report::default(),
+            repairs: 0,
+            held: 0,
+            blocked: BTreeSet::new(),
+        }
     }
 
     /// Opens a file in `fixtures/scenes`, with overrides.
@@ -58,6 +66,7 @@ impl Run {
             panic!("overlap at tick {}: {overlap:?}", self.simulation.tick());
         }
         assert_eq!(self.report.refused, []);
+        self.repairs += self.report.repairs;
         self.held += self.report.held;
         let names = read!(self, world => &world.model().names);
         let named = |pair: &[u32; 2]| pair.map(|object| names[object as usize].clone());
