@@ -33,6 +33,7 @@ pub(super) struct Cell {
     /// Whether this is one edge joined to no other, so that only its ends can meet each other.
     pub is_lone_edge: bool,
     pub is_plane: bool,
+    pub has_unpinned: bool,
     /// The rig that every node is fixed to, if there is one.
     pub mount: Option<u32>,
     /// The greatest radius and core of any node.
@@ -87,6 +88,7 @@ impl Cell {
         self.probes = probes.fold(0, |bits, (slot, _)| bits | 1 << slot);
         self.is_lone_edge = self.edge_count == 1 && self.nodes().iter().all(is_end);
         self.is_plane = model.is_plane(self.nodes[0]);
+        self.has_unpinned = self.nodes().iter().any(|&node| model.mount(node).is_none());
         let mount = model.mount(self.nodes[0]);
         self.mount = mount.filter(|_| self.nodes().iter().all(|&node| model.mount(node) == mount));
         self.radius = self.nodes().iter().map(|&node| model.radius_of(node)).fold(0.0, f64::max);

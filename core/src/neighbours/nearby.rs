@@ -3,12 +3,17 @@
 //! Tiles are cut when a run of substeps opens, from the positions then, so they do not depend on
 //! the age of the lists.
 
+use super::cell::Cell;
 use super::{Entry, Neighbours};
 use crate::geometry::halve;
 use crate::{Closest, Groups, Motion, Pair, Placement, TOUCH, Topology, Vector};
 
 /// Most cells in a tile: some 500 particles, or tens of microseconds for a sweep of their contacts.
 const TILE_CELLS: usize = 64;
+
+/// Cells are placed on a grid of this many radii for cutting. Otherwise the least tremor would move
+/// some to another tile, change the order of the solve, and so keep a resting pile trembling.
+const TILE_GRID: f64 = 16.0;
 
 /// Candidates that are measured before any is handed on. Their square roots then overlap, and the
 /// batch still fits the first-level cache.
@@ -52,16 +57,21 @@ impl Tiles {
 }
 
 impl<const D: usize> Neighbours<D> {
-    /// Cuts the cells that can move into tiles.
+    /// Cuts the cells into tiles. Sleeping ones are cut too and then left out, so that an island
+    /// which falls asleep does not change the order of the solve for those still settling.
     pub fn cut_tiles(&mut self, at: &Placement<'_, D>, inverse_mass: &[f64]) {
-        let is_free = |&node: &u32| inverse_mass.get(node as usize).is_some_and(|&w| w > 0.0);
-        let free =
-            self.cells.all.iter().zip(0..).filter(|(cell, _)| cell.nodes().iter().any(is_free));
-        let mut items: Vec<_> = free
-            .map(|(cell, index)| (at.at(cell.nodes()[cell.nodes().len() / 2]), index))
-            .collect();
+        let place = |cell: &Cell| {
+            let grid = TILE_GRID * cell.radius;
+            Vector(at.at(cell.nodes()[cell.nodes().len() / 2]).0.map(|x| (x / grid).round() * grid))
+        };
+        let movable = self.cells.all.iter().zip(0..).filter(|(cell, _)| cell.has_unpinned);
+        let mut items: Vec<_> = movable.map(|(cell, index)| (place(cell), index)).collect();
         self.tiles = Tiles { of_cell: vec![None; self.cells.all.len()], ..Tiles::default() };
         self.tiles.cut(&mut items);
+        let is_free = |&node: &u32| inverse_mass.get(node as usize).is_some_and(|&w| w > 0.0);
+        for (cell, tile) in self.cells.all.iter().zip(&mut self.tiles.of_cell) {
+            *tile = tile.filter(|_| cell.nodes().iter().any(is_free));
+        }
         self.tiles.sort_entries(&self.entries);
     }
 

@@ -24,7 +24,7 @@ const STRIDE_LINKS: f64 = 0.5;
 const EASY_RATIO: f64 = 20.0;
 
 /// The share of its thickness by which a contact may be squeezed before the support rate rises, ...
-const SQUEEZE: f64 = 0.2;
+const SQUEEZE: f64 = 0.25;
 
 /// ... by this factor in a tick at most, so that a passing blow does not set it.
 const RISE: f64 = 1.15;

@@ -13,15 +13,18 @@ use crate::projection::{WARM_START, pace};
 
 /// Share of an overlap, or of a sticking contact's slip, that is undone in a substep. It must stay
 /// below the share that the warm start forgets, or the slow modes of a deep pile ring.
-const RECOVERY: f64 = 0.05;
+const RECOVERY: f64 = 0.04;
 
 /// A contact with something fixed recovers this many times as fast. It carries the whole pile, often
 /// on half the thickness, and has no slow mode of its own.
 const ANCHORED: f64 = 3.0;
 
+/// Its squeeze counts this many times, since sinking into the ground is what the eye catches.
+const IN_PLAIN_SIGHT: f64 = 1.5;
+
 /// A lasting contact between free things is over-corrected by this factor, which carries a load
-/// through a pile in fewer passes. From about 1.6 the pile jitters.
-const OVER_RELAXATION: f64 = 1.3;
+/// through a pile in fewer passes. From about 1.4 a deep pile trembles.
+const OVER_RELAXATION: f64 = 1.2;
 
 /// A contact this close to a pin, as a share of its edge, is left to the gate.
 const LEAST_LEVERAGE: f64 = 1e-3;
@@ -184,7 +187,9 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
             }
             row.impulse = last * if last[0] > 0.0 { WARM_START } else { 0.0 };
             row.mass *= if is_anchored { 1.0 } else { OVER_RELAXATION };
-            tile.squeeze = tile.squeeze.max(-gap * leverage / thickness);
+            tile.squeeze = tile
+                .squeeze
+                .max(-gap * leverage / thickness * if is_anchored { IN_PLAIN_SIGHT } else { 1.0 });
         } else if -velocity[0] > self.settling_speed + GENTLE * thickness * self.rate {
             tile.impacts.push((
                 tile.rows.len(),

@@ -20,7 +20,7 @@ use super::pace;
 const SWEEPS: (u32, u32) = (2, 4);
 
 /// Passes over the contacts in a sweep. A block of elements is solved at once, but a load crosses a
-/// pile one contact at a time.
+/// pile one contact at a time. Each pass covers every tile, or their seams would be soft.
 const PASSES: usize = 3;
 
 /// Runs of rows that a pass takes side by side. More hide more latency, but carry a load less far.
@@ -61,6 +61,20 @@ struct Tile<const D: usize> {
 }
 
 impl<const D: usize> Tile<D> {
+    /// Solves each row once, and returns the most that any moved, as a share of its thickness.
+    fn pass(&mut self, drift: Shared<'_, Vector<D>>, inverse_mass: &[f64]) -> f64 {
+        let mut most = 0.0;
+        interleaved(
+            &mut self.rows,
+            #[inline(always)]
+            |row| {
+                let moved = row.solve(drift, inverse_mass);
+                most = if moved > most { moved } else { most };
+            },
+        );
+        most
+    }
+
     /// Moves what the last substep's contacts should pass on into `previous`.
     fn retire(&mut self) {
         // An impact's impulse says nothing about the next substep.
@@ -131,16 +145,7 @@ impl<const D: usize> Contacts<D> {
         let mut moved = 0.0;
         for _ in 0..PASSES {
             moved = self.run(step.exec, &mut step.proposal.drift, |tile, drift| {
-                let mut most = 0.0;
-                interleaved(
-                    &mut tile.rows,
-                    #[inline(always)]
-                    |row| {
-                        let moved = row.solve(drift, inverse_mass);
-                        most = if moved > most { moved } else { most };
-                    },
-                );
-                most
+                tile.pass(drift, inverse_mass)
             });
         }
         constraints
