@@ -100,8 +100,7 @@ fn find_kin<const D: usize>(model: &Model<D>, links_at: &Groups) -> (Groups, Opt
             found.extend((particle != origin).then_some((origin, particle)));
             for &link in &links_at[particle] {
                 let link = &model.links[link as usize];
-                let (distance, next) =
-                    (f64::from_bits(!key) + link.rest, other_end(link.ends, particle));
+                let (distance, next) = (f64::from_bits(!key) + link.rest, link.far_end(particle));
                 // A wall needs no kin of its own, however finely it is drawn.
                 if distance < range && !(is_fixed(origin) && is_fixed(particle) && is_fixed(next)) {
                     frontier.push((!distance.to_bits(), next));

@@ -1,5 +1,7 @@
 //! The elastic elements, in physical units.
 
+use crate::topology::other_end;
+
 /// A spring or rod between two particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -27,6 +29,11 @@ impl Link {
     /// A colliding link that keeps its length.
     pub fn rod(ends: [u32; 2], rest: f64) -> Self {
         Self::spring(ends, rest, f64::INFINITY)
+    }
+
+    /// The end that is not `near`, which must be one of the two.
+    pub fn far_end(&self, near: u32) -> u32 {
+        other_end(self.ends, near)
     }
 
     /// Whether the link keeps its length.

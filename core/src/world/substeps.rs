@@ -15,6 +15,9 @@ use crate::{Placement, Stage, Stages, Substep, Surroundings, Vector, sleep};
 /// chain reaction.
 const REPAIR_ROUNDS: usize = 12;
 
+/// The same once a script has been blocked in the tick. What it is crushing cannot be repaired.
+const BLOCKED_ROUNDS: usize = 2;
+
 /// Most sweeps of the constraints when there is no contact response to drive them.
 const LONE_SWEEPS: usize = 16;
 
@@ -162,6 +165,7 @@ impl<'a, const D: usize> Tick<'a, D> {
 
     /// Lets the stages propose and repair, then leaves the ends at a motion that is certified.
     fn solve(&mut self) -> Holds {
+        let rounds = if self.report.blocked.is_empty() { REPAIR_ROUNDS } else { BLOCKED_ROUNDS };
         let (mut step, Stages { integrator, constraints, responses }) = self.substep();
         integrator.propose(&mut step);
         constraints.iter_mut().for_each(|constraint| constraint.begin(&mut step));
@@ -180,14 +184,14 @@ impl<'a, const D: usize> Tick<'a, D> {
         let hazards = loop {
             step.surroundings.survey(&step.proposal.drift);
             let hazards = gate::hazards(step.exec, step.model, &step.surroundings.nearby());
-            if hazards.is_empty() || round == REPAIR_ROUNDS {
+            if hazards.is_empty() || round == rounds {
                 break hazards;
             }
             let repaired = responses
                 .iter_mut()
                 .any(|response| response.repair(&mut step, &hazards, constraints));
             repairs += u64::from(repaired);
-            round = if repaired { round + 1 } else { REPAIR_ROUNDS };
+            round = if repaired { round + 1 } else { rounds };
         };
         let holds = if hazards.is_empty() {
             Holds::default()

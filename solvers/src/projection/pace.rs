@@ -2,7 +2,7 @@
 
 use sinew_core::{Vector, View, WarmStart};
 
-/// Fewest substeps a second. It keeps the numerical damping of a swinging rope near 0.1% a second.
+/// Fewest substeps a second. A swinging rope then loses about 0.4% of its energy a second.
 const LEAST_RATE: f64 = 480.0;
 
 /// Most substeps a second that speed can call for. The gate keeps anything faster safe.

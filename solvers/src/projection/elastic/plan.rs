@@ -6,8 +6,8 @@ use super::block::{Block, SoftBend};
 use super::row::{BendRow, Law, LinkRow};
 
 /// A body is one block if factoring it takes at most this many multiplications a link, as for a
-/// truss or a sheet some 30 links wide, ...
-const DIRECT_COST: usize = 1_000;
+/// braced grid about ten particles wide, ...
+const DIRECT_COST: usize = 2_500;
 
 /// ... or if it has no more links than this, however they are joined.
 const DIRECT_LINKS: usize = 128;
@@ -59,7 +59,7 @@ impl<const D: usize> Planner<'_, '_, D> {
             body.iter().flat_map(|&particle| &self.bends_at[particle]).copied().collect();
         let has_soft_bends =
             bends.iter().all(|&bend| self.is_soft(&self.step.model.bends[bend as usize]));
-        let mut takes_turns = paths.len() > 1;
+        let takes_turns = paths.len() > 1;
         if takes_turns || !has_soft_bends {
             let legs = if takes_turns { self.breadth_first(body) } else { paths.concat() };
             let is_stiff =
@@ -83,11 +83,10 @@ impl<const D: usize> Planner<'_, '_, D> {
                 true,
             ));
         }
-        takes_turns = true;
         for &bend in bends.iter().filter(|&&bend| !self.bend_taken[bend as usize]) {
             self.blocks.push(Block::new(
                 Vec::new(),
-                vec![self.bend_row(bend, takes_turns)],
+                vec![self.bend_row(bend, true)],
                 Vec::new(),
                 false,
             ));
@@ -104,9 +103,7 @@ impl<const D: usize> Planner<'_, '_, D> {
             for &link in &links_at[start] {
                 let (mut path, mut at, mut next) =
                     (Vec::new(), start, Some(link).filter(|&link| !self.link_taken[link as usize]));
-                let far_end = |link: u32, near: u32| {
-                    model.links[link as usize].ends.iter().sum::<u32>() - near
-                };
+                let far_end = |link: u32, near: u32| model.links[link as usize].far_end(near);
                 visited.clear();
                 while let Some(link) = next {
                     // Only a start or a junction can be come back to.
@@ -142,7 +139,7 @@ impl<const D: usize> Planner<'_, '_, D> {
             next += 1;
             if done.insert(at) {
                 for &link in &links_at[at] {
-                    let far = model.links[link as usize].ends.iter().sum::<u32>() - at;
+                    let far = model.links[link as usize].far_end(at);
                     if !done.contains(&far) {
                         queue.push(far);
                         legs.extend((self.mobility([at, far]) > 0.0).then_some((link, [at, far])));
