@@ -150,3 +150,19 @@ fn pile_at_one_coarse_substep_lands_without_tunnelling() {
     }
     assert_below(greatest((0..5).map(|s| run.centre(&format!("noodle {s}"))[1])), 0.06);
 }
+
+#[test]
+fn script_that_backs_away_is_not_held_by_what_chases_it() {
+    let lift = "motion = [{ at = 0 }, { at = 1, offset = (0, 0.01) }]";
+    let beads = "points = [(0, 0.08), (0.1, 0.08), (0.2, 0.08), (0.3, 0.08)]";
+    let draft = Draft::new(2)
+        .object("wall", "lid", &format!("points = [(-1000, 0.1), (1000, 0.1)]; {lift}"))
+        .object("network", "beads", beads)
+        .ground("")
+        .solver("substeps = 1");
+    let mut run = jumping(draft.scene(), &[], 1);
+    run.trace(1.0, |run| assert_below(run.top(), run.centre("lid")[1]));
+    assert!(run.held > 20, "only {} holds", run.held);
+    assert!(run.blocked.is_empty(), "blocked: {:?}", run.blocked);
+    assert_at(run.centre("lid"), xy(0.0, 0.11), 1e-12);
+}

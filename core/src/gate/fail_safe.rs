@@ -4,6 +4,9 @@
 //! the pairs that touch it are checked again. A pair that does not move is safe because it was
 //! safe before, so this ends, and a pair is checked at most nine times. Rounds are synchronous, so
 //! the order of pairs does not matter.
+//!
+//! A script that is backing away drops last. Otherwise whatever it had crushed could hold it for
+//! ever by springing after it.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +14,7 @@ use super::{Hazard, certify};
 use crate::model::NONE;
 use crate::pair::obstacle_of;
 use crate::substep::Surroundings;
-use crate::{Pair, Shape};
+use crate::{Motion, Pair, Shape};
 
 /// Pairs in a piece of parallel work.
 const PAIR_CHUNK: usize = 1024;
@@ -39,10 +42,13 @@ pub(crate) fn hold_back<const D: usize>(
         let (mut lowered, mut rigs) = (Vec::new(), BTreeSet::new());
         let motion = world.ends.motion(world.start);
         for &pair in &failing {
-            for (slot, node) in
-                pair.slots().into_iter().enumerate().filter(|&(_, node)| motion.moves(node))
-            {
-                match model.mount(node).filter(|&rig| rig != NONE) {
+            let rig_of = |node: u32| model.mount(node).filter(|&rig| rig != NONE);
+            let movers =
+                pair.slots().into_iter().enumerate().filter(|&(_, node)| motion.moves(node));
+            let is_chased = movers.clone().any(|(_, node)| rig_of(node).is_none());
+            for (slot, node) in movers {
+                match rig_of(node) {
+                    Some(_) if is_chased && !advances(&motion, pair, slot) => {}
                     Some(rig) => {
                         rigs.insert(rig);
                         holds.blocked.insert([
@@ -83,6 +89,12 @@ pub(crate) fn hold_back<const D: usize>(
         failing = exec.ranges(pairs.len(), PAIR_CHUNK, check).concat();
     }
     holds
+}
+
+/// Whether the node in a pair's `slot` moves towards the other primitive.
+fn advances<const D: usize>(motion: &Motion<'_, D>, pair: Pair, slot: usize) -> bool {
+    let outward = motion.start.closest(pair).normal.dot(motion.shift(pair.slots()[slot]));
+    if slot < 2 { outward < 0.0 } else { outward > 0.0 }
 }
 
 fn halfway<const D: usize>(start: Shape<D>, end: Shape<D>) -> Shape<D> {
