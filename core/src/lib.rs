@@ -47,7 +47,8 @@ pub use model::{
 pub use neighbours::{Candidate, Nearby, TOUCH};
 pub use pair::Pair;
 pub use stage::{
-    Backend, Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage, Stages,
+    Backend, Constraint, ContactResponse, Controller, Force, Integrator, Mixed, Sample, Scheme,
+    Stage, Stages,
 };
 pub use state::{ContactForce, State, WarmStart};
 pub use substep::{Proposal, Substep, Surroundings};

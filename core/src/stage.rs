@@ -4,6 +4,8 @@
 //! Each is called once per stage, never per pair. A stage's own fields are scratch, which may be
 //! dropped between any two ticks; what must last goes in the [`WarmStart`](crate::WarmStart).
 
+use std::sync::Arc;
+
 use crate::{Controls, Hazard, Model, Substep, Vector, View};
 
 /// A force other than gravity and elasticity.
@@ -50,8 +52,45 @@ pub trait Backend<const D: usize>: Send + Sync {
     /// Makes the stages, with empty scratch.
     fn stages(&self) -> Stages<D>;
 
+    /// The same with another integrator, which answers for the springs and bends. A backend whose
+    /// other stages solve those must leave them out here.
+    fn stages_around(&self, integrator: Box<dyn Integrator<D>>) -> Stages<D> {
+        Stages { integrator, ..self.stages() }
+    }
+
     /// How many substeps the coming tick needs, when the scene does not say.
     fn substeps(&self, view: &View<'_, D>) -> u32;
+}
+
+/// An integrator that can stand in for any backend's own.
+pub trait Scheme<const D: usize>: Send + Sync {
+    /// Makes the integrator, with empty scratch.
+    fn integrator(&self) -> Box<dyn Integrator<D>>;
+
+    /// The fewest substeps that it needs in the coming tick, when the scene does not say.
+    fn substeps(&self, view: &View<'_, D>) -> u32;
+}
+
+/// A backend with its integrator replaced.
+pub struct Mixed<const D: usize> {
+    /// Gives every other stage.
+    pub backend: Arc<dyn Backend<D>>,
+    /// Gives the integrator.
+    pub scheme: Arc<dyn Scheme<D>>,
+}
+
+impl<const D: usize> Backend<D> for Mixed<D> {
+    fn stages(&self) -> Stages<D> {
+        self.stages_around(self.scheme.integrator())
+    }
+
+    fn stages_around(&self, integrator: Box<dyn Integrator<D>>) -> Stages<D> {
+        self.backend.stages_around(integrator)
+    }
+
+    fn substeps(&self, view: &View<'_, D>) -> u32 {
+        self.backend.substeps(view).max(self.scheme.substeps(view))
+    }
 }
 
 /// The stages of a substep, in the order in which they run.

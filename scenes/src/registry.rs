@@ -1,11 +1,12 @@
-//! The object kinds, forces and backends that a scene may name.
+//! The object kinds, forces, backends and integrators that a scene may name.
 //!
 //! Nothing is global and nothing registers itself: a program has what it put in its registry.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sinew_core::{Backend, Force};
+use sinew_core::{Backend, Force, Scheme};
+use sinew_solvers::Textbook;
 
 use crate::backends::Projection;
 use crate::compile::common;
@@ -86,6 +87,7 @@ pub(crate) struct Factories<const D: usize> {
     pub objects: Shelf<ObjectFactory<D>>,
     pub forces: Shelf<ForceFactory<D>>,
     pub backends: Shelf<BackendFactory<D>>,
+    pub integrators: Shelf<Arc<dyn Scheme<D>>>,
 }
 
 impl Registry {
@@ -101,7 +103,13 @@ impl Registry {
             .register_object::<Emitter>("emitter", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
-            .register_backend::<Projection>("projection", 1);
+            .register_backend::<Projection>("projection", 1)
+            .register_integrator("explicit-euler", 1, Textbook::ExplicitEuler)
+            .register_integrator("symplectic-euler", 1, Textbook::SymplecticEuler)
+            .register_integrator("midpoint", 1, Textbook::Midpoint)
+            .register_integrator("rk4", 1, Textbook::Rk4)
+            .register_integrator("verlet", 1, Textbook::Verlet)
+            .register_integrator("xpbd", 1, Textbook::Xpbd);
         registry
     }
 
@@ -143,6 +151,25 @@ impl Registry {
         self
     }
 
+    /// Adds an `integrator` for `[solver]`.
+    pub fn register_integrator<S: Scheme<2> + Scheme<3> + 'static>(
+        &mut self,
+        name: &'static str,
+        revision: u32,
+        scheme: S,
+    ) -> &mut Self {
+        let (plugin, scheme) =
+            (Plugin::new::<Keyless>(name, revision, Solver::schema()), Arc::new(scheme));
+        self.two.integrators.insert(name, (plugin.clone(), scheme.clone()));
+        self.three.integrators.insert(name, (plugin, scheme));
+        self
+    }
+
+    /// The integrators, in order of name.
+    pub fn integrators(&self) -> impl Iterator<Item = &Plugin> {
+        self.two.integrators.values().map(|(plugin, _)| plugin)
+    }
+
     /// The kinds of object, in order of name.
     pub fn objects(&self) -> impl Iterator<Item = &Plugin> {
         self.two.objects.values().map(|(plugin, _)| plugin)
@@ -157,6 +184,11 @@ impl Registry {
     pub fn backends(&self) -> impl Iterator<Item = &Plugin> {
         self.two.backends.values().map(|(plugin, _)| plugin)
     }
+}
+
+crate::parameters! {
+    /// An integrator, which has no keys of its own.
+    struct Keyless {}
 }
 
 impl Plugin {

@@ -8,6 +8,7 @@ mod determinism;
 mod elasticity;
 mod forces;
 mod gate;
+mod integrators;
 mod overload;
 mod piles;
 mod scripts;

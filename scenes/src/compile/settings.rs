@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use sinew_core::Backend;
 use sinew_core::limits::{MAX_RATE, MAX_SUBSTEPS};
+use sinew_core::{Backend, Mixed};
 
 use crate::document::{Data, Node, Span, names};
 use crate::fault::{excerpt, list};
@@ -52,6 +52,8 @@ parameters! {
     pub(crate) struct Solver {
         /// Which solver moves the particles.
         pub backend: String = default("projection"),
+        /// Replaces the backend's integrator. Left out, the backend uses its own.
+        pub integrator: Option<String>,
         /// Ticks a second. A tick is one frame, one hash and one batch of commands.
         pub rate: f64 = default(60.0).unit("Hz").at_least(0.001).at_most(MAX_RATE),
         /// Substeps in a tick. Left out, the backend chooses enough for the scene at each tick.
@@ -116,7 +118,17 @@ pub(crate) fn solver<const D: usize>(
         let (plugin, factory) = (factories.backends.get(solver.backend.as_str()))
             .ok_or_else(|| missing_backend(&solver.backend, &factories.backends).at("backend"))?;
         check::known_keys(table, plugin.keys())?;
-        Ok((solver, factory(table, &plugin.schema)?))
+        let mut backend = factory(table, &plugin.schema)?;
+        if let Some(name) = &solver.integrator {
+            let (_, scheme) = factories.integrators.get(name.as_str()).ok_or_else(|| {
+                let advice =
+                    format!("this build has {}", list(factories.integrators.keys().copied()));
+                Fault::new(format!("unknown integrator `{}`", excerpt(name)), advice)
+                    .at("integrator")
+            })?;
+            backend = Arc::new(Mixed { backend, scheme: scheme.clone() });
+        }
+        Ok((solver, backend))
     };
     read().map_err(|fault: Fault| scene.blame(table, &fault.owned_by("[solver]")))
 }

@@ -52,6 +52,16 @@ fn unknown_words_get_the_nearest_valid_one() {
 }
 
 #[test]
+fn unknown_integrator_lists_the_known_ones() {
+    refuses(
+        "backend =",
+        "integrator = 'rk5'\nbackend =",
+        6,
+        &["unknown integrator `rk5`", "`rk4`"],
+    );
+}
+
+#[test]
 fn backend_that_is_not_built_in_says_what_is() {
     let words = ["this build has `projection`", "`implicit-cg` and `impulse` are reserved names"];
     refuses("projection", "magic", 6, &["unknown backend `magic`", words[0], words[1]]);

@@ -16,16 +16,44 @@ const FOLDED: f64 = 1e-9;
 pub(crate) struct Joint<const D: usize>(pub Span<D>, pub Span<D>);
 
 impl<const D: usize> Joint<D> {
+    /// The joint at the middle one of three places.
+    pub fn at([a, b, c]: [Vector<D>; 3]) -> Self {
+        Self(Span::new(b - a), Span::new(c - b))
+    }
+
+    /// The force on each of the three particles. `velocity` gives theirs, for the dashpot.
+    #[inline]
+    pub fn forces(
+        &self,
+        stiffness: f64,
+        damping: f64,
+        velocity: impl Fn(usize) -> Vector<D>,
+    ) -> [Vector<D>; 3] {
+        let mut forces = self.gradient(self.turn() * (-stiffness / self.half_cosine()));
+        if damping > 0.0 {
+            for (_, gradient) in &self.axes()[1..] {
+                let rate: f64 = (0..3).map(|k| gradient[k].dot(velocity(k))).sum();
+                (0..3).for_each(|k| forces[k] -= gradient[k] * (damping * rate));
+            }
+        }
+        forces
+    }
+
+    /// The strain C = 4 sin(θ/4), for which the energy is ½ k C², and its gradient.
+    pub fn strain(&self) -> (f64, [Vector<D>; 3]) {
+        let quarter_cosine = (0.5 + 0.5 * self.half_cosine()).sqrt();
+        let (axis, gradient) = self.axes()[1];
+        let side = axis.dot(self.turn());
+        (
+            self.turn().length() / quarter_cosine,
+            gradient.map(|slope| slope * quarter_cosine.copysign(side)),
+        )
+    }
+
     /// The moment per unit of stiffness, as a vector towards the inside of the bend.
     #[inline]
     pub fn turn(&self) -> Vector<D> {
         self.1.direction - self.0.direction
-    }
-
-    /// The gradient of the energy at each of the three particles, for this stiffness.
-    #[inline]
-    pub fn energy_gradient(&self, stiffness: f64) -> [Vector<D>; 3] {
-        self.gradient(self.turn() * (stiffness / self.half_cosine()))
     }
 
     /// The tangent at the joint and then each direction of bending, the first of them along the
@@ -67,10 +95,6 @@ mod tests {
 
     use super::*;
 
-    fn joint<const D: usize>([a, b, c]: [Vector<D>; 3]) -> Joint<D> {
-        Joint(Span::new(b - a), Span::new(c - b))
-    }
-
     /// The energy by the law of cosines, which shares nothing with `Joint`.
     fn energy<const D: usize>([a, b, c]: [Vector<D>; 3]) -> f64 {
         let [p, q, r] = [b - a, c - b, c - a].map(Vector::length);
@@ -83,7 +107,9 @@ mod tests {
         for _ in 0..200 {
             let x: [Vector<D>; 3] =
                 from_fn(|_| Vector(from_fn(|_| random.random_range(-1.0..1.0))));
-            let (gradient, (axis, of_angle)) = (joint(x).energy_gradient(1.0), joint(x).axes()[1]);
+            let (gradient, (axis, of_angle)) =
+                (Joint::at(x).forces(-1.0, 0.0, |_| Vector::ZERO), Joint::at(x).axes()[1]);
+            let (strain, of_strain) = Joint::at(x).strain();
             for (particle, k) in (0..3).flat_map(|particle| (0..D).map(move |k| (particle, k))) {
                 let nudged = |by: f64| {
                     let mut x = x;
@@ -91,9 +117,11 @@ mod tests {
                     energy(x)
                 };
                 let slope = (nudged(1e-6) - nudged(-1e-6)) / 2e-6;
-                for force in
-                    [gradient[particle][k], of_angle[particle][k] * joint(x).turn().dot(axis)]
-                {
+                for force in [
+                    gradient[particle][k],
+                    strain * of_strain[particle][k],
+                    of_angle[particle][k] * Joint::at(x).turn().dot(axis),
+                ] {
                     assert!((slope - force).abs() < 1e-5 * (1.0 + slope.abs()), "{slope} {force}");
                 }
             }
@@ -110,7 +138,7 @@ mod tests {
     fn turning_as_a_whole_does_not_change_the_angle() {
         let x = [[0.0, 0.0], [1.0, 0.2], [1.5, 1.0]].map(Vector);
         let rate = |velocities: [Vector<2>; 3]| {
-            (0..3).map(|k| joint(x).axes()[1].1[k].dot(velocities[k])).sum::<f64>()
+            (0..3).map(|k| Joint::at(x).axes()[1].1[k].dot(velocities[k])).sum::<f64>()
         };
         assert!(rate(x.map(Vector::perpendicular)).abs() < 1e-15);
         assert!(

@@ -1,8 +1,10 @@
 //! The geometry and forces of the elastic elements, apart from any way of solving them.
 
 mod bend;
+mod forces;
 
 pub(crate) use bend::Joint;
+pub(crate) use forces::add_elastic_forces;
 
 use sinew_core::Vector;
 

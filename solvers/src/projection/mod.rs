@@ -7,9 +7,10 @@
 mod contact;
 mod elastic;
 mod pace;
-mod predictor;
 
-use sinew_core::{Backend, Stages, View};
+use sinew_core::{Backend, Integrator, Stages, View};
+
+use crate::integrators::Coast;
 
 /// Share of the last substep's forces that seeds this one. At 1.0 an impact is replayed after it
 /// has ended, and a landing pile throws strands into the air.
@@ -24,12 +25,35 @@ pub struct Projection {
     pub sweeps: Option<u32>,
 }
 
+/// What the integrator leaves to the other stages.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Duty {
+    /// Every element, and contact.
+    Everything,
+    /// Rods, strain limits and contact. Such an integrator may also end with a kick.
+    Rigid,
+}
+
+impl Projection {
+    fn assemble<const D: usize>(
+        &self,
+        integrator: Box<dyn Integrator<D>>,
+        duty: Duty,
+    ) -> Stages<D> {
+        let mut stages = Stages::new(integrator);
+        stages.constraints.push(Box::new(elastic::Elastic::new(duty)));
+        stages.responses.push(Box::new(contact::Contacts::new(self.sweeps, duty)));
+        stages
+    }
+}
+
 impl<const D: usize> Backend<D> for Projection {
     fn stages(&self) -> Stages<D> {
-        let mut stages = Stages::new(Box::new(predictor::Predictor::default()));
-        stages.constraints.push(Box::new(elastic::Elastic::default()));
-        stages.responses.push(Box::new(contact::Contacts::new(self.sweeps)));
-        stages
+        self.assemble(Box::new(Coast::default()), Duty::Everything)
+    }
+
+    fn stages_around(&self, integrator: Box<dyn Integrator<D>>) -> Stages<D> {
+        self.assemble(integrator, Duty::Rigid)
     }
 
     fn substeps(&self, view: &View<'_, D>) -> u32 {

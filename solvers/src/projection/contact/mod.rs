@@ -14,7 +14,7 @@ use sinew_core::{
     Substep, Vector,
 };
 
-use super::pace;
+use super::{Duty, pace};
 
 /// Fewest and most sweeps in a substep, when the scene does not give the number.
 const SWEEPS: (u32, u32) = (2, 4);
@@ -104,6 +104,7 @@ fn interleaved<T>(rows: &mut [T], mut visit: impl FnMut(&mut T)) {
 }
 
 pub(super) struct Contacts<const D: usize> {
+    duty: Duty,
     sweeps: (u32, u32),
     tiles: Vec<Tile<D>>,
     schedule: Schedule,
@@ -112,9 +113,9 @@ pub(super) struct Contacts<const D: usize> {
 }
 
 impl<const D: usize> Contacts<D> {
-    pub fn new(sweeps: Option<u32>) -> Self {
+    pub fn new(sweeps: Option<u32>, duty: Duty) -> Self {
         let sweeps = sweeps.map_or(SWEEPS, |count| (count, count));
-        Self { sweeps, tiles: Vec::new(), schedule: Schedule::default(), repairs: 0 }
+        Self { duty, sweeps, tiles: Vec::new(), schedule: Schedule::default(), repairs: 0 }
     }
 
     fn plan(&mut self, step: &Substep<'_, D>) {
@@ -241,6 +242,15 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
     /// An impact ends the substep just touching. This gives it the velocity to leave with, taken
     /// from before the substep's gravity so that no bounce gains energy.
     fn finish(&mut self, step: &mut Substep<'_, D>) {
+        if self.duty == Duty::Rigid {
+            // The next substep reads slip from the velocities, but the kick in them moved nothing.
+            let (kick, duration) = (&step.proposal.kick, step.duration);
+            step.exec.each(&mut self.tiles, |_, tile| {
+                for (row, history) in tile.rows.iter().zip(&mut tile.histories) {
+                    history.slip -= row.relative(|particle| kick[particle as usize]) * duration;
+                }
+            });
+        }
         let impacts = || self.tiles.iter().flat_map(|tile| &tile.impacts);
         let Some(liveliest) = impacts().map(|&(.., restitution)| restitution).reduce(f64::max)
         else {

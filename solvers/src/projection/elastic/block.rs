@@ -135,17 +135,10 @@ impl<const D: usize> Block<D> {
             let (first, second) = (&self.links[bend.link - 1], &self.links[bend.link]);
             let (joint, particles) =
                 (Joint(first.span, second.span), [first.ends[0], first.ends[1], second.ends[1]]);
-            let mut impulses = joint.energy_gradient(bend.stiffness * -context.duration);
-            if bend.damping > 0.0 {
-                for (_, gradient) in &joint.axes()[1..] {
-                    let rate: f64 = (0..3)
-                        .map(|k| gradient[k].dot(context.velocities[particles[k] as usize]))
-                        .sum();
-                    (0..3).for_each(|k| {
-                        impulses[k] -= gradient[k] * (bend.damping * rate * context.duration)
-                    });
-                }
-            }
+            let (stiffness, damping) =
+                (bend.stiffness * context.duration, bend.damping * context.duration);
+            let impulses =
+                joint.forces(stiffness, damping, |k| context.velocities[particles[k] as usize]);
             let inverse_mass =
                 [first.inverse_mass[0], first.inverse_mass[1], second.inverse_mass[1]];
             (0..3).for_each(|k| context.nudge(particles[k], impulses[k] * inverse_mass[k]));

@@ -14,11 +14,13 @@ mod row;
 use block::{Block, Context};
 use sinew_core::{Constraint, Schedule, Shared, Stage, Substep, Vector};
 
+use super::Duty;
+
 /// A piece of parallel work holds blocks of about this many links in all.
 const BATCH_LINKS: usize = 512;
 
-#[derive(Default)]
 pub(super) struct Elastic<const D: usize> {
+    duty: Duty,
     batches: Vec<Vec<Block<D>>>,
     schedule: Schedule,
     /// The generation and substep that the blocks were made for.
@@ -26,10 +28,14 @@ pub(super) struct Elastic<const D: usize> {
 }
 
 impl<const D: usize> Elastic<D> {
+    pub fn new(duty: Duty) -> Self {
+        Self { duty, batches: Vec::new(), schedule: Schedule::default(), planned_for: None }
+    }
+
     fn plan(&mut self, step: &Substep<'_, D>) {
         self.batches.clear();
         let mut room = 0;
-        for block in plan::blocks(step) {
+        for block in plan::blocks(step, self.duty) {
             if room == 0 {
                 self.batches.push(Vec::new());
                 room = BATCH_LINKS;

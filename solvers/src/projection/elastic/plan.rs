@@ -1,9 +1,10 @@
 //! Divides the elements that can move into blocks.
 
-use sinew_core::{Bend, Groups, Substep};
+use sinew_core::{Bend, Groups, Link, Substep};
 
 use super::block::{Block, SoftBend};
 use super::row::{BendRow, Law, LinkRow};
+use crate::projection::Duty;
 
 /// A body is one block if factoring it takes at most this many multiplications a link, as for a
 /// braced grid about ten particles wide, ...
@@ -22,16 +23,25 @@ const ZIGZAG: f64 = 16.0 / 6.0;
 /// A link, with its ends in the order of a walk.
 type Leg = (u32, [u32; 2]);
 
-pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>) -> Vec<Block<D>> {
+pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>, duty: Duty) -> Vec<Block<D>> {
     let (model, count) = (step.model, step.positions.len());
     let moves = |particles: &[u32]| {
         particles.iter().any(|&particle| step.inverse_mass[particle as usize] > 0.0)
     };
-    let bends = model.bends.iter().zip(0..).filter(|(bend, _)| moves(&bend.particles));
+    let bends = model
+        .bends
+        .iter()
+        .zip(0..)
+        .filter(|(bend, _)| duty == Duty::Everything && moves(&bend.particles));
     let mut planner = Planner {
         step,
+        duty,
         bends_at: Groups::new(count, bends.map(|(bend, index)| (bend.particles[1], index))),
-        link_taken: model.links.iter().map(|link| !moves(&link.ends)).collect(),
+        link_taken: model
+            .links
+            .iter()
+            .map(|link| share_of(link, duty).is_none() || !moves(&link.ends))
+            .collect(),
         bend_taken: vec![false; model.bends.len()],
         first_use: vec![usize::MAX; count],
         blocks: Vec::new(),
@@ -40,7 +50,19 @@ pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>) -> Vec<Block<D>> {
     planner.blocks
 }
 
+/// What is left of a link for the blocks. If the integrator has its spring, that is at most a
+/// strain limit on a spring of no stiffness.
+fn share_of(link: &Link, duty: Duty) -> Option<Link> {
+    let mut share = *link;
+    if duty == Duty::Everything || link.is_rod() {
+        return Some(share);
+    }
+    (share.stiffness, share.damping) = (0.0, 0.0);
+    link.max_strain.is_finite().then_some(share)
+}
+
 struct Planner<'a, 's, const D: usize> {
+    duty: Duty,
     step: &'a Substep<'s, D>,
     /// The bends that can move, by their middle particle.
     bends_at: Groups,
@@ -142,7 +164,8 @@ impl<const D: usize> Planner<'_, '_, D> {
                     let far = model.links[link as usize].far_end(at);
                     if !done.contains(&far) {
                         queue.push(far);
-                        legs.extend((self.mobility([at, far]) > 0.0).then_some((link, [at, far])));
+                        let is_ours = self.link(link).is_some() && self.mobility([at, far]) > 0.0;
+                        legs.extend(is_ours.then_some((link, [at, far])));
                     }
                 }
             }
@@ -183,6 +206,10 @@ impl<const D: usize> Planner<'_, '_, D> {
         found
     }
 
+    fn link(&self, index: u32) -> Option<Link> {
+        share_of(&self.step.model.links[index as usize], self.duty)
+    }
+
     /// The inverse masses of a link's ends, each counted once for every link that pulls on it.
     fn mobility(&self, ends: [u32; 2]) -> f64 {
         let share = |end: u32| {
@@ -212,13 +239,15 @@ impl<const D: usize> Planner<'_, '_, D> {
     }
 
     fn is_stiff(&self, link: u32, ends: [u32; 2]) -> bool {
-        let (link, h) = (&self.step.model.links[link as usize], self.step.duration);
-        h * (h * link.stiffness + link.damping) * self.mobility(ends) > SOFT
+        let h = self.step.duration;
+        self.link(link).is_some_and(|link| {
+            h * (h * link.stiffness + link.damping) * self.mobility(ends) > SOFT
+        })
     }
 
     fn link_rows(&self, legs: &[Leg], takes_turns: bool) -> Vec<LinkRow<D>> {
         let row = |&(index, ends): &Leg| {
-            let link = &self.step.model.links[index as usize];
+            let link = &self.link(index)?;
             let law = Law::new(
                 link.stiffness,
                 link.damping,
@@ -226,15 +255,15 @@ impl<const D: usize> Planner<'_, '_, D> {
                 self.step.duration,
                 takes_turns,
             );
-            LinkRow::new(
+            Some(LinkRow::new(
                 index,
                 link,
                 ends,
                 ends.map(|end| self.step.inverse_mass[end as usize]),
                 law,
-            )
+            ))
         };
-        legs.iter().map(row).collect()
+        legs.iter().filter_map(row).collect()
     }
 
     fn bend_row(&self, index: u32, takes_turns: bool) -> BendRow<D> {

@@ -204,8 +204,7 @@ impl<const D: usize> BendRow<D> {
 
     /// Linearises, and applies `share` of the last impulse.
     pub fn begin(&mut self, share: f64, context: &Context<'_, D>) {
-        let [a, b, c] = self.particles.map(|particle| context.positions[particle as usize]);
-        let joint = Joint(Span::new(b - a), Span::new(c - b));
+        let joint = Joint::at(self.particles.map(|particle| context.positions[particle as usize]));
         let axes = joint.axes();
         self.turn = joint.turn();
         let last = std::mem::take(&mut self.impulse);

@@ -6,13 +6,13 @@ use sinew_core::{Integrator, Stage, Substep, Vector};
 const CHUNK: usize = 8192;
 
 #[derive(Default)]
-pub(super) struct Predictor<const D: usize> {
+pub(crate) struct Coast<const D: usize> {
     forces: Vec<Vector<D>>,
 }
 
-impl<const D: usize> Stage<D> for Predictor<D> {}
+impl<const D: usize> Stage<D> for Coast<D> {}
 
-impl<const D: usize> Integrator<D> for Predictor<D> {
+impl<const D: usize> Integrator<D> for Coast<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.forces.clear();
         if step.has_applied_forces() {
