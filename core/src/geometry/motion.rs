@@ -25,10 +25,7 @@ impl<const D: usize> Placement<'_, D> {
     pub fn at(&self, node: u32) -> Vector<D> {
         match self.positions.get(node as usize) {
             Some(&position) => position,
-            None => match self.shapes[(node - FIRST_OBSTACLE) as usize] {
-                Shape::Plane { point, .. } => point,
-                Shape::Sphere { center, .. } => center,
-            },
+            None => self.shapes[(node - FIRST_OBSTACLE) as usize].origin(),
         }
     }
 

@@ -102,10 +102,7 @@ impl<const D: usize> Rig<D> {
         seconds: f64,
     ) -> Option<f64> {
         let [speed, spin] = self.script.rates_during(pose, time, seconds, self.top_rates)?;
-        let centre = self.obstacle.map(|index| match model.obstacles[index].shape {
-            Shape::Plane { point, .. } => point,
-            Shape::Sphere { center, .. } => center,
-        });
+        let centre = self.obstacle.map(|index| model.obstacles[index].shape.origin());
         let drawn = self.particles.iter().map(|&(_, drawn)| drawn).chain(centre);
         Some(
             speed

@@ -149,6 +149,17 @@ pub enum Shape<const D: usize> {
     },
 }
 
+impl<const D: usize> Shape<D> {
+    /// The point that places it: a plane's point or a sphere's centre.
+    #[inline]
+    pub fn origin(&self) -> Vector<D> {
+        match *self {
+            Self::Plane { point, .. } => point,
+            Self::Sphere { center, .. } => center,
+        }
+    }
+}
+
 /// Particles that follow a script together. They count as pinned.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,7 +1,7 @@
 //! The keys that objects share, whatever their kind: surface, velocity, pins and scripted motion.
 
 use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
-use sinew_core::{Handle, Key, Object, Pose, Script, Shape, Surface, Vector};
+use sinew_core::{Handle, Key, Object, Pose, Script, Surface, Vector};
 
 use super::settings::Named;
 use crate::limits::MAX_TIME;
@@ -146,11 +146,7 @@ impl Common {
             let handle = keys.build(object, &mut handled);
             object.handles.push(handle.map_err(|fault| fault.within("handles", index))?);
         }
-        let anchor = match object.shape {
-            Some(Shape::Plane { point, .. }) => Some(point),
-            Some(Shape::Sphere { center, .. }) => Some(center),
-            _ => None,
-        };
+        let anchor = object.shape.map(|shape| shape.origin());
         let particles = object.part.particles.iter().zip(handled);
         let moved = particles.filter(|(particle, handled)| particle.pinned && !handled);
         let moved = Vec::from_iter(moved.map(|(particle, _)| particle.position).chain(anchor));

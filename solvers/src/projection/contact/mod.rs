@@ -79,11 +79,10 @@ impl<const D: usize> Tile<D> {
     fn retire(&mut self) {
         // An impact's impulse says nothing about the next substep.
         self.impacts.drain(..).for_each(|(row, ..)| self.rows[row].impulse = Vector::ZERO);
-        if !self.rows.is_empty() {
-            let pressing =
-                self.rows.iter().zip(&self.histories).filter(|(row, _)| row.impulse[0] > 0.0);
-            self.previous.extend(pressing.map(|(row, history)| history.after(row)));
-        }
+
+        let pressing =
+            self.rows.iter().zip(&self.histories).filter(|(row, _)| row.impulse[0] > 0.0);
+        self.previous.extend(pressing.map(|(row, history)| history.after(row)));
         self.rows.clear();
         self.histories.clear();
     }
