@@ -14,7 +14,8 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub(crate) fn new(objects: &[u32], message: String) -> Self {
+    /// A refusal of these objects, for the reason in `message`.
+    pub fn new(objects: &[u32], message: String) -> Self {
         Self { message, objects: objects.to_vec() }
     }
 }

@@ -39,13 +39,13 @@ impl Figures {
             (0..D).for_each(|k| figures.momentum[k] += mass * velocity[k]);
         }
         let between = |a: u32, b: u32| state.positions[b as usize] - state.positions[a as usize];
-        for link in &model.links {
-            let extension = between(link.ends[0], link.ends[1]).length() - link.rest;
+        for (link, &rest) in model.links.iter().zip(&state.rest_lengths) {
+            let extension = between(link.ends[0], link.ends[1]).length() - rest;
             if !link.is_rod() {
                 figures.elastic_energy += 0.5 * link.stiffness * extension * extension;
             }
-            if link.rest > 0.0 {
-                figures.worst_strain = figures.worst_strain.max(extension.abs() / link.rest);
+            if rest > 0.0 {
+                figures.worst_strain = figures.worst_strain.max(extension.abs() / rest);
             }
         }
         for bend in &model.bends {

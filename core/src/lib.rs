@@ -7,10 +7,11 @@
 //! 2. **The next tick depends only on the model, the state and that tick's commands.** It never
 //!    depends on threads, the CPU, a clock or a cache.
 //!
-//! A [`World`] is built from a [`Blueprint`] and a [`Backend`], and advanced by [`World::step`].
+//! A [`World`] is built from a [`Blueprint`] and a [`Mix`] of stages, and advanced by [`World::step`].
 
 mod admission;
 mod audit;
+mod backend;
 mod command;
 mod controls;
 mod error;
@@ -26,12 +27,14 @@ mod pair;
 mod sleep;
 mod stage;
 mod state;
+mod statistics;
 mod substep;
 mod topology;
 mod vector;
 mod world;
 
 pub use audit::{Overlap, find_overlap};
+pub use backend::{Backend, ContactScheme, Mix, Replaced, Scheme, Stages};
 pub use command::Command;
 pub use controls::Controls;
 pub use error::{BlowUp, Refusal};
@@ -39,18 +42,16 @@ pub use exec::{Executor, Schedule, Shared};
 pub use figures::Figures;
 pub use gate::Hazard;
 pub use geometry::{Closest, Motion, Placement};
-pub use grouping::Groups;
+pub use grouping::{Groups, Sets};
 pub use model::{
     Bend, Blueprint, Handle, Key, Link, Model, Object, Obstacle, Part, Particle, Pose, Script,
     Shape, Surface,
 };
 pub use neighbours::{Candidate, Nearby, TOUCH};
 pub use pair::Pair;
-pub use stage::{
-    Backend, Constraint, ContactResponse, Controller, Force, Integrator, Mixed, Sample, Scheme,
-    Stage, Stages,
-};
+pub use stage::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
 pub use state::{ContactForce, State, WarmStart};
+pub use statistics::{Statistic, Statistics};
 pub use substep::{Proposal, Substep, Surroundings};
 pub use topology::Topology;
 pub use vector::Vector;

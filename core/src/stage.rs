@@ -4,14 +4,16 @@
 //! Each is called once per stage, never per pair. A stage's own fields are scratch, which may be
 //! dropped between any two ticks; what must last goes in the [`WarmStart`](crate::WarmStart).
 
-use std::sync::Arc;
-
-use crate::{Controls, Hazard, Model, Substep, Vector, View};
+use crate::{Controls, Hazard, Model, Substep, Vector};
 
 /// A force other than gravity and elasticity.
 pub trait Force<const D: usize>: Send + Sync {
     /// Adds its newtons on each particle to `forces`.
     fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]);
+
+    /// Adds to `resistance` how many newtons it loses on each particle for each m/s that the particle
+    /// gains, in any direction. An implicit solver then takes that part at the end of the substep.
+    fn resist(&self, _sample: &Sample<'_, D>, _resistance: &mut [f64]) {}
 
     /// Whether it depends on positions and velocities alone. Nothing sleeps under a force that can
     /// change by itself.
@@ -38,6 +40,8 @@ pub struct Sample<'a, const D: usize> {
     pub positions: &'a [Vector<D>],
     /// Each particle's velocity.
     pub velocities: &'a [Vector<D>],
+    /// Each link's present rest length.
+    pub rest_lengths: &'a [f64],
 }
 
 /// Acts on the world once a tick, on behalf of an object.
@@ -45,70 +49,6 @@ pub trait Controller<const D: usize>: Send + Sync {
     /// Reads the world and sends it commands. `memory` starts empty and is part of the state; it
     /// is the only thing that a controller may carry between ticks.
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>);
-}
-
-/// A named choice of stages.
-pub trait Backend<const D: usize>: Send + Sync {
-    /// Makes the stages, with empty scratch.
-    fn stages(&self) -> Stages<D>;
-
-    /// The same with another integrator, which answers for the springs and bends. A backend whose
-    /// other stages solve those must leave them out here.
-    fn stages_around(&self, integrator: Box<dyn Integrator<D>>) -> Stages<D> {
-        Stages { integrator, ..self.stages() }
-    }
-
-    /// How many substeps the coming tick needs, when the scene does not say.
-    fn substeps(&self, view: &View<'_, D>) -> u32;
-}
-
-/// An integrator that can stand in for any backend's own.
-pub trait Scheme<const D: usize>: Send + Sync {
-    /// Makes the integrator, with empty scratch.
-    fn integrator(&self) -> Box<dyn Integrator<D>>;
-
-    /// The fewest substeps that it needs in the coming tick, when the scene does not say.
-    fn substeps(&self, view: &View<'_, D>) -> u32;
-}
-
-/// A backend with its integrator replaced.
-pub struct Mixed<const D: usize> {
-    /// Gives every other stage.
-    pub backend: Arc<dyn Backend<D>>,
-    /// Gives the integrator.
-    pub scheme: Arc<dyn Scheme<D>>,
-}
-
-impl<const D: usize> Backend<D> for Mixed<D> {
-    fn stages(&self) -> Stages<D> {
-        self.stages_around(self.scheme.integrator())
-    }
-
-    fn stages_around(&self, integrator: Box<dyn Integrator<D>>) -> Stages<D> {
-        self.backend.stages_around(integrator)
-    }
-
-    fn substeps(&self, view: &View<'_, D>) -> u32 {
-        self.backend.substeps(view).max(self.scheme.substeps(view))
-    }
-}
-
-/// The stages of a substep, in the order in which they run.
-#[non_exhaustive]
-pub struct Stages<const D: usize> {
-    /// Makes the first proposal.
-    pub integrator: Box<dyn Integrator<D>>,
-    /// Correct it for the elements.
-    pub constraints: Vec<Box<dyn Constraint<D>>>,
-    /// Correct it for contact.
-    pub responses: Vec<Box<dyn ContactResponse<D>>>,
-}
-
-impl<const D: usize> Stages<D> {
-    /// An integrator by itself, with only the gate to keep things apart.
-    pub fn new(integrator: Box<dyn Integrator<D>>) -> Self {
-        Self { integrator, constraints: Vec::new(), responses: Vec::new() }
-    }
 }
 
 /// What every stage is told about the run of substeps that it takes part in.
@@ -140,18 +80,28 @@ pub trait Constraint<const D: usize>: Stage<D> {
 
 /// Keeps things a thickness apart, so that the gate has nothing to do.
 pub trait ContactResponse<const D: usize>: Stage<D> {
-    /// Corrects the proposal. It sweeps the constraints between its own passes, since two solves
-    /// that ignore each other undo each other.
-    fn respond(&mut self, step: &mut Substep<'_, D>, constraints: &mut [Box<dyn Constraint<D>>]);
+    /// Corrects the proposal. It should sweep the constraints between its own passes, since two
+    /// solves that ignore each other undo each other, and says whether it did. If no response does,
+    /// they are swept afterwards.
+    fn respond(
+        &mut self,
+        _step: &mut Substep<'_, D>,
+        _constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        false
+    }
 
     /// Corrects it again for pairs that the gate would not pass, and says whether it changed
-    /// anything. The rounds are capped; after them the gate holds particles back.
+    /// anything. If not, the next response is asked. The rounds are capped; after them the gate holds
+    /// particles back.
     fn repair(
         &mut self,
-        step: &mut Substep<'_, D>,
-        hazards: &[Hazard<D>],
-        constraints: &mut [Box<dyn Constraint<D>>],
-    ) -> bool;
+        _step: &mut Substep<'_, D>,
+        _hazards: &[Hazard<D>],
+        _constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        false
+    }
 
     /// Adjusts the final velocities through the proposal's `kick`, once its path is settled.
     fn finish(&mut self, _step: &mut Substep<'_, D>) {}

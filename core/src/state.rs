@@ -17,6 +17,8 @@ pub struct State<const D: usize> {
     pub velocities: Vec<Vector<D>>,
     /// Where each of the model's obstacles is now. A plane's normal has unit length.
     pub shapes: Vec<Shape<D>>,
+    /// Each link's rest length, in metres.
+    pub rest_lengths: Vec<f64>,
     /// What the solver stages remember.
     pub warm: WarmStart<D>,
     /// The pose that each rig has reached, which lags its script while it is blocked.
@@ -88,6 +90,7 @@ impl<const D: usize> State<D> {
         let mut digest = Digest(Xxh3::new());
         digest.integers([self.tick, self.positions.len() as u64]);
         digest.vectors(self.positions.iter().chain(&self.velocities).copied());
+        digest.numbers(self.rest_lengths.iter().copied());
         for shape in &self.shapes {
             match *shape {
                 Shape::Plane { point, normal } => digest.vectors([point, normal]),
@@ -137,6 +140,8 @@ impl<const D: usize> State<D> {
             self.velocities.push(if model.pinned[i] { Vector::ZERO } else { particle.velocity });
             self.rest.push(Rest::awake_at(self.positions[i]));
         }
+        let new_links = &model.links[self.rest_lengths.len()..];
+        self.rest_lengths.extend(new_links.iter().map(|link| link.rest));
         self.warm.tensions.resize(model.links.len(), 0.0);
         self.warm.moments.resize(model.bends.len(), Vector::ZERO);
     }

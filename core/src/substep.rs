@@ -5,8 +5,8 @@ use crate::neighbours::Neighbours;
 use crate::pair::obstacle_of;
 use crate::state::Grip;
 use crate::{
-    Closest, Executor, Model, Motion, Nearby, Pair, Placement, Pose, Sample, Shape, Topology,
-    Vector, WarmStart,
+    Closest, Executor, Hazard, Model, Motion, Nearby, Pair, Placement, Pose, Sample, Shape,
+    Statistics, Topology, Vector, WarmStart, gate,
 };
 
 /// Particles in a piece of parallel work that does little with each.
@@ -35,6 +35,8 @@ pub struct Substep<'a, const D: usize> {
     pub positions: &'a [Vector<D>],
     /// Each particle's velocity at the start.
     pub velocities: &'a [Vector<D>],
+    /// Each link's rest length.
+    pub rest_lengths: &'a [f64],
     /// 1/kg. It is 0 for a particle that is pinned, scripted, driven or asleep; the proposal
     /// already holds such a particle's motion, and changes to it are ignored.
     pub inverse_mass: &'a [f64],
@@ -42,6 +44,8 @@ pub struct Substep<'a, const D: usize> {
     pub proposal: &'a mut Proposal<D>,
     /// What the stages carry from tick to tick.
     pub warm: &'a mut WarmStart<D>,
+    /// Where a stage reports its work in this tick.
+    pub statistics: &'a mut Statistics,
     /// The way to the neighbour lists.
     pub surroundings: Surroundings<'a, D>,
     pub(crate) grips: &'a [(u32, Grip<D>)],
@@ -65,6 +69,7 @@ impl<'a, const D: usize> Substep<'a, D> {
             time: self.time,
             positions: self.positions,
             velocities: self.velocities,
+            rest_lengths: self.rest_lengths,
         }
     }
 
@@ -144,6 +149,11 @@ impl<const D: usize> Surroundings<'_, D> {
     /// The motion and the pairs of the last survey.
     pub fn nearby(&self) -> Nearby<'_, D> {
         Nearby { motion: self.ends.motion(self.start), lists: self.lists }
+    }
+
+    /// The pairs that the gate would not pass in the motion of the last survey. No other collides.
+    pub fn hazards(&self) -> Vec<Hazard<D>> {
+        gate::hazards(self.exec, self.model, &self.nearby())
     }
 
     /// The number of tiles that the pairs are divided among.

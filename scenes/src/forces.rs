@@ -31,6 +31,12 @@ impl<const D: usize> Force<D> for Drag {
         }
     }
 
+    fn resist(&self, sample: &Sample<'_, D>, resistance: &mut [f64]) {
+        for (resistance, mass) in resistance.iter_mut().zip(&sample.model.mass) {
+            *resistance += self.rate * mass;
+        }
+    }
+
     fn is_steady(&self) -> bool {
         true
     }

@@ -4,8 +4,8 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use sinew_core::{
-    Blueprint, Command, Executor, Link, Object, Part, Particle, Refusal, Shape, Surface, Vector,
-    World,
+    Blueprint, Command, Executor, Link, Mix, Object, Part, Particle, Refusal, Shape, Surface,
+    Vector, World,
 };
 use sinew_solvers::Projection;
 
@@ -41,7 +41,7 @@ fn world<const D: usize>(guest: &[[f64; 3]]) -> Result<World<D>, Refusal> {
     ball.shape = Some(Shape::Sphere { center: vector([0.0, 3.0, 0.0]), radius: 1.0 });
     ground.shape = Some(Shape::Plane { point: Vector::ZERO, normal: Vector::axis(1) });
     visitor.part = chain(guest, 0);
-    World::new(&blueprint, Arc::new(Projection::default()), Executor::serial())
+    World::new(&blueprint, Mix::new(Arc::new(Projection::default())), Executor::serial())
 }
 
 fn step<const D: usize>(world: &mut World<D>, commands: &[Command<D>]) -> Vec<Refusal> {

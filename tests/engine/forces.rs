@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use sinew_core::{Bend, Blueprint, Executor, Link, Object, Part, Particle, Surface, Vector, World};
+use sinew_core::{
+    Bend, Blueprint, Executor, Link, Mix, Object, Part, Particle, Surface, Vector, World,
+};
 use sinew_solvers::Projection;
 
 /// Ticks a second. One tick is far shorter than any period here, so the force barely changes in it.
@@ -20,7 +22,7 @@ fn world<const D: usize>(part: &Part<D>) -> World<D> {
     let mut blueprint = Blueprint::default();
     (blueprint.gravity, blueprint.rate, blueprint.substeps) = (Vector::ZERO, RATE, Some(1));
     blueprint.objects.push(object);
-    World::new(&blueprint, Arc::new(Projection::default()), Executor::serial()).unwrap()
+    World::new(&blueprint, Mix::new(Arc::new(Projection::default())), Executor::serial()).unwrap()
 }
 
 /// The elements of a crooked chain of seven unequal masses.

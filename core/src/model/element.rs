@@ -8,7 +8,7 @@ use crate::topology::other_end;
 pub struct Link {
     /// The two particles.
     pub ends: [u32; 2],
-    /// Length at rest, in metres.
+    /// Length at rest as built, in metres. The state has the present one.
     pub rest: f64,
     /// N/m. Infinite for a rod.
     pub stiffness: f64,

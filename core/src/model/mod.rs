@@ -52,10 +52,11 @@ pub struct Model<const D: usize> {
     pub obstacles: Vec<Obstacle<D>>,
     /// Forces other than gravity and elasticity.
     pub forces: Vec<Arc<dyn Force<D>>>,
+    /// Substeps a tick. With `None` the backend chooses at each tick.
+    pub substeps: Option<u32>,
     /// Each particle's half of the gate's floor. It is also kept well under the particle's shortest
     /// link, so that a thick, finely cut strand clears the floor at rest.
     pub(crate) core: Vec<f64>,
-    pub(crate) substeps: Option<u32>,
     pub(crate) sleep: bool,
     pub(crate) rigs: Vec<Rig<D>>,
     /// Each particle's rig, or `NONE`.

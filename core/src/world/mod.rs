@@ -3,8 +3,6 @@
 mod scratch;
 mod substeps;
 
-use std::sync::Arc;
-
 use scratch::Scratch;
 use substeps::Tick;
 
@@ -13,8 +11,8 @@ use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
 use crate::model::validate;
 use crate::sleep::Bedtime;
 use crate::{
-    Backend, BlowUp, Blueprint, Command, Controls, Executor, Figures, Model, Overlap, Refusal,
-    State, Topology, Vector, find_overlap,
+    BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Refusal, State,
+    Statistics, Topology, Vector, find_overlap,
 };
 
 /// A running simulation.
@@ -22,7 +20,7 @@ pub struct World<const D: usize> {
     model: Model<D>,
     state: State<D>,
     scratch: Scratch<D>,
-    backend: Arc<dyn Backend<D>>,
+    mix: Mix<D>,
     exec: Executor,
 }
 
@@ -56,15 +54,13 @@ pub struct Report {
     pub refused: Vec<Refusal>,
     /// Each scripted object that the gate held, with an object in its way.
     pub blocked: Vec<[u32; 2]>,
+    /// What the solver stages say about their work.
+    pub statistics: Statistics,
 }
 
 impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
-    pub fn new(
-        blueprint: &Blueprint<D>,
-        backend: Arc<dyn Backend<D>>,
-        exec: Executor,
-    ) -> Result<Self, Refusal> {
+    pub fn new(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
         validate::settings(blueprint).map_err(|cause| Refusal::new(&[], cause))?;
         let mut model = Model::empty(blueprint);
         for (index, object) in (0..).zip(&blueprint.objects) {
@@ -96,8 +92,14 @@ impl<const D: usize> World<D> {
             return Err(Refusal::new(&[object], message));
         }
         admit(&model, state.placement(), None)?;
-        let scratch = Scratch::new(&model, topology, backend.stages());
-        Ok(Self { model, state, scratch, backend, exec })
+        mix.check(&View {
+            model: &model,
+            topology: &topology,
+            state: &state,
+            scripted_speed: 0.0,
+        })?;
+        let scratch = Scratch::new(&model, topology, mix.stages());
+        Ok(Self { model, state, scratch, mix, exec })
     }
 
     /// The model.
@@ -160,7 +162,7 @@ impl<const D: usize> World<D> {
         }
         let view = View { model, topology: &self.scratch.topology, state, scripted_speed };
         let substeps =
-            model.substeps.unwrap_or_else(|| self.backend.substeps(&view).clamp(1, MAX_SUBSTEPS));
+            model.substeps.unwrap_or_else(|| self.mix.substeps(&view).clamp(1, MAX_SUBSTEPS));
 
         self.scratch.velocities_before.clone_from(&self.state.velocities);
         let mut report = Tick::new(self, substeps).run()?;
@@ -219,6 +221,6 @@ impl<const D: usize> World<D> {
 
     /// Throws away every list, plan and matrix. The future is the same, bit for bit.
     pub fn drop_scratch(&mut self) {
-        self.scratch = Scratch::new(&self.model, Topology::new(&self.model), self.backend.stages());
+        self.scratch = Scratch::new(&self.model, Topology::new(&self.model), self.mix.stages());
     }
 }

@@ -18,7 +18,7 @@ const REPAIR_ROUNDS: usize = 12;
 /// The same once a script has been blocked in the tick. What it is crushing cannot be repaired.
 const BLOCKED_ROUNDS: usize = 2;
 
-/// Most sweeps of the constraints when there is no contact response to drive them.
+/// Most sweeps of the constraints when no contact response drives them.
 const LONE_SWEEPS: usize = 16;
 
 pub(super) struct Tick<'a, const D: usize> {
@@ -72,7 +72,9 @@ impl<'a, const D: usize> Tick<'a, D> {
             generation: scratch.generation,
             positions: &state.positions,
             velocities: &state.velocities,
+            rest_lengths: &state.rest_lengths,
             inverse_mass,
+            statistics: &mut self.report.statistics,
             proposal: &mut scratch.proposal,
             warm: &mut state.warm,
             surroundings: Surroundings {
@@ -169,8 +171,9 @@ impl<'a, const D: usize> Tick<'a, D> {
         let (mut step, Stages { integrator, constraints, responses }) = self.substep();
         integrator.propose(&mut step);
         constraints.iter_mut().for_each(|constraint| constraint.begin(&mut step));
-        responses.iter_mut().for_each(|response| response.respond(&mut step, constraints));
-        for _ in 0..if responses.is_empty() { LONE_SWEEPS } else { 0 } {
+        let mut swept = false;
+        responses.iter_mut().for_each(|response| swept |= response.respond(&mut step, constraints));
+        for _ in 0..if swept { 0 } else { LONE_SWEEPS } {
             if constraints
                 .iter_mut()
                 .map(|constraint| constraint.sweep(&mut step))
@@ -183,7 +186,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         let (mut round, mut repairs) = (0, 0);
         let hazards = loop {
             step.surroundings.survey(&step.proposal.drift);
-            let hazards = gate::hazards(step.exec, step.model, &step.surroundings.nearby());
+            let hazards = step.surroundings.hazards();
             if hazards.is_empty() || round == rounds {
                 break hazards;
             }

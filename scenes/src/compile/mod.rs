@@ -43,7 +43,7 @@ fn compile<const D: usize>(
     executor: Executor,
 ) -> Result<(World<D>, Timetable<D>, Facts), SceneError> {
     let world = settings::world::<D>(scene)?;
-    let (solver, backend) = settings::solver(scene, factories)?;
+    let (solver, mix) = settings::solver(scene, factories)?;
     let mut blueprint = Blueprint::default();
     blueprint.gravity = world.gravity.vector();
     blueprint.rate = solver.rate;
@@ -69,7 +69,7 @@ fn compile<const D: usize>(
     })?;
     let inputs = inputs::read(&Section::numbered(scene, "input")?, &context)?;
 
-    let world = World::new(&blueprint, backend, executor);
+    let world = World::new(&blueprint, mix, executor);
     Ok((world.map_err(|refusal| refused(scene, &objects, &refusal))?, inputs, facts))
 }
 

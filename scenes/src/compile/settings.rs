@@ -1,9 +1,7 @@
 //! The keys at the top of a scene, and the `[solver]` table.
 
-use std::sync::Arc;
-
+use sinew_core::Mix;
 use sinew_core::limits::{MAX_RATE, MAX_SUBSTEPS};
-use sinew_core::{Backend, Mixed};
 
 use crate::document::{Data, Node, Span, names};
 use crate::fault::{excerpt, list};
@@ -106,7 +104,7 @@ pub(crate) fn world<const D: usize>(scene: &Scene) -> Result<WorldKeys, SceneErr
 pub(crate) fn solver<const D: usize>(
     scene: &Scene,
     factories: &Factories<D>,
-) -> Result<(Solver, Arc<dyn Backend<D>>), SceneError> {
+) -> Result<(Solver, Mix<D>), SceneError> {
     let empty = Node { span: Span::default(), data: Data::Table(Vec::new()) };
     let table = scene.root.get("solver").unwrap_or(&empty);
     if !matches!(table.data, Data::Table(_)) {
@@ -118,7 +116,7 @@ pub(crate) fn solver<const D: usize>(
         let (plugin, factory) = (factories.backends.get(solver.backend.as_str()))
             .ok_or_else(|| missing_backend(&solver.backend, &factories.backends).at("backend"))?;
         check::known_keys(table, plugin.keys())?;
-        let mut backend = factory(table, &plugin.schema)?;
+        let mut mix = Mix::new(factory(table, &plugin.schema)?);
         if let Some(name) = &solver.integrator {
             let (_, scheme) = factories.integrators.get(name.as_str()).ok_or_else(|| {
                 let advice =
@@ -126,9 +124,9 @@ pub(crate) fn solver<const D: usize>(
                 Fault::new(format!("unknown integrator `{}`", excerpt(name)), advice)
                     .at("integrator")
             })?;
-            backend = Arc::new(Mixed { backend, scheme: scheme.clone() });
+            mix.integrator = Some(scheme.clone());
         }
-        Ok((solver, backend))
+        Ok((solver, mix))
     };
     read().map_err(|fault: Fault| scene.blame(table, &fault.owned_by("[solver]")))
 }

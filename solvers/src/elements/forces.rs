@@ -8,12 +8,12 @@ use super::{Joint, Span};
 /// law, and is left to a constraint.
 pub(crate) fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
     let (positions, velocities) = (sample.positions, sample.velocities);
-    for link in sample.model.links.iter().filter(|link| !link.is_rod()) {
+    let links = sample.model.links.iter().zip(sample.rest_lengths);
+    for (link, rest) in links.filter(|(link, _)| !link.is_rod()) {
         let [a, b] = link.ends.map(|end| end as usize);
         let span = Span::new(positions[b] - positions[a]);
         let rate = span.direction.dot(velocities[b] - velocities[a]);
-        let pull =
-            span.direction * (link.stiffness * (span.length - link.rest) + link.damping * rate);
+        let pull = span.direction * (link.stiffness * (span.length - rest) + link.damping * rate);
         forces[a] += pull;
         forces[b] -= pull;
     }

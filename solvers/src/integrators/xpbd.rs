@@ -46,9 +46,10 @@ impl<const D: usize> Stage<D> for Xpbd<D> {}
 impl<const D: usize> Integrator<D> for Xpbd<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.coast.propose(step);
-        for link in step.model.links.iter().filter(|link| !link.is_rod()) {
+        let links = step.model.links.iter().zip(step.rest_lengths);
+        for (link, rest) in links.filter(|(link, _)| !link.is_rod()) {
             let span = Span::new(predicted(step, link.ends[1]) - predicted(step, link.ends[0]));
-            let (strain, gradient) = (span.length - link.rest, [-span.direction, span.direction]);
+            let (strain, gradient) = (span.length - rest, [-span.direction, span.direction]);
             Element {
                 particles: link.ends,
                 strain,

@@ -8,7 +8,7 @@ mod contact;
 mod elastic;
 mod pace;
 
-use sinew_core::{Backend, Integrator, Stages, View};
+use sinew_core::{Backend, Replaced, Stages, View};
 
 use crate::integrators::Coast;
 
@@ -34,29 +34,16 @@ enum Duty {
     Rigid,
 }
 
-impl Projection {
-    fn assemble<const D: usize>(
-        &self,
-        integrator: Box<dyn Integrator<D>>,
-        duty: Duty,
-    ) -> Stages<D> {
-        let mut stages = Stages::new(integrator);
+impl<const D: usize> Backend<D> for Projection {
+    fn stages(&self, replaced: Replaced) -> Stages<D> {
+        let duty = if replaced.integrator { Duty::Rigid } else { Duty::Everything };
+        let mut stages = Stages::new(Box::new(Coast::default()));
         stages.constraints.push(Box::new(elastic::Elastic::new(duty)));
         stages.responses.push(Box::new(contact::Contacts::new(self.sweeps, duty)));
         stages
     }
-}
 
-impl<const D: usize> Backend<D> for Projection {
-    fn stages(&self) -> Stages<D> {
-        self.assemble(Box::new(Coast::default()), Duty::Everything)
-    }
-
-    fn stages_around(&self, integrator: Box<dyn Integrator<D>>) -> Stages<D> {
-        self.assemble(integrator, Duty::Rigid)
-    }
-
-    fn substeps(&self, view: &View<'_, D>) -> u32 {
+    fn substeps(&self, view: &View<'_, D>, _: Replaced) -> u32 {
         pace::substeps(view)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use sinew_core::{Backend, Executor, Integrator, Stage, Stages, Substep, Vector, View};
+use sinew_core::{Backend, Executor, Integrator, Replaced, Stage, Stages, Substep, Vector, View};
 use sinew_scenes::{BackendKind, Fault, Registry, Scene, parameters};
 
 use super::Run;
@@ -41,11 +41,11 @@ impl BackendKind for Jumps {
 }
 
 impl<const D: usize> Backend<D> for Jumps {
-    fn stages(&self) -> Stages<D> {
+    fn stages(&self, _: Replaced) -> Stages<D> {
         Stages::new(Box::new(self.copy()))
     }
 
-    fn substeps(&self, _: &View<'_, D>) -> u32 {
+    fn substeps(&self, _: &View<'_, D>, _: Replaced) -> u32 {
         1
     }
 }

@@ -185,7 +185,11 @@ impl<const D: usize> Stage<D> for Contacts<D> {
 }
 
 impl<const D: usize> ContactResponse<D> for Contacts<D> {
-    fn respond(&mut self, step: &mut Substep<'_, D>, constraints: &mut [Box<dyn Constraint<D>>]) {
+    fn respond(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
         step.surroundings.survey(&step.proposal.drift);
         let detector = Detector::new(step);
         step.exec.each(&mut self.tiles, |index, tile| {
@@ -209,6 +213,7 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
                 break;
             }
         }
+        true
     }
 
     fn repair(

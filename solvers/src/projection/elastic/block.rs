@@ -98,10 +98,11 @@ impl<const D: usize> Block<D> {
             .chain(self.bends.iter().flat_map(|row| row.particles))
     }
 
-    pub fn load(&mut self, warm: &WarmStart<D>, duration: f64) {
-        self.links
-            .iter_mut()
-            .for_each(|row| row.impulse = warm.tensions[row.index as usize] * -duration);
+    pub fn load(&mut self, warm: &WarmStart<D>, rest_lengths: &[f64], duration: f64) {
+        for row in &mut self.links {
+            row.rest = rest_lengths[row.index as usize];
+            row.impulse = warm.tensions[row.index as usize] * -duration;
+        }
         self.bends
             .iter_mut()
             .for_each(|row| row.impulse = warm.moments[row.index as usize] * -duration);

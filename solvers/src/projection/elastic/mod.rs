@@ -71,7 +71,10 @@ impl<const D: usize> Stage<D> for Elastic<D> {
         if std::mem::replace(&mut self.planned_for, wanted) != wanted {
             self.plan(step);
         }
-        self.batches.iter_mut().flatten().for_each(|block| block.load(step.warm, step.duration));
+        self.batches
+            .iter_mut()
+            .flatten()
+            .for_each(|block| block.load(step.warm, step.rest_lengths, step.duration));
     }
 
     fn close(&mut self, step: &mut Substep<'_, D>) {

@@ -61,7 +61,7 @@ pub(super) struct LinkRow<const D: usize> {
     pub index: u32,
     pub ends: [u32; 2],
     pub inverse_mass: [f64; 2],
-    rest: f64,
+    pub rest: f64,
     max_strain: f64,
     law: Law,
     /// The impulse so far along the link, on its second end. Tension is negative.
@@ -87,7 +87,7 @@ pub(super) struct Linearised {
 impl<const D: usize> LinkRow<D> {
     pub fn new(index: u32, link: &Link, ends: [u32; 2], inverse_mass: [f64; 2], law: Law) -> Self {
         let max_strain = if link.is_rod() { f64::INFINITY } else { link.max_strain };
-        Self { index, ends, inverse_mass, rest: link.rest, max_strain, law, ..Self::default() }
+        Self { index, ends, inverse_mass, max_strain, law, ..Self::default() }
     }
 
     #[inline]
