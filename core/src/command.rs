@@ -11,7 +11,7 @@ pub enum Command<const D: usize> {
         /// The object that they join, and whose surface they take.
         object: u32,
         /// Its elements use world indices, with the new particles numbered after the old ones.
-        /// Each link must touch a new particle.
+        /// Each link and triangle must touch a new particle.
         part: Part<D>,
     },
     /// Moves a free particle at a set velocity, as if its mass were infinite, until it is released.
@@ -42,6 +42,21 @@ pub enum Command<const D: usize> {
         particle: u32,
         /// N·s.
         impulse: Vector<D>,
+    },
+    /// Changes the length at which a spring or rod is at rest. A new value wakes its ends.
+    SetRestLength {
+        /// The link's index in the world.
+        link: u32,
+        /// Metres.
+        length: f64,
+    },
+    /// Tells an object's controller how to move, until it is steered again. It moves nothing by
+    /// itself.
+    Steer {
+        /// An object that is [`steerable`](crate::Object::steerable).
+        object: u32,
+        /// The wanted velocity, in m/s.
+        velocity: Vector<D>,
     },
     /// Changes gravity, in m/s².
     SetGravity(Vector<D>),

@@ -1,7 +1,10 @@
 //! Applies commands, for the world's caller and for controllers alike.
 
+use std::ops::Range;
+
 use crate::admission::admit;
 use crate::geometry::{Bounds, segment_segment};
+use crate::limits::MIN_LENGTH;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::state::Grip;
 use crate::{Command, Model, Part, Refusal, State, Vector, sleep};
@@ -17,6 +20,21 @@ impl<const D: usize> Controls<'_, D> {
     /// The object that the controller belongs to.
     pub fn object(&self) -> u32 {
         self.object
+    }
+
+    /// The particles that the object was built with, by their index in the world.
+    pub fn particles(&self) -> Range<u32> {
+        self.model.spans[self.object as usize].particles.clone()
+    }
+
+    /// The links that the object was built with, by their index in the world.
+    pub fn links(&self) -> Range<u32> {
+        self.model.spans[self.object as usize].links.clone()
+    }
+
+    /// The velocity that the object was last steered at, or `None` if it never was.
+    pub fn steering(&self) -> Option<Vector<D>> {
+        self.find_steering(self.object).ok().map(|index| self.state.steering[index].1)
     }
 
     /// The model.
@@ -41,6 +59,8 @@ impl<const D: usize> Controls<'_, D> {
             }
             Command::Release { particle } => self.grip(particle, None),
             Command::Push { particle, impulse } => self.push(particle, impulse),
+            Command::SetRestLength { link, length } => self.set_rest_length(link, length),
+            Command::Steer { object, velocity } => return self.steer(object, velocity),
             Command::SetGravity(gravity) => self.set_gravity(gravity),
         };
         outcome.map_err(|cause| Refusal::new(&[], cause))
@@ -69,14 +89,24 @@ impl<const D: usize> Controls<'_, D> {
             || model.obstacle_nodes().any(obstacle_touches))
     }
 
-    fn spawn(&mut self, object: u32, part: &Part<D>) -> Result<(), Refusal> {
-        let Some(surface) = self.model.surfaces.get(object as usize) else {
+    /// Runs a check on an object that may not exist, and names the object in its refusal.
+    fn check_object(
+        &self,
+        object: u32,
+        check: impl FnOnce(&Model<D>) -> Verdict,
+    ) -> Result<(), Refusal> {
+        let Some(name) = self.model.names.get(object as usize) else {
             return Err(Refusal::new(&[], format!("there is no object {object}")));
         };
-        let size = self.model.size();
-        validate::part(part, surface.radius, size, size.particles).map_err(|cause| {
-            Refusal::new(&[object], format!("\"{}\": {cause}", self.model.names[object as usize]))
+        check(self.model).map_err(|cause| Refusal::new(&[object], format!("\"{name}\": {cause}")))
+    }
+
+    fn spawn(&mut self, object: u32, part: &Part<D>) -> Result<(), Refusal> {
+        self.check_object(object, |model| {
+            let (radius, size) = (model.surfaces[object as usize].radius, model.size());
+            validate::part(part, radius, size, size.particles, &model.edges)
         })?;
+        let size = self.model.size();
         let cores = self.model.core.clone();
         self.model.add_part(object, part, 0);
         self.state.positions.extend(part.particles.iter().map(|particle| particle.position));
@@ -128,6 +158,43 @@ impl<const D: usize> Controls<'_, D> {
         require!(velocity.is_finite(), "a push must leave a finite velocity");
         sleep::wake(self.state, [particle]);
         self.state.velocities[i] = velocity;
+        Ok(())
+    }
+
+    fn set_rest_length(&mut self, index: u32, length: f64) -> Verdict {
+        let Some(link) = self.model.links.get(index as usize) else {
+            return Err(format!("there is no link {index}"));
+        };
+        require!(
+            is_amount(length),
+            "the rest length of link {index} must be finite and not negative"
+        );
+        require!(
+            !link.is_rod() || length >= MIN_LENGTH,
+            "link {index} is a rod, so its length must be at least {MIN_LENGTH} m"
+        );
+        if self.state.rest_lengths[index as usize] != length {
+            self.state.rest_lengths[index as usize] = length;
+            sleep::wake(self.state, link.ends);
+        }
+        Ok(())
+    }
+
+    fn find_steering(&self, object: u32) -> Result<usize, usize> {
+        self.state.steering.binary_search_by_key(&object, |&(object, _)| object)
+    }
+
+    /// It wakes nothing: a controller runs while its object sleeps, and wakes it by acting.
+    fn steer(&mut self, object: u32, velocity: Vector<D>) -> Result<(), Refusal> {
+        self.check_object(object, |model| {
+            require!(model.steerable[object as usize], "it cannot be steered");
+            require!(velocity.is_finite(), "the velocity that it is steered at must be finite");
+            Ok(())
+        })?;
+        match self.find_steering(object) {
+            Ok(index) => self.state.steering[index].1 = velocity,
+            Err(index) => self.state.steering.insert(index, (object, velocity)),
+        }
         Ok(())
     }
 

@@ -12,6 +12,9 @@ pub const MAX_PARTICLES: usize = 2_000_000;
 /// Most springs and rods in a world.
 pub const MAX_LINKS: usize = 8_000_000;
 
+/// Most triangles in a world. A closed surface has about two for each particle.
+pub const MAX_TRIANGLES: usize = 2 * MAX_PARTICLES;
+
 /// Most objects in a world.
 pub const MAX_OBJECTS: usize = 200_000;
 

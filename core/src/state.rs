@@ -25,6 +25,8 @@ pub struct State<const D: usize> {
     pub(crate) poses: Vec<Pose<D>>,
     /// Sorted by particle.
     pub(crate) grips: Vec<(u32, Grip<D>)>,
+    /// Each object that has been steered, in order, with the velocity that it was last given.
+    pub(crate) steering: Vec<(u32, Vector<D>)>,
     /// Each controller's numbers.
     pub(crate) memories: Vec<Vec<f64>>,
     pub(crate) rest: Vec<Rest<D>>,
@@ -113,6 +115,10 @@ impl<const D: usize> State<D> {
                     digest.numbers(target.0.into_iter().chain([max_force]))
                 }
             }
+        }
+        for &(object, velocity) in &self.steering {
+            digest.integers([u64::from(object)]);
+            digest.vectors([velocity]);
         }
         for memory in &self.memories {
             digest.integers([memory.len() as u64]);

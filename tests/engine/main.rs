@@ -3,6 +3,7 @@
 //! Every tick is audited. A test of safety also asks for motion: a frozen world never intersects.
 
 mod admission;
+mod commands;
 mod contact;
 mod determinism;
 mod elasticity;
@@ -14,3 +15,4 @@ mod piles;
 mod scripts;
 mod sleep;
 mod support;
+mod triangles;

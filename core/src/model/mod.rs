@@ -6,6 +6,7 @@ mod script;
 pub(crate) mod validate;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use element::{Bend, Link};
@@ -48,6 +49,8 @@ pub struct Model<const D: usize> {
     pub bends: Vec<Bend>,
     /// Every edge that collides, once, however many links join its ends.
     pub edges: Vec<[u32; 2]>,
+    /// Every face, anticlockwise as seen from outside. Its sides are edges, and only they collide.
+    pub triangles: Vec<[u32; 3]>,
     /// The planes and spheres.
     pub obstacles: Vec<Obstacle<D>>,
     /// Forces other than gravity and elasticity.
@@ -62,6 +65,17 @@ pub struct Model<const D: usize> {
     /// Each particle's rig, or `NONE`.
     pub(crate) rig: Vec<u32>,
     pub(crate) controllers: Vec<(u32, Arc<dyn Controller<D>>)>,
+    /// Whether each object can be steered.
+    pub(crate) steerable: Vec<bool>,
+    /// What each object was built with.
+    pub(crate) spans: Vec<Span>,
+}
+
+/// Where the particles and links that an object was built with lie in the model's arrays.
+#[derive(Clone, Debug)]
+pub(crate) struct Span {
+    pub particles: Range<u32>,
+    pub links: Range<u32>,
 }
 
 /// A plane or sphere in a model.
@@ -157,6 +171,7 @@ impl<const D: usize> Model<D> {
             links: Vec::new(),
             bends: Vec::new(),
             edges: Vec::new(),
+            triangles: Vec::new(),
             obstacles: Vec::new(),
             forces: blueprint.forces.clone(),
             core: Vec::new(),
@@ -165,6 +180,8 @@ impl<const D: usize> Model<D> {
             rigs: Vec::new(),
             rig: Vec::new(),
             controllers: Vec::new(),
+            steerable: Vec::new(),
+            spans: Vec::new(),
         }
     }
 
@@ -173,7 +190,13 @@ impl<const D: usize> Model<D> {
         let (index, first) = (self.names.len() as u32, self.particle_count() as u32);
         self.names.push(object.name.clone());
         self.surfaces.push(object.surface);
+        self.steerable.push(object.steerable);
+        let first_link = self.links.len() as u32;
         self.add_part(index, &object.part, first);
+        self.spans.push(Span {
+            particles: first..self.particle_count() as u32,
+            links: first_link..self.links.len() as u32,
+        });
         for handle in &object.handles {
             self.add_rig(index, &handle.script, &object.part, handle.particles.clone());
         }
@@ -248,6 +271,7 @@ impl<const D: usize> Model<D> {
         }
         let shifted = |bend: &Bend| Bend { particles: bend.particles.map(|i| i + offset), ..*bend };
         self.bends.extend(part.bends.iter().map(shifted));
+        self.triangles.extend(part.triangles.iter().map(|corners| corners.map(|i| i + offset)));
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -256,6 +280,7 @@ impl<const D: usize> Model<D> {
             links: self.links.len(),
             bends: self.bends.len(),
             edges: self.edges.len(),
+            triangles: self.triangles.len(),
         }
     }
 
@@ -270,6 +295,7 @@ impl<const D: usize> Model<D> {
         self.links.truncate(size.links);
         self.bends.truncate(size.bends);
         self.edges.truncate(size.edges);
+        self.triangles.truncate(size.triangles);
     }
 }
 
@@ -280,4 +306,5 @@ pub(crate) struct Size {
     pub links: usize,
     pub bends: usize,
     pub edges: usize,
+    pub triangles: usize,
 }

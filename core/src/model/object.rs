@@ -55,6 +55,8 @@ pub struct Object<const D: usize> {
     pub motion: Option<Script<D>>,
     /// Acts on the world at each tick.
     pub controller: Option<Arc<dyn Controller<D>>>,
+    /// Whether it takes [`Command::Steer`](crate::Command::Steer), for its controller to follow.
+    pub steerable: bool,
 }
 
 impl<const D: usize> Object<D> {
@@ -68,6 +70,7 @@ impl<const D: usize> Object<D> {
             handles: Vec::new(),
             motion: None,
             controller: None,
+            steerable: false,
         }
     }
 }
@@ -101,6 +104,9 @@ pub struct Part<const D: usize> {
     pub links: Vec<Link>,
     /// Bending joints. The middle particle of each must be linked to the other two.
     pub bends: Vec<Bend>,
+    /// Faces, anticlockwise as seen from outside. Each side must be a link that collides; the
+    /// interior does not collide.
+    pub triangles: Vec<[u32; 3]>,
 }
 
 /// A particle as it enters the world.

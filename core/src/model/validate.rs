@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::{Blueprint, Object, Part, Script, Shape, Size, Surface};
 use crate::Vector;
 use crate::limits::{
-    MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MIN_LENGTH, WORLD_SIZE,
+    MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES, MIN_LENGTH,
+    WORLD_SIZE,
 };
 
 /// Nothing, or the cause of a refusal.
@@ -57,7 +58,8 @@ pub(crate) fn object<const D: usize>(object: &Object<D>, size: Size) -> Verdict 
     require!((0.0..=WORLD_SIZE).contains(&radius), "radius must be from 0 to {WORLD_SIZE} m");
     require!(is_amount(friction), "friction must be finite and not negative");
     require!((0.0..=1.0).contains(&restitution), "restitution must be from 0 to 1");
-    part(&object.part, radius, size, 0)?;
+    require!(!object.steerable || object.controller.is_some(), "it has no controller to steer it");
+    part(&object.part, radius, size, 0, &[])?;
     match object.shape {
         Some(Shape::Plane { point, normal }) => {
             require!(in_world(point), "its point is past the limit of {WORLD_SIZE} m");
@@ -107,12 +109,14 @@ fn script<const D: usize>(script: &Script<D>) -> Verdict {
     Ok(())
 }
 
-/// Checks a part whose elements number its own particles from `first`.
+/// Checks a part whose elements number its own particles from `first`. `edges` are those that
+/// the particles before them already have.
 pub(crate) fn part<const D: usize>(
     part: &Part<D>,
     radius: f64,
     size: Size,
     first: usize,
+    edges: &[[u32; 2]],
 ) -> Verdict {
     require!(
         size.particles + part.particles.len() <= MAX_PARTICLES,
@@ -121,6 +125,10 @@ pub(crate) fn part<const D: usize>(
     require!(
         size.links + part.links.len() <= MAX_LINKS && size.bends + part.bends.len() <= MAX_LINKS,
         "it takes the world past the limit of {MAX_LINKS} links"
+    );
+    require!(
+        size.triangles + part.triangles.len() <= MAX_TRIANGLES,
+        "it takes the world past the limit of {MAX_TRIANGLES} triangles"
     );
     for (index, particle) in part.particles.iter().enumerate() {
         require!(
@@ -160,6 +168,30 @@ pub(crate) fn part<const D: usize>(
             is_amount(bend.stiffness) && is_amount(bend.damping),
             "the stiffness and damping of the bend at particle {b} must be finite, not negative"
         );
+    }
+    triangles(part, first, edges)
+}
+
+fn triangles<const D: usize>(part: &Part<D>, first: usize, edges: &[[u32; 2]]) -> Verdict {
+    if part.triangles.is_empty() {
+        return Ok(());
+    }
+    let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+    let new_edges = part.links.iter().filter(|link| link.collide).map(|link| link.ends);
+    let edges: BTreeSet<_> = edges.iter().copied().chain(new_edges).map(unordered).collect();
+    for &[a, b, c] in &part.triangles {
+        let newest = a.max(b).max(c) as usize;
+        require!(
+            newest < first + part.particles.len() && a != b && b != c && a != c,
+            "triangle {a}–{b}–{c} needs three different particles that exist"
+        );
+        require!(newest >= first, "triangle {a}–{b}–{c} must touch a new particle");
+        for side @ [from, to] in [[a, b], [b, c], [c, a]] {
+            require!(
+                edges.contains(&unordered(side)),
+                "side {from}–{to} of triangle {a}–{b}–{c} must be a link that collides"
+            );
+        }
     }
     Ok(())
 }
