@@ -30,5 +30,7 @@ pub fn builtin_scenes() -> &'static [Builtin] {
         builtin!("rope-bridge", "A crate, a hoop and a chain land on a rope bridge"),
         builtin!("ring-press", "A scripted plate flattens an elastic ring, which springs back"),
         builtin!("bead-board", "Beads bounce down through rows of discs into bins"),
+        builtin!("roller", "A creature rolls off by shifting its weight, turns and brakes, in 3D"),
+        builtin!("roller-ramp", "The roller climbs a ramp and holds still on it"),
     ]
 }

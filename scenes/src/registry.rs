@@ -14,7 +14,7 @@ use crate::compile::objects::{self, Built, Order};
 use crate::compile::settings::{Named, Solver};
 use crate::document::Node;
 use crate::forces::{Constant, Drag};
-use crate::objects::{Emitter, Network, Plane, Sphere, Strand, Wall};
+use crate::objects::{Emitter, Network, Plane, Roller, Sphere, Strand, Wall};
 use crate::schema::{Parameters, check};
 use crate::{BackendKind, Context, Fault, ForceKind, ObjectKind, Schema};
 
@@ -101,6 +101,7 @@ impl Registry {
             .register_object::<Plane>("plane", 1)
             .register_object::<Sphere>("sphere", 1)
             .register_object::<Emitter>("emitter", 1)
+            .register_object::<Roller>("roller", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
             .register_backend::<Projection>("projection", 1)

@@ -12,6 +12,7 @@ mod gate;
 mod integrators;
 mod overload;
 mod piles;
+mod roller;
 mod scripts;
 mod sleep;
 mod support;

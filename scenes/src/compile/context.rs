@@ -11,6 +11,7 @@ use crate::{Fault, Role};
 #[derive(Debug)]
 pub struct Context {
     rate: f64,
+    gravity: f64,
     members: BTreeMap<String, Member>,
     /// Whether each particle is pinned.
     pinned: Vec<bool>,
@@ -26,16 +27,23 @@ pub struct Member {
     pub role: Role,
     /// The indices in the world of the particles that it starts with.
     pub particles: Range<u32>,
+    /// Whether it takes the `steer` command.
+    pub steerable: bool,
 }
 
 impl Context {
-    pub(crate) fn new(rate: f64) -> Self {
-        Self { rate, members: BTreeMap::new(), pinned: Vec::new() }
+    pub(crate) fn new(rate: f64, gravity: f64) -> Self {
+        Self { rate, gravity, members: BTreeMap::new(), pinned: Vec::new() }
     }
 
     /// Ticks a second.
     pub fn rate(&self) -> f64 {
         self.rate
+    }
+
+    /// The strength of gravity at the start, in m/s².
+    pub fn gravity(&self) -> f64 {
+        self.gravity
     }
 
     /// The object called `name`, or a fault that suggests the nearest name.
@@ -52,6 +60,7 @@ impl Context {
         let (index, first) = (self.members.len() as u32, self.pinned.len() as u32);
         self.pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
         let particles = first..self.pinned.len() as u32;
-        self.members.insert(object.name.clone(), Member { index, role, particles });
+        let member = Member { index, role, particles, steerable: object.steerable };
+        self.members.insert(object.name.clone(), member);
     }
 }

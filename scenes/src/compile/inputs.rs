@@ -62,6 +62,16 @@ parameters! {
 }
 
 parameters! {
+    /// Tells a creature where to go, until it is steered again.
+    struct Steer {
+        /// The wanted velocity. A roller ignores the part along gravity, and brakes at zero.
+        value: Coordinates = unit("m/s"),
+        /// The name of the object.
+        object: String,
+    }
+}
+
+parameters! {
     /// Changes gravity.
     struct Gravity {
         /// The new gravity.
@@ -97,6 +107,16 @@ pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Read
         let Push { value, target } = check::read(table, schema, D)?;
         Ok(Command::Push { particle: target.find(context)?, impulse: value.vector() })
     };
+    let steer: Reader<D> = |table, schema, context| {
+        let Steer { value, object } = check::read(table, schema, D)?;
+        let member = context.object(&object).map_err(|fault| fault.at("object"))?;
+        if !member.steerable {
+            let advice =
+                format!("\"{object}\" cannot be steered; name a creature, such as a `roller`");
+            return Err(Fault::invalid("object", advice));
+        }
+        Ok(Command::Steer { object: member.index, velocity: value.vector() })
+    };
     let gravity: Reader<D> = |table, schema, _| {
         let Gravity { value } = check::read(table, schema, D)?;
         Ok(Command::SetGravity(value.vector()))
@@ -105,6 +125,7 @@ pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Read
         ("grab", (Grab::schema(), grab)),
         ("release", (Release::schema(), release)),
         ("push", (Push::schema(), push)),
+        ("steer", (Steer::schema(), steer)),
         ("gravity", (Gravity::schema(), gravity)),
     ])
 }

@@ -50,7 +50,7 @@ fn compile<const D: usize>(
     blueprint.substeps = solver.substeps;
     blueprint.sleep = solver.sleep;
 
-    let mut context = Context::new(solver.rate);
+    let mut context = Context::new(solver.rate, blueprint.gravity.length());
     let mut facts =
         Facts { duration: world.duration, backend: solver.backend, feeders: Vec::new() };
     let objects = Section::named(scene, "object")?;

@@ -6,9 +6,11 @@ mod material;
 mod network;
 mod nozzle;
 mod polyline;
+mod roller;
 mod strand;
 
 pub(crate) use emitter::Emitter;
 pub(crate) use fixed::{Plane, Sphere, Wall};
 pub(crate) use network::Network;
+pub(crate) use roller::Roller;
 pub(crate) use strand::Strand;

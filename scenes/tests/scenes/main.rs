@@ -7,6 +7,7 @@ mod forces_and_inputs;
 mod kinds;
 mod overrides;
 mod plugins;
+mod roller;
 
 use sinew_core::{Executor, World};
 use sinew_scenes::{AnyWorld, Registry, Scene, SceneError, Simulation};

@@ -27,6 +27,10 @@ impl Draft {
         Self { top: "gravity = (0, 0)".to_owned(), ..Self::new(dimension) }
     }
 
+    pub fn gravity(self, gravity: Point) -> Self {
+        Self { top: format!("gravity = {}", vector(gravity)), ..self }
+    }
+
     pub fn solver(mut self, keys: &str) -> Self {
         self.solver += &format!("{keys};");
         self
