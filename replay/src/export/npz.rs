@@ -66,8 +66,7 @@ impl Npz {
         archive.list("object", model.object.iter().map(|&object| i64::from(object)))?;
         archive.indices("edges", &model.edges)?;
         archive.indices("links", &last.passive_links().collect::<Vec<_>>())?;
-        // A model of edges has no faces, but readers may count on the array.
-        archive.indices::<3>("triangles", &[])?;
+        archive.indices("triangles", &model.triangles)?;
         ManuallyDrop::into_inner(archive.0).finish()?;
         Ok(())
     }

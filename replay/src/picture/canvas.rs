@@ -140,6 +140,13 @@ impl Canvas {
         self.shade(polygon, Shader::SolidColor(colour.into()));
     }
 
+    /// A convex polygon that hides only the share `opacity` of what is behind it.
+    pub fn tint(&mut self, polygon: &[Vector<2>], colour: Colour, opacity: f32) {
+        let mut shader = Shader::SolidColor(colour.into());
+        shader.apply_opacity(opacity);
+        self.shade(polygon, shader);
+    }
+
     /// A convex polygon.
     pub fn shade(&mut self, polygon: &[Vector<2>], shader: Shader) {
         let visible =

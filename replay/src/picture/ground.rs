@@ -9,7 +9,7 @@ use super::sketch::{Ball, bounds};
 use super::{Camera, Canvas, Sketch};
 
 /// Towards the light, of unit length: high, and a little to the viewer's left.
-const LIGHT: Vector<3> = Vector([-0.28, 0.9456, 0.1656]);
+pub const LIGHT: Vector<3> = Vector([-0.28, 0.9456, 0.1656]);
 
 /// The least cosine between a plane's normal and the light for it to show shadows. Below this they
 /// would be long streaks.
@@ -23,6 +23,9 @@ const SOFTNESS: f64 = 4.0;
 
 /// How much of the ground's colour a shadow hides.
 const SHADOW_OPACITY: f32 = 0.26;
+
+/// How much of the light a face stops.
+const FACE_SHADOW: f32 = 0.25;
 
 /// Width of a patch's rim, in pixels.
 const RIM_WIDTH: f64 = 1.5;
@@ -73,7 +76,8 @@ impl Patch {
         canvas.lines(&polygon::sides(&outline).collect::<Vec<_>>(), (palette::STONE, RIM_WIDTH));
     }
 
-    /// Every shadow on the plane, opaque, so that two together are no darker than one.
+    /// Every shadow on the plane. All but those of faces are opaque, so that two together are no
+    /// darker than one.
     fn shadows(&self, camera: &Camera, sketch: &Sketch) -> Canvas {
         let mut layer = Canvas::clear(camera.size / SOFTNESS);
         let cast = |point: Vector<3>| {
@@ -96,6 +100,9 @@ impl Patch {
 
         sketch.spheres.iter().for_each(|&sphere| cast_ball(&mut layer, sphere));
         for body in &sketch.bodies {
+            for corners in &body.faces {
+                layer.tint(&corners.map(cast_particle), palette::SHADOW, FACE_SHADOW);
+            }
             if let Some(&[particle, _]) = body.edges.first() {
                 let segments: Vec<_> =
                     body.edges.iter().map(|ends| ends.map(cast_particle)).collect();

@@ -14,6 +14,8 @@ pub const WALL: Colour = Colour([96.0, 100.0, 106.0]);
 /// Links that do not collide.
 pub const THREAD: Colour = Colour([140.0, 128.0, 112.0]);
 pub const PIN: Colour = Colour([196.0, 48.0, 40.0]);
+/// A weight inside a shell, which must stand out through the faces.
+pub const WEIGHT: Colour = Colour([44.0, 104.0, 150.0]);
 pub const SHADOW: Colour = Colour([40.0, 36.0, 44.0]);
 
 /// From pale semolina through egg yolk to a trace of tomato.

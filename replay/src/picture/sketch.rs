@@ -15,6 +15,9 @@ const REACH: f64 = 1.5;
 /// The least size of what moves, in its radii, so that a lone particle is shown with its setting.
 const LEAST_SIZE: f64 = 40.0;
 
+/// The largest that a weight inside a shell is drawn, in its radii, so that it still fits.
+const MOST_SWELLING: f64 = 6.0;
+
 /// A particle or a fixed sphere, in metres. In 2D, z is zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Ball {
@@ -34,8 +37,23 @@ pub struct Body {
     /// Whether it is scenery: it has edges, and every particle is pinned.
     pub is_wall: bool,
     pub edges: Vec<[u32; 2]>,
+    pub faces: Vec<[u32; 3]>,
     /// Its particles that are on no edge.
     pub beads: Vec<u32>,
+}
+
+impl Body {
+    /// Gives each bead of a body with faces the size that its mass would have at the density of a
+    /// corner. At its contact radius, the weight inside a shell could not be told from a joint.
+    fn swell_weights(&self, particles: &mut [Ball], mass: &[f64]) {
+        let Some(&[corner, ..]) = self.faces.first() else { return };
+        for bead in self.beads.iter().map(|&bead| bead as usize) {
+            let swelling = libm::cbrt(mass[bead] / mass[corner as usize]);
+            if swelling > 1.0 {
+                particles[bead].radius *= swelling.min(MOST_SWELLING);
+            }
+        }
+    }
 }
 
 /// A frame with its dimension erased.
@@ -58,7 +76,12 @@ impl Sketch {
         let ball = |(&center, &radius)| Ball { center: lift(center), radius };
         let body_of =
             number_bodies(model.particle_count(), model.links.iter().map(|link| link.ends));
-        let bodies = gather_bodies(&body_of, &model.edges, &model.pinned);
+        let mut bodies = gather_bodies(&body_of, &model.edges, &model.pinned);
+        for &corners in &model.triangles {
+            bodies[body_of[corners[0] as usize]].faces.push(corners);
+        }
+        let mut particles: Vec<_> = frame.positions.iter().zip(&model.radius).map(ball).collect();
+        bodies.iter().for_each(|body| body.swell_weights(&mut particles, &model.mass));
         let is_pin = |&i: &u32| model.pinned[i as usize] && !bodies[body_of[i as usize]].is_wall;
 
         let (mut planes, mut spheres) = (Vec::new(), Vec::new());
@@ -70,7 +93,7 @@ impl Sketch {
             }
         }
         Self {
-            particles: frame.positions.iter().zip(&model.radius).map(ball).collect(),
+            particles,
             threads: frame.passive_links().collect(),
             pins: (0..body_of.len() as u32).filter(is_pin).collect(),
             bodies,
@@ -166,8 +189,13 @@ fn number_bodies(particles: usize, links: impl Iterator<Item = [u32; 2]>) -> Vec
 
 fn gather_bodies(body_of: &[usize], edges: &[[u32; 2]], pinned: &[bool]) -> Vec<Body> {
     let count = body_of.iter().max().map_or(0, |last| last + 1);
-    let empty =
-        |_| Body { colour: palette::WALL, is_wall: false, edges: Vec::new(), beads: Vec::new() };
+    let empty = |_| Body {
+        colour: palette::WALL,
+        is_wall: false,
+        edges: Vec::new(),
+        faces: Vec::new(),
+        beads: Vec::new(),
+    };
     let mut bodies: Vec<Body> = (0..count).map(empty).collect();
     let mut on_edge = vec![false; body_of.len()];
     for &ends in edges {

@@ -2,13 +2,15 @@
 //!
 //! Edges are cut into short pieces, which are sorted by their middles. In a parallel projection
 //! that is also right against a sphere, since whatever hides a sphere is nearer than its centre.
+//! A face is translucent and sorted whole. It fills only the room between its sides, so their
+//! order does not matter.
 
 use sinew_core::Vector;
 use tiny_skia::Pixmap;
 
 use super::camera::View;
 use super::canvas::{Segment, Tube, lit_ball};
-use super::ground::Patch;
+use super::ground::{LIGHT, Patch};
 use super::palette::{self, Colour};
 use super::polygon::{self, HalfSpace};
 use super::sketch::{Ball, Body};
@@ -36,7 +38,17 @@ const SHEEN_OVERRUN: f64 = 1.2;
 /// Width of the rim of a sphere, in pixels.
 const RIM_WIDTH: f64 = 1.5;
 
+/// How much a face hides of what is behind it, seen from outside and from inside. The far wall of
+/// a shell is a backdrop, and the near one must let the contents show.
+const OUTSIDE_OPACITY: f32 = 0.35;
+const INSIDE_OPACITY: f32 = 0.55;
+
+/// How much lighter a face is when it looks at the light, and how much darker when it looks away.
+const FACE_CONTRAST: f64 = 0.9;
+
 enum Mark {
+    /// The corners, the colour and the opacity.
+    Face([Vector<2>; 3], Colour, f32),
     Sphere(Ball),
     Bead(Ball, Colour),
     Thread(Segment),
@@ -62,6 +74,7 @@ pub fn paint(sketch: &Sketch, subject: &[Ball]) -> Pixmap {
     patches.iter().for_each(|patch| patch.paint(&mut canvas, &camera, sketch));
     for (_, mark) in marks_from_the_back(&camera, sketch) {
         match mark {
+            Mark::Face(corners, colour, opacity) => canvas.tint(&corners, colour, opacity),
             Mark::Sphere(sphere) => paint_sphere(&mut canvas, &camera, sphere, &sketch.planes),
             Mark::Bead(ball, colour) => {
                 canvas.bead(camera.pixel(ball.center), camera.scale * ball.radius, colour)
@@ -98,13 +111,32 @@ fn marks_from_the_back(camera: &Camera, sketch: &Sketch) -> Vec<(f64, Mark)> {
         for &ends in &body.edges {
             add_edge(&mut marks, camera, &trails, body, ends, ends.map(|end| sketch.particle(end)));
         }
+        for corners in &body.faces {
+            marks.push(face(camera, corners.map(|corner| sketch.particle(corner)), body.colour));
+        }
+        let colour = if body.faces.is_empty() { body.colour } else { palette::WEIGHT };
         let beads = body.beads.iter().map(|&bead| sketch.particle(bead));
-        marks.extend(
-            beads.map(|ball| (camera.nearness(ball.center), Mark::Bead(ball, body.colour))),
-        );
+        marks.extend(beads.map(|ball| (camera.nearness(ball.center), Mark::Bead(ball, colour))));
     }
     marks.sort_by(|a, b| a.0.total_cmp(&b.0));
     marks
+}
+
+/// A face with its nearness. From outside it is lit, and goes in front of all that it could
+/// enclose. From inside it is a plain backdrop, and goes behind.
+fn face(camera: &Camera, corners: [Ball; 3], colour: Colour) -> (f64, Mark) {
+    let points @ [a, b, c] = corners.map(|corner| corner.center);
+    let outward = (b - a).cross(c - a).direction();
+    let nearness = points.map(|point| camera.nearness(point)).into_iter();
+    let pixels = points.map(|point| camera.pixel(point));
+    let pane = polygon::inset(pixels, camera.scale * corners[0].radius);
+    if outward.dot(camera.view.towards_viewer()) > 0.0 {
+        let light = FACE_CONTRAST * outward.dot(LIGHT);
+        let colour = if light > 0.0 { colour.lighter(light) } else { colour.darker(-light) };
+        (nearness.fold(f64::MIN, f64::max), Mark::Face(pane, colour, OUTSIDE_OPACITY))
+    } else {
+        (nearness.fold(f64::MAX, f64::min), Mark::Face(pane, colour, INSIDE_OPACITY))
+    }
 }
 
 fn add_edge(

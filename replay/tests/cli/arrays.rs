@@ -59,6 +59,23 @@ fn frame_zero_is_the_scene_as_written() {
 }
 
 #[test]
+fn triangles_number_their_corners_through_the_whole_scene() {
+    let folder = Folder::with(
+        r#"dimension = 3
+        object = [{ kind = "network", points = [[5, 0, 0]] }, { kind = "roller", center = [0, 0, 0] }]"#,
+    );
+    folder.run("--duration 0 --export out.npz");
+    let ((shape, triangles), (_, edges)) =
+        (folder.array::<i64>("triangles"), folder.array::<i64>("edges"));
+    assert_eq!(shape, [60, 3]);
+    assert_eq!((triangles.iter().min(), triangles.iter().max()), (Some(&1), Some(&32)));
+    for edge in edges.chunks(2) {
+        let has_edge = |corners: &&[i64]| edge.iter().all(|end| corners.contains(end));
+        assert_eq!(triangles.chunks(3).filter(has_edge).count(), 2);
+    }
+}
+
+#[test]
 fn particles_are_nan_until_they_are_born() {
     let folder = Folder::with(NOZZLE);
     assert_eq!(folder.run("--export out.npz")["particles"], 12);

@@ -148,6 +148,19 @@ fn a_particle_above_the_ground_casts_a_shadow_on_it() {
 }
 
 #[test]
+fn a_shell_is_filled_but_lets_its_weight_show_through() {
+    let picture = Picture::of(3, r#"{ kind = "roller", center = [0, 0, 0] }"#);
+    let (x, y) = (picture.0.width() / 2, picture.0.height() / 2);
+    let square = |half: u32| {
+        (x - half..x + half).flat_map(move |x| (y - half..y + half).map(move |y| (x, y)))
+    };
+    let bare = square(300).filter(|&(x, y)| picture.shows(x, y) == Shows::Paper).count();
+    let is_cool = |[red, _, blue]: [i32; 3]| blue > red;
+    let weight = square(60).filter(|&(x, y)| is_cool(picture.rgb(x, y))).count();
+    assert!(bare == 0 && weight > 1000, "{bare} bare pixels, and {weight} of the weight");
+}
+
+#[test]
 fn empty_and_degenerate_scenes_still_give_a_picture() {
     for dimension in [2, 3] {
         let [origin, up, far] = [[0.0; 3], [0.0, 1.0, 0.0], [9e5; 3]]
