@@ -57,7 +57,7 @@ impl<const D: usize> Model<D> {
     /// The distance that the gate never lets a pair close below.
     #[inline]
     pub fn floor(&self, pair: Pair) -> f64 {
-        let [a, b, c, d] = pair.0.map(|node| self.core_of(node));
+        let [a, b, c, d] = std::array::from_fn(|k| self.core_of(pair.0[k]));
         (a.min(b) + c.min(d)).max(MIN_FLOOR)
     }
 

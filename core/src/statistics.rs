@@ -8,7 +8,6 @@ pub struct Statistics(BTreeMap<&'static str, Statistic>);
 
 /// One figure, of a sort that says how two stretches combine.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Statistic {
     /// How often something happened.
     Count(u64),

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use sinew_core::{BlowUp, Figures, Overlap, Report};
+use sinew_core::{BlowUp, Figures, Overlap, Report, Statistics};
 use sinew_scenes::Simulation;
 
 /// A check on a frame, such as [`Simulation::audit`].
@@ -38,6 +38,8 @@ pub struct Totals {
     pub least_gap: Option<f64>,
     /// As a share of the rest length.
     pub worst_strain: f64,
+    /// What the solver stages say about their work.
+    pub statistics: Statistics,
     /// Time on the clock, the observer's included.
     pub elapsed: Duration,
 }
@@ -82,6 +84,7 @@ fn step_until(
         let report = simulation.step().map_err(Halt::BlowUp)?;
         totals.held += report.held;
         totals.substeps += u64::from(report.substeps);
+        totals.statistics.merge(&report.statistics);
         // A sleeping world has the figures that it had. The audit takes no such word for it.
         if report.awake > 0 {
             totals.include(&simulation.figures());

@@ -89,7 +89,8 @@ impl Fault {
     ) -> Self {
         let (word, choices) = (excerpt(word), Vec::from_iter(choices));
         let problem = format!("unknown {noun} `{word}`");
-        let Some(nearest) = choices.iter().min_by_key(|choice| distance(&word, choice)) else {
+        let remoteness = |choice: &&&str| (distance(&word, choice), !choice.starts_with(&word));
+        let Some(nearest) = choices.iter().min_by_key(remoteness) else {
             return Self::new(problem, format!("there is no {noun} to choose from"));
         };
         if is_near(&word, nearest) {

@@ -36,7 +36,7 @@ pub use builtin::{Builtin, builtin_scenes};
 pub use compile::context::{Context, Member};
 pub use error::SceneError;
 pub use fault::Fault;
-pub use plugin::{BackendKind, ForceKind, ObjectKind, Role, Size};
+pub use plugin::{BackendKind, ContactKind, ForceKind, ObjectKind, Role, Size};
 pub use registry::{Plugin, Registry};
 pub use scene::Scene;
 pub use schema::Schema;

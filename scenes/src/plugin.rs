@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sinew_core::{Backend, Force, Object, Vector};
+use sinew_core::{Backend, ContactScheme, Force, Object, Vector};
 
 use crate::schema::Parameters;
 use crate::{Context, Fault};
@@ -49,6 +49,12 @@ pub trait ForceKind: Parameters {
 pub trait BackendKind: Parameters {
     /// Makes the backend.
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault>;
+}
+
+/// A stage for the `contact` list. Its keys stand in `[solver]` too.
+pub trait ContactKind: Parameters {
+    /// Makes the stage.
+    fn build<const D: usize>(&self) -> Result<Arc<dyn ContactScheme<D>>, Fault>;
 }
 
 /// The part that an object plays, which decides the common keys that mean something for it.

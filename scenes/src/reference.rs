@@ -1,7 +1,7 @@
 //! Keeps the key tables in `docs/scenes.md` equal to the schemas.
 //!
 //! The page is prose with generated blocks, each between `<!-- keys: NAME -->` and `<!-- end -->`.
-//! `UPDATE_DOCS=1 cargo test -p sinew-scenes reference` rewrites them.
+//! `UPDATE_DOCS=1 cargo test --workspace reference` rewrites them.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,8 @@ use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MIN_LENGTH, WORL
 
 use crate::compile::common::Common;
 use crate::compile::inputs::{Timing, commands};
-use crate::compile::settings::{Named, Solver, Space, Version, WorldKeys};
+use crate::compile::settings::{Named, Space, Version, WorldKeys};
+use crate::compile::solver::Solver;
 use crate::fault::list;
 use crate::limits::{MAX_BIRTHS, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING, MAX_NUMBER};
 use crate::schema::{Absence, Field, Parameters, Type};
@@ -101,6 +102,9 @@ fn blocks() -> BTreeMap<&'static str, String> {
     });
     let forces = registry.forces().map(|force| section(force.name, &force.schema, ""));
     let backends = registry.backends().map(|backend| section(backend.name, &backend.schema, ""));
+    let stages = registry.contacts().map(|stage| {
+        format!("| `{}` | {} | {} |\n", stage.name, stage.schema.summary, list(stage.schema.keys()))
+    });
     let inputs = commands::<2>().into_iter().map(|(name, (schema, _))| section(name, &schema, ""));
     let scenes =
         builtin_scenes().iter().map(|scene| format!("| `{}` | {} |\n", scene.name, scene.summary));
@@ -110,6 +114,13 @@ fn blocks() -> BTreeMap<&'static str, String> {
     BTreeMap::from([
         ("top", table(&[&Version::schema(), &Space::schema(), &WorldKeys::schema()])),
         ("solver", join(&Solver::schema(), &mut { backends })),
+        (
+            "contact",
+            format!(
+                "| Stage | What it does | Keys |\n|---|---|---|\n{}",
+                String::from_iter(stages)
+            ),
+        ),
         ("common", table(&[&common])),
         ("kinds", Vec::from_iter(kinds).join("\n")),
         ("forces", join(&Named::schema(), &mut { forces })),
@@ -134,7 +145,7 @@ fn reference_tables_match_the_schemas() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(PAGE, &current).unwrap();
     } else {
-        assert!(page == current, "run `UPDATE_DOCS=1 cargo test -p sinew-scenes reference`");
+        assert!(page == current, "run `UPDATE_DOCS=1 cargo test --workspace reference`");
     }
 }
 

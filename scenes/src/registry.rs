@@ -1,22 +1,25 @@
-//! The object kinds, forces, backends and integrators that a scene may name.
+//! The object kinds, forces, backends and stages that a scene may name.
 //!
 //! Nothing is global and nothing registers itself: a program has what it put in its registry.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sinew_core::{Backend, Force, Scheme};
+use sinew_core::{Backend, ContactScheme, Force, Scheme};
 use sinew_solvers::Textbook;
 
-use crate::backends::Projection;
+use crate::backends::{
+    CcdImpulse, ImpactZones, ImplicitCg, Impulse, Penalty, Projection, SequentialImpulse,
+};
 use crate::compile::common;
 use crate::compile::objects::{self, Built, Order};
-use crate::compile::settings::{Named, Solver};
+use crate::compile::settings::Named;
+use crate::compile::solver::Solver;
 use crate::document::Node;
 use crate::forces::{Constant, Drag};
 use crate::objects::{Emitter, Network, Plane, Roller, Sphere, Strand, Wall};
 use crate::schema::{Parameters, check};
-use crate::{BackendKind, Context, Fault, ForceKind, ObjectKind, Schema};
+use crate::{BackendKind, ContactKind, Context, Fault, ForceKind, ObjectKind, Schema};
 
 /// The plugins that scenes are built with. The default has none.
 ///
@@ -80,6 +83,8 @@ type ObjectFactory<const D: usize> = fn(Order<'_>) -> Result<Built<D>, Fault>;
 type ForceFactory<const D: usize> =
     fn(&Node, &Schema, &Context) -> Result<Arc<dyn Force<D>>, Fault>;
 type BackendFactory<const D: usize> = fn(&Node, &Schema) -> Result<Arc<dyn Backend<D>>, Fault>;
+type ContactFactory<const D: usize> =
+    fn(&Node, &Schema) -> Result<Arc<dyn ContactScheme<D>>, Fault>;
 
 /// Every plugin, for one dimension.
 #[derive(Clone, Default)]
@@ -88,6 +93,7 @@ pub(crate) struct Factories<const D: usize> {
     pub forces: Shelf<ForceFactory<D>>,
     pub backends: Shelf<BackendFactory<D>>,
     pub integrators: Shelf<Arc<dyn Scheme<D>>>,
+    pub contacts: Shelf<ContactFactory<D>>,
 }
 
 impl Registry {
@@ -105,11 +111,18 @@ impl Registry {
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
             .register_backend::<Projection>("projection", 1)
+            .register_backend::<ImplicitCg>("implicit-cg", 1)
+            .register_backend::<Impulse>("impulse", 1)
+            .register_contact::<SequentialImpulse>("sequential-impulse", 1)
+            .register_contact::<Penalty>("penalty", 1)
+            .register_contact::<CcdImpulse>("ccd-impulse", 1)
+            .register_contact::<ImpactZones>("impact-zones", 1)
             .register_integrator("explicit-euler", 1, Textbook::ExplicitEuler)
             .register_integrator("symplectic-euler", 1, Textbook::SymplecticEuler)
             .register_integrator("midpoint", 1, Textbook::Midpoint)
             .register_integrator("rk4", 1, Textbook::Rk4)
             .register_integrator("verlet", 1, Textbook::Verlet)
+            .register_integrator("implicit-euler", 1, Textbook::ImplicitEuler)
             .register_integrator("xpbd", 1, Textbook::Xpbd);
         registry
     }
@@ -164,6 +177,26 @@ impl Registry {
         self.two.integrators.insert(name, (plugin.clone(), scheme.clone()));
         self.three.integrators.insert(name, (plugin, scheme));
         self
+    }
+
+    /// Adds a stage for the `contact` list of `[solver]`.
+    pub fn register_contact<K: ContactKind>(
+        &mut self,
+        name: &'static str,
+        revision: u32,
+    ) -> &mut Self {
+        fn factory<K: ContactKind, const D: usize>() -> ContactFactory<D> {
+            |table, schema| check::read::<K>(table, schema, D)?.build()
+        }
+        let plugin = Plugin::new::<K>(name, revision, Solver::schema());
+        self.two.contacts.insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.three.contacts.insert(name, (plugin, factory::<K, 3>()));
+        self
+    }
+
+    /// The contact stages, in order of name.
+    pub fn contacts(&self) -> impl Iterator<Item = &Plugin> {
+        self.two.contacts.values().map(|(plugin, _)| plugin)
     }
 
     /// The integrators, in order of name.

@@ -2,8 +2,26 @@
 
 use crate::support::{
     Draft, G, NOODLE, Point, assert_above, assert_at, assert_below, assert_near, greatest, heading,
-    list, peaks, vector, xy,
+    list, on_every_backend, peaks, vector, xy,
 };
+
+on_every_backend!(
+    bead_does_not_creep_down_a_slope,
+    rope_does_not_creep_down_a_slope,
+    stacked_ropes_do_not_creep_along_a_sloping_wall,
+    bead_slides_just_past_the_friction_angle,
+    sliding_bead_stops_in_a_straight_line_after_its_braking_distance,
+    rope_over_a_disc_holds_as_the_capstan_equation_says,
+    ball_bounces_to_the_square_of_its_restitution,
+    head_on_collision_follows_newtons_law_of_restitution,
+    oblique_collision_sends_the_target_along_the_line_of_centres,
+    bead_that_only_passes_close_is_not_deflected,
+    bead_slides_over_the_joints_of_a_flat_wall_without_a_bump,
+    colliding_strands_keep_their_momentum_and_gain_no_energy,
+    close_layers_fly_together_unhindered,
+    heavy_bead_rests_on_a_light_rope_without_crushing_it,
+    scene_far_from_the_origin_behaves_as_it_does_near_it,
+);
 
 /// A plane that falls away towards +x, with its downhill direction and its normal.
 fn slope(dimension: usize, degrees: f64, friction: f64) -> (Draft, Point, Point) {
@@ -13,7 +31,6 @@ fn slope(dimension: usize, degrees: f64, friction: f64) -> (Draft, Point, Point)
     (draft, downhill, normal)
 }
 
-#[test]
 fn bead_does_not_creep_down_a_slope() {
     for (dimension, degrees) in [(2, 20.0), (3, 20.0), (2, 26.0)] {
         let (draft, downhill, normal) = slope(dimension, degrees, 0.5);
@@ -23,7 +40,6 @@ fn bead_does_not_creep_down_a_slope() {
     }
 }
 
-#[test]
 fn rope_does_not_creep_down_a_slope() {
     for dimension in [2, 3] {
         let (draft, downhill, normal) = slope(dimension, 20.0, 0.5);
@@ -35,7 +51,6 @@ fn rope_does_not_creep_down_a_slope() {
     }
 }
 
-#[test]
 fn stacked_ropes_do_not_creep_along_a_sloping_wall() {
     let (downhill, normal) = (heading(-15.0), heading(75.0));
     let wall = format!("points = {}; friction = 0.5", list([-downhill, downhill]));
@@ -53,7 +68,6 @@ fn stacked_ropes_do_not_creep_along_a_sloping_wall() {
     assert_at(run.until(8.0).centre("high"), settled, 1e-5);
 }
 
-#[test]
 fn bead_slides_just_past_the_friction_angle() {
     for dimension in [2, 3] {
         let (draft, downhill, normal) = slope(dimension, libm::atan(0.5).to_degrees(), 0.49);
@@ -63,7 +77,6 @@ fn bead_slides_just_past_the_friction_angle() {
     }
 }
 
-#[test]
 fn sliding_bead_stops_in_a_straight_line_after_its_braking_distance() {
     let draft = Draft::new(3).ground("friction = 0.8");
     let mut run =
@@ -72,7 +85,6 @@ fn sliding_bead_stops_in_a_straight_line_after_its_braking_distance() {
     assert_at(run.until(1.0).at(0), [0.6 * distance, 0.01, 0.8 * distance].into(), 0.005);
 }
 
-#[test]
 fn rope_over_a_disc_holds_as_the_capstan_equation_says() {
     // Half a turn at a friction of 0.3 holds a ratio of e^(0.3π) = 2.57.
     let arc = (0..=16).map(|i| heading(180.0 - 11.25 * f64::from(i)) * 0.1055);
@@ -90,7 +102,6 @@ fn rope_over_a_disc_holds_as_the_capstan_equation_says() {
     }
 }
 
-#[test]
 fn ball_bounces_to_the_square_of_its_restitution() {
     for restitution in [0.5, 0.9, 1.0] {
         let keys = format!("restitution = {restitution}");
@@ -101,7 +112,6 @@ fn ball_bounces_to_the_square_of_its_restitution() {
     }
 }
 
-#[test]
 fn head_on_collision_follows_newtons_law_of_restitution() {
     for (speed, mass, restitution) in
         [(100.0, 1.0, 1.0), (2.0, 3.0, 0.5), (5.0, 1000.0, 1.0), (5.0, 1.0, 0.0)]
@@ -117,7 +127,6 @@ fn head_on_collision_follows_newtons_law_of_restitution() {
     }
 }
 
-#[test]
 fn oblique_collision_sends_the_target_along_the_line_of_centres() {
     for (dimension, speed) in [(2, 1.0), (3, 1.0), (2, 10.0), (3, 50.0)] {
         let smooth = "friction = 0; restitution = 1";
@@ -131,7 +140,6 @@ fn oblique_collision_sends_the_target_along_the_line_of_centres() {
     }
 }
 
-#[test]
 fn bead_that_only_passes_close_is_not_deflected() {
     for speed in [1.0, 10.0, 100.0] {
         let mut run = Draft::weightless(2)
@@ -142,7 +150,6 @@ fn bead_that_only_passes_close_is_not_deflected() {
     }
 }
 
-#[test]
 fn bead_slides_over_the_joints_of_a_flat_wall_without_a_bump() {
     let points = list((0..=100).map(|i| xy(0.03 * f64::from(i), 0.0)));
     let mut run = Draft::new(2)
@@ -153,7 +160,6 @@ fn bead_slides_over_the_joints_of_a_flat_wall_without_a_bump() {
     assert_near(run.velocity(0)[0], 2.0, 0.02);
 }
 
-#[test]
 fn colliding_strands_keep_their_momentum_and_gain_no_energy() {
     for dimension in [2, 3] {
         let mut run = Draft::weightless(dimension)
@@ -178,7 +184,6 @@ fn colliding_strands_keep_their_momentum_and_gain_no_energy() {
     }
 }
 
-#[test]
 fn close_layers_fly_together_unhindered() {
     let layer = |draft: Draft, y: f64| {
         let keys = format!("points = [(0, {y}), (0.15, {y})]; segments = 15; velocity = (30, 50)");
@@ -191,7 +196,6 @@ fn close_layers_fly_together_unhindered() {
     assert_eq!(run.held, 0);
 }
 
-#[test]
 fn heavy_bead_rests_on_a_light_rope_without_crushing_it() {
     let mut run = Draft::new(2)
         .bead("weight", xy(0.012, 0.05), "mass = 1")
@@ -204,7 +208,6 @@ fn heavy_bead_rests_on_a_light_rope_without_crushing_it() {
     assert_eq!(run.held, 0);
 }
 
-#[test]
 fn scene_far_from_the_origin_behaves_as_it_does_near_it() {
     let landing = |x: f64| {
         let points = list([xy(x, 0.1), xy(x + 0.3, 0.2)]);

@@ -4,7 +4,19 @@ use sinew_core::Executor;
 use sinew_scenes::{Registry, Scene};
 
 use crate::support::jumps::jumping;
-use crate::support::{Draft, NOODLE, Run, assert_below, list, pile, tangle, xy};
+use crate::support::{Draft, NOODLE, Run, assert_below, list, on_every_backend, pile, tangle, xy};
+
+on_every_backend!(
+    thread_count_does_not_change_a_large_pile,
+    thread_count_does_not_change_a_large_lattice_in_3d,
+    thread_count_does_not_change_impacts_at_a_coarse_step,
+    caches_do_not_change_violent_impacts,
+    caches_do_not_change_a_crush,
+    caches_do_not_change_an_emitter,
+    caches_do_not_change_sleeping_waking_or_commands,
+    caches_do_not_change_ropes_in_3d,
+    caches_do_not_change_a_jumble_of_every_kind,
+);
 
 /// Runs `scene` on 1, 2 and 5 threads, compares every tick, and returns one of the runs.
 fn compare_threads(scene: &Scene, seconds: f64) -> Run {
@@ -51,14 +63,12 @@ fn lattice(side: usize, layers: usize) -> Draft {
     })
 }
 
-#[test]
 fn thread_count_does_not_change_a_large_pile() {
     let run = compare_threads(&pile(26, 20, 0.006, 1.0).scene(), 0.1);
     assert!(run.free().len() > 8192, "the particles must span several chunks");
     assert_below(run.top(), 0.1);
 }
 
-#[test]
 fn thread_count_does_not_change_a_large_lattice_in_3d() {
     let mut run = compare_threads(&lattice(28, 4).scene(), 0.1);
     assert!(run.free().len() > 3000);
@@ -77,7 +87,6 @@ fn thread_count_does_not_change_what_the_gate_holds() {
     assert_eq!(outcome(5), expected);
 }
 
-#[test]
 fn thread_count_does_not_change_impacts_at_a_coarse_step() {
     let scene = tangle(10, 5.0, 3).solver("substeps = 4").scene();
     let mut run = compare_threads(&scene, 0.15);
@@ -85,7 +94,6 @@ fn thread_count_does_not_change_impacts_at_a_coarse_step() {
     assert_below(run.energy(), 0.8 * Run::new(&scene).energy());
 }
 
-#[test]
 fn caches_do_not_change_violent_impacts() {
     let (run, _) = compare_caches(&tangle(3, 12.0, 1).solver("substeps = 4").scene(), 1.0);
     assert!(run.repairs > 0);
@@ -94,32 +102,27 @@ fn caches_do_not_change_violent_impacts() {
     assert_below(run.speed(), 3.0);
 }
 
-#[test]
 fn caches_do_not_change_a_crush() {
     let (run, _) = compare_caches(&Run::fixture("crush.toml", &["solver.substeps=8"]), 2.0);
     assert!(run.held > 0);
 }
 
-#[test]
 fn caches_do_not_change_an_emitter() {
     let (run, _) = compare_caches(&Scene::open("spaghetti-factory").unwrap(), 3.0);
     assert!(run.simulation.strands_fed() >= Some(4));
 }
 
-#[test]
 fn caches_do_not_change_sleeping_waking_or_commands() {
     let (_, sleepers) = compare_caches(&Run::fixture("wake-up-calls.toml", &[]), 7.0);
     let wakings = sleepers.windows(2).filter(|pair| pair[1] < pair[0]).count();
     assert!(wakings >= 4, "sleepers at each tick: {sleepers:?}");
 }
 
-#[test]
 fn caches_do_not_change_ropes_in_3d() {
     let (run, _) = compare_caches(&Run::fixture("rope-heap.toml", &[]), 1.0);
     assert_below(run.top(), 0.15);
 }
 
-#[test]
 fn caches_do_not_change_a_jumble_of_every_kind() {
     for fixture in ["jumble-2d.toml", "jumble-3d.toml"] {
         let scene = Run::fixture(fixture, &[]);

@@ -3,11 +3,29 @@
 use std::f64::consts::TAU;
 
 use crate::support::{
-    Draft, G, Point, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading,
-    least, list, peaks, vector, xy,
+    Draft, G, Point, Run, assert_above, assert_at, assert_below, assert_near, backend, greatest,
+    heading, least, list, on_every_backend, peaks, vector, xy,
 };
 
-#[test]
+on_every_backend!(
+    damped_oscillator_decays_at_its_textbook_rate_at_any_scale,
+    pendulum_at_60_degrees_has_its_elliptic_period,
+    light_rope_bears_100_kg,
+    light_rope_bears_100_kg_at_four_substeps,
+    light_rope_swings_100_kg,
+    light_rope_swings_100_kg_at_four_substeps,
+    light_rope_snaps_taut_under_100_kg,
+    light_rope_snaps_taut_under_100_kg_at_four_substeps,
+    hanging_rope_takes_the_catenary_whatever_its_damping,
+    uneven_segments_take_equal_strain,
+    cantilever_follows_the_elastica,
+    strain_limit_caps_a_soft_rope_both_ways,
+    truss_of_rods_holds_its_shape,
+    straight_inextensible_rope_between_two_pins_stays_calm,
+    thick_finely_cut_strand_lands_straight_and_calm,
+    spinning_rod_keeps_its_angular_momentum,
+);
+
 fn damped_oscillator_decays_at_its_textbook_rate_at_any_scale() {
     let ratio = 0.1_f64;
     let decay = libm::exp(-TAU * ratio / (1.0 - ratio * ratio).sqrt());
@@ -24,7 +42,6 @@ fn damped_oscillator_decays_at_its_textbook_rate_at_any_scale() {
     }
 }
 
-#[test]
 fn pendulum_at_60_degrees_has_its_elliptic_period() {
     // The period is the small-angle one over the arithmetic-geometric mean of 1 and cos(θ/2).
     let step = |(a, b): (f64, f64), _| (0.5 * (a + b), (a * b).sqrt());
@@ -65,12 +82,10 @@ fn hang(substeps: &str) {
     }
 }
 
-#[test]
 fn light_rope_bears_100_kg() {
     hang("");
 }
 
-#[test]
 fn light_rope_bears_100_kg_at_four_substeps() {
     hang("substeps = 4");
 }
@@ -86,13 +101,11 @@ fn swing(stiffness: Option<f64>, substeps: &str) {
     assert_eq!(run.held, 0);
 }
 
-#[test]
 fn light_rope_swings_100_kg() {
     swing(Some(1e6), "");
     swing(None, "");
 }
 
-#[test]
 fn light_rope_swings_100_kg_at_four_substeps() {
     swing(Some(1e6), "substeps = 4");
     swing(None, "substeps = 4");
@@ -110,19 +123,16 @@ fn snap(stiffness: Option<f64>, substeps: &str) {
     assert_below(greatest(frames.iter().map(|frame| frame.1)), energy + 5.0);
 }
 
-#[test]
 fn light_rope_snaps_taut_under_100_kg() {
     snap(Some(1e6), "");
     snap(None, "");
 }
 
-#[test]
 fn light_rope_snaps_taut_under_100_kg_at_four_substeps() {
     snap(Some(1e6), "substeps = 4");
     snap(None, "substeps = 4");
 }
 
-#[test]
 fn hanging_rope_takes_the_catenary_whatever_its_damping() {
     // For a span of 1 m and a length of 1.2 m, 2a·sinh(1 / 2a) = 1.2.
     let a = 0.469_542;
@@ -138,7 +148,6 @@ fn hanging_rope_takes_the_catenary_whatever_its_damping() {
     }
 }
 
-#[test]
 fn uneven_segments_take_equal_strain() {
     let keys = "points = [(0, 0), (0.5, 0), (0.6, 0), (0.7, 0), (0.8, 0)]; pins = [0];
                 density = 1; stretch = 1000; radius = 0.002";
@@ -153,7 +162,6 @@ fn uneven_segments_take_equal_strain() {
     }
 }
 
-#[test]
 fn cantilever_follows_the_elastica() {
     // The tip of a clamped beam of 1 m, by its weight per length × L³ / EI.
     let tips = [(1.0, xy(0.99125, -0.12347)), (10.0, xy(0.65635, -0.70020))];
@@ -169,7 +177,6 @@ fn cantilever_follows_the_elastica() {
     }
 }
 
-#[test]
 fn strain_limit_caps_a_soft_rope_both_ways() {
     for (pull, segments, length) in [(50, 10, 1.1), (-50, 1, 0.9)] {
         let keys = format!(
@@ -186,7 +193,6 @@ fn strain_limit_caps_a_soft_rope_both_ways() {
     }
 }
 
-#[test]
 fn truss_of_rods_holds_its_shape() {
     let points = list((0..12).map(|i| xy(0.25 * f64::from(i / 2), 0.25 * f64::from(i % 2))));
     let rods: String = (2..12)
@@ -200,7 +206,6 @@ fn truss_of_rods_holds_its_shape() {
     assert_below(run.speed(), 1e-3);
 }
 
-#[test]
 fn straight_inextensible_rope_between_two_pins_stays_calm() {
     for dimension in [2, 3] {
         let keys = "points = [(0, 0), (1, 0)]; segments = 20; pins = [0, -1]";
@@ -212,7 +217,6 @@ fn straight_inextensible_rope_between_two_pins_stays_calm() {
     }
 }
 
-#[test]
 fn thick_finely_cut_strand_lands_straight_and_calm() {
     for (dimension, material) in [(2, ""), (3, ""), (2, "stretch = 100; bend = 1e-4")] {
         let keys =
@@ -227,12 +231,13 @@ fn thick_finely_cut_strand_lands_straight_and_calm() {
     }
 }
 
-#[test]
 fn spinning_rod_keeps_its_angular_momentum() {
     let velocities = format!("[{}, {}]", vector(xy(0.0, -1.0)), vector(xy(0.0, 1.0)));
     let keys = format!("points = [(-0.5, 0), (0.5, 0)]; segments = 10; velocity = {velocities}");
     let mut run = Draft::weightless(3).object("strand", "baton", &keys).start();
     let spin = run.momenta().1;
-    assert_at(run.until(3.0).momenta().1, spin, 0.02 * spin.length());
-    assert_at(run.at(10), heading(6.0_f64.to_degrees()) * 0.5, 0.03);
+    // Backward Euler takes ω²h of it each second, and the angle lags by half of that.
+    let lost = if backend() == Some("implicit-cg") { 3.0 * 4.0 / 240.0 } else { 0.0 };
+    assert_at(run.until(3.0).momenta().1, spin * (1.0 - lost), 0.02 * spin.length());
+    assert_at(run.at(10), heading((6.0_f64 * (1.0 - 0.5 * lost)).to_degrees()) * 0.5, 0.03);
 }

@@ -3,8 +3,18 @@
 use crate::support::jumps::{POISONED, jumping};
 use crate::support::oracle::{assert_contained, linking_number, tick_without_tunnelling};
 use crate::support::{
-    Draft, Point, Run, assert_above, assert_at, assert_below, greatest, least, pile, vector, xy,
+    Draft, Point, Run, assert_above, assert_at, assert_below, greatest, least, on_every_backend,
+    pile, vector, xy,
 };
+
+on_every_backend!(
+    particle_aimed_at_a_joint_does_not_slip_between_the_edges,
+    particle_aimed_at_the_joint_of_a_free_strand_carries_it_along,
+    rope_shot_at_the_middle_of_an_edge_is_stopped_in_3d,
+    supple_ropes_shot_at_each_other_never_pass_through,
+    long_edge_does_not_pass_a_small_ball,
+    pile_at_one_coarse_substep_lands_without_tunnelling,
+);
 
 /// Shakes a jumble for two seconds, and calls `check` after each tick.
 fn shake(fixture: &str, seed: u32, reach: u32, check: impl Fn(&Run)) {
@@ -64,7 +74,6 @@ fn poisoned_proposal_is_named_and_leaves_a_world_that_runs_on() {
     }
 }
 
-#[test]
 fn particle_aimed_at_a_joint_does_not_slip_between_the_edges() {
     for (joint, substeps) in [0.0, 0.3, -0.3]
         .into_iter()
@@ -84,7 +93,6 @@ fn particle_aimed_at_a_joint_does_not_slip_between_the_edges() {
     }
 }
 
-#[test]
 fn particle_aimed_at_the_joint_of_a_free_strand_carries_it_along() {
     let mut run = Draft::weightless(2)
         .bead("bullet", xy(0.0, 1.0), "velocity = (0, -300)")
@@ -96,7 +104,6 @@ fn particle_aimed_at_the_joint_of_a_free_strand_carries_it_along() {
     assert_at(run.momenta().0, xy(0.0, -300.0), 0.3);
 }
 
-#[test]
 fn rope_shot_at_the_middle_of_an_edge_is_stopped_in_3d() {
     for substeps in ["", "substeps = 1"] {
         let mut run = Draft::weightless(3)
@@ -110,7 +117,6 @@ fn rope_shot_at_the_middle_of_an_edge_is_stopped_in_3d() {
     }
 }
 
-#[test]
 fn supple_ropes_shot_at_each_other_never_pass_through() {
     let mut run = Draft::weightless(3)
         .solver("rate = 960; substeps = 1")
@@ -125,7 +131,6 @@ fn supple_ropes_shot_at_each_other_never_pass_through() {
     assert_below(run.centre("target")[1], -0.5);
 }
 
-#[test]
 fn long_edge_does_not_pass_a_small_ball() {
     for (dimension, speed) in [(2, 1.0), (2, 200.0), (3, 1.0), (3, 200.0)] {
         let velocity = vector(xy(0.0, -speed));
@@ -142,7 +147,6 @@ fn long_edge_does_not_pass_a_small_ball() {
     }
 }
 
-#[test]
 fn pile_at_one_coarse_substep_lands_without_tunnelling() {
     let mut run = pile(1, 5, 0.02, 5.0).solver("rate = 480; substeps = 1; sleep = false").start();
     for _ in 0..120 {

@@ -2,7 +2,8 @@
 
 use crate::support::{Draft, G, Run, assert_below, assert_near, greatest, heading, vector};
 
-const STABLE: [&str; 5] = ["symplectic-euler", "verlet", "midpoint", "rk4", "xpbd"];
+const STABLE: [&str; 6] =
+    ["symplectic-euler", "verlet", "midpoint", "rk4", "implicit-euler", "xpbd"];
 
 fn with(integrator: &str, draft: Draft) -> Draft {
     draft.solver(&format!("integrator = '{integrator}'"))
@@ -26,6 +27,7 @@ fn energy_drifts_by_the_textbook_factor() {
     let z: f64 = 0.1;
     for (integrator, factor) in [
         ("explicit-euler", 1.0 + z * z),
+        ("implicit-euler", 1.0 / (1.0 + z * z)),
         ("xpbd", 1.0 / (1.0 + z * z)),
         ("midpoint", 1.0 + libm::pow(z, 4.0) / 4.0),
         ("rk4", 1.0 - libm::pow(z, 6.0) / 72.0 + libm::pow(z, 8.0) / 576.0),
@@ -52,6 +54,7 @@ fn error_on_a_damped_spring_falls_with_the_order() {
     let orders = [
         ("explicit-euler", 1.0),
         ("symplectic-euler", 1.0),
+        ("implicit-euler", 1.0),
         ("xpbd", 1.0),
         ("midpoint", 2.0),
         ("verlet", 2.0),

@@ -2,6 +2,7 @@
 //!
 //! Every tick is audited. A test of safety also asks for motion: a frozen world never intersects.
 
+mod accuracy;
 mod admission;
 mod commands;
 mod contact;
@@ -9,7 +10,10 @@ mod determinism;
 mod elasticity;
 mod forces;
 mod gate;
+mod implicit;
+mod impulse;
 mod integrators;
+mod mixing;
 mod overload;
 mod piles;
 mod roller;

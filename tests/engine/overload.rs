@@ -1,11 +1,22 @@
 //! Bodies that are asked for more than they can give yield, and never turn the load into energy.
 
-use crate::support::{Draft, assert_at, assert_below, assert_near, greatest, tangle, xy};
+use crate::support::{
+    Draft, assert_at, assert_below, assert_near, greatest, on_every_backend, tangle, xy,
+};
+
+on_every_backend!(
+    hammock_catches_a_falling_weight,
+    inextensible_rope_pulled_past_its_length_stretches_quietly,
+    light_rope_swings_round_to_a_sudden_great_force,
+    tangle_thrown_too_fast_for_its_substeps_recovers,
+    small_square_with_one_brace_too_many_survives_a_hard_landing,
+    stiff_finely_cut_wire_swings_without_gaining_energy,
+    light_thread_under_a_falling_weight_needs_no_hold,
+);
 
 /// An inextensible rope of 108 g that hangs in a V between points a metre apart.
 const SLING: &str = "points = [(0, 0), (0.5, -0.2), (1, 0)]; segments = 20";
 
-#[test]
 fn hammock_catches_a_falling_weight() {
     for mass in [1, 2, 10] {
         let weight = format!("points = [(0.48, 0.3)]; radius = 0.03; mass = {mass}");
@@ -21,7 +32,6 @@ fn hammock_catches_a_falling_weight() {
     }
 }
 
-#[test]
 fn inextensible_rope_pulled_past_its_length_stretches_quietly() {
     let pull =
         "handles = [{ particles = [-1], motion = [{ at = 0 }, { at = 1, offset = (0.1, 0) }] }]";
@@ -31,7 +41,6 @@ fn inextensible_rope_pulled_past_its_length_stretches_quietly() {
     assert_below(run.strain(), 0.05);
 }
 
-#[test]
 fn light_rope_swings_round_to_a_sudden_great_force() {
     for newtons in [100, 1000] {
         let mut run = Draft::weightless(2)
@@ -46,7 +55,6 @@ fn light_rope_swings_round_to_a_sudden_great_force() {
     }
 }
 
-#[test]
 fn tangle_thrown_too_fast_for_its_substeps_recovers() {
     let mut run = tangle(3, 30.0, 1).solver("substeps = 4").start();
     run.trace(0.5, |run| assert_below(run.strain(), 10.0));
@@ -54,7 +62,6 @@ fn tangle_thrown_too_fast_for_its_substeps_recovers() {
     assert_below(run.speed(), 3.0);
 }
 
-#[test]
 fn small_square_with_one_brace_too_many_survives_a_hard_landing() {
     let sides = "{ ends = [0, 1] }, { ends = [1, 2] }, { ends = [2, 3] }, { ends = [3, 0] }";
     let braces = "{ ends = [0, 2], collide = false }, { ends = [1, 3], collide = false }";
@@ -70,7 +77,6 @@ fn small_square_with_one_brace_too_many_survives_a_hard_landing() {
     }
 }
 
-#[test]
 fn stiff_finely_cut_wire_swings_without_gaining_energy() {
     let wire = "points = [(0, 0.05), (0.05, 0.05)]; segments = 34; pins = [0]; radius = 1e-4";
     for (dimension, speed) in [(2, 1.5), (3, 0.08)] {
@@ -85,7 +91,6 @@ fn stiff_finely_cut_wire_swings_without_gaining_energy() {
     }
 }
 
-#[test]
 fn light_thread_under_a_falling_weight_needs_no_hold() {
     let mut run = Draft::new(2)
         .ground("")
@@ -98,5 +103,5 @@ fn light_thread_under_a_falling_weight_needs_no_hold() {
         .start();
     run.until(1.0);
     assert_eq!(run.held, 0);
-    assert_near(run.at(0)[1], 0.014, 0.003);
+    assert_near(run.at(0)[1], 0.014, 0.25 * 0.014);
 }

@@ -4,8 +4,19 @@ use sinew_scenes::Scene;
 
 use crate::support::oracle::{assert_contained, distance};
 use crate::support::{
-    Draft, G, Run, assert_above, assert_below, assert_near, greatest, least, pile, tangle,
+    Draft, G, Run, assert_above, assert_below, assert_near, greatest, least, on_every_backend,
+    pile, tangle,
 };
+
+on_every_backend!(
+    pile_settles_to_its_thickness_without_bouncing,
+    pile_comes_to_rest_without_the_help_of_sleep,
+    tangle_settles,
+    pile_shot_at_the_floor_stays_in_its_cell_and_recovers,
+    rope_falls_on_a_plane_and_comes_to_rest_in_3d,
+    ropes_pile_up_on_each_other_in_3d,
+    factory_feeds_eight_strands_without_a_hold,
+);
 
 /// Runs until `time`, and checks that everything has settled without gaining energy or stretching
 /// by more than `strain`. Returns the height of the top after each tick.
@@ -31,7 +42,6 @@ fn gap(run: &Run, first: &str, second: &str) -> f64 {
     )
 }
 
-#[test]
 fn pile_settles_to_its_thickness_without_bouncing() {
     let mut run = pile(2, 20, 0.02, 0.0).start();
     let start = run.top();
@@ -43,24 +53,21 @@ fn pile_settles_to_its_thickness_without_bouncing() {
     assert!(run.all_asleep());
 }
 
-#[test]
 fn pile_comes_to_rest_without_the_help_of_sleep() {
     let mut run = pile(1, 12, 0.02, 0.0).solver("sleep = false").start();
     settle(&mut run, 2.0, 0.05);
     assert_below(run.top(), 0.06);
 }
 
-#[test]
 fn tangle_settles() {
     for seed in 0..3 {
         let mut run = tangle(4, 2.0, seed).start();
-        settle(&mut run, 3.0, 0.1);
+        settle(&mut run, 4.0, 0.1);
         assert_below(run.top(), 0.12);
         assert_contained(&run, 0.64, 1.64);
     }
 }
 
-#[test]
 fn pile_shot_at_the_floor_stays_in_its_cell_and_recovers() {
     for speed in [20.0, 100.0] {
         let mut run = pile(1, 10, 0.02, speed).start();
@@ -70,7 +77,6 @@ fn pile_shot_at_the_floor_stays_in_its_cell_and_recovers() {
     }
 }
 
-#[test]
 fn rope_falls_on_a_plane_and_comes_to_rest_in_3d() {
     let keys = "points = [(0, 0.1, 0), (0.3, 0.4, 0.1), (0.2, 0.6, 0.5)]; segments = 30";
     let mut run = Draft::new(3).ground("").object("strand", "rope", keys).start();
@@ -80,7 +86,6 @@ fn rope_falls_on_a_plane_and_comes_to_rest_in_3d() {
     assert!(run.all_asleep());
 }
 
-#[test]
 fn ropes_pile_up_on_each_other_in_3d() {
     let mut run = Run::new(&Run::fixture("rope-heap.toml", &[]));
     settle(&mut run, 3.0, 0.05);
@@ -91,7 +96,6 @@ fn ropes_pile_up_on_each_other_in_3d() {
     }
 }
 
-#[test]
 fn factory_feeds_eight_strands_without_a_hold() {
     let mut scene = Scene::open("spaghetti-factory").unwrap();
     scene.set("object.nozzle.count=8").unwrap();

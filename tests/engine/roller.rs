@@ -5,11 +5,17 @@ use sinew_scenes::{AnyWorld, Scene};
 
 use crate::support::{
     Draft, G, Point, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading,
-    vector,
+    on_every_backend, vector,
 };
 
-/// Every test of motion runs on each of these.
-const BACKENDS: &[&str] = &["projection"];
+on_every_backend!(
+    rolls_where_it_is_steered_and_brakes,
+    turns_without_sliding,
+    goes_nowhere_on_ice,
+    steering_in_free_fall_changes_only_the_ligaments_and_no_momentum,
+    dropping_scratch_at_every_tick_changes_no_bit,
+    built_in_scenes_end_at_rest_round_the_corner_and_up_the_ramp,
+);
 
 const X: Point = Vector([1.0, 0.0, 0.0]);
 const Y: Point = Vector([0.0, 1.0, 0.0]);
@@ -22,7 +28,6 @@ const BODY: usize = 32;
 /// Earth, and are scaled to keep the Froude number.
 #[derive(Clone, Copy, Debug)]
 struct Course {
-    backend: &'static str,
     size: f64,
     gravity: Point,
     /// The plane's unit normal.
@@ -33,17 +38,14 @@ struct Course {
     keys: &'static str,
 }
 
-fn courses() -> impl Iterator<Item = Course> {
-    BACKENDS.iter().map(|&backend| Course {
-        backend,
-        size: 1.0,
-        gravity: Y * -G,
-        normal: Y,
-        friction: 0.9,
-        rate: 60.0,
-        keys: "",
-    })
-}
+const LEVEL: Course = Course {
+    size: 1.0,
+    gravity: Vector([0.0, -G, 0.0]),
+    normal: Y,
+    friction: 0.9,
+    rate: 60.0,
+    keys: "",
+};
 
 impl Course {
     fn seconds(&self, time: f64) -> f64 {
@@ -60,13 +62,13 @@ impl Course {
     }
 
     fn draft(&self, orders: &[(f64, Point)]) -> Draft {
-        let Self { backend, size, friction, rate, keys, .. } = *self;
+        let Self { size, friction, rate, keys, .. } = *self;
         let (center, normal) = (vector(self.normal * (1.05 * size)), vector(self.normal));
         let roller = format!("center = {center}; size = {size}; friction = {friction}; {keys}");
         let ground = format!("point = (0, 0); normal = {normal}; friction = {friction}");
         let draft = Draft::new(3)
             .gravity(self.gravity)
-            .solver(&format!("backend = '{backend}'; rate = {rate}"))
+            .solver(&format!("backend = 'implicit-cg'; rate = {rate}"))
             .object("roller", "roller", &roller)
             .object("plane", "ground", &ground);
         orders.iter().fold(draft, |draft, &(at, velocity)| {
@@ -145,183 +147,143 @@ fn bar_strain(run: &Run) -> f64 {
 
 #[test]
 fn body_hangs_on_ligaments_in_a_shell_of_rods() {
-    for course in courses() {
-        let run = Course { size: 2.0, ..course }.draft(&[]).start();
-        let model = world(&run).model();
-        assert_eq!((model.edges.len(), model.triangles.len(), model.links.len()), (90, 60, 122));
-        assert_eq!(model.mass, [[1.0; BODY].as_slice(), &[100.0]].concat());
-        assert_at(run.at(BODY), Y * 2.1, 1e-12);
-        assert_below(run.strain(), 1e-12);
-        for (index, bar) in model.links[..90].iter().enumerate() {
-            assert!(bar.is_rod() && bar.collide);
-            assert_near(bar.rest, 2.0 * if index < 60 { 0.618034 } else { 0.649839 }, 1e-5);
-        }
-        for (corner, ligament) in (0..).zip(&model.links[90..]) {
-            assert!(!ligament.is_rod() && !ligament.collide && ligament.ends == [corner, 32]);
-        }
+    let run = Course { size: 2.0, ..LEVEL }.draft(&[]).start();
+    let model = world(&run).model();
+    assert_eq!((model.edges.len(), model.triangles.len(), model.links.len()), (90, 60, 122));
+    assert_eq!(model.mass, [[1.0; BODY].as_slice(), &[100.0]].concat());
+    assert_at(run.at(BODY), Y * 2.1, 1e-12);
+    assert_below(run.strain(), 1e-12);
+    for (index, bar) in model.links[..90].iter().enumerate() {
+        assert!(bar.is_rod() && bar.collide);
+        assert_near(bar.rest, 2.0 * if index < 60 { 0.618034 } else { 0.649839 }, 1e-5);
+    }
+    for (corner, ligament) in (0..).zip(&model.links[90..]) {
+        assert!(!ligament.is_rod() && !ligament.collide && ligament.ends == [corner, 32]);
     }
 }
 
-#[test]
 fn rolls_where_it_is_steered_and_brakes() {
-    for course in courses() {
-        for velocity in [X * 1.5, Z * -1.5, X * -2.4 + Z * 1.8] {
-            course.assert_goes_and_stops(velocity);
-        }
+    for velocity in [X * 1.5, Z * -1.5, X * -2.4 + Z * 1.8] {
+        LEVEL.assert_goes_and_stops(velocity);
     }
 }
 
 #[test]
 fn sets_off_at_a_crawl_though_a_corner_is_ahead() {
-    for course in courses() {
-        let mut run = course.draft(&[(0.0, X * 0.3)]).start();
-        assert_at(centre(run.until(12.0)), X * 2.4 + Y, 1.3);
-    }
+    let mut run = LEVEL.draft(&[(0.0, X * 0.3)]).start();
+    assert_at(centre(run.until(12.0)), X * 2.4 + Y, 1.3);
 }
 
-#[test]
 fn turns_without_sliding() {
-    for course in courses() {
-        let mut run = course.draft(&[(1.0, X * 1.5), (6.0, Z * -1.5)]).start();
-        course.assert_rolls(&mut run, Z * -1.5, [8.0, 13.0]);
-    }
+    let mut run = LEVEL.draft(&[(1.0, X * 1.5), (6.0, Z * -1.5)]).start();
+    LEVEL.assert_rolls(&mut run, Z * -1.5, [8.0, 13.0]);
 }
 
 #[test]
 fn small_and_large_rollers_move_alike() {
-    for course in courses() {
-        Course { size: 0.1, ..course }.assert_goes_and_stops(X * 1.5);
-        Course { size: 10.0, ..course }.assert_goes_and_stops(X * 1.5);
-    }
+    Course { size: 0.1, ..LEVEL }.assert_goes_and_stops(X * 1.5);
+    Course { size: 10.0, ..LEVEL }.assert_goes_and_stops(X * 1.5);
 }
 
 /// The first is too light to tip over the corner ahead of it, and must find an edge.
 #[test]
 fn rolls_with_other_masses() {
-    for course in courses() {
-        for keys in ["body_mass = 40", "shell_mass = 0.01; body_mass = 5"] {
-            Course { keys, ..course }.assert_goes_and_stops(X * 1.5);
-        }
+    for keys in ["body_mass = 40", "shell_mass = 0.01; body_mass = 5"] {
+        Course { keys, ..LEVEL }.assert_goes_and_stops(X * 1.5);
     }
 }
 
 #[test]
 fn rolls_at_other_tick_rates() {
-    for course in courses() {
-        for rate in [15.0, 240.0] {
-            Course { rate, ..course }.assert_goes_and_stops(X * 1.5);
-        }
+    for rate in [15.0, 240.0] {
+        Course { rate, ..LEVEL }.assert_goes_and_stops(X * 1.5);
     }
 }
 
 #[test]
 fn goes_across_gravity_whichever_way_that_points() {
-    for course in courses() {
-        let course = Course { gravity: Z * -3.7, normal: Z, ..course };
-        let mut run = course.draft(&[(1.0, Y * 1.5 + Z * 9.0)]).start();
-        course.assert_rolls(&mut run, Y * 1.5, [5.0, 10.0]);
-    }
+    let course = Course { gravity: Z * -3.7, normal: Z, ..LEVEL };
+    let mut run = course.draft(&[(1.0, Y * 1.5 + Z * 9.0)]).start();
+    course.assert_rolls(&mut run, Y * 1.5, [5.0, 10.0]);
 }
 
 #[test]
 fn keeps_its_speed_up_and_down_a_ramp_and_stops_on_it() {
-    for course in courses() {
-        course.ramp(8.0).assert_goes_and_stops(X * 1.5);
-        course.ramp(-12.0).assert_goes_and_stops(X * 1.5);
-    }
+    LEVEL.ramp(8.0).assert_goes_and_stops(X * 1.5);
+    LEVEL.ramp(-12.0).assert_goes_and_stops(X * 1.5);
 }
 
 #[test]
 fn sleeps_on_a_ramp_until_it_is_steered() {
-    for course in courses() {
-        let mut run = course.ramp(6.0).draft(&[(6.0, Z * 1.5)]).start();
-        let start = centre(&run);
-        assert!(run.until(6.0).all_asleep(), "{course:?}");
-        assert_at(centre(&run), start, 0.7);
-        run.tick();
-        assert_eq!(run.sleepers(), 0);
-        assert_above(centre(run.until(10.0))[2], 3.0);
-    }
+    let mut run = LEVEL.ramp(6.0).draft(&[(6.0, Z * 1.5)]).start();
+    let start = centre(&run);
+    assert!(run.until(6.0).all_asleep());
+    assert_at(centre(&run), start, 0.7);
+    run.tick();
+    assert_eq!(run.sleepers(), 0);
+    assert_above(centre(run.until(10.0))[2], 3.0);
 }
 
-#[test]
 fn goes_nowhere_on_ice() {
-    for course in courses() {
-        let mut run = Course { friction: 0.0, ..course }.draft(&[(1.0, X * 1.5)]).start();
-        let leans = run.trace(6.0, |run| {
-            assert_at(centre_of_mass(run).across(Y), Point::ZERO, 0.01);
-            (run.at(BODY) - centre(run))[0]
-        });
-        assert_above(greatest(leans), 0.1);
-    }
+    let mut run = Course { friction: 0.0, ..LEVEL }.draft(&[(1.0, X * 1.5)]).start();
+    let leans = run.trace(6.0, |run| {
+        assert_at(centre_of_mass(run).across(Y), Point::ZERO, 0.01);
+        (run.at(BODY) - centre(run))[0]
+    });
+    assert_above(greatest(leans), 0.1);
 }
 
-#[test]
 fn steering_in_free_fall_changes_only_the_ligaments_and_no_momentum() {
-    for course in courses() {
-        let course = Course { normal: -Y, keys: "steer = (1.5, 0, 1)", ..course };
-        let mut run = course.draft(&[]).start();
-        let built = world(&run).model().clone();
-        let (momentum, _) = run.until(0.5).momenta();
-        assert_at(momentum, Y * (-132.0 * G * 0.5), 1e-3);
-        assert_above((run.at(BODY) - centre(&run)).dot(X * 1.5 + Z), 0.5);
-        let (model, state) = (world(&run).model(), world(&run).state());
-        assert!(model.links == built.links && model.mass == built.mass);
-        for (link, &rest) in built.links.iter().zip(&state.rest_lengths) {
-            assert_eq!(rest == link.rest, link.is_rod());
-        }
+    let course = Course { normal: -Y, keys: "steer = (1.5, 0, 1)", ..LEVEL };
+    let mut run = course.draft(&[]).start();
+    let built = world(&run).model().clone();
+    let (momentum, _) = run.until(0.5).momenta();
+    assert_at(momentum, Y * (-132.0 * G * 0.5), 1e-3);
+    assert_above((run.at(BODY) - centre(&run)).dot(X * 1.5 + Z), 0.5);
+    let (model, state) = (world(&run).model(), world(&run).state());
+    assert!(model.links == built.links && model.mass == built.mass);
+    for (link, &rest) in built.links.iter().zip(&state.rest_lengths) {
+        assert_eq!(rest == link.rest, link.is_rod());
     }
 }
 
 #[test]
 fn without_gravity_it_does_not_lean() {
-    for course in courses() {
-        let course = Course { gravity: Point::ZERO, keys: "steer = (1.5, 0)", ..course };
-        let mut run = course.draft(&[]).start();
-        assert!(run.until(1.0).all_asleep());
-        assert_at(run.at(BODY), centre(&run), 1e-9);
-    }
+    let course = Course { gravity: Point::ZERO, keys: "steer = (1.5, 0)", ..LEVEL };
+    let mut run = course.draft(&[]).start();
+    assert!(run.until(1.0).all_asleep());
+    assert_at(run.at(BODY), centre(&run), 1e-9);
 }
 
 #[test]
 fn each_of_two_rollers_follows_its_own_steering() {
-    for course in courses() {
-        let mut run = course
-            .draft(&[(0.0, X * 1.5)])
-            .object("roller", "other", "center = (0, 0.9, 3); steer = (-1.5, 0)")
-            .input(0.0, "steer", "object = 'other'; value = (0, 0, 1.5)")
-            .start();
-        assert_at(run.until(4.0).centre("roller"), X * 4.5 + Y, 1.5);
-        assert_at(run.centre("other"), Z * 7.5 + Y, 1.5);
-    }
+    let mut run = LEVEL
+        .draft(&[(0.0, X * 1.5)])
+        .object("roller", "other", "center = (0, 0.9, 3); steer = (-1.5, 0)")
+        .input(0.0, "steer", "object = 'other'; value = (0, 0, 1.5)")
+        .start();
+    assert_at(run.until(4.0).centre("roller"), X * 4.5 + Y, 1.5);
+    assert_at(run.centre("other"), Z * 7.5 + Y, 1.5);
 }
 
-#[test]
 fn dropping_scratch_at_every_tick_changes_no_bit() {
-    for course in courses() {
-        let draft = course.draft(&[(0.2, X * 1.5 + Z), (2.0, Point::ZERO)]);
-        let (mut plain, mut forgetful) = (draft.start(), draft.start());
-        let hash_and_forget = |run: &mut Run| {
-            run.simulation.drop_scratch();
-            run.simulation.hash()
-        };
-        let hashes = plain.trace(3.0, |run| run.simulation.hash());
-        assert_eq!(forgetful.trace(3.0, hash_and_forget), hashes);
-        assert_above(centre(&plain)[0], 1.0);
-    }
+    let draft = LEVEL.draft(&[(0.2, X * 1.5 + Z), (2.0, Point::ZERO)]);
+    let (mut plain, mut forgetful) = (draft.start(), draft.start());
+    let hash_and_forget = |run: &mut Run| {
+        run.simulation.drop_scratch();
+        run.simulation.hash()
+    };
+    let hashes = plain.trace(3.0, |run| run.simulation.hash());
+    assert_eq!(forgetful.trace(3.0, hash_and_forget), hashes);
+    assert_above(centre(&plain)[0], 1.0);
 }
 
-#[test]
 fn built_in_scenes_end_at_rest_round_the_corner_and_up_the_ramp() {
-    for backend in BACKENDS {
-        for (name, end) in [("roller", [7.5, 0.9, 7.0]), ("roller-ramp", [9.5, 1.7, 0.0])] {
-            let mut scene = Scene::open(name).unwrap();
-            scene.set(&format!("solver.backend={backend}")).unwrap();
-            let mut run = Run::new(&scene);
-            run.until(run.simulation.duration());
-            assert_at(centre(&run), Vector(end), 1.5);
-            assert_below(run.speed(), 0.01);
-            assert_eq!(run.held, 0);
-        }
+    for (name, end) in [("roller", [7.5, 0.9, 7.0]), ("roller-ramp", [9.5, 1.7, 0.0])] {
+        let mut run = Run::new(&Scene::open(name).unwrap());
+        run.until(run.simulation.duration());
+        assert_at(centre(&run), Vector(end), 1.5);
+        assert_below(run.speed(), 0.01);
+        assert_eq!(run.held, 0);
     }
 }

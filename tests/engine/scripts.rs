@@ -2,8 +2,26 @@
 
 use crate::support::oracle::assert_contained;
 use crate::support::{
-    Draft, G, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading, least, xy,
+    Draft, G, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading, least,
+    on_every_backend, xy,
 };
+
+on_every_backend!(
+    sliding_wall_carries_a_bead,
+    sliding_plane_carries_a_rope,
+    very_slow_plane_still_carries_a_bead,
+    rising_plane_that_stops_throws_a_bead_at_its_own_speed,
+    moving_ball_carries_a_rope_draped_over_it,
+    turning_shapes_drag_a_bead_that_is_awake,
+    spinning_ball_carries_a_bead_round_with_it,
+    turntable_carries_a_bead_round_its_axis,
+    tilting_wall_holds_a_bead_until_the_friction_angle,
+    handle_carries_and_turns_a_stiff_strand,
+    fast_paddle_bats_a_bead_at_twice_its_speed,
+    plate_driven_through_the_floor_waits_and_catches_up,
+    crushing_plate_is_held_by_the_ring_and_returns_to_its_script,
+    pressed_ring_springs_back,
+);
 
 /// Stands still for a second, long enough for a load to fall asleep, then goes at 0.5 m/s.
 const CONVEY: &str = "motion = [{ at = 1 }, { at = 3, offset = (1, 0) }]";
@@ -11,7 +29,6 @@ const CONVEY: &str = "motion = [{ at = 1 }, { at = 3, offset = (1, 0) }]";
 /// How far a load lags a belt that starts at 0.5 m/s, at the default friction.
 const SLIP: f64 = 0.5 * 0.5 / (2.0 * 0.3 * G);
 
-#[test]
 fn sliding_wall_carries_a_bead() {
     let draft = Draft::new(2).bead("bead", xy(0.0, 0.01), "");
     let mut run =
@@ -21,7 +38,6 @@ fn sliding_wall_carries_a_bead() {
     assert_eq!(run.held, 0);
 }
 
-#[test]
 fn sliding_plane_carries_a_rope() {
     for dimension in [2, 3] {
         let keys = "points = [(-0.2, 0.005), (0.2, 0.005)]; segments = 8";
@@ -30,14 +46,12 @@ fn sliding_plane_carries_a_rope() {
     }
 }
 
-#[test]
 fn very_slow_plane_still_carries_a_bead() {
     let crawl = "motion = [{ at = 0 }, { at = 10, offset = (0.001, 0) }]";
     let mut run = Draft::new(2).ground(crawl).bead("bead", xy(0.0, 0.01), "").start();
     assert_near(run.until(5.0).at(0)[0], 5e-4, 2e-5);
 }
 
-#[test]
 fn rising_plane_that_stops_throws_a_bead_at_its_own_speed() {
     let lift = "motion = [{ at = 0.5 }, { at = 1, offset = (0, 1) }]";
     let mut run = Draft::new(3).ground(lift).bead("bead", xy(0.0, 0.01), "").start();
@@ -45,7 +59,6 @@ fn rising_plane_that_stops_throws_a_bead_at_its_own_speed() {
     assert_eq!(run.held, 0);
 }
 
-#[test]
 fn moving_ball_carries_a_rope_draped_over_it() {
     let ball = "center = (0, 0); radius = 0.1; friction = 1;
                 motion = [{ at = 2 }, { at = 4, offset = (0.2, 0.2) }]";
@@ -56,7 +69,6 @@ fn moving_ball_carries_a_rope_draped_over_it() {
     assert_eq!(run.held, 0);
 }
 
-#[test]
 fn turning_shapes_drag_a_bead_that_is_awake() {
     let turn = "friction = 1; motion = [{ at = 0 }, { at = 2, angle = 10 }]";
     let draft = Draft::new(3).solver("sleep = false");
@@ -69,7 +81,6 @@ fn turning_shapes_drag_a_bead_that_is_awake() {
     assert_at(run.until(2.5).at(0), [x, 0.01, z].into(), 0.001);
 }
 
-#[test]
 fn spinning_ball_carries_a_bead_round_with_it() {
     for dimension in [2, 3] {
         let ball = "center = (0, 0); radius = 1; friction = 1;
@@ -80,14 +91,12 @@ fn spinning_ball_carries_a_bead_round_with_it() {
     }
 }
 
-#[test]
 fn turntable_carries_a_bead_round_its_axis() {
     let turn = "axis = (0, 1, 0); friction = 1; motion = [{ at = 1 }, { at = 4, angle = 90 }]";
     let mut run = Draft::new(3).ground(turn).bead("bead", xy(0.2, 0.01), "friction = 1").start();
     assert_at(run.until(4.5).at(0), [0.0, 0.01, -0.2].into(), 0.003);
 }
 
-#[test]
 fn tilting_wall_holds_a_bead_until_the_friction_angle() {
     let ramp = "points = [(-1, 0), (1, 0)]; motion = [{ at = 0 }, { at = 6, angle = 30 }]";
     let mut run =
@@ -100,7 +109,6 @@ fn tilting_wall_holds_a_bead_until_the_friction_angle() {
     assert_below(run.until(4.2).at(0).dot(heading(21.0)), 0.15);
 }
 
-#[test]
 fn handle_carries_and_turns_a_stiff_strand() {
     for dimension in [2, 3] {
         let keys = "points = [(0, 0), (0.5, 0)]; segments = 10; bend = 1; bend_damping = 0.02;
@@ -113,7 +121,6 @@ fn handle_carries_and_turns_a_stiff_strand() {
     }
 }
 
-#[test]
 fn fast_paddle_bats_a_bead_at_twice_its_speed() {
     let paddle =
         "points = [(0, -1), (0, 1)]; motion = [{ at = 0.5 }, { at = 0.6, offset = (5, 0) }]";
@@ -127,7 +134,6 @@ fn was_blocked(run: &Run, by: &str) -> bool {
     run.blocked.contains(&["plate".to_owned(), by.to_owned()])
 }
 
-#[test]
 fn plate_driven_through_the_floor_waits_and_catches_up() {
     let plate = "points = [(0.2, 0.2), (0.8, 0.2)];
                  motion = [{ at = 0 }, { at = 1, offset = (0, -0.4) }, { at = 2, offset = (0, 0.1) }]";
@@ -148,7 +154,6 @@ fn ring_height(run: &Run) -> f64 {
     greatest(heights()) - least(heights())
 }
 
-#[test]
 fn crushing_plate_is_held_by_the_ring_and_returns_to_its_script() {
     let mut run = Run::new(&Run::fixture("crush.toml", &[]));
     run.trace(1.0, |run| {
@@ -162,7 +167,6 @@ fn crushing_plate_is_held_by_the_ring_and_returns_to_its_script() {
     assert_below(run.strain(), 0.05);
 }
 
-#[test]
 fn pressed_ring_springs_back() {
     let mut run =
         Run::new(&Run::fixture("crush.toml", &["object.plate.motion[1].offset=[0,-0.2]"]));

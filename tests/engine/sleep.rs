@@ -1,9 +1,28 @@
 //! What rests falls asleep, what is disturbed wakes, and what is only slow never sleeps.
 
 use crate::support::{
-    Draft, G, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading, vector,
-    xy,
+    Draft, G, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading,
+    on_every_backend, vector, xy,
 };
+
+on_every_backend!(
+    resting_rope_sleeps_and_costs_nothing,
+    sleep_can_be_turned_off,
+    sleeper_takes_a_hit_as_if_it_were_awake,
+    blow_passes_through_a_row_of_separate_sleepers,
+    sleeper_falls_when_its_shelf_is_pulled_away,
+    sleeper_falls_when_its_support_drops_away_at_once,
+    sleeper_falls_when_the_body_under_it_is_struck_away,
+    hanging_rope_wakes_when_its_handle_moves,
+    push_wakes_a_sleeper,
+    change_of_gravity_wakes_a_sleeper,
+    grab_wakes_a_sleeper_and_so_does_its_release,
+    distant_commotion_does_not_wake_a_sleeper,
+    slow_drifter_never_sleeps,
+    slow_drifters_that_press_on_each_other_never_sleep,
+    barely_sliding_bead_never_sleeps,
+    long_pendulum_does_not_sleep_at_the_end_of_a_small_swing,
+);
 
 /// A rope that lies on the ground along x, with its middle particle, number 5, at the origin.
 fn lying_rope(dimension: usize) -> Draft {
@@ -29,7 +48,6 @@ fn assert_sleep_is_harmless(draft: Draft, name: &str, end: f64) {
     assert_at(run.until(end).centre(name), expected, 0.03 * (expected - bed).length());
 }
 
-#[test]
 fn resting_rope_sleeps_and_costs_nothing() {
     for dimension in [2, 3] {
         let mut run = asleep(&lying_rope(dimension));
@@ -39,12 +57,10 @@ fn resting_rope_sleeps_and_costs_nothing() {
     }
 }
 
-#[test]
 fn sleep_can_be_turned_off() {
     assert_eq!(lying_rope(2).solver("sleep = false").start().until(2.0).sleepers(), 0);
 }
 
-#[test]
 fn sleeper_takes_a_hit_as_if_it_were_awake() {
     for (dimension, speed) in [(2, 1.0), (3, 1.0), (2, 30.0)] {
         let keys = format!("velocity = ({speed}, 0); friction = 0; restitution = 0.5");
@@ -53,7 +69,6 @@ fn sleeper_takes_a_hit_as_if_it_were_awake() {
     }
 }
 
-#[test]
 fn blow_passes_through_a_row_of_separate_sleepers() {
     let draft = Draft::weightless(2)
         .bead("cue", xy(-20.0, 0.0), "velocity = (20, 0); restitution = 1")
@@ -63,7 +78,6 @@ fn blow_passes_through_a_row_of_separate_sleepers() {
     assert_sleep_is_harmless(draft, "last", 1.5);
 }
 
-#[test]
 fn sleeper_falls_when_its_shelf_is_pulled_away() {
     let shelf = "points = [(-0.1, 0), (0.1, 0)]; friction = 0;
                  motion = [{ at = 1 }, { at = 1.1, offset = (1, 0) }]";
@@ -71,7 +85,6 @@ fn sleeper_falls_when_its_shelf_is_pulled_away() {
     assert_near(asleep(&draft).until(1.5).at(0)[1], 0.01 - 0.5 * G * 0.49 * 0.49, 0.03);
 }
 
-#[test]
 fn sleeper_falls_when_its_support_drops_away_at_once() {
     let drop = "motion = [{ at = 1 }, { at = 1.01, offset = (0, -5) }]";
     let supports = [
@@ -86,9 +99,8 @@ fn sleeper_falls_when_its_support_drops_away_at_once() {
     }
 }
 
-#[test]
 fn sleeper_falls_when_the_body_under_it_is_struck_away() {
-    let draft = lying_rope(2).bead("rider", xy(0.01, 0.02), "friction = 0; mass = 0.05").input(
+    let draft = lying_rope(2).bead("rider", xy(0.01, 0.02), "friction = 1e-4; mass = 0.05").input(
         1.0,
         "push",
         "object = 'rope'; value = (2, 0)",
@@ -96,7 +108,6 @@ fn sleeper_falls_when_the_body_under_it_is_struck_away() {
     assert_near(asleep(&draft).until(2.0).centre("rider")[1], 0.01, 0.001);
 }
 
-#[test]
 fn hanging_rope_wakes_when_its_handle_moves() {
     let keys = "points = [(0, 0), (0, -0.5)]; segments = 10;
                 handles = [{ particles = [0], motion = [{ at = 1 }, { at = 2, offset = (0.3, 0.2) }] }]";
@@ -106,19 +117,16 @@ fn hanging_rope_wakes_when_its_handle_moves() {
     assert!(run.until(10.0).all_asleep());
 }
 
-#[test]
 fn push_wakes_a_sleeper() {
     let draft = lying_rope(2).input(1.0, "push", "object = 'rope'; value = (0.5, 0)");
     assert_sleep_is_harmless(draft, "rope", 2.0);
 }
 
-#[test]
 fn change_of_gravity_wakes_a_sleeper() {
     let mut run = asleep(&lying_rope(3).input(1.0, "gravity", "value = (0, 2)"));
     assert_at(run.until(2.0).centre("rope"), xy(0.0, 1.005), 0.01);
 }
 
-#[test]
 fn grab_wakes_a_sleeper_and_so_does_its_release() {
     let draft = Draft::new(2)
         .bead("bead", xy(0.0, 0.01), "")
@@ -130,21 +138,18 @@ fn grab_wakes_a_sleeper_and_so_does_its_release() {
     assert_at(run.until(4.0).at(0), xy(0.0, 0.01), 0.001);
 }
 
-#[test]
 fn distant_commotion_does_not_wake_a_sleeper() {
     let mut run = lying_rope(2).bead("ball", xy(1.0, 0.5), "restitution = 1").start();
     run.until(1.0);
     assert!(run.trace(3.0, |run| run.sleepers()).iter().all(|&sleepers| sleepers == 11));
 }
 
-#[test]
 fn slow_drifter_never_sleeps() {
     let mut run = Draft::weightless(3).bead("mote", xy(0.0, 0.0), "velocity = (1e-5, 0)").start();
     assert_at(run.until(10.0).at(0), xy(1e-4, 0.0), 1e-12);
     assert_eq!(run.sleepers(), 0);
 }
 
-#[test]
 fn slow_drifters_that_press_on_each_other_never_sleep() {
     let drift = "velocity = (0, 5e-4)";
     let keys = format!(
@@ -162,7 +167,6 @@ fn slow_drifters_that_press_on_each_other_never_sleep() {
     }
 }
 
-#[test]
 fn barely_sliding_bead_never_sleeps() {
     let normal = heading(90.0 - libm::atan(0.5).to_degrees());
     let slope = format!("point = (0, 0); normal = {}; friction = 0.4998", vector(normal));
@@ -173,7 +177,6 @@ fn barely_sliding_bead_never_sleeps() {
     assert_near(run.at(0).across(normal).length(), distance, 0.2 * distance);
 }
 
-#[test]
 fn long_pendulum_does_not_sleep_at_the_end_of_a_small_swing() {
     let keys = "points = [(0, 0), (0.002, -10)]; pins = [0]; rods = [{ ends = [0, 1] }]";
     let mut run = Draft::new(2).object("network", "pendulum", keys).start();

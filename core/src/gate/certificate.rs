@@ -45,7 +45,7 @@ fn certify_swept<const D: usize>(swept: &Swept<D>, floor: f64) -> Result<(), Clo
     let mut closest = swept.closest(time);
     for _ in 0..STEPS {
         let leads = swept.leads(closest.normal);
-        let now = leads.map(|(start, end)| start + (end - start) * time);
+        let now = std::array::from_fn::<_, 4, _>(|k| leads[k].0 + (leads[k].1 - leads[k].0) * time);
         if !now.iter().all(|&lead| lead > floor + MARGIN) {
             break;
         }

@@ -19,6 +19,11 @@ pub struct Closest<const D: usize> {
 }
 
 impl<const D: usize> Closest<D> {
+    /// A place and direction that were found some other way.
+    pub fn new(distance: f64, normal: Vector<D>, along: [f64; 2]) -> Self {
+        Self { distance, normal, along }
+    }
+
     /// The weights of a pair's four nodes that give the vector between the closest points.
     #[inline]
     pub fn weights(&self) -> [f64; 4] {

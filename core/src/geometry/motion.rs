@@ -137,8 +137,8 @@ impl<const D: usize> Motion<'_, D> {
     pub(crate) fn swept(&self, pair: Pair) -> Swept<D> {
         let nodes = pair.slots();
         Swept {
-            start: nodes.map(|node| self.start.at(node)),
-            end: nodes.map(|node| self.end.at(node)),
+            start: from_fn(|k| self.start.at(nodes[k])),
+            end: from_fn(|k| self.end.at(nodes[k])),
             solid: self.start.solid(nodes[0]) + self.start.solid(nodes[2]),
         }
     }
@@ -168,7 +168,8 @@ impl<const D: usize> Swept<D> {
     /// lower bound on the distance, and each is linear in time.
     #[inline]
     pub fn leads(&self, direction: Vector<D>) -> [(f64, f64); 4] {
-        [(0, 2), (0, 3), (1, 2), (1, 3)].map(|(i, j)| {
+        from_fn(|k| {
+            let (i, j) = (k / 2, 2 + k % 2);
             let lead = |nodes: &[Vector<D>; 4]| direction.dot(nodes[i] - nodes[j]) - self.solid;
             (lead(&self.start), lead(&self.end))
         })

@@ -4,7 +4,6 @@ mod scratch;
 mod substeps;
 
 use scratch::Scratch;
-use substeps::Tick;
 
 use crate::admission::admit;
 use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
@@ -165,7 +164,7 @@ impl<const D: usize> World<D> {
             model.substeps.unwrap_or_else(|| self.mix.substeps(&view).clamp(1, MAX_SUBSTEPS));
 
         self.scratch.velocities_before.clone_from(&self.state.velocities);
-        let mut report = Tick::new(self, substeps).run()?;
+        let mut report = substeps::run(self, substeps)?;
         report.awake = scripted + self.free_and_awake();
         if self.model.sleep && self.model.forces.iter().all(|force| force.is_steady()) {
             self.fall_asleep();

@@ -4,6 +4,8 @@
 //! scripts -> waking -> integrator -> constraints and contact -> repair -> GATE -> commit
 //! ```
 
+use std::any::Any;
+
 use super::{Report, World};
 use crate::gate::{self, Holds};
 use crate::model::validate::in_world;
@@ -21,7 +23,21 @@ const BLOCKED_ROUNDS: usize = 2;
 /// Most sweeps of the constraints when no contact response drives them.
 const LONE_SWEEPS: usize = 16;
 
-pub(super) struct Tick<'a, const D: usize> {
+/// Runs the substeps of a `World` of either dimension. An error is the first node that was sent out
+/// of the world. This has no generics so that the step is compiled once, and not again in every
+/// crate that has a world.
+#[inline(never)]
+pub(super) fn run(world: &mut dyn Any, substeps: u32) -> Result<Report, u32> {
+    match world.downcast_mut::<World<2>>() {
+        Some(world) => Tick::new(world, substeps).run(),
+        None => {
+            Tick::<3>::new(world.downcast_mut().expect("a world has 2 or 3 dimensions"), substeps)
+                .run()
+        }
+    }
+}
+
+struct Tick<'a, const D: usize> {
     world: &'a mut World<D>,
     /// The start and length of the present substep, in seconds.
     time: f64,
@@ -29,15 +45,20 @@ pub(super) struct Tick<'a, const D: usize> {
     report: Report,
     /// The first node that was sent out of the world.
     lost: Option<u32>,
+    /// Whether the gate has stopped each rig dead. It then waits for the next tick, since trying again
+    /// in every substep would cost a full round of repairs each time.
+    is_stalled: Vec<bool>,
 }
 
 impl<'a, const D: usize> Tick<'a, D> {
-    pub fn new(world: &'a mut World<D>, substeps: u32) -> Self {
+    fn new(world: &'a mut World<D>, substeps: u32) -> Self {
         let (time, duration) = (world.time(), 1.0 / (world.model.rate * f64::from(substeps)));
-        Self { world, time, duration, report: Report { substeps, ..Report::default() }, lost: None }
+        let (report, is_stalled) =
+            (Report { substeps, ..Report::default() }, vec![false; world.model.rigs.len()]);
+        Self { world, time, duration, report, lost: None, is_stalled }
     }
 
-    pub fn run(mut self) -> Result<Report, u32> {
+    fn run(mut self) -> Result<Report, u32> {
         let (tick, substeps, rate) =
             (self.world.state.tick as f64, self.report.substeps, self.world.model.rate);
         let time_at = |substep: u32| (tick + f64::from(substep) / f64::from(substeps)) / rate;
@@ -70,6 +91,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             time: self.time,
             duration,
             generation: scratch.generation,
+            is_blocked: !self.report.blocked.is_empty(),
             positions: &state.positions,
             velocities: &state.velocities,
             rest_lengths: &state.rest_lengths,
@@ -120,7 +142,13 @@ impl<'a, const D: usize> Tick<'a, D> {
         ends.positions.clone_from(&state.positions);
         ends.shapes.clone_from(&state.shapes);
         ends.poses.clone_from(&state.poses);
-        for (rig, pose) in model.rigs.iter().zip(&mut ends.poses) {
+        for ((rig, pose), &is_stalled) in
+            model.rigs.iter().zip(&mut ends.poses).zip(&self.is_stalled)
+        {
+            if is_stalled {
+                rig.particles.iter().for_each(|&(i, _)| proposal.drift[i as usize] = Vector::ZERO);
+                continue;
+            }
             *pose = rig.script.pursue(*pose, end_time, self.duration, rig.top_rates);
             rig.place(model, *pose, &mut ends.positions, &mut ends.shapes);
             let placed = Placement { positions: &ends.positions, shapes: &ends.shapes };
@@ -167,8 +195,8 @@ impl<'a, const D: usize> Tick<'a, D> {
 
     /// Lets the stages propose and repair, then leaves the ends at a motion that is certified.
     fn solve(&mut self) -> Holds {
-        let rounds = if self.report.blocked.is_empty() { REPAIR_ROUNDS } else { BLOCKED_ROUNDS };
         let (mut step, Stages { integrator, constraints, responses }) = self.substep();
+        let rounds = if step.is_blocked { BLOCKED_ROUNDS } else { REPAIR_ROUNDS };
         integrator.propose(&mut step);
         constraints.iter_mut().for_each(|constraint| constraint.begin(&mut step));
         let mut swept = false;
@@ -237,6 +265,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         for (index, rig) in model.rigs.iter().enumerate() {
             if let Some(&share) = rig.nodes().next().and_then(|node| holds.shares.get(&node)) {
                 ends.poses[index] = state.poses[index].lerp(ends.poses[index], share);
+                self.is_stalled[index] |= share == 0.0;
             }
         }
         self.report.held += holds.shares.len() as u64;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde_json::{Value, json};
+use sinew_core::Statistic;
 use sinew_scenes::Simulation;
 
 use crate::frame::Census;
@@ -25,6 +26,10 @@ impl Summary<'_> {
             Ending::Halted(halt @ Halt::BlowUp(_)) => ("blow-up", Some(halt.to_string())),
             Ending::Halted(halt @ Halt::Overlap { .. }) => ("overlap", Some(halt.to_string())),
         };
+        let figure = |(name, statistic): (&str, Statistic)| match statistic {
+            Statistic::Count(times) => (name.to_owned(), json!(times)),
+            Statistic::Peak(value) => (name.to_owned(), json!(value)),
+        };
         json!({
             "status": status,
             "error": error,
@@ -38,6 +43,7 @@ impl Summary<'_> {
             "strands_fed": simulation.strands_fed(),
             "least_gap": totals.least_gap,
             "worst_strain": totals.worst_strain,
+            "solver": Value::from_iter(totals.statistics.iter().map(figure)),
             "wall_time": totals.elapsed.as_secs_f64(),
             "speed": self.speed(),
         })
@@ -84,6 +90,17 @@ impl fmt::Display for Summary<'_> {
             if let Some(value) = value {
                 write!(f, "\n  {label:14}{value}")?;
             }
+        }
+        if totals.statistics.iter().next().is_some() {
+            write!(f, "\n  solver")?;
+        }
+        for (name, statistic) in totals.statistics.iter() {
+            let value = match statistic {
+                Statistic::Count(times) => times.to_string(),
+                Statistic::Peak(value) if value.fract() == 0.0 => value.to_string(),
+                Statistic::Peak(value) => format!("{value:.2e}"),
+            };
+            write!(f, "\n    {:24}{value}", name.replace('_', " "))?;
         }
         Ok(())
     }

@@ -30,12 +30,25 @@ fn check_counts_the_scene_as_overridden() {
 }
 
 #[test]
+fn each_backend_reports_its_own_work() {
+    let folder = Folder::with(ROPE);
+    for (backend, key, least) in
+        [("implicit-cg", "cg_iterations", 100), ("impulse", "impact_zones", 0)]
+    {
+        let line = format!("run scene.toml --backend {backend}");
+        let count = folder.sinew(&format!("{line} --json"), 0).json()["solver"][key].as_u64();
+        assert!(count >= Some(least), "{key} is {count:?}");
+        assert_mentions(&folder.sinew(&line, 0).out, &[&key.replace('_', " ")]);
+    }
+}
+
+#[test]
 fn json_is_one_object_with_every_key() {
     let printed = Folder::with(ROPE).sinew("run scene.toml --json --backend projection", 0);
     let summary = printed.json();
     let keys: Vec<_> = summary.as_object().unwrap().keys().map(String::as_str).collect();
-    let expected = "backend error hash held least_gap particles speed status strands_fed substeps \
-                    ticks time wall_time worst_strain";
+    let expected = "backend error hash held least_gap particles solver speed status strands_fed \
+                    substeps ticks time wall_time worst_strain";
     assert_eq!(keys.join(" "), expected);
     assert_eq!([&summary["ticks"], &summary["particles"], &summary["held"]], [30, 9, 0]);
     assert_eq!([&summary["status"], &summary["backend"]], ["done", "projection"]);

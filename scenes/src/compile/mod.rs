@@ -6,6 +6,7 @@ pub(crate) mod inputs;
 pub(crate) mod objects;
 pub(crate) mod section;
 pub(crate) mod settings;
+pub(crate) mod solver;
 
 use sinew_core::{Blueprint, Executor, Refusal, World};
 
@@ -43,7 +44,7 @@ fn compile<const D: usize>(
     executor: Executor,
 ) -> Result<(World<D>, Timetable<D>, Facts), SceneError> {
     let world = settings::world::<D>(scene)?;
-    let (solver, mix) = settings::solver(scene, factories)?;
+    let (solver, mix) = solver::read(scene, factories)?;
     let mut blueprint = Blueprint::default();
     blueprint.gravity = world.gravity.vector();
     blueprint.rate = solver.rate;

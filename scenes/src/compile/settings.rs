@@ -1,12 +1,7 @@
-//! The keys at the top of a scene, and the `[solver]` table.
+//! The keys at the top of a scene.
 
-use sinew_core::Mix;
-use sinew_core::limits::{MAX_RATE, MAX_SUBSTEPS};
-
-use crate::document::{Data, Node, Span, names};
-use crate::fault::{excerpt, list};
+use crate::document::names;
 use crate::limits::MAX_TIME;
-use crate::registry::{Factories, Shelf};
 use crate::schema::{Coordinates, Parameters, check};
 use crate::{Fault, Scene, SceneError, parameters};
 
@@ -15,9 +10,6 @@ const FORMAT: u32 = 1;
 
 /// The top-level keys that hold tables.
 const SECTIONS: [&str; 4] = ["solver", "object", "force", "input"];
-
-/// Backends that the format has names for, whether or not a registry has them.
-const RESERVED_BACKENDS: [&str; 2] = ["implicit-cg", "impulse"];
 
 parameters! {
     /// Read first, since another format may have other keys.
@@ -42,22 +34,6 @@ parameters! {
         pub gravity: Coordinates = default([0.0, -9.81, 0.0]).unit("m/s²"),
         /// How long a run lasts, unless it is told otherwise.
         pub duration: f64 = default(5.0).unit("s").at_least(0.0).at_most(MAX_TIME),
-    }
-}
-
-parameters! {
-    /// The keys of `[solver]` that every backend takes.
-    pub(crate) struct Solver {
-        /// Which solver moves the particles.
-        pub backend: String = default("projection"),
-        /// Replaces the backend's integrator. Left out, the backend uses its own.
-        pub integrator: Option<String>,
-        /// Ticks a second. A tick is one frame, one hash and one batch of commands.
-        pub rate: f64 = default(60.0).unit("Hz").at_least(0.001).at_most(MAX_RATE),
-        /// Substeps in a tick. Left out, the backend chooses enough for the scene at each tick.
-        pub substeps: Option<u32> = at_least(1.0).at_most(MAX_SUBSTEPS.into()),
-        /// Whether what has come to rest stops being simulated until it is disturbed.
-        pub sleep: bool = default(true),
     }
 }
 
@@ -98,56 +74,4 @@ pub(crate) fn dimension(scene: &Scene) -> Result<u32, SceneError> {
 pub(crate) fn world<const D: usize>(scene: &Scene) -> Result<WorldKeys, SceneError> {
     check::read(&scene.root, &WorldKeys::schema(), D)
         .map_err(|fault| scene.blame(&scene.root, &fault))
-}
-
-/// Reads `[solver]` and builds the backend that it names.
-pub(crate) fn solver<const D: usize>(
-    scene: &Scene,
-    factories: &Factories<D>,
-) -> Result<(Solver, Mix<D>), SceneError> {
-    let empty = Node { span: Span::default(), data: Data::Table(Vec::new()) };
-    let table = scene.root.get("solver").unwrap_or(&empty);
-    if !matches!(table.data, Data::Table(_)) {
-        let fault = Fault::invalid("solver", "start it with [solver], in single brackets");
-        return Err(scene.blame(&scene.root, &fault));
-    }
-    let read = || {
-        let solver: Solver = check::read(table, &Solver::schema(), D)?;
-        let (plugin, factory) = (factories.backends.get(solver.backend.as_str()))
-            .ok_or_else(|| missing_backend(&solver.backend, &factories.backends).at("backend"))?;
-        check::known_keys(table, plugin.keys())?;
-        let mut mix = Mix::new(factory(table, &plugin.schema)?);
-        if let Some(name) = &solver.integrator {
-            let (_, scheme) = factories.integrators.get(name.as_str()).ok_or_else(|| {
-                let advice =
-                    format!("this build has {}", list(factories.integrators.keys().copied()));
-                Fault::new(format!("unknown integrator `{}`", excerpt(name)), advice)
-                    .at("integrator")
-            })?;
-            mix.integrator = Some(scheme.clone());
-        }
-        Ok((solver, mix))
-    };
-    read().map_err(|fault: Fault| scene.blame(table, &fault.owned_by("[solver]")))
-}
-
-fn missing_backend<F>(name: &str, backends: &Shelf<F>) -> Fault {
-    let absent =
-        Vec::from_iter(RESERVED_BACKENDS.into_iter().filter(|name| !backends.contains_key(name)));
-    let adjective = if absent.contains(&name) { "unavailable" } else { "unknown" };
-    let advice = match backends.len() {
-        0 => "no backend is registered".to_owned(),
-        _ => format!("this build has {}", list(backends.keys().copied())),
-    };
-    let fault = Fault::new(format!("{adjective} backend `{}`", excerpt(name)), advice);
-    match absent[..] {
-        [] => fault,
-        [only] => {
-            fault.note(format!("`{only}` is a reserved name that this build does not include"))
-        }
-        _ => fault.note(format!(
-            "`{}` are reserved names that this build does not include",
-            absent.join("` and `")
-        )),
-    }
 }

@@ -63,9 +63,36 @@ fn unknown_integrator_lists_the_known_ones() {
 
 #[test]
 fn backend_that_is_not_built_in_says_what_is() {
-    let words = ["this build has `projection`", "`implicit-cg` and `impulse` are reserved names"];
-    refuses("projection", "magic", 6, &["unknown backend `magic`", words[0], words[1]]);
-    refuses("projection", "impulse", 6, &["unavailable backend `impulse`", words[0], words[1]]);
+    let words = ["unknown backend `magic`", "`implicit-cg`", "`impulse`", "`projection`"];
+    refuses("projection", "magic", 6, &words);
+}
+
+#[test]
+fn contact_stages_must_exist_and_be_named_once() {
+    let listing = |stages: &str| format!("contact = ['penalty',\n{stages}]\nbackend =");
+    refuses("backend =", &listing("'zones'"), 7, &["contact stage `zones`", "`impact-zones`"]);
+    refuses("backend =", &listing("'penalty'"), 7, &["`penalty` is listed twice"]);
+}
+
+#[test]
+fn keys_of_another_backend_may_stay_and_are_still_checked() {
+    let hash = |keys: &str| {
+        let mut simulation = try_start(&ROPE.replace("backend =", keys), &[]).unwrap();
+        simulation.step().unwrap();
+        simulation.hash()
+    };
+    assert_eq!(hash("iterations = 1\npasses = 0\nbackend ="), hash("backend ="));
+    refuses("backend =", "iterations = 0\nbackend =", 6, &["`iterations`", "from 1 to 10000"]);
+}
+
+#[test]
+fn object_too_stiff_for_an_explicit_integrator_is_named() {
+    let steel = ROPE.replace("density = 0.1", "stretch = 1e14");
+    let error = try_start(&steel, &["solver.integrator=rk4"]).unwrap_err();
+    assert_blames(&error, Some(8), &["\"rope\" is too stiff", "substeps a tick"]);
+    for choice in ["integrator=implicit-euler", "backend=impulse", "backend=implicit-cg"] {
+        try_start(&steel, &[&format!("solver.{choice}")]).unwrap().step().unwrap();
+    }
 }
 
 #[test]

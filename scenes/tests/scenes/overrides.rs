@@ -74,7 +74,7 @@ fn bad_key_or_value_blames_the_override() {
     refuses("solvr.rate=1", &["did you mean `solver`"]);
     refuses("object.rope.density=heavy", &["expected a number"]);
     refuses("object.rope.pins=[0, 99]", &["no particle 99"]);
-    refuses("solver.backend=implicit-cg", &["reserved"]);
+    refuses("solver.backend=magic", &["unknown backend", "`implicit-cg`"]);
 }
 
 #[test]

@@ -52,14 +52,14 @@ parameters! {
 impl BackendKind for Patient {
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault> {
         let mut backend = sinew_solvers::Projection::default();
-        backend.sweeps = Some(12 * self.dozens);
+        backend.contact.sweeps = Some(12 * self.dozens);
         Ok(Arc::new(backend))
     }
 }
 
 fn registry() -> Registry {
     let mut registry = Registry::standard();
-    registry.register_object::<Row>("row", 4).register_backend::<Patient>("impulse", 1);
+    registry.register_object::<Row>("row", 4).register_backend::<Patient>("patient", 1);
     registry
 }
 
@@ -83,18 +83,14 @@ fn plugin_kind_gets_placed_errors_and_limits() {
 }
 
 #[test]
-fn plugin_backend_can_take_a_reserved_name_and_has_its_own_keys() {
-    assert_eq!(row("[solver]\nbackend = 'impulse'\ndozens = 2").unwrap().backend(), "impulse");
+fn plugin_backend_has_its_own_keys() {
+    assert_eq!(row("[solver]\nbackend = 'patient'\ndozens = 2").unwrap().backend(), "patient");
     assert_blames(
-        &row("[solver]\nbackend = 'impulse'\nsweeps = 2").unwrap_err(),
+        &row("[solver]\nbackend = 'patient'\ndozen = 2").unwrap_err(),
         Some(8),
-        &["unknown key"],
+        &["`dozens`"],
     );
-    assert_blames(
-        &row("[solver]\nbackend = 'x'").unwrap_err(),
-        Some(7),
-        &["`implicit-cg` is a reserved"],
-    );
+    assert_blames(&row("[solver]\nbackend = 'x'").unwrap_err(), Some(7), &["`patient`"]);
 }
 
 #[test]

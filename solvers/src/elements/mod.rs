@@ -1,10 +1,14 @@
 //! The geometry and forces of the elastic elements, apart from any way of solving them.
 
 mod bend;
+mod duty;
 mod forces;
+mod modes;
 
 pub(crate) use bend::Joint;
+pub(crate) use duty::Duty;
 pub(crate) use forces::add_elastic_forces;
+pub(crate) use modes::{modes_at, modes_at_rest, rest_between};
 
 use sinew_core::Vector;
 

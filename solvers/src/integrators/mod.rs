@@ -8,7 +8,13 @@ mod explicit;
 mod xpbd;
 
 pub(crate) use coast::Coast;
-use sinew_core::{Integrator, Scheme, View};
+use sinew_core::limits::MAX_SUBSTEPS;
+use sinew_core::{Integrator, Refusal, Scheme, View};
+
+use crate::elements::modes_at;
+use crate::implicit;
+use crate::pace::per_tick;
+use crate::prebuilt::prebuilt;
 
 /// A textbook way to step through time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +30,9 @@ pub enum Textbook {
     Rk4,
     /// Velocity Verlet: second order, and keeps an oscillation's amplitude.
     Verlet,
+    /// Backward Euler: first order, from the forces at the end of the step. It is stable at any
+    /// step, and loses energy.
+    ImplicitEuler,
     /// Extended position-based dynamics, with one pass a substep. It is stable at any step, and
     /// loses energy as backward Euler does.
     Xpbd,
@@ -31,43 +40,53 @@ pub enum Textbook {
 
 impl<const D: usize> Scheme<D> for Textbook {
     fn integrator(&self) -> Box<dyn Integrator<D>> {
-        use explicit::{Explicit, Formula};
-        match self {
-            Self::ExplicitEuler => Box::new(Explicit::new(Formula::EULER)),
-            Self::SymplecticEuler => Box::new(Explicit::new(Formula::SYMPLECTIC_EULER)),
-            Self::Midpoint => Box::new(Explicit::new(Formula::MIDPOINT)),
-            Self::Rk4 => Box::new(Explicit::new(Formula::RK4)),
-            Self::Verlet => Box::new(Explicit::new(Formula::VERLET)),
-            Self::Xpbd => Box::new(xpbd::Xpbd::default()),
-        }
+        let scheme = self;
+        prebuilt!(integrator::<D>(scheme: &Textbook))
     }
 
     /// One radian of the fastest mode in a substep. The explicit formulas are stable to about two,
     /// and XPBD's single pass is softer than its springs past one.
     fn substeps(&self, view: &View<'_, D>) -> u32 {
-        (fastest_mode(view) / view.model.rate).ceil() as u32
+        match self {
+            Self::ImplicitEuler => 1,
+            _ => per_tick(view, fastest(view).0),
+        }
+    }
+
+    /// A scene that gives its own number of substeps is run as it is, to blow up if it must.
+    fn check(&self, view: &View<'_, D>) -> Result<(), Refusal> {
+        let (model, (rate, particle)) = (view.model, fastest(view));
+        let is_stable = matches!(self, Self::ImplicitEuler | Self::Xpbd);
+        if is_stable || model.substeps.is_some() || per_tick(view, rate) <= MAX_SUBSTEPS {
+            return Ok(());
+        }
+        let object = model.object[particle];
+        let message = format!(
+            "\"{}\" is too stiff for an explicit integrator: its springs and bends need {:.1e} \
+             substeps a tick, and the limit is {MAX_SUBSTEPS}; use rods, or leave `integrator` out",
+            model.names[object as usize],
+            rate / model.rate,
+        );
+        Err(Refusal::new(&[object], message))
     }
 }
 
-/// An upper bound on the rate of any mode of the springs and bends, per second, by Gershgorin's
-/// theorem: no eigenvalue exceeds the greatest sum of a row's sizes.
-fn fastest_mode<const D: usize>(view: &View<'_, D>) -> f64 {
-    let (model, positions) = (view.model, &view.state.positions);
-    let mut rows = vec![[0.0; 2]; model.particle_count()];
-    let mut add = |particle: u32, size: f64, stiffness: f64, damping: f64| {
-        let row = &mut rows[particle as usize];
-        *row = [row[0] + size * stiffness, row[1] + size * damping];
-    };
-    for link in model.links.iter().filter(|link| !link.is_rod()) {
-        link.ends.into_iter().for_each(|end| add(end, 2.0, link.stiffness, link.damping));
+fn integrator<const D: usize>(scheme: &Textbook) -> Box<dyn Integrator<D>> {
+    use explicit::{Explicit, Formula};
+    match scheme {
+        Textbook::ExplicitEuler => Box::new(Explicit::new(Formula::EULER)),
+        Textbook::SymplecticEuler => Box::new(Explicit::new(Formula::SYMPLECTIC_EULER)),
+        Textbook::Midpoint => Box::new(Explicit::new(Formula::MIDPOINT)),
+        Textbook::Rk4 => Box::new(Explicit::new(Formula::RK4)),
+        Textbook::Verlet => Box::new(Explicit::new(Formula::VERLET)),
+        Textbook::ImplicitEuler => implicit::backward_euler(),
+        Textbook::Xpbd => Box::new(xpbd::Xpbd::default()),
     }
-    for bend in &model.bends {
-        let [a, b, c] = bend.particles.map(|particle| positions[particle as usize]);
-        let (first, last) = (1.0 / (b - a).length(), 1.0 / (c - b).length());
-        for (particle, slope) in bend.particles.into_iter().zip([first, first + last, last]) {
-            add(particle, slope * 2.0 * (first + last), bend.stiffness, bend.damping);
-        }
-    }
-    let rate = |i: usize| (rows[i][0] / model.mass[i]).sqrt() + rows[i][1] / model.mass[i];
-    (0..rows.len()).filter(|&i| !model.pinned[i]).map(rate).fold(0.0, f64::max)
+}
+
+/// The rate of the fastest mode, per second, and the particle that has it.
+fn fastest<const D: usize>(view: &View<'_, D>) -> (f64, usize) {
+    let modes = modes_at(view.model, &view.state.positions);
+    let rates = modes.iter().map(|mode| mode.frequency + mode.decay).zip(0..);
+    rates.fold((0.0, 0), |fastest, next| if next.0 > fastest.0 { next } else { fastest })
 }

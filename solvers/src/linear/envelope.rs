@@ -71,7 +71,12 @@ impl Envelope {
 
 #[inline]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+    // A strand's rows are a few entries long, and several running sums would only slow them.
+    if a.len() >= 8 {
+        super::dot(a, b)
+    } else {
+        a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,13 @@
 //! What the tests share: a way to write scenes, an audited run, and independent geometry.
 
+mod backends;
 mod draft;
 pub mod jumps;
 pub mod oracle;
 mod run;
 
+pub(crate) use backends::on_every_backend;
+pub use backends::{backend, with_backend};
 pub use draft::{Draft, list, pile, tangle, vector};
 pub use run::Run;
 

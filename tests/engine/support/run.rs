@@ -4,10 +4,10 @@ use std::array::from_fn;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use sinew_core::{Executor, Report, Shape, Vector};
+use sinew_core::{Executor, Report, Shape, Statistics, Vector};
 use sinew_scenes::{AnyWorld, Registry, Scene, Simulation};
 
-use super::{Point, greatest};
+use super::{Point, backend, greatest};
 
 /// Evaluates the same expression on a run's world of either dimension.
 macro_rules! read {
@@ -32,6 +32,8 @@ pub struct Run {
     pub repairs: u64,
     /// Holds so far.
     pub held: u64,
+    /// The solver's figures so far.
+    statistics: Statistics,
     /// Each scripted object that has been blocked so far, with what blocked it.
     pub blocked: BTreeSet<[String; 2]>,
 }
@@ -42,12 +44,15 @@ impl Run {
     }
 
     pub fn with(scene: &Scene, registry: &Registry, executor: Executor) -> Self {
+        let mut scene = scene.clone();
+        backend().inspect(|name| scene.set(&format!("solver.backend={name}")).unwrap());
         let simulation = scene.start(registry, executor).unwrap_or_else(|error| panic!("{error}"));
         Self {
             simulation,
             report: Report::default(),
             repairs: 0,
             held: 0,
+            statistics: Statistics::default(),
             blocked: BTreeSet::new(),
         }
     }
@@ -68,6 +73,7 @@ impl Run {
         assert_eq!(self.report.refused, []);
         self.repairs += self.report.repairs;
         self.held += self.report.held;
+        self.statistics.merge(&self.report.statistics);
         let names = read!(self, world => &world.model().names);
         let named = |pair: &[u32; 2]| pair.map(|object| names[object as usize].clone());
         self.blocked.extend(self.report.blocked.iter().map(named));
@@ -88,6 +94,11 @@ impl Run {
     pub fn until(&mut self, time: f64) -> &mut Self {
         self.trace(time, |_| ());
         self
+    }
+
+    /// One of the solver's figures, over the whole run.
+    pub fn figure(&self, name: &str) -> f64 {
+        self.statistics.get(name).expect("no stage reports it")
     }
 
     pub fn positions(&self) -> Vec<Point> {

@@ -22,6 +22,9 @@ const GUESSES: usize = 6;
 /// turning within the step, but too little lets it overshoot.
 const CAUTION: f64 = 1.25;
 
+/// Radians that a link may turn before the matrix is factored again. Factoring is most of the cost.
+const STALE: f64 = 0.005;
+
 #[derive(Clone, Copy, Debug)]
 enum Source {
     /// A link and an axis of its basis: along it, or across.
@@ -43,6 +46,9 @@ pub(super) struct Frame<const D: usize> {
     sources: Vec<Source>,
     couplings: Vec<Coupling>,
     matrix: Envelope,
+    /// Each row's compliance when the matrix was factored. It is empty until the first time in a
+    /// substep.
+    factored: Vec<f64>,
     gradients: Vec<[Vector<D>; 3]>,
     impulses: Vec<f64>,
     /// The size of impulse that each link's rows across it assume.
@@ -98,12 +104,18 @@ impl<const D: usize> Frame<D> {
             is_taut,
             couplings,
             matrix: Envelope::new(first),
+            factored: Vec::new(),
             gradients: vec![[Vector::ZERO; 3]; sources.len()],
             impulses: vec![0.0; sources.len()],
             assumed: vec![0.0; links.len()],
             relative: vec![Vector::ZERO; links.len()],
             sources,
         }
+    }
+
+    /// Starts a substep.
+    pub fn begin(&mut self) {
+        self.factored.clear();
     }
 
     /// Returns the most that it changed a link's vector, as a share of its length. A slack frame
@@ -168,7 +180,11 @@ impl<const D: usize> Frame<D> {
         context: &Context<'_, D>,
     ) {
         let duration = context.duration;
+        if !self.is_taut && !self.factored.is_empty() && self.renew_errors(links, bends, context) {
+            return self.matrix.solve(&mut self.impulses);
+        }
         self.matrix.clear();
+        self.factored.clear();
         for (row, &source) in self.sources.iter().enumerate() {
             let pulling = |direction: Vector<D>| [-direction, direction, Vector::ZERO];
             let (gradients, error, compliance) = match source {
@@ -188,6 +204,7 @@ impl<const D: usize> Frame<D> {
             };
             (self.gradients[row], self.impulses[row]) = (gradients, -error);
             self.matrix.add(row, row, compliance + softening.each_row);
+            self.factored.push(compliance);
         }
         for coupling in &self.couplings {
             let [a, b] = [0, 1]
@@ -200,5 +217,30 @@ impl<const D: usize> Frame<D> {
         }
         self.matrix.factor(softening.least_pivot);
         self.matrix.solve(&mut self.impulses);
+    }
+
+    /// Takes the present errors for the rows as they were factored, and says whether those still fit.
+    fn renew_errors(
+        &mut self,
+        links: &[LinkRow<D>],
+        bends: &[BendRow<D>],
+        context: &Context<'_, D>,
+    ) -> bool {
+        for (row, &source) in self.sources.iter().enumerate() {
+            self.impulses[row] = -match source {
+                Source::Link(index, _) => {
+                    let equation = links[index].equation(1.0 / context.duration);
+                    let turn = links[index].span.direction - self.gradients[row][1];
+                    if equation.compliance != self.factored[row]
+                        || turn.length_squared() > STALE * STALE
+                    {
+                        return false;
+                    }
+                    equation.error
+                }
+                Source::Bend(index, axis) => bends[index].error(axis, context),
+            };
+        }
+        true
     }
 }

@@ -9,8 +9,8 @@ use sinew_core::{Shared, Vector, WarmStart};
 use super::chain::Chain;
 use super::frame::Frame;
 use super::row::{BendRow, LinkRow};
+use crate::WARM_START;
 use crate::elements::Joint;
-use crate::projection::WARM_START;
 
 /// The tautness from which a step is taut, and the most that a warm start may have.
 pub(super) const TAUT: f64 = 0.5;
@@ -120,6 +120,7 @@ impl<const D: usize> Block<D> {
     /// Applies the warm start and the soft bends, along the directions at the start of the substep.
     /// A force applied there conserves angular momentum, so only the corrections dissipate.
     pub fn begin(&mut self, context: &Context<'_, D>) {
+        self.frames.iter_mut().flatten().for_each(|frame| frame.begin());
         let mut tautest: f64 = 0.0;
         for row in &mut self.links {
             row.begin(context);

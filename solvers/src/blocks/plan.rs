@@ -4,7 +4,7 @@ use sinew_core::{Bend, Groups, Link, Substep};
 
 use super::block::{Block, SoftBend};
 use super::row::{BendRow, Law, LinkRow};
-use crate::projection::Duty;
+use crate::elements::{Duty, rest_between};
 
 /// A body is one block if factoring it takes at most this many multiplications a link, as for a
 /// braced grid about ten particles wide, ...
@@ -23,24 +23,23 @@ const ZIGZAG: f64 = 16.0 / 6.0;
 /// A link, with its ends in the order of a walk.
 type Leg = (u32, [u32; 2]);
 
-pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>, duty: Duty) -> Vec<Block<D>> {
+pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>, duties: &[Duty]) -> Vec<Block<D>> {
     let (model, count) = (step.model, step.positions.len());
     let moves = |particles: &[u32]| {
         particles.iter().any(|&particle| step.inverse_mass[particle as usize] > 0.0)
     };
-    let bends = model
-        .bends
-        .iter()
-        .zip(0..)
-        .filter(|(bend, _)| duty == Duty::Everything && moves(&bend.particles));
+    let duty = |particle: u32| duties[step.topology.body[particle as usize] as usize];
+    let bends = model.bends.iter().zip(0..).filter(|(bend, _)| {
+        duty(bend.particles[1]).share_of_bend(bend).is_some() && moves(&bend.particles)
+    });
     let mut planner = Planner {
         step,
-        duty,
+        duties,
         bends_at: Groups::new(count, bends.map(|(bend, index)| (bend.particles[1], index))),
         link_taken: model
             .links
             .iter()
-            .map(|link| share_of(link, duty).is_none() || !moves(&link.ends))
+            .map(|link| duty(link.ends[0]).share_of(link).is_none() || !moves(&link.ends))
             .collect(),
         bend_taken: vec![false; model.bends.len()],
         first_use: vec![usize::MAX; count],
@@ -50,19 +49,8 @@ pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>, duty: Duty) -> Vec<B
     planner.blocks
 }
 
-/// What is left of a link for the blocks. If the integrator has its spring, that is at most a
-/// strain limit on a spring of no stiffness.
-fn share_of(link: &Link, duty: Duty) -> Option<Link> {
-    let mut share = *link;
-    if duty == Duty::Everything || link.is_rod() {
-        return Some(share);
-    }
-    (share.stiffness, share.damping) = (0.0, 0.0);
-    link.max_strain.is_finite().then_some(share)
-}
-
 struct Planner<'a, 's, const D: usize> {
-    duty: Duty,
+    duties: &'a [Duty],
     step: &'a Substep<'s, D>,
     /// The bends that can move, by their middle particle.
     bends_at: Groups,
@@ -79,8 +67,7 @@ impl<const D: usize> Planner<'_, '_, D> {
         let paths = self.paths(body);
         let bends: Vec<u32> =
             body.iter().flat_map(|&particle| &self.bends_at[particle]).copied().collect();
-        let has_soft_bends =
-            bends.iter().all(|&bend| self.is_soft(&self.step.model.bends[bend as usize]));
+        let has_soft_bends = bends.iter().all(|&bend| self.is_soft(&self.bend(bend)));
         let takes_turns = paths.len() > 1;
         if takes_turns || !has_soft_bends {
             let legs = if takes_turns { self.breadth_first(body) } else { paths.concat() };
@@ -195,8 +182,7 @@ impl<const D: usize> Planner<'_, '_, D> {
         for link in 1..path.len() {
             let ([a, b], [_, c]) = (path[link - 1].1, path[link].1);
             for &index in &self.bends_at[b] {
-                let Bend { particles, stiffness, damping, .. } =
-                    self.step.model.bends[index as usize];
+                let Bend { particles, stiffness, damping, .. } = self.bend(index);
                 if particles == [a, b, c] || particles == [c, b, a] {
                     let is_new = !std::mem::replace(&mut self.bend_taken[index as usize], true);
                     found.extend(is_new.then_some(SoftBend { link, stiffness, damping }));
@@ -207,7 +193,20 @@ impl<const D: usize> Planner<'_, '_, D> {
     }
 
     fn link(&self, index: u32) -> Option<Link> {
-        share_of(&self.step.model.links[index as usize], self.duty)
+        let link = &self.step.model.links[index as usize];
+        self.duty(link.ends[0]).share_of(link)
+    }
+
+    /// One of `bends_at`.
+    fn bend(&self, index: u32) -> Bend {
+        let bend = &self.step.model.bends[index as usize];
+        self.duty(bend.particles[1])
+            .share_of_bend(bend)
+            .expect("only those with a share are listed")
+    }
+
+    fn duty(&self, particle: u32) -> Duty {
+        self.duties[self.step.topology.body[particle as usize] as usize]
     }
 
     /// The inverse masses of a link's ends, each counted once for every link that pulls on it.
@@ -220,14 +219,7 @@ impl<const D: usize> Planner<'_, '_, D> {
 
     fn bend_mobility(&self, bend: &Bend) -> f64 {
         let [a, b, c] = bend.particles;
-        let rest = |end: u32| {
-            let links = self.step.topology.links_at[b]
-                .iter()
-                .map(|&link| &self.step.model.links[link as usize]);
-            links
-                .filter(|link| link.ends.contains(&end))
-                .fold(f64::INFINITY, |rest, link| rest.min(link.rest))
-        };
+        let rest = |end: u32| rest_between(self.step.model, self.step.topology, [b, end]);
         let (first, last) = (1.0 / rest(a), 1.0 / rest(c));
         let [wa, wb, wc] = bend.particles.map(|particle| self.step.inverse_mass[particle as usize]);
         ZIGZAG * (wa * first * first + wb * (first + last) * (first + last) + wc * last * last)
@@ -267,7 +259,7 @@ impl<const D: usize> Planner<'_, '_, D> {
     }
 
     fn bend_row(&self, index: u32, takes_turns: bool) -> BendRow<D> {
-        let bend = &self.step.model.bends[index as usize];
+        let bend = &self.bend(index);
         let law = Law::new(
             bend.stiffness,
             bend.damping,

@@ -36,23 +36,39 @@ const IDLE: f64 = 0.2;
 /// would keep it swaying.
 const FALL: f64 = 0.985;
 
-pub(super) fn substeps<const D: usize>(view: &View<'_, D>) -> u32 {
-    let strides = strides_per_second(view);
-    let for_blows = (strides * mass_ratio(view) / EASY_RATIO).min(MOST_FOR_LOAD);
-    let for_speed = strides.min(MOST_FOR_SPEED).max(for_blows);
+/// The substeps in a tick at so many a second.
+pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
+    (rate / view.model.rate).ceil() as u32
+}
+
+/// The substeps a second that speed and the applied forces call for.
+pub(crate) fn motion_rate<const D: usize>(view: &View<'_, D>) -> f64 {
     let for_forces = 2.0 * view.model.forces.iter().map(|force| force.fastest_rate()).sum::<f64>();
-    (support_rate(&view.state.warm).max(for_speed).max(for_forces) / view.model.rate).ceil() as u32
+    strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces)
+}
+
+/// The substeps a second in which Gauss-Seidel passes let something light stop something heavy.
+pub(crate) fn blow_rate<const D: usize>(view: &View<'_, D>) -> f64 {
+    (strides_per_second(view) * mass_ratio(view) / EASY_RATIO).min(MOST_FOR_LOAD)
 }
 
 /// The substeps a second that the load calls for. Contacts are as stiff as that rate allows and no
 /// stiffer, so taking more substeps for another reason does not make a resting pile rise.
-pub(super) fn support_rate<const D: usize>(warm: &WarmStart<D>) -> f64 {
+pub(crate) fn support_rate<const D: usize>(warm: &WarmStart<D>) -> f64 {
     warm.support_rate.clamp(LEAST_RATE, MOST_FOR_LOAD)
 }
 
-/// Follows the deepest `squeeze` of a tick, which goes with the inverse square of the rate. The
+/// The share of its full stiffness that a contact needs, in substeps of this `duration`, to be as
+/// stiff as at the support rate.
+pub(crate) fn stiffness_share<const D: usize>(warm: &WarmStart<D>, duration: f64) -> f64 {
+    let spare = (support_rate(warm) * duration).min(1.0);
+    spare * spare
+}
+
+/// Follows the deepest `squeeze` of a tick, before the awake contacts are stored. The squeeze goes with the inverse square of the rate. The
 /// rate never falls while something sleeps, which would wake to find its support gone.
-pub(super) fn adapt<const D: usize>(warm: &mut WarmStart<D>, squeeze: f64, has_sleepers: bool) {
+pub(crate) fn adapt<const D: usize>(warm: &mut WarmStart<D>, squeeze: f64) {
+    let has_sleepers = !warm.contacts.is_empty();
     let factor = match squeeze / SQUEEZE {
         excess if excess > 1.0 => excess.sqrt().min(RISE),
         excess if excess < IDLE && !has_sleepers => FALL,

@@ -14,28 +14,41 @@ mod row;
 use block::{Block, Context};
 use sinew_core::{Constraint, Schedule, Shared, Stage, Substep, Vector};
 
-use super::Duty;
+use crate::elements::Duty;
 
 /// A piece of parallel work holds blocks of about this many links in all.
 const BATCH_LINKS: usize = 512;
 
-pub(super) struct Elastic<const D: usize> {
-    duty: Duty,
+/// Gives the duty in each body of a model.
+type Duties<const D: usize> = Box<dyn Fn(&Substep<'_, D>) -> Vec<Duty> + Send>;
+
+pub(crate) struct Blocks<const D: usize> {
+    duties: Duties<D>,
     batches: Vec<Vec<Block<D>>>,
     schedule: Schedule,
     /// The generation and substep that the blocks were made for.
     planned_for: Option<(u64, f64)>,
 }
 
-impl<const D: usize> Elastic<D> {
+impl<const D: usize> Blocks<D> {
     pub fn new(duty: Duty) -> Self {
-        Self { duty, batches: Vec::new(), schedule: Schedule::default(), planned_for: None }
+        Self::by_body(move |step| vec![duty; step.topology.bodies.iter().len()])
+    }
+
+    /// With a duty for each body, which may depend on the model alone.
+    pub fn by_body(duties: impl Fn(&Substep<'_, D>) -> Vec<Duty> + Send + 'static) -> Self {
+        Self {
+            duties: Box::new(duties),
+            batches: Vec::new(),
+            schedule: Schedule::default(),
+            planned_for: None,
+        }
     }
 
     fn plan(&mut self, step: &Substep<'_, D>) {
         self.batches.clear();
         let mut room = 0;
-        for block in plan::blocks(step, self.duty) {
+        for block in plan::blocks(step, &(self.duties)(step)) {
             if room == 0 {
                 self.batches.push(Vec::new());
                 room = BATCH_LINKS;
@@ -65,7 +78,7 @@ impl<const D: usize> Elastic<D> {
     }
 }
 
-impl<const D: usize> Stage<D> for Elastic<D> {
+impl<const D: usize> Stage<D> for Blocks<D> {
     fn open(&mut self, step: &mut Substep<'_, D>) {
         let wanted = Some((step.generation, step.duration));
         if std::mem::replace(&mut self.planned_for, wanted) != wanted {
@@ -82,7 +95,7 @@ impl<const D: usize> Stage<D> for Elastic<D> {
     }
 }
 
-impl<const D: usize> Constraint<D> for Elastic<D> {
+impl<const D: usize> Constraint<D> for Blocks<D> {
     fn begin(&mut self, step: &mut Substep<'_, D>) {
         self.run(step, |block, context| {
             block.begin(context);

@@ -6,7 +6,7 @@ use sinew_core::{ContactForce, Pair, Shared, Vector};
 
 /// A contact's equation. Vectors marked local are in the normal's basis: along it, then across.
 #[derive(Clone, Debug)]
-pub(super) struct Row<const D: usize> {
+pub(crate) struct Row<const D: usize> {
     /// The free particles, of which the first `D + 1` are used. A slot with nothing to move repeats
     /// another's particle with a weight of 0, so that no fixed particle is ever written to.
     pub particles: [u32; 4],
@@ -23,14 +23,35 @@ pub(super) struct Row<const D: usize> {
     pub impulse: Vector<D>,
 }
 
+/// A bound on how hard a contact may press.
+pub(crate) trait Cap {
+    fn limit(&self, impulse: f64) -> f64;
+}
+
+/// None.
+impl Cap for () {
+    #[inline(always)]
+    fn limit(&self, impulse: f64) -> f64 {
+        impulse
+    }
+}
+
+/// The greatest impulse.
+impl Cap for f64 {
+    #[inline(always)]
+    fn limit(&self, impulse: f64) -> f64 {
+        if impulse < *self { impulse } else { *self }
+    }
+}
+
 /// A world vector in a normal's basis.
 #[inline]
-pub(super) fn to_local<const D: usize>(basis: &[Vector<D>; D], world: Vector<D>) -> Vector<D> {
+pub(crate) fn to_local<const D: usize>(basis: &[Vector<D>; D], world: Vector<D>) -> Vector<D> {
     Vector(from_fn(|k| basis[k].dot(world)))
 }
 
 #[inline]
-pub(super) fn to_world<const D: usize>(basis: &[Vector<D>; D], local: Vector<D>) -> Vector<D> {
+pub(crate) fn to_world<const D: usize>(basis: &[Vector<D>; D], local: Vector<D>) -> Vector<D> {
     (1..D).fold(basis[0] * local[0], |sum, k| sum + basis[k] * local[k])
 }
 
@@ -67,14 +88,19 @@ impl<const D: usize> Row<D> {
         }
     }
 
-    /// Makes the equation hold, within Coulomb's cone. Returns how far that moved the pair along
-    /// its normal, as a share of its thickness.
+    /// Makes the equation hold, within Coulomb's cone and pressing no harder than `cap` lets it.
+    /// Returns how far that moved the pair along its normal, as a share of its thickness.
     #[inline(always)]
-    pub fn solve(&mut self, velocities: Shared<'_, Vector<D>>, inverse_mass: &[f64]) -> f64 {
+    pub fn solve(
+        &mut self,
+        velocities: Shared<'_, Vector<D>>,
+        inverse_mass: &[f64],
+        cap: &impl Cap,
+    ) -> f64 {
         let error = self.target
             - to_local(&self.normal.basis(), self.relative(|particle| velocities.get(particle)));
         let mut total = self.impulse + error * self.mass;
-        let pressing = if total[0] > 0.0 { total[0] } else { 0.0 };
+        let pressing = cap.limit(if total[0] > 0.0 { total[0] } else { 0.0 });
         let limit = self.friction * pressing;
         if D == 2 {
             total[1] = if total[1] < limit { total[1] } else { limit };
@@ -102,7 +128,7 @@ impl<const D: usize> Row<D> {
 
 /// What a contact carries from one substep to the next, in world axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct History<const D: usize> {
+pub(crate) struct History<const D: usize> {
     pub rank: u64,
     pub pair: Pair,
     pub impulse: Vector<D>,

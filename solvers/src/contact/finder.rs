@@ -5,26 +5,14 @@
 
 use std::array::from_fn;
 
-use sinew_core::{Candidate, Closest, Hazard, Nearby, Pair, Substep, TOUCH, Vector};
+use sinew_core::{Candidate, Closest, Nearby, Pair, Substep, TOUCH, Vector};
 
-use super::Tile;
 use super::row::{History, Row, to_local, to_world};
-use crate::projection::{WARM_START, pace};
+use super::tiles::Tile;
 
-/// Share of an overlap, or of a sticking contact's slip, that is undone in a substep. It must stay
-/// below the share that the warm start forgets, or the slow modes of a deep pile ring.
-const RECOVERY: f64 = 0.04;
-
-/// A contact with something fixed recovers this many times as fast. It carries the whole pile, often
-/// on half the thickness, and has no slow mode of its own.
-const ANCHORED: f64 = 3.0;
-
-/// Its squeeze counts this many times, since sinking into the ground is what the eye catches.
+/// The squeeze of a contact with something fixed counts this many times, since sinking into the
+/// ground is what the eye catches.
 const IN_PLAIN_SIGHT: f64 = 1.5;
-
-/// A lasting contact between free things is over-corrected by this factor, which carries a load
-/// through a pile in fewer passes. From about 1.4 a deep pile trembles.
-const OVER_RELAXATION: f64 = 1.2;
 
 /// A contact this close to a pin, as a share of its edge, is left to the gate.
 const LEAST_LEVERAGE: f64 = 1e-3;
@@ -45,42 +33,67 @@ const REBOUND: f64 = 0.25;
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
 const GENTLE: f64 = 0.002;
 
-pub(super) struct Detector<'a, 's, const D: usize> {
+/// Which pairs are contacts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reach {
+    /// Those that touch at the start of the substep.
+    Touching,
+    /// Those too that the surveyed motion would bring to touch.
+    Swept,
+}
+
+/// A contact for a response to give its law. Vectors are in the normal's basis.
+pub(crate) struct Touch<const D: usize> {
+    /// Its equation, with no impulse. The target is for the whole pair, scripted parts included.
+    pub row: Row<D>,
+    /// Metres from touching. An overlap is negative.
+    pub gap: f64,
+    pub thickness: f64,
+    /// The relative velocity at the start of the substep.
+    pub velocity: Vector<D>,
+    /// The impulse in the last substep, if it pressed then.
+    pub last: Option<Vector<D>>,
+    /// How far it has slid while it should have stuck, in metres.
+    pub slip: Vector<D>,
+    /// Whether anything in it is not free.
+    pub is_anchored: bool,
+    /// The free particles' share of the weights, at most 1. Near a pin it is small, and the pair can
+    /// be parted only by flinging the far end of the edge.
+    pub leverage: f64,
+    carried: Vector<D>,
+}
+
+pub(crate) struct Finder<'a, 's, const D: usize> {
     step: &'a Substep<'s, D>,
     nearby: Nearby<'a, D>,
     rate: f64,
     /// The speed that gravity alone gives in two substeps. Bouncing below it would never end.
     settling_speed: f64,
-    /// `RECOVERY`, less if the substeps are more than the load calls for.
-    recovery: f64,
 }
 
 /// A row whose targets are still to be set, with the relative velocity of all in it that is not free.
 struct Draft<const D: usize> {
     row: Row<D>,
     carried: Vector<D>,
-    /// Whether anything in it is not free.
     is_anchored: bool,
-    /// The free particles' share of the weights, at most 1. Near a pin it is small, and the pair can
-    /// be parted only by flinging the far end of the edge.
     leverage: f64,
 }
 
-impl<'a, 's, const D: usize> Detector<'a, 's, D> {
+impl<'a, 's, const D: usize> Finder<'a, 's, D> {
     pub fn new(step: &'a Substep<'s, D>) -> Self {
         let settling_speed = 2.0 * step.model.gravity.length() * step.duration;
-        let spare = (pace::support_rate(step.warm) * step.duration).min(1.0);
-        Self {
-            step,
-            nearby: step.surroundings.nearby(),
-            rate: 1.0 / step.duration,
-            settling_speed,
-            recovery: RECOVERY * spare * spare,
-        }
+        Self { step, nearby: step.surroundings.nearby(), rate: 1.0 / step.duration, settling_speed }
     }
 
     /// Finds a tile's contacts, and uses up its `previous` ones.
-    pub fn fill(&self, index: usize, tile: &mut Tile<D>) {
+    #[inline]
+    pub(super) fn fill<N>(
+        &self,
+        index: usize,
+        tile: &mut Tile<D, N>,
+        reach: Reach,
+        law: impl Fn(&mut Touch<D>) -> N,
+    ) {
         let previous = std::mem::take(&mut tile.previous);
         let mut next = 0;
         tile.squeeze = 0.0;
@@ -94,8 +107,15 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
                 }
                 let history = previous.get(next).filter(|history| history.rank == rank);
                 let thickness = self.step.model.thickness(pair);
-                if let Some(closest) = self.touch(pair, closest, thickness, history.is_some()) {
-                    self.add(tile, rank, pair, &closest, thickness, history);
+                if (reach == Reach::Swept || closest.distance < CLOSING * thickness)
+                    && let Some(closest) = self.touch(pair, closest, thickness, history.is_some())
+                    && let Some(mut touch) = self.measure(tile, pair, &closest, thickness, history)
+                {
+                    tile.notes.push(law(&mut touch));
+                    let slip = to_world(&closest.normal.basis(), touch.slip);
+                    tile.histories.push(History { rank, pair, impulse: Vector::ZERO, slip });
+                    touch.row.target -= touch.carried;
+                    tile.rows.push(touch.row);
                 }
             },
         );
@@ -156,79 +176,84 @@ impl<'a, 's, const D: usize> Detector<'a, 's, D> {
             || at_joint([a, b], closest.along[0], -closest.normal)
     }
 
+    /// Measures a contact that will be the tile's next row, and notes its squeeze or its impact.
     #[inline(always)]
-    fn add(
+    fn measure<N>(
         &self,
-        tile: &mut Tile<D>,
-        rank: u64,
+        tile: &mut Tile<D, N>,
         pair: Pair,
         closest: &Closest<D>,
         thickness: f64,
         history: Option<&History<D>>,
-    ) {
+    ) -> Option<Touch<D>> {
         let (friction, restitution) = self.step.model.friction_and_restitution(pair);
-        let Some(Draft { mut row, carried, is_anchored, leverage }) =
-            self.draft(pair, closest, thickness, friction)
-        else {
-            return;
-        };
+        let Draft { row, carried, is_anchored, leverage } =
+            self.draft(pair, closest, thickness, friction)?;
         let basis = closest.normal.basis();
         let (gap, carried) = (closest.distance - thickness, to_local(&basis, carried));
         let velocity =
             to_local(&basis, row.relative(|particle| self.step.velocities[particle as usize]))
                 + carried;
-        let mut slip = Vector::ZERO;
+        let (mut slip, mut last) = (Vector::ZERO, None);
         if let Some(history) = history {
-            let last = to_local(&basis, history.impulse);
-            let limit = 0.99 * friction * last[0];
-            if last.length_squared() - last[0] * last[0] < limit * limit {
+            let impulse = to_local(&basis, history.impulse);
+            let limit = 0.99 * friction * impulse[0];
+            if impulse.length_squared() - impulse[0] * impulse[0] < limit * limit {
                 slip = to_local(&basis, history.slip) + velocity * self.step.duration;
                 slip[0] = 0.0;
             }
-            row.impulse = last * if last[0] > 0.0 { WARM_START } else { 0.0 };
-            row.mass *= if is_anchored { 1.0 } else { OVER_RELAXATION };
+            last = Some(if impulse[0] > 0.0 { impulse } else { Vector::ZERO });
             tile.squeeze = tile
                 .squeeze
                 .max(-gap * leverage / thickness * if is_anchored { IN_PLAIN_SIGHT } else { 1.0 });
-        } else if -velocity[0] > self.settling_speed + GENTLE * thickness * self.rate {
-            tile.impacts.push((
-                tile.rows.len(),
-                -velocity[0] * restitution - carried[0],
-                restitution,
-            ));
+        } else if self.is_impact(-velocity[0], thickness) {
+            let parting = self.arrival(&row, -velocity[0], gap) * restitution - carried[0];
+            tile.impacts.push((tile.rows.len(), parting, restitution));
         }
-        row.target = slip * (-self.recovery * self.rate);
-        row.target[0] = -gap
-            * self.rate
-            * if gap > 0.0 {
-                1.0
-            } else {
-                self.recovery * leverage * if is_anchored { ANCHORED } else { 1.0 }
-            };
-        row.target -= carried;
-        tile.histories.push(History {
-            rank,
-            pair,
-            impulse: Vector::ZERO,
-            slip: to_world(&basis, slip),
-        });
-        tile.rows.push(row);
+        Some(Touch { row, gap, thickness, velocity, last, slip, is_anchored, leverage, carried })
     }
 
-    /// The equation that clears a hazard: along its normal, end no closer than the pair began.
-    pub fn repair(&self, hazard: &Hazard<D>, round: u32) -> Option<Row<D>> {
-        let (model, start, pair) = (self.step.model, &self.nearby.motion.start, hazard.pair);
+    #[inline(always)]
+    fn is_impact(&self, closing: f64, thickness: f64) -> bool {
+        closing > self.settling_speed + GENTLE * thickness * self.rate
+    }
+
+    /// The speed at which a pair that is `closing` would come to touch, in free fall over the `gap`.
+    /// A velocity is half a substep older than its position, and is first brought up to it.
+    fn arrival(&self, row: &Row<D>, closing: f64, gap: f64) -> f64 {
+        let falling = -row.normal.dot(row.relative(|_| self.step.model.gravity));
+        let now = closing + 0.5 * falling * self.step.duration;
+        (now * now + 2.0 * falling * gap).max(0.0).sqrt()
+    }
+
+    /// If the pair of a [`Self::repair`] began the substep closing fast enough to bounce, the speed
+    /// at which its free particles should part, and its restitution.
+    pub fn rebound(&self, pair: Pair, closest: &Closest<D>) -> Option<(f64, f64)> {
+        let (thickness, restitution) =
+            (self.step.model.thickness(pair), self.step.model.friction_and_restitution(pair).1);
+        let Draft { row, carried, .. } = self.draft(pair, closest, thickness, 0.0)?;
+        let free = row.relative(|particle| self.step.velocities[particle as usize]);
+        let closing = -row.normal.dot(free + carried);
+        let gap = (self.nearby.motion.start.separation(pair, closest) - thickness).max(0.0);
+        let parting = self.arrival(&row, closing, gap) * restitution - row.normal.dot(carried);
+        self.is_impact(closing, thickness).then_some((parting, restitution))
+    }
+
+    /// The equation that keeps a pair from colliding at `closest`: along that normal, end no closer
+    /// than it began, or than touching.
+    pub fn repair(&self, pair: Pair, closest: &Closest<D>, round: u32) -> Option<Row<D>> {
+        let (model, start) = (self.step.model, &self.nearby.motion.start);
         let safe = SAFE_FLOORS * model.floor(pair);
         let thickness =
             if self.step.topology.is_kin(pair) { safe } else { model.thickness(pair).max(safe) };
         let (distance, separation) =
-            (start.closest(pair).distance, start.separation(pair, &hazard.closest));
-        let closing = (distance - self.nearby.motion.end.separation(pair, &hazard.closest)).abs();
+            (start.closest(pair).distance, start.separation(pair, closest));
+        let closing = (distance - self.nearby.motion.end.separation(pair, closest)).abs();
         let goal = distance
             .clamp(safe, thickness)
             .min(distance + REBOUND * f64::from(3u32.saturating_pow(round)) * closing);
         let Draft { mut row, carried, .. } =
-            self.draft(pair, &hazard.closest, thickness, model.friction_and_restitution(pair).0)?;
+            self.draft(pair, closest, thickness, model.friction_and_restitution(pair).0)?;
         row.target[0] = (goal - separation) * self.rate;
         row.target -= to_local(&row.normal.basis(), carried);
         Some(row)

@@ -1,0 +1,61 @@
+//! How fast the springs and bends can ring, which bounds the substep of an explicit formula.
+//!
+//! The bounds are Gershgorin's: no eigenvalue exceeds the greatest sum of the sizes in a row.
+
+use sinew_core::{Model, Topology, Vector};
+
+/// Bounds on the modes at one particle.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mode {
+    /// Of the springs, in rad/s.
+    pub frequency: f64,
+    /// Of the dashpots, per second.
+    pub decay: f64,
+}
+
+/// The bounds at each particle with everything at `positions`. A pinned one has none.
+pub(crate) fn modes_at<const D: usize>(model: &Model<D>, positions: &[Vector<D>]) -> Vec<Mode> {
+    modes(model, |a, b| (positions[a as usize] - positions[b as usize]).length())
+}
+
+/// The same with every link as long as it was built.
+pub(crate) fn modes_at_rest<const D: usize>(model: &Model<D>, topology: &Topology) -> Vec<Mode> {
+    modes(model, |a, b| rest_between(model, topology, [a, b]))
+}
+
+/// The least length that a link between two particles was built with.
+pub(crate) fn rest_between<const D: usize>(
+    model: &Model<D>,
+    topology: &Topology,
+    [a, b]: [u32; 2],
+) -> f64 {
+    let links = topology.links_at[a].iter().map(|&link| &model.links[link as usize]);
+    links
+        .filter(|link| link.ends.contains(&b))
+        .fold(f64::INFINITY, |rest, link| rest.min(link.rest))
+}
+
+fn modes<const D: usize>(model: &Model<D>, distance: impl Fn(u32, u32) -> f64) -> Vec<Mode> {
+    let mut rows = vec![[0.0; 2]; model.particle_count()];
+    let mut add = |particle: u32, size: f64, stiffness: f64, damping: f64| {
+        let row = &mut rows[particle as usize];
+        *row = [row[0] + size * stiffness, row[1] + size * damping];
+    };
+    for link in model.links.iter().filter(|link| !link.is_rod()) {
+        link.ends.into_iter().for_each(|end| add(end, 2.0, link.stiffness, link.damping));
+    }
+    for bend in &model.bends {
+        let [a, b, c] = bend.particles;
+        let (first, last) = (1.0 / distance(b, a), 1.0 / distance(b, c));
+        for (particle, slope) in bend.particles.into_iter().zip([first, first + last, last]) {
+            add(particle, slope * 2.0 * (first + last), bend.stiffness, bend.damping);
+        }
+    }
+    let mode = |(i, [stiffness, damping]): (usize, [f64; 2])| match model.pinned[i] {
+        true => Mode::default(),
+        false => {
+            Mode { frequency: (stiffness / model.mass[i]).sqrt(), decay: damping / model.mass[i] }
+        }
+    };
+    rows.into_iter().enumerate().map(mode).collect()
+}

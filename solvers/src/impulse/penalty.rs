@@ -1,0 +1,122 @@
+//! Damped springs between things that are closer than their thickness, with friction.
+//!
+//! A contact pushes until its pair parts at a speed that undoes a tenth of the overlap in a substep,
+//! and no harder than its spring and dashpot can. A pair that already parts faster is left alone. No
+//! force is carried between substeps, so a load is held by overlap alone.
+
+use sinew_core::{Constraint, ContactResponse, ContactScheme, Stage, Substep, View};
+
+use crate::contact::{self, Reach, Tiles, Touch};
+use crate::pace;
+use crate::prebuilt::prebuilt;
+
+/// Most of an overlap, or of a sticking contact's slip, that is undone in a substep.
+const RECOVERY: f64 = 0.1;
+
+/// Substeps a second, as a multiple of the support rate. That is the rate of a response that has a
+/// warm start to carry nine tenths of the load.
+const PACE: f64 = 2.5;
+
+/// Fewest and most turns that the contacts and the velocity filter take. Each undoes some of the other.
+const TURNS: (u32, u32) = (2, 8);
+
+/// A turn that moves no contact by more than this share of its thickness is the last.
+const TOLERANCE: f64 = 0.02;
+
+/// Passes over the contacts in a turn.
+const PASSES: u32 = 2;
+
+/// Damped penalty springs inside the contact thickness, with Coulomb friction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Penalty {
+    /// N/m at each contact, critically damped. With `None` it is as stiff as the masses and the substep allow.
+    pub stiffness: Option<f64>,
+}
+
+impl<const D: usize> ContactScheme<D> for Penalty {
+    fn response(&self) -> Box<dyn ContactResponse<D>> {
+        let settings = self;
+        prebuilt!(response::<D>(settings: &Penalty))
+    }
+
+    fn substeps(&self, view: &View<'_, D>) -> u32 {
+        let for_load = PACE * pace::support_rate(&view.state.warm);
+        pace::per_tick(view, for_load.max(pace::blow_rate(view)))
+    }
+}
+
+fn response<const D: usize>(settings: &Penalty) -> Box<dyn ContactResponse<D>> {
+    Box::new(Cushions { stiffness: settings.stiffness, tiles: Tiles::default() })
+}
+
+struct Cushions<const D: usize> {
+    stiffness: Option<f64>,
+    tiles: Tiles<D, f64>,
+}
+
+/// Sets the speed at which a contact parts, and at which it returns to where it stuck. Returns the
+/// impulse of its spring and of a critical dashpot, which is the most that it can give.
+#[inline(always)]
+fn law<const D: usize>(
+    touch: &mut Touch<D>,
+    stiffness: Option<f64>,
+    recovery: f64,
+    duration: f64,
+) -> f64 {
+    let (row, overlap) = (&mut touch.row, -touch.gap);
+    row.target = touch.slip * (-recovery / duration);
+    // At the very edge of the thickness it may close the gap, or it would flicker in and out.
+    row.target[0] =
+        overlap / duration * if overlap > 0.0 { recovery * touch.leverage } else { 1.0 };
+    stiffness.map_or(f64::INFINITY, |stiffness| {
+        let damping = 2.0 * (stiffness * row.mass).sqrt();
+        (duration * (stiffness * overlap - damping * touch.velocity[0])).max(0.0)
+    })
+}
+
+impl<const D: usize> Stage<D> for Cushions<D> {
+    fn open(&mut self, step: &mut Substep<'_, D>) {
+        self.tiles.load(step);
+    }
+
+    fn close(&mut self, step: &mut Substep<'_, D>) {
+        // More substeps would not stiffen a spring of a given stiffness.
+        let squeeze = if self.stiffness.is_some() { 0.0 } else { self.tiles.squeeze() };
+        pace::adapt(step.warm, squeeze);
+        self.tiles.store(step);
+    }
+}
+
+impl<const D: usize> ContactResponse<D> for Cushions<D> {
+    fn respond(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        let duration = step.duration;
+        let stiffness = self.stiffness;
+        let recovery = RECOVERY
+            * stiffness.map_or_else(|| pace::stiffness_share(step.warm, PACE * duration), |_| 1.0);
+        contact::sweep(constraints, step);
+        self.tiles.find(
+            step,
+            Reach::Touching,
+            #[inline(always)]
+            |touch| law(touch, stiffness, recovery, duration),
+        );
+        if self.tiles.all().iter().any(|tile| !tile.rows.is_empty()) {
+            for turn in 1..=TURNS.1 {
+                let moved = self.tiles.pass(step, PASSES) / TOLERANCE;
+                if contact::sweep(constraints, step).max(moved) < 1.0 && turn >= TURNS.0 {
+                    break;
+                }
+            }
+        }
+        true
+    }
+
+    fn finish(&mut self, step: &mut Substep<'_, D>) {
+        self.tiles.finish(step);
+    }
+}

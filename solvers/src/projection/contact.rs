@@ -1,0 +1,165 @@
+//! Contact by warm-started sequential impulses.
+//!
+//! Contacts are speculative: one that is still open allows just the approach that closes it, so
+//! speed costs no depth. They are found afresh in each substep and inherit the last one's impulses.
+
+use sinew_core::{Constraint, ContactResponse, ContactScheme, Hazard, Stage, Substep, View};
+
+use crate::contact::{self, Finder, Reach, Tiles, Touch};
+use crate::prebuilt::prebuilt;
+use crate::{WARM_START, pace};
+
+/// Fewest and most sweeps in a substep, when the scene does not give the number.
+const SWEEPS: (u32, u32) = (2, 4);
+
+/// Passes over the contacts in a sweep. A block of elements is solved at once, but a load crosses a
+/// pile one contact at a time.
+const PASSES: u32 = 3;
+
+/// A sweep whose last pass moves no contact by more than this share of its thickness is the last.
+const TOLERANCE: f64 = 0.02;
+
+/// Share of an overlap, or of a sticking contact's slip, that is undone in a substep. It must stay
+/// below the share that the warm start forgets, or the slow modes of a deep pile ring.
+const RECOVERY: f64 = 0.04;
+
+/// A contact with something fixed recovers this many times as fast. It carries the whole pile, often
+/// on half the thickness, and has no slow mode of its own.
+const ANCHORED: f64 = 3.0;
+
+/// A lasting contact between free things is over-corrected by this factor, which carries a load
+/// through a pile in fewer passes. From about 1.4 a deep pile trembles.
+const OVER_RELAXATION: f64 = 1.2;
+
+/// Sweeps in a round of repair.
+const REPAIR_SWEEPS: u32 = 2;
+
+/// From this round on a repair ignores the elements: a stretched link recovers in the next
+/// substeps, which is better than a hold.
+const ROUNDS_WITH_ELEMENTS: u32 = 6;
+
+/// Speculative contacts, solved by warm-started Gauss-Seidel passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SequentialImpulse {
+    /// Sweeps in each substep, each three passes over the contacts and one over the elements. With
+    /// `None` it makes two to four, as the error calls for.
+    pub sweeps: Option<u32>,
+}
+
+impl<const D: usize> ContactScheme<D> for SequentialImpulse {
+    fn response(&self) -> Box<dyn ContactResponse<D>> {
+        let settings = self;
+        prebuilt!(response::<D>(settings: &SequentialImpulse))
+    }
+
+    fn substeps(&self, view: &View<'_, D>) -> u32 {
+        pace::per_tick(view, pace::support_rate(&view.state.warm).max(pace::blow_rate(view)))
+    }
+}
+
+fn response<const D: usize>(settings: &SequentialImpulse) -> Box<dyn ContactResponse<D>> {
+    let sweeps = settings.sweeps.map_or(SWEEPS, |count| (count, count));
+    Box::new(Contacts { sweeps, tiles: Tiles::default(), repairs: 0 })
+}
+
+struct Contacts<const D: usize> {
+    sweeps: (u32, u32),
+    tiles: Tiles<D>,
+    /// Rounds of repair so far in this substep.
+    repairs: u32,
+}
+
+impl<const D: usize> Contacts<D> {
+    /// Passes over the contacts, then once over the elements. Returns the error that they found.
+    fn sweep(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> f64 {
+        step.statistics.count("sweeps", 1);
+        (self.tiles.pass(step, PASSES) / TOLERANCE).max(contact::sweep(constraints, step))
+    }
+}
+
+/// Sets a contact's equation, for `rate` substeps a second.
+#[inline(always)]
+fn law<const D: usize>(touch: &mut Touch<D>, recovery: f64, rate: f64) {
+    let row = &mut touch.row;
+    if let Some(last) = touch.last {
+        row.impulse = last * WARM_START;
+        row.mass *= if touch.is_anchored { 1.0 } else { OVER_RELAXATION };
+    }
+    let share = match touch.gap > 0.0 {
+        true => 1.0,
+        false => recovery * touch.leverage * if touch.is_anchored { ANCHORED } else { 1.0 },
+    };
+    row.target = touch.slip * (-recovery * rate);
+    row.target[0] = -touch.gap * rate * share;
+}
+
+impl<const D: usize> Stage<D> for Contacts<D> {
+    fn open(&mut self, step: &mut Substep<'_, D>) {
+        self.tiles.load(step);
+    }
+
+    fn close(&mut self, step: &mut Substep<'_, D>) {
+        pace::adapt(step.warm, self.tiles.squeeze());
+        self.tiles.store(step);
+    }
+}
+
+impl<const D: usize> ContactResponse<D> for Contacts<D> {
+    fn respond(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        let recovery = RECOVERY * pace::stiffness_share(step.warm, step.duration);
+        let rate = 1.0 / step.duration;
+        self.tiles.find(
+            step,
+            Reach::Swept,
+            #[inline(always)]
+            |touch| law(touch, recovery, rate),
+        );
+        self.repairs = 0;
+        self.tiles.start(step);
+        for sweep in 1..=self.sweeps.1 {
+            if self.sweep(step, constraints) < 1.0 && sweep >= self.sweeps.0 {
+                break;
+            }
+        }
+        true
+    }
+
+    fn repair(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        hazards: &[Hazard<D>],
+        constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        let (finder, mut added) = (Finder::new(step), false);
+        for hazard in hazards {
+            if let Some((tile, _)) = step.surroundings.locate(hazard.pair)
+                && let Some(row) = finder.repair(hazard.pair, &hazard.closest, self.repairs)
+            {
+                self.tiles.edit()[tile].push(row, (), None);
+                added = true;
+            }
+        }
+        if added {
+            self.repairs += 1;
+            let constraints =
+                if self.repairs > ROUNDS_WITH_ELEMENTS { &mut [] } else { constraints };
+            for _ in 0..REPAIR_SWEEPS {
+                self.sweep(step, constraints);
+            }
+        }
+        added
+    }
+
+    fn finish(&mut self, step: &mut Substep<'_, D>) {
+        self.tiles.finish(step);
+    }
+}
