@@ -4,8 +4,8 @@ use sinew_scenes::Scene;
 
 use crate::support::oracle::assert_contained;
 use crate::support::{
-    Draft, Run, assert_above, assert_at, assert_below, assert_near, greatest, list, pile, tangle,
-    xy,
+    Draft, Run, assert_above, assert_at, assert_below, assert_near, greatest, heading, list, pile,
+    tangle, xy,
 };
 
 fn impulse(draft: Draft, keys: &str) -> Draft {
@@ -136,8 +136,31 @@ fn penalty_leaves_a_parting_pair_alone_and_eases_a_still_one_apart() {
         run.tick();
         run.velocity(0)
     };
-    assert_eq!(overlapping(0.6), xy(1.0, 0.6));
-    assert_near(overlapping(0.0)[1], 0.1 * 0.005 * 1000.0, 1e-12);
+    assert_eq!(overlapping(0.11), xy(1.0, 0.11));
+    assert_near(overlapping(0.0)[1], 20.0 * 0.005, 1e-12);
+}
+
+/// As it folds, points slide from edges that are their kin to ones that are not, deep inside them.
+#[test]
+fn a_thick_hoop_that_folds_on_itself_is_not_fired_apart() {
+    for x in [0.05, 0.1, 0.15] {
+        let points =
+            list((0..11).map(|i| xy(x, 2.0) + heading(360.0 * f64::from(i) / 11.0) * 0.24));
+        let mut run = impulse(Draft::new(2).ground(""), "rate = 1500; substeps = 1")
+            .object(
+                "strand",
+                "hoop",
+                &format!("points = {points}; closed = true; density = 6; radius = 0.05"),
+            )
+            .object("sphere", "stone", "center = (0, 0); radius = 0.1")
+            .start();
+        let energies = run.trace(1.2, |run| run.energy());
+        assert_below(
+            greatest(energies.windows(2).map(|pair| pair[1] - pair[0])),
+            0.04 * energies[0],
+        );
+        assert_below(run.top(), 0.7);
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ on_every_backend!(
     small_square_with_one_brace_too_many_survives_a_hard_landing,
     stiff_finely_cut_wire_swings_without_gaining_energy,
     light_thread_under_a_falling_weight_needs_no_hold,
+    overlap_that_was_drawn_eases_apart,
 );
 
 /// An inextensible rope of 108 g that hangs in a V between points a metre apart.
@@ -104,4 +105,12 @@ fn light_thread_under_a_falling_weight_needs_no_hold() {
     run.until(1.0);
     assert_eq!(run.held, 0);
     assert_near(run.at(0)[1], 0.014, 0.25 * 0.014);
+}
+
+fn overlap_that_was_drawn_eases_apart() {
+    let beads = "points = [(0, 0), (0.02, 0)]; radius = 0.05";
+    let mut run = Draft::weightless(2).object("network", "beads", beads).start();
+    // At 40 overlaps a second, each goes at 1.6 m/s.
+    assert_below(greatest(run.trace(0.5, |run| run.speed())), 1.7);
+    assert_below(0.099, run.at(1)[0] - run.at(0)[0]);
 }

@@ -53,8 +53,11 @@ pub(crate) struct Touch<const D: usize> {
     pub velocity: Vector<D>,
     /// The impulse in the last substep, if it pressed then.
     pub last: Option<Vector<D>>,
-    /// How far it has slid while it should have stuck, in metres.
+    /// How far it has slid while it should have stuck, in metres. A law may put a length of its own
+    /// along the normal, ...
     pub slip: Vector<D>,
+    /// ... which it gets back here for as long as the contact presses.
+    pub kept: Option<f64>,
     /// Whether anything in it is not free.
     pub is_anchored: bool,
     /// The free particles' share of the weights, at most 1. Near a pin it is small, and the pair can
@@ -210,7 +213,19 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
             let parting = self.arrival(&row, -velocity[0], gap) * restitution - carried[0];
             tile.impacts.push((tile.rows.len(), parting, restitution));
         }
-        Some(Touch { row, gap, thickness, velocity, last, slip, is_anchored, leverage, carried })
+        let kept = history.map(|history| history.slip.dot(closest.normal));
+        Some(Touch {
+            kept,
+            row,
+            gap,
+            thickness,
+            velocity,
+            last,
+            slip,
+            is_anchored,
+            leverage,
+            carried,
+        })
     }
 
     #[inline(always)]

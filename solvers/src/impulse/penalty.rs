@@ -1,6 +1,6 @@
 //! Damped springs between things that are closer than their thickness, with friction.
 //!
-//! A contact pushes until its pair parts at a speed that undoes a tenth of the overlap in a substep,
+//! A contact pushes until its pair parts at a speed that undoes at most a tenth of the overlap in a substep,
 //! and no harder than its spring and dashpot can. A pair that already parts faster is left alone. No
 //! force is carried between substeps, so a load is held by overlap alone.
 
@@ -12,6 +12,11 @@ use crate::prebuilt::prebuilt;
 
 /// Most of an overlap, or of a sticking contact's slip, that is undone in a substep.
 const RECOVERY: f64 = 0.1;
+
+/// The overlap that a contact begins with is undone at this rate, per second. It was drawn so, or
+/// slid in from a pair that is kin, or was crossed within a substep. No work went into it, so a
+/// stiff spring on it would fire the pair apart with energy from nowhere.
+const UNEARNED_RATE: f64 = 20.0;
 
 /// Substeps a second, as a multiple of the support rate. That is the rate of a response that has a
 /// warm start to carry nine tenths of the load.
@@ -66,9 +71,15 @@ fn law<const D: usize>(
 ) -> f64 {
     let (row, overlap) = (&mut touch.row, -touch.gap);
     row.target = touch.slip * (-recovery / duration);
-    // At the very edge of the thickness it may close the gap, or it would flicker in and out.
-    row.target[0] =
-        overlap / duration * if overlap > 0.0 { recovery * touch.leverage } else { 1.0 };
+    row.target[0] = if overlap > 0.0 {
+        let unearned = touch.kept.unwrap_or(overlap).clamp(0.0, overlap);
+        touch.slip[0] = unearned * (1.0 - UNEARNED_RATE * duration).max(0.0);
+        let rate = recovery / duration;
+        touch.leverage * (rate * (overlap - unearned) + rate.min(UNEARNED_RATE) * unearned)
+    } else {
+        // At the very edge of the thickness it may close the gap, or it would flicker in and out.
+        overlap / duration
+    };
     stiffness.map_or(f64::INFINITY, |stiffness| {
         let damping = 2.0 * (stiffness * row.mass).sqrt();
         (duration * (stiffness * overlap - damping * touch.velocity[0])).max(0.0)
