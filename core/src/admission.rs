@@ -11,14 +11,26 @@ use crate::model::validate::in_world;
 use crate::pair::MIN_FLOOR;
 use crate::{Model, Motion, Pair, Placement, Refusal};
 
-/// Checks what the model has gained since it had size `known` against everything in it. Obstacles
-/// count as gained when `known` is `None`, which is a world's first admission.
+/// How things come into a world.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Entry {
+    Built,
+    /// What the model has gained since it had this size.
+    Spawned(Size),
+    /// From a snapshot. The gate passed that state by its own normals, which may have had a rounding
+    /// error more of room than these, and links may have shrunk since they were built.
+    Restored,
+}
+
+/// Checks what enters against everything in the model.
 pub(crate) fn admit<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
-    known: Option<Size>,
+    entry: Entry,
 ) -> Result<(), Refusal> {
-    let size = known.unwrap_or_default();
+    let known = if let Entry::Spawned(size) = entry { Some(size) } else { None };
+    let (size, is_fresh) = (known.unwrap_or_default(), entry != Entry::Restored);
+    let check = |pair: Pair| check(model, at, pair, if is_fresh { END_MARGIN } else { 0.0 });
     let name = |node: u32| &model.names[model.object_of(node) as usize];
     let refuse = |node: u32, cause: String| {
         Err(Refusal::new(&[model.object_of(node)], format!("\"{}\": {cause}", name(node))))
@@ -29,7 +41,7 @@ pub(crate) fn admit<const D: usize>(
         return refuse(node, format!("it starts past the limit of {WORLD_SIZE} m"));
     }
     for &[a, b] in &model.edges[size.edges..] {
-        if (at.at(a) - at.at(b)).length() < MIN_LENGTH {
+        if is_fresh && (at.at(a) - at.at(b)).length() < MIN_LENGTH {
             let place = at.at(a);
             return refuse(
                 a,
@@ -55,16 +67,16 @@ pub(crate) fn admit<const D: usize>(
     for primitive in model.edges.iter().copied().chain(nodes.map(points)) {
         for other in tree.overlapping(bounds(primitive)).map(|index| new[index as usize]) {
             let is_point = other[0] == other[1];
-            check(
-                model,
-                at,
-                if is_point { Pair::new(other, primitive) } else { Pair::new(primitive, other) },
-            )?;
+            check(if is_point {
+                Pair::new(other, primitive)
+            } else {
+                Pair::new(primitive, other)
+            })?;
         }
     }
     for plane in model.obstacle_nodes().filter(|&node| model.is_plane(node)) {
         for node in new_nodes.clone().filter(bounded) {
-            check(model, at, Pair::new(points(node), points(plane)))?;
+            check(Pair::new(points(node), points(plane)))?;
         }
     }
     Ok(())
@@ -75,6 +87,7 @@ fn check<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
     pair: Pair,
+    margin: f64,
 ) -> Result<(), Refusal> {
     if !model.is_guarded(pair) {
         return Ok(());
@@ -96,7 +109,7 @@ fn check<const D: usize>(
                 .fold(f64::INFINITY, f64::min),
         )
     };
-    if separation > floor + END_MARGIN {
+    if separation > floor + margin {
         return Ok(());
     }
     let [first, second] = model.objects(pair);

@@ -1,6 +1,6 @@
 //! Every change to a running world. Live runs and replays send the same commands.
 
-use crate::{Part, Vector};
+use crate::{Part, Particle, Vector};
 
 /// A change in world space, applied at the start of a tick. Particles go by their world index.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,4 +60,40 @@ pub enum Command<const D: usize> {
     },
     /// Changes gravity, in m/s².
     SetGravity(Vector<D>),
+}
+
+impl<const D: usize> Command<D> {
+    /// The same in `E` dimensions: z is dropped, or is 0.
+    pub fn resized<const E: usize>(&self) -> Command<E> {
+        match *self {
+            Self::Spawn { object, ref part } => {
+                let resized =
+                    |&Particle { position, velocity, mass, pinned }: &Particle<D>| Particle {
+                        position: position.resized(),
+                        velocity: velocity.resized(),
+                        mass,
+                        pinned,
+                    };
+                let (links, bends, triangles) =
+                    (part.links.clone(), part.bends.clone(), part.triangles.clone());
+                let particles = part.particles.iter().map(resized).collect();
+                Command::Spawn { object, part: Part { particles, links, bends, triangles } }
+            }
+            Self::Drive { particle, velocity } => {
+                Command::Drive { particle, velocity: velocity.resized() }
+            }
+            Self::Grab { particle, target, max_force } => {
+                Command::Grab { particle, target: target.resized(), max_force }
+            }
+            Self::Release { particle } => Command::Release { particle },
+            Self::Push { particle, impulse } => {
+                Command::Push { particle, impulse: impulse.resized() }
+            }
+            Self::SetRestLength { link, length } => Command::SetRestLength { link, length },
+            Self::Steer { object, velocity } => {
+                Command::Steer { object, velocity: velocity.resized() }
+            }
+            Self::SetGravity(gravity) => Command::SetGravity(gravity.resized()),
+        }
+    }
 }

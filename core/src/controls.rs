@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::admission::admit;
+use crate::admission::{Entry, admit};
 use crate::geometry::{Bounds, segment_segment};
 use crate::limits::MIN_LENGTH;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
@@ -104,13 +104,13 @@ impl<const D: usize> Controls<'_, D> {
     fn spawn(&mut self, object: u32, part: &Part<D>) -> Result<(), Refusal> {
         self.check_object(object, |model| {
             let (radius, size) = (model.surfaces[object as usize].radius, model.size());
-            validate::part(part, radius, size, size.particles, &model.edges)
+            validate::part(part, radius, size, size.particles, &model.links)
         })?;
         let size = self.model.size();
         let cores = self.model.core.clone();
         self.model.add_part(object, part, 0);
         self.state.positions.extend(part.particles.iter().map(|particle| particle.position));
-        if let Err(refusal) = admit(self.model, self.state.placement(), Some(size)) {
+        if let Err(refusal) = admit(self.model, self.state.placement(), Entry::Spawned(size)) {
             self.model.truncate(size, cores);
             self.state.positions.truncate(size.particles);
             return Err(refusal);
@@ -174,7 +174,7 @@ impl<const D: usize> Controls<'_, D> {
             "link {index} is a rod, so its length must be at least {MIN_LENGTH} m"
         );
         if self.state.rest_lengths[index as usize] != length {
-            self.state.rest_lengths[index as usize] = length;
+            self.state.rest_lengths[index as usize] = length.abs();
             sleep::wake(self.state, link.ends);
         }
         Ok(())

@@ -14,6 +14,7 @@ mod audit;
 mod backend;
 mod command;
 mod controls;
+mod digest;
 mod error;
 mod exec;
 mod figures;
@@ -25,6 +26,7 @@ mod model;
 mod neighbours;
 mod pair;
 mod sleep;
+mod snapshot;
 mod stage;
 mod state;
 mod statistics;
@@ -49,6 +51,7 @@ pub use model::{
 };
 pub use neighbours::{Candidate, Nearby, TOUCH};
 pub use pair::Pair;
+pub use snapshot::{Field, Snapshot, Subject};
 pub use stage::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
 pub use state::{ContactForce, State, WarmStart};
 pub use statistics::{Statistic, Statistics};
@@ -56,3 +59,7 @@ pub use substep::{Proposal, Substep, Surroundings};
 pub use topology::Topology;
 pub use vector::Vector;
 pub use world::{Report, View, World};
+
+/// The revision of this crate's behaviour. It goes up whenever the same blueprint, stages and
+/// commands come to give different bits, or a [`Snapshot`] changes its tables.
+pub const REVISION: u32 = 1;

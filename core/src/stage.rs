@@ -49,6 +49,12 @@ pub trait Controller<const D: usize>: Send + Sync {
     /// Reads the world and sends it commands. `memory` starts empty and is part of the state; it
     /// is the only thing that a controller may carry between ticks.
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>);
+
+    /// Whether `update` can go on from this `memory`, which has come from a file. One that keeps
+    /// indices there, or relies on its length, must check them.
+    fn accepts(&self, _model: &Model<D>, _memory: &[f64]) -> bool {
+        true
+    }
 }
 
 /// What every stage is told about the run of substeps that it takes part in.

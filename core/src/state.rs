@@ -1,7 +1,6 @@
 //! The state: everything besides the model that affects the future.
 
-use xxhash_rust::xxh3::Xxh3;
-
+use crate::digest::Digest;
 use crate::model::NONE;
 use crate::{Model, Pair, Particle, Placement, Pose, Shape, Vector};
 
@@ -77,7 +76,8 @@ pub struct ContactForce<const D: usize> {
     pub pair: Pair,
     /// Newtons on the pair's first primitive, friction included.
     pub force: Vector<D>,
-    /// How far a sticking contact has slid from where it stuck, in metres.
+    /// How far a sticking contact has slid from where it stuck, in metres. Any part along the normal
+    /// is the response's own.
     pub slip: Vector<D>,
 }
 
@@ -89,7 +89,7 @@ impl<const D: usize> State<D> {
 
     /// A digest of every bit of the state. Equal hashes on the same model mean equal futures.
     pub fn hash(&self) -> u64 {
-        let mut digest = Digest(Xxh3::new());
+        let mut digest = Digest::default();
         digest.integers([self.tick, self.positions.len() as u64]);
         digest.vectors(self.positions.iter().chain(&self.velocities).copied());
         digest.numbers(self.rest_lengths.iter().copied());
@@ -128,7 +128,7 @@ impl<const D: usize> State<D> {
             digest.vectors([rest.anchor]);
             digest.integers([rest.ticks, rest.island].map(u64::from));
         }
-        digest.0.digest()
+        digest.finish()
     }
 
     pub(crate) fn placement(&self) -> Placement<'_, D> {
@@ -150,25 +150,5 @@ impl<const D: usize> State<D> {
         self.rest_lengths.extend(new_links.iter().map(|link| link.rest));
         self.warm.tensions.resize(model.links.len(), 0.0);
         self.warm.moments.resize(model.bends.len(), Vector::ZERO);
-    }
-}
-
-struct Digest(Xxh3);
-
-impl Digest {
-    fn integers(&mut self, values: impl IntoIterator<Item = u64>) {
-        values.into_iter().for_each(|value| self.0.update(&value.to_le_bytes()));
-    }
-
-    /// The bits of NaN differ between CPUs, so every NaN counts as the same one.
-    fn numbers(&mut self, values: impl IntoIterator<Item = f64>) {
-        let bits = |value: f64| {
-            if value.is_nan() { u64::MAX } else { value.to_bits() }
-        };
-        self.integers(values.into_iter().map(bits));
-    }
-
-    fn vectors<const D: usize>(&mut self, values: impl IntoIterator<Item = Vector<D>>) {
-        self.numbers(values.into_iter().flat_map(|vector| vector.0));
     }
 }

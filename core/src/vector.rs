@@ -106,6 +106,12 @@ impl<const D: usize> Vector<D> {
         })
     }
 
+    /// The same in `E` dimensions: z is dropped, or is 0.
+    #[inline]
+    pub fn resized<const E: usize>(self) -> Vector<E> {
+        Vector(from_fn(|k| if k < D { self[k] } else { 0.0 }))
+    }
+
     /// Whether no coordinate is infinite or NaN.
     #[inline]
     pub fn is_finite(self) -> bool {

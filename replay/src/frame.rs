@@ -1,12 +1,46 @@
 //! One moment of a run, as exports and pictures see it.
 
-use sinew_core::{Model, Shape, Vector, World};
+use sinew_core::{Link, Model, Shape, Vector, World};
 use sinew_scenes::AnyWorld;
+
+/// What exists, as far as it shows. The arrays are those of a [`Model`].
+#[derive(Clone, Copy)]
+pub struct Cast<'a> {
+    pub object: &'a [u32],
+    pub mass: &'a [f64],
+    pub radius: &'a [f64],
+    pub pinned: &'a [bool],
+    /// Only their ends, and whether they collide, can be relied on.
+    pub links: &'a [Link],
+    pub edges: &'a [[u32; 2]],
+    pub triangles: &'a [[u32; 3]],
+}
+
+impl<'a> Cast<'a> {
+    fn of<const D: usize>(model: &'a Model<D>) -> Self {
+        let Model { object, mass, radius, pinned, links, edges, triangles, .. } = model;
+        Self { object, mass, radius, pinned, links, edges, triangles }
+    }
+
+    pub fn in_world(world: &'a AnyWorld) -> Self {
+        match world {
+            AnyWorld::Two(world) => Self::of(world.model()),
+            AnyWorld::Three(world) => Self::of(world.model()),
+        }
+    }
+
+    /// The numbers of particles, links, edges and triangles.
+    pub fn counts(self) -> [u32; 4] {
+        [self.mass.len(), self.links.len(), self.edges.len(), self.triangles.len()]
+            .map(|count| count as u32)
+    }
+}
 
 /// What exists and where it is. It borrows arrays, so that it need not come from a live world.
 #[derive(Clone, Copy)]
 pub struct Frame<'a, const D: usize> {
-    pub model: &'a Model<D>,
+    pub cast: Cast<'a>,
+    pub tick: u64,
     /// Seconds since the start.
     pub time: f64,
     pub positions: &'a [Vector<D>],
@@ -20,7 +54,8 @@ impl<'a, const D: usize> Frame<'a, D> {
     pub fn of(world: &'a World<D>) -> Self {
         let state = world.state();
         Self {
-            model: world.model(),
+            cast: Cast::of(world.model()),
+            tick: state.tick,
             time: world.time(),
             positions: &state.positions,
             velocities: &state.velocities,
@@ -30,7 +65,7 @@ impl<'a, const D: usize> Frame<'a, D> {
 
     /// The ends of each spring and rod that does not collide.
     pub fn passive_links(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.model.links.iter().filter(|link| !link.collide).map(|link| link.ends)
+        self.cast.links.iter().filter(|link| !link.collide).map(|link| link.ends)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs scenes without a window, and exports what happened. This is the `sinew` program.
+//! Runs scenes without a window, and records, replays and exports what happened. This is the `sinew` program.
 //!
 //! A program with plugins of its own gets the same command line by passing its own registry:
 //!
@@ -13,9 +13,14 @@
 //! ```
 
 mod cli;
+mod destination;
 mod export;
+mod fingerprint;
 mod frame;
 mod picture;
+mod recording;
 mod runner;
 
 pub use cli::command_line;
+pub use fingerprint::Fingerprint;
+pub use recording::{Divergence, Recorder, Recording, RecordingError, Spacing};

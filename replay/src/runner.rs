@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use sinew_core::{BlowUp, Figures, Overlap, Report, Statistics};
 use sinew_scenes::Simulation;
 
+use crate::Recording;
+
 /// A check on a frame, such as [`Simulation::audit`].
 pub type Audit = fn(&Simulation) -> Result<(), Overlap>;
 
@@ -34,6 +36,8 @@ pub struct Totals {
     /// How often the gate slowed or stopped a particle.
     pub held: u64,
     pub substeps: u64,
+    /// Simulated seconds, which a continued run has fewer of than its clock shows.
+    pub simulated: f64,
     /// Metres between centre lines, among pairs that touched. `None` if nothing did.
     pub least_gap: Option<f64>,
     /// As a share of the rest length.
@@ -51,25 +55,30 @@ impl Totals {
     }
 }
 
-/// Steps `simulation` up to tick `last`, showing each tick that passes to `observe`.
+/// Steps `simulation` up to tick `last`, showing each tick that passes to `observe`. It takes the `inputs`
+/// of a recording, or else its scene's.
 ///
 /// `audit` sees the starting state and every later one. A tick that halts the run is not observed,
 /// and the simulation is left as that tick left it.
 pub fn run(
     simulation: &mut Simulation,
     last: u64,
+    inputs: Option<&Recording>,
     audit: Option<Audit>,
     observe: impl FnMut(&Simulation, &Report) -> ControlFlow<()>,
 ) -> (Ending, Totals) {
     let (start, mut totals) = (Instant::now(), Totals::default());
-    let ending = step_until(simulation, last, audit, observe, &mut totals);
+    let first = simulation.tick();
+    let ending = step_until(simulation, last, inputs, audit, observe, &mut totals);
     totals.elapsed = start.elapsed();
+    totals.simulated = (simulation.tick() - first) as f64 / simulation.rate();
     (ending.unwrap_or_else(Ending::Halted), totals)
 }
 
 fn step_until(
     simulation: &mut Simulation,
     last: u64,
+    inputs: Option<&Recording>,
     audit: Option<Audit>,
     mut observe: impl FnMut(&Simulation, &Report) -> ControlFlow<()>,
     totals: &mut Totals,
@@ -81,7 +90,11 @@ fn step_until(
     totals.include(&simulation.figures());
     check(simulation)?;
     while simulation.tick() < last {
-        let report = simulation.step().map_err(Halt::BlowUp)?;
+        let outcome = match inputs {
+            Some(recording) => simulation.replay(recording.inputs(simulation.tick() + 1)),
+            None => simulation.step(),
+        };
+        let report = outcome.map_err(Halt::BlowUp)?;
         totals.held += report.held;
         totals.substeps += u64::from(report.substeps);
         totals.statistics.merge(&report.statistics);

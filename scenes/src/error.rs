@@ -33,6 +33,11 @@ impl SceneError {
         self.line
     }
 
+    /// The cause alone, in one line.
+    pub fn headline(&self) -> &str {
+        self.report.lines().next().unwrap_or_default().trim_start_matches("error: ")
+    }
+
     /// An error with no place in any text.
     pub(crate) fn unplaced(fault: &Fault) -> Self {
         let notes = Vec::from_iter([&fault.advice].into_iter().chain(&fault.notes).cloned());

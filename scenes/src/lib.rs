@@ -28,6 +28,7 @@ mod plugin;
 #[cfg(test)]
 mod reference;
 mod registry;
+mod revisions;
 mod scene;
 pub mod schema;
 mod simulation;
@@ -38,6 +39,7 @@ pub use error::SceneError;
 pub use fault::Fault;
 pub use plugin::{BackendKind, ContactKind, ForceKind, ObjectKind, Role, Size};
 pub use registry::{Plugin, Registry};
+pub use revisions::Revisions;
 pub use scene::Scene;
 pub use schema::Schema;
-pub use simulation::{AnyWorld, Simulation};
+pub use simulation::{AnyWorld, Input, Simulation};

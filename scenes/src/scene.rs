@@ -85,6 +85,21 @@ impl Scene {
         })
     }
 
+    /// What messages call it.
+    pub fn label(&self) -> &str {
+        self.sources[0].path.as_deref().unwrap_or_default()
+    }
+
+    /// Its text, without the overrides.
+    pub fn text(&self) -> &str {
+        &self.sources[0].text
+    }
+
+    /// Each `KEY=VALUE` that has been set, in order.
+    pub fn overrides(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.sources[1..].iter().map(|source| &source.text[OVERRIDE_PREFIX.len()..])
+    }
+
     /// Checks the scene, builds it with the plugins in `registry` and admits it to a new world.
     pub fn start(&self, registry: &Registry, executor: Executor) -> Result<Simulation, SceneError> {
         compile::start(self, registry, executor)

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use sinew_core::{BlowUp, Command, Figures, Overlap, Report, World};
+use sinew_core::{BlowUp, Command, Figures, Overlap, Refusal, Report, Snapshot, World};
 
 use crate::compile::inputs::Timetable;
+use crate::{Fault, Registry, Revisions, Scene, SceneError, compile};
 
 /// A world of either dimension.
 pub enum AnyWorld {
@@ -24,11 +25,14 @@ macro_rules! either {
     };
 }
 
-/// The scene's commands. Those of the other dimension are empty.
-#[derive(Default)]
-pub(crate) struct Inputs {
-    pub two: Timetable<2>,
-    pub three: Timetable<3>,
+/// Something that is done to a simulation at the start of a tick.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Input {
+    /// A command to the world. A 2D one ignores z.
+    Command(Command<3>),
+    /// A [change](Simulation::change) of the scene. It comes before the tick's commands.
+    Set(String),
 }
 
 /// What the scene says that its world does not keep.
@@ -37,30 +41,118 @@ pub(crate) struct Facts {
     pub backend: String,
     /// Each object that feeds strands, in order, with the number of particles in one.
     pub feeders: Vec<(u32, u32)>,
+    pub timetable: Timetable,
+    pub revisions: Revisions,
 }
 
 /// A world with its scene's scripted input.
 pub struct Simulation {
     world: AnyWorld,
-    inputs: Inputs,
     facts: Facts,
+    registry: Registry,
+    /// The scene, with the changes made since the start as its last overrides.
+    scene: Scene,
+    /// How many overrides it started with.
+    first_change: usize,
+    /// The changes made since the last tick, and all that went into that tick.
+    waiting: Vec<Input>,
+    sent: Vec<Input>,
 }
 
 impl Simulation {
-    pub(crate) fn new(world: AnyWorld, inputs: Inputs, facts: Facts) -> Self {
-        Self { world, inputs, facts }
+    pub(crate) fn new(world: AnyWorld, facts: Facts, scene: &Scene, registry: &Registry) -> Self {
+        let (registry, scene, first_change) =
+            (registry.clone(), scene.clone(), scene.overrides().len());
+        Self { world, facts, registry, scene, first_change, waiting: Vec::new(), sent: Vec::new() }
     }
 
     /// Runs one tick, with the `[[input]]` commands that are due at its start.
     pub fn step(&mut self) -> Result<Report, BlowUp> {
-        fn due<const D: usize>(timetable: &Timetable<D>, tick: u64) -> &[Command<D>] {
-            timetable.get(&tick).map_or(&[], Vec::as_slice)
+        self.step_with(&[])
+    }
+
+    /// Runs one tick, with the scene's inputs and then these.
+    pub fn step_with(&mut self, inputs: &[Input]) -> Result<Report, BlowUp> {
+        let due = self.facts.timetable.get(&self.tick()).map_or(&[][..], Vec::as_slice);
+        self.replay(&[due, inputs].concat())
+    }
+
+    /// Runs one tick with these inputs in place of the scene's, as when they were recorded.
+    pub fn replay(&mut self, inputs: &[Input]) -> Result<Report, BlowUp> {
+        let (mut refused, mut commands) = (Vec::new(), Vec::new());
+        for input in inputs {
+            match input {
+                Input::Command(command) => commands.push(command),
+                Input::Set(assignment) => {
+                    let refusal =
+                        |error: SceneError| Refusal::new(&[], error.headline().to_owned());
+                    refused.extend(self.take(&[assignment]).err().map(refusal));
+                }
+            }
         }
-        let tick = self.tick();
-        match &mut self.world {
-            AnyWorld::Two(world) => world.step(due(&self.inputs.two, tick)),
-            AnyWorld::Three(world) => world.step(due(&self.inputs.three, tick)),
+        self.sent = std::mem::take(&mut self.waiting);
+        self.sent.extend_from_slice(inputs);
+        let mut report = either!(&mut self.world, world => {
+            world.step(&Vec::from_iter(commands.iter().map(|command| command.resized())))
+        })?;
+        report.refused.splice(..0, refused);
+        Ok(report)
+    }
+
+    /// All that went into the last tick. [Replaying](Self::replay) these repeats it.
+    pub fn inputs(&self) -> &[Input] {
+        &self.sent
+    }
+
+    /// Overrides one value of the scene in mid-run, as [`Scene::set`] does before it: a material, a
+    /// force, the solver or the inputs. Shapes cannot change. On an error nothing has changed.
+    pub fn change(&mut self, assignment: &str) -> Result<(), SceneError> {
+        self.take(&[assignment])?;
+        self.waiting.push(Input::Set(assignment.to_owned()));
+        Ok(())
+    }
+
+    fn take(&mut self, assignments: &[impl AsRef<str>]) -> Result<(), SceneError> {
+        let mut scene = self.scene.clone();
+        assignments.iter().try_for_each(|assignment| scene.set(assignment.as_ref()))?;
+        self.facts = compile::retune(&scene, &self.registry, &mut self.world)?;
+        self.scene = scene;
+        Ok(())
+    }
+
+    /// The scene, with the changes so far as its last overrides.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The changes that have been made to the scene since the start, in order.
+    pub fn changes(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.scene.overrides().skip(self.first_change)
+    }
+
+    /// The revision of each part of the program that it now uses.
+    pub fn revisions(&self) -> &Revisions {
+        &self.facts.revisions
+    }
+
+    /// The state, and all that commands have done to the model.
+    pub fn snapshot(&self) -> Snapshot {
+        either!(&self.world, world => world.snapshot())
+    }
+
+    /// Takes this simulation, which must not have run, to where one of the same scene was when it
+    /// had these `changes` and this `snapshot`.
+    pub fn restore(mut self, changes: &[String], snapshot: &Snapshot) -> Result<Self, SceneError> {
+        if !changes.is_empty() {
+            self.take(changes)?;
         }
+        let world = match self.world {
+            AnyWorld::Two(world) => world.restore(snapshot).map(AnyWorld::Two),
+            AnyWorld::Three(world) => world.restore(snapshot).map(AnyWorld::Three),
+        };
+        let world =
+            world.map_err(|refusal| SceneError::unplaced(&Fault::new(refusal.message, "")))?;
+        Ok(Self { world, ..self })
     }
 
     /// The world as it is now.

@@ -30,15 +30,19 @@ fn compare_threads(scene: &Scene, seconds: f64) -> Run {
     serial
 }
 
-/// Runs `scene` plainly, with its scratch dropped before each tick, and with its figures measured
-/// before each tick. Returns the plain run, and the number of its sleepers after each tick.
+/// Runs `scene` plainly, with its figures measured before each tick, and with its scratch dropped
+/// before each tick, or before every third restored from a snapshot. Returns the plain run, and the number of its sleepers after each tick.
 fn compare_caches(scene: &Scene, seconds: f64) -> (Run, Vec<usize>) {
     let (mut plain, mut forgetful, mut watched) =
         (Run::new(scene), Run::new(scene), Run::new(scene));
     let sleepers = plain.trace(seconds, |plain| {
+        if forgetful.simulation.tick().is_multiple_of(3) {
+            let snapshot = forgetful.simulation.snapshot();
+            forgetful.simulation = Run::new(scene).simulation.restore(&[], &snapshot).unwrap();
+        }
         forgetful.simulation.drop_scratch();
         watched.simulation.figures();
-        for (label, other) in [("dropping scratch", &mut forgetful), ("measuring", &mut watched)] {
+        for (label, other) in [("forgetting", &mut forgetful), ("measuring", &mut watched)] {
             other.tick();
             let (found, expected) = (&other.simulation, &plain.simulation);
             assert_eq!(found.hash(), expected.hash(), "{label} changed tick {}", found.tick());

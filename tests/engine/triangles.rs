@@ -41,8 +41,8 @@ fn triangle_needs_three_particles_joined_by_colliding_links() {
         (sail([0, 1, 3]), "triangle 0–1–3 needs three different particles that exist"),
         (sail([0, 1, 0]), "triangle 0–1–0 needs three different particles that exist"),
         (vast, "it takes the world past the limit of 4000000 triangles"),
-        (open, "side 2–0 of triangle 0–1–2 must be a link that collides"),
-        (ghostly, "side 1–2 of triangle 0–1–2 must be a link that collides"),
+        (open, "side 0–2 of a triangle must be a link that collides"),
+        (ghostly, "side 1–2 of a triangle must be a link that collides"),
     ] {
         let refusal = world(part).err().expect("it was let in");
         assert_eq!((refusal.message, refusal.objects), (format!("\"sail\": {cause}"), vec![0]));

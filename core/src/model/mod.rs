@@ -14,7 +14,7 @@ pub use object::{Blueprint, Handle, Object, Part, Particle, Shape, Surface};
 pub use script::{Key, Pose, Script};
 
 use crate::pair::FIRST_OBSTACLE;
-use crate::{Controller, Force, Vector};
+use crate::{Controller, Force, Refusal, Vector};
 
 /// Marks the absence of an index.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -69,6 +69,10 @@ pub struct Model<const D: usize> {
     pub(crate) steerable: Vec<bool>,
     /// What each object was built with.
     pub(crate) spans: Vec<Span>,
+    /// Its size before anything was spawned.
+    pub(crate) built: Size,
+    /// The blueprint's gravity, which a command may have replaced.
+    pub(crate) given_gravity: Vector<D>,
 }
 
 /// Where the particles and links that an object was built with lie in the model's arrays.
@@ -76,6 +80,8 @@ pub struct Model<const D: usize> {
 pub(crate) struct Span {
     pub particles: Range<u32>,
     pub links: Range<u32>,
+    /// See [`Object::build`].
+    pub build: u64,
 }
 
 /// A plane or sphere in a model.
@@ -158,6 +164,19 @@ impl<const D: usize> Model<D> {
         self.mass.len()
     }
 
+    /// Checks a blueprint's settings and objects, though not whether they cross.
+    pub(crate) fn new(blueprint: &Blueprint<D>) -> Result<Self, Refusal> {
+        validate::settings(blueprint).map_err(|cause| Refusal::new(&[], cause))?;
+        let mut model = Self::empty(blueprint);
+        for (index, object) in (0..).zip(&blueprint.objects) {
+            validate::object(object, model.size())
+                .map_err(|cause| Refusal::new(&[index], format!("\"{}\": {cause}", object.name)))?;
+            model.add_object(object);
+        }
+        model.built = model.size();
+        Ok(model)
+    }
+
     pub(crate) fn empty(blueprint: &Blueprint<D>) -> Self {
         Self {
             gravity: blueprint.gravity,
@@ -182,6 +201,8 @@ impl<const D: usize> Model<D> {
             controllers: Vec::new(),
             steerable: Vec::new(),
             spans: Vec::new(),
+            built: Size::default(),
+            given_gravity: blueprint.gravity,
         }
     }
 
@@ -196,6 +217,7 @@ impl<const D: usize> Model<D> {
         self.spans.push(Span {
             particles: first..self.particle_count() as u32,
             links: first_link..self.links.len() as u32,
+            build: object.build(),
         });
         for handle in &object.handles {
             self.add_rig(index, &handle.script, &object.part, handle.particles.clone());
@@ -257,6 +279,11 @@ impl<const D: usize> Model<D> {
             self.pinned.push(particle.pinned);
             self.rig.push(NONE);
         }
+        self.add_elements(part, offset);
+    }
+
+    /// Adds a validated part's links, bends and triangles alone.
+    pub(crate) fn add_elements(&mut self, part: &Part<D>, offset: u32) {
         let mut seen = BTreeSet::new();
         for link in &part.links {
             let ends @ [a, b] = link.ends.map(|end| end + offset);

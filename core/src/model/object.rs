@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Bend, Link, Script};
+use crate::digest::Digest;
 use crate::{Controller, Force, Vector};
 
 /// Everything needed to start a world, apart from its backend.
@@ -72,6 +73,34 @@ impl<const D: usize> Object<D> {
             controller: None,
             steerable: false,
         }
+    }
+
+    /// A digest of all about it that cannot change once it is in a world.
+    pub(super) fn build(&self) -> u64 {
+        let (Part { particles, links, bends, triangles }, mut digest) =
+            (&self.part, Digest::default());
+        let traits = [self.controller.is_some(), self.steerable].map(usize::from);
+        digest.integers(
+            [particles.len(), links.len(), bends.len()].into_iter().chain(traits).map(|n| n as u64),
+        );
+        digest
+            .vectors(particles.iter().flat_map(|particle| [particle.position, particle.velocity]));
+        digest.integers(particles.iter().map(|particle| particle.pinned.into()));
+        digest.numbers(
+            links
+                .iter()
+                .flat_map(|link| [link.rest, link.collide.into()])
+                .chain([self.surface.radius]),
+        );
+        let nodes = links
+            .iter()
+            .flat_map(|link| link.ends)
+            .chain(bends.iter().flat_map(|bend| bend.particles));
+        digest.integers(nodes.chain(triangles.iter().flatten().copied()).map(u64::from));
+        digest.integers(
+            format!("{:?}", (self.shape, &self.handles, &self.motion)).bytes().map(u64::from),
+        );
+        digest.finish()
     }
 }
 

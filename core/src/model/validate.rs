@@ -1,8 +1,9 @@
 //! Checks the numbers and indices in what is about to enter a model. Geometry is for admission.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use super::{Blueprint, Object, Part, Script, Shape, Size, Surface};
+use super::{Blueprint, Link, Object, Part, Script, Shape, Size, Surface};
 use crate::Vector;
 use crate::limits::{
     MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES, MIN_LENGTH,
@@ -109,26 +110,18 @@ fn script<const D: usize>(script: &Script<D>) -> Verdict {
     Ok(())
 }
 
-/// Checks a part whose elements number its own particles from `first`. `edges` are those that
+/// Checks a part whose elements number its own particles from `first`. `links` are those that
 /// the particles before them already have.
 pub(crate) fn part<const D: usize>(
     part: &Part<D>,
     radius: f64,
     size: Size,
     first: usize,
-    edges: &[[u32; 2]],
+    links: &[Link],
 ) -> Verdict {
     require!(
         size.particles + part.particles.len() <= MAX_PARTICLES,
         "it takes the world past the limit of {MAX_PARTICLES} particles"
-    );
-    require!(
-        size.links + part.links.len() <= MAX_LINKS && size.bends + part.bends.len() <= MAX_LINKS,
-        "it takes the world past the limit of {MAX_LINKS} links"
-    );
-    require!(
-        size.triangles + part.triangles.len() <= MAX_TRIANGLES,
-        "it takes the world past the limit of {MAX_TRIANGLES} triangles"
     );
     for (index, particle) in part.particles.iter().enumerate() {
         require!(
@@ -145,7 +138,25 @@ pub(crate) fn part<const D: usize>(
             "it is free to move, so its radius must be at least {MIN_LENGTH} m"
         );
     }
-    let exists = |&particle: &u32| (particle as usize) < first + part.particles.len();
+    elements(part, size, first..first + part.particles.len(), links)
+}
+
+/// Checks a part's links, bends and triangles, where the particles in `new` are the last.
+pub(crate) fn elements<const D: usize>(
+    part: &Part<D>,
+    size: Size,
+    new: Range<usize>,
+    links: &[Link],
+) -> Verdict {
+    require!(
+        size.links + part.links.len() <= MAX_LINKS && size.bends + part.bends.len() <= MAX_LINKS,
+        "it takes the world past the limit of {MAX_LINKS} links"
+    );
+    require!(
+        size.triangles + part.triangles.len() <= MAX_TRIANGLES,
+        "it takes the world past the limit of {MAX_TRIANGLES} triangles"
+    );
+    let (exists, first) = (|&particle: &u32| (particle as usize) < new.end, new.start);
     for link in &part.links {
         let [a, b] = link.ends;
         require!(link.ends.iter().all(exists), "link {a}–{b} names a particle that does not exist");
@@ -169,29 +180,40 @@ pub(crate) fn part<const D: usize>(
             "the stiffness and damping of the bend at particle {b} must be finite, not negative"
         );
     }
-    triangles(part, first, edges)
-}
-
-fn triangles<const D: usize>(part: &Part<D>, first: usize, edges: &[[u32; 2]]) -> Verdict {
-    if part.triangles.is_empty() {
-        return Ok(());
-    }
-    let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
-    let new_edges = part.links.iter().filter(|link| link.collide).map(|link| link.ends);
-    let edges: BTreeSet<_> = edges.iter().copied().chain(new_edges).map(unordered).collect();
     for &[a, b, c] in &part.triangles {
-        let newest = a.max(b).max(c) as usize;
         require!(
-            newest < first + part.particles.len() && a != b && b != c && a != c,
+            [a, b, c].iter().all(exists) && a != b && b != c && a != c,
             "triangle {a}–{b}–{c} needs three different particles that exist"
         );
-        require!(newest >= first, "triangle {a}–{b}–{c} must touch a new particle");
-        for side @ [from, to] in [[a, b], [b, c], [c, a]] {
-            require!(
-                edges.contains(&unordered(side)),
-                "side {from}–{to} of triangle {a}–{b}–{c} must be a link that collides"
-            );
-        }
+        require!(
+            a.max(b).max(c) as usize >= first,
+            "triangle {a}–{b}–{c} must touch a new particle"
+        );
     }
-    Ok(())
+
+    let links = part.links.iter().chain(links.iter().rev());
+    let arms = part.bends.iter().map(|bend| bend.particles).flat_map(|[a, b, c]| [[a, b], [b, c]]);
+    if let Some([a, b]) = first_unlinked(arms, links.clone()) {
+        return Err(format!("a bend joins particles {a} and {b}, so a link must too"));
+    }
+    let sides = part.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    match first_unlinked(sides, links.filter(|link| link.collide)) {
+        Some([a, b]) => Err(format!("side {a}–{b} of a triangle must be a link that collides")),
+        None => Ok(()),
+    }
+}
+
+/// The least of the `pairs` that none of the `links` joins.
+fn first_unlinked<'a>(
+    pairs: impl Iterator<Item = [u32; 2]>,
+    mut links: impl Iterator<Item = &'a Link>,
+) -> Option<[u32; 2]> {
+    let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+    let mut missing: BTreeSet<_> = pairs.map(unordered).collect();
+    while !missing.is_empty()
+        && let Some(link) = links.next()
+    {
+        missing.remove(&unordered(link.ends));
+    }
+    missing.pop_first()
 }

@@ -1,13 +1,14 @@
 //! A world: a model, its state, and the tick that advances it.
 
+mod restore;
+mod retune;
 mod scratch;
 mod substeps;
 
 use scratch::Scratch;
 
-use crate::admission::admit;
+use crate::admission::{Entry, admit};
 use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
-use crate::model::validate;
 use crate::sleep::Bedtime;
 use crate::{
     BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Refusal, State,
@@ -60,14 +61,7 @@ pub struct Report {
 impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
     pub fn new(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
-        validate::settings(blueprint).map_err(|cause| Refusal::new(&[], cause))?;
-        let mut model = Model::empty(blueprint);
-        for (index, object) in (0..).zip(&blueprint.objects) {
-            validate::object(object, model.size())
-                .map_err(|cause| Refusal::new(&[index], format!("\"{}\": {cause}", object.name)))?;
-            model.add_object(object);
-        }
-
+        let model = Model::new(blueprint)?;
         let particles = blueprint.objects.iter().flat_map(|object| &object.part.particles);
         let mut state = State {
             positions: particles.clone().map(|particle| particle.position).collect(),
@@ -90,7 +84,7 @@ impl<const D: usize> World<D> {
             );
             return Err(Refusal::new(&[object], message));
         }
-        admit(&model, state.placement(), None)?;
+        admit(&model, state.placement(), Entry::Built)?;
         mix.check(&View {
             model: &model,
             topology: &topology,

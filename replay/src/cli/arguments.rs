@@ -1,28 +1,37 @@
 //! The grammar of the command line, its help, and the checks that need no scene.
 
+use std::num::NonZero;
 use std::path::PathBuf;
+use std::thread::available_parallelism;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
 use sinew_core::limits::MAX_THREADS;
+use sinew_core::{Executor, Refusal};
+
+use crate::Spacing;
 
 const EXAMPLES: &str = "\
 Examples:
   sinew scenes
   sinew run spaghetti-factory --export pile.png
-  sinew check bridge.toml
+  sinew run roller --record roll.sinew
+  sinew verify roll.sinew
 
 Exit status:
   0    Done
-  2    Bad usage, bad input, or an export that cannot be written; no file is touched
+  1    `verify` or `diff` found a divergence
+  2    Bad usage, bad input, or a file that cannot be written; no existing file is touched
   3    The simulation blew up or failed the audit; what ran is saved
+  125  `verify` cannot judge a recording that was made under other solver revisions
   130  Stopped by Ctrl-C; what ran is saved";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
   sinew run spaghetti-factory --duration 20 --export pile.png
   sinew run bridge.toml --fps 30 --export bridge.npz --json
-  sinew run bridge.toml --set solver.substeps=32 --set object.rope.segments=48 --audit";
+  sinew run bridge.toml --set solver.substeps=32 --set object.rope.segments=48 --audit
+  sinew run old.sinew --from-tick 120 --set solver.backend=impulse --record new.sinew";
 
 /// Simulates particles, springs and strands that never pass through each other
 #[derive(Debug, Parser)]
@@ -41,6 +50,16 @@ pub enum Command {
     Check(SceneArguments),
     /// List the built-in scenes
     Scenes,
+    /// Check a recording for damage, and say what is in it
+    Info(InfoArguments),
+    /// Run recordings again, and check that every tick has the same bits
+    Verify(VerifyArguments),
+    /// Find the first tick, object and particle at which two recordings differ
+    Diff(DiffArguments),
+    /// Export a recording
+    Export(ExportArguments),
+    /// Run a recording's inputs on this program's solvers, and record that
+    Rebase(RebaseArguments),
 }
 
 #[derive(Debug, Args)]
@@ -57,6 +76,16 @@ pub struct SceneArguments {
     pub set: Vec<String>,
 }
 
+impl SceneArguments {
+    /// Each `KEY=VALUE`, with the backend last so that it wins.
+    pub fn assignments(&self) -> impl Iterator<Item = String> {
+        self.set
+            .iter()
+            .cloned()
+            .chain(self.backend.iter().map(|name| format!("solver.backend={name}")))
+    }
+}
+
 #[derive(Debug, Args)]
 pub struct RunArguments {
     #[command(flatten)]
@@ -66,16 +95,26 @@ pub struct RunArguments {
     #[arg(long, value_name = "SECONDS", value_parser = duration, allow_hyphen_values = true)]
     pub duration: Option<f64>,
 
-    /// Worker threads; the result is the same for any number [default: all cores]
-    #[arg(long, value_name = "N", value_parser = threads(), allow_negative_numbers = true)]
-    pub threads: Option<usize>,
+    #[command(flatten)]
+    pub threads: Threads,
+
+    /// Continue the recording that is given as SCENE from this tick; --set and --backend then change it in mid-run [default for a .sinew file: its last]
+    #[arg(long, value_name = "TICK", allow_negative_numbers = true)]
+    pub from_tick: Option<u64>,
+
+    /// Record the run to a file, such as run.sinew
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub spacing: SpacingArguments,
 
     /// Write the frames to a .npz file, or a picture of the last to a .png file (repeatable)
     #[arg(long, value_name = "FILE")]
     pub export: Vec<PathBuf>,
 
     /// Frames to export for each simulated second [default: every tick]
-    #[arg(long, value_name = "N", value_parser = frame_rate, allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
     pub fps: Option<f64>,
 
     /// Check every tick exactly for overlapping edges, and halt if there are any
@@ -87,12 +126,125 @@ pub struct RunArguments {
     pub json: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct Threads {
+    /// Worker threads; the result is the same for any number [default: all cores]
+    #[arg(long, value_name = "N", value_parser = threads(), allow_negative_numbers = true)]
+    threads: Option<usize>,
+}
+
+impl Threads {
+    pub fn executor(&self) -> Result<Executor, Refusal> {
+        let all_cores = || available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
+        Executor::new(self.threads.unwrap_or_else(all_cores))
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct SpacingArguments {
+    /// Simulated seconds between a recording's keyframes
+    #[arg(long, value_name = "SECONDS", value_parser = positive, allow_hyphen_values = true)]
+    #[arg(default_value_t = Spacing::default().keyframe_interval)]
+    keyframe_interval: f64,
+
+    /// View frames to record for each simulated second
+    #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
+    #[arg(default_value_t = Spacing::default().frame_rate)]
+    view_fps: f64,
+}
+
+impl SpacingArguments {
+    pub fn spacing(&self) -> Spacing {
+        Spacing { keyframe_interval: self.keyframe_interval, frame_rate: self.view_fps }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct InfoArguments {
+    /// A .sinew file
+    pub recording: PathBuf,
+
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct VerifyArguments {
+    /// .sinew files
+    #[arg(required = true)]
+    pub recordings: Vec<PathBuf>,
+
+    /// Start from the last keyframe that is not after this tick
+    #[arg(long, value_name = "TICK", default_value_t = 0, allow_negative_numbers = true)]
+    pub from_tick: u64,
+
+    #[command(flatten)]
+    pub threads: Threads,
+
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DiffArguments {
+    /// A .sinew file
+    pub first: PathBuf,
+
+    /// Another
+    pub second: PathBuf,
+
+    #[command(flatten)]
+    pub threads: Threads,
+
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ExportArguments {
+    /// A .sinew file
+    pub recording: PathBuf,
+
+    /// A .npz file for the frames, or a .png file for a picture of the last
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+
+    /// Frames to export for each simulated second [default: every tick]
+    #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
+    pub fps: Option<f64>,
+
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+#[derive(Debug, Args)]
+pub struct RebaseArguments {
+    /// The recording whose scene and inputs are run
+    pub old: PathBuf,
+
+    /// The recording to write. It may be the same file
+    pub new: PathBuf,
+
+    #[command(flatten)]
+    pub spacing: SpacingArguments,
+
+    #[command(flatten)]
+    pub threads: Threads,
+
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
 fn duration(text: &str) -> Result<f64, &'static str> {
     finite(text).filter(|&seconds| seconds >= 0.0).ok_or("expected a number of seconds, 0 or more")
 }
 
-fn frame_rate(text: &str) -> Result<f64, &'static str> {
-    finite(text).filter(|&fps| fps > 0.0).ok_or("expected a number above 0")
+fn positive(text: &str) -> Result<f64, &'static str> {
+    finite(text).filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }
 
 fn threads() -> RangedU64ValueParser<usize> {

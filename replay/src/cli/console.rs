@@ -48,10 +48,14 @@ impl Progress {
         Self { bar, refused: BTreeSet::new(), blocked: BTreeSet::new() }
     }
 
+    pub fn reach(&self, tick: u64) {
+        self.bar.set_position(tick);
+    }
+
     /// Shows the tick that has just run.
     pub fn show(&mut self, simulation: &Simulation, report: &Report, console: &mut Console) {
         let tick = simulation.tick();
-        self.bar.set_position(tick);
+        self.reach(tick);
         let mut warn = |warning: String| {
             self.bar.suspend(|| console.tell(format_args!("warning: tick {tick}: {warning}")));
         };

@@ -3,16 +3,20 @@
 mod arguments;
 mod console;
 mod interrupt;
+mod recordings;
 mod run;
 mod summary;
+mod tape;
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 use sinew_core::{Executor, Refusal};
 use sinew_scenes::{Registry, Scene, SceneError, Simulation, builtin_scenes};
 
+use crate::RecordingError;
 use crate::export::ExportError;
 use crate::frame::Census;
 use arguments::{Arguments, Command, SceneArguments};
@@ -23,8 +27,11 @@ use run::MAX_TICKS;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Status {
     Done = 0,
+    Diverged = 1,
     Refused = 2,
     Halted = 3,
+    /// `git bisect run` skips a commit that gives this.
+    Unjudged = 125,
     /// 128 + SIGINT, as shells report it.
     Interrupted = 130,
 }
@@ -38,15 +45,25 @@ enum Failure {
     Threads(#[from] Refusal),
     #[error("error: {0}")]
     Export(#[from] ExportError),
+    #[error("error: cannot use {0}: {1}")]
+    Recording(String, RecordingError),
+    #[error("error: cannot record to {}: {}", .0.display(), .1)]
+    Record(PathBuf, RecordingError),
     #[error("error: a duration of {0:e} s is past the limit of {MAX_TICKS:e} ticks")]
     TooLong(f64),
     #[error("error: cannot write to standard output: {0}")]
     Output(io::Error),
 }
 
+impl Failure {
+    fn reading(path: &Path) -> impl FnOnce(RecordingError) -> Self {
+        |error| Self::Recording(path.display().to_string(), error)
+    }
+}
+
 /// Carries out the process's arguments as a `sinew` command, and returns its exit status.
 ///
-/// Scenes may use whatever `registry` holds. `run` takes over Ctrl-C for the rest of the process,
+/// Scenes may use whatever `registry` holds. Some commands take over Ctrl-C for the rest of the process,
 /// so call this once, from `main`.
 pub fn command_line(registry: &Registry) -> ExitCode {
     let arguments = match Arguments::try_parse() {
@@ -63,6 +80,11 @@ pub fn command_line(registry: &Registry) -> ExitCode {
         Command::Run(arguments) => run::command(&arguments, registry, &mut console),
         Command::Check(arguments) => check(&arguments, registry, &mut console),
         Command::Scenes => list_scenes(&mut console),
+        Command::Info(arguments) => recordings::info(&arguments, registry, &mut console),
+        Command::Verify(arguments) => recordings::verify(&arguments, registry, &mut console),
+        Command::Diff(arguments) => recordings::diff(&arguments, registry, &mut console),
+        Command::Export(arguments) => recordings::export(&arguments, registry, &mut console),
+        Command::Rebase(arguments) => run::rebase(&arguments, registry, &mut console),
     };
     let status = outcome.unwrap_or_else(|failure| {
         console.tell(failure);
@@ -75,16 +97,11 @@ pub fn command_line(registry: &Registry) -> ExitCode {
 fn start(
     arguments: &SceneArguments,
     registry: &Registry,
-    threads: usize,
+    executor: Executor,
 ) -> Result<Simulation, Failure> {
     let mut scene = Scene::open(&arguments.scene)?;
-    for assignment in &arguments.set {
-        scene.set(assignment)?;
-    }
-    if let Some(backend) = &arguments.backend {
-        scene.set(&format!("solver.backend={backend}"))?;
-    }
-    Ok(scene.start(registry, Executor::new(threads)?)?)
+    arguments.assignments().try_for_each(|assignment| scene.set(&assignment))?;
+    Ok(scene.start(registry, executor)?)
 }
 
 fn check(
@@ -92,7 +109,7 @@ fn check(
     registry: &Registry,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let simulation = start(arguments, registry, 1)?;
+    let simulation = start(arguments, registry, Executor::serial())?;
     let census = Census::of(simulation.world());
     console.print(format_args!(
         "{} is valid: {}D, {}, {} and {}; {} s on the {} backend",

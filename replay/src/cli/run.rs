@@ -1,16 +1,18 @@
-//! `sinew run`: refuses all that it can before the first tick, and saves whatever ran after it.
+//! `sinew run` and `sinew rebase`: they refuse all that they can before the first tick, and save
+//! whatever ran after it.
 
-use std::num::NonZero;
+use std::io;
 use std::ops::ControlFlow;
-use std::thread::available_parallelism;
+use std::path::Path;
 
-use sinew_core::limits::MAX_THREADS;
 use sinew_scenes::{Registry, Simulation};
 
-use super::arguments::RunArguments;
+use super::arguments::{RebaseArguments, RunArguments};
 use super::console::{Console, Progress};
 use super::summary::Summary;
-use super::{Failure, Status, interrupt, start};
+use super::tape::{Blank, Tape};
+use super::{Failure, Status, interrupt, recordings, start};
+use crate::Recording;
 use crate::export::{Cadence, Exports};
 use crate::runner::{self, Audit, Ending};
 
@@ -23,56 +25,123 @@ pub(super) fn command(
     registry: &Registry,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let job = Job::prepare(arguments, registry)?;
-    if let Err(error) = interrupt::listen() {
-        console.tell(format_args!("warning: Ctrl-C will not save the run: {error}"));
-    }
+    let job = Job::prepare(arguments, registry, console)?;
+    interrupt::listen(console);
     job.carry_out(console)
 }
 
-/// A run that nothing is left to refuse. No file has been touched yet.
+/// Carries out `sinew rebase`.
+pub(super) fn rebase(
+    arguments: &RebaseArguments,
+    registry: &Registry,
+    console: &mut Console,
+) -> Result<Status, Failure> {
+    let (old, executor) =
+        (recordings::open(&arguments.old, console)?, arguments.threads.executor()?);
+    let started = old.scene().and_then(|scene| Ok(scene.start(registry, executor)?));
+    let simulation = started.map_err(Failure::reading(&arguments.old))?;
+    let job = Job {
+        last: old.ticks(),
+        inputs: Some(old),
+        audit: None,
+        exports: Exports::open(&[], Cadence::new(simulation.rate(), None))?,
+        tape: Some(
+            Blank::check(&arguments.new, arguments.spacing.spacing())?.start(&simulation, None)?,
+        ),
+        json: arguments.json,
+        simulation,
+    };
+    interrupt::listen(console);
+    job.carry_out(console)
+}
+
+/// A run that nothing is left to refuse. No existing file has been touched yet.
 struct Job {
     simulation: Simulation,
-    ticks: u64,
+    /// The tick to stop after.
+    last: u64,
+    /// Gives the inputs, in place of the scene.
+    inputs: Option<Recording>,
     audit: Option<Audit>,
     exports: Exports,
+    tape: Option<Tape>,
     json: bool,
 }
 
 impl Job {
-    fn prepare(arguments: &RunArguments, registry: &Registry) -> Result<Self, Failure> {
-        let all_cores = || available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-        let simulation =
-            start(&arguments.scene, registry, arguments.threads.unwrap_or_else(all_cores))?;
+    fn prepare(
+        arguments: &RunArguments,
+        registry: &Registry,
+        console: &mut Console,
+    ) -> Result<Self, Failure> {
+        let (source, executor) = (Path::new(&arguments.scene.scene), arguments.threads.executor()?);
+        let is_recording = arguments.from_tick.is_some()
+            || source.extension().is_some_and(|end| end.eq_ignore_ascii_case("sinew"));
+        let history = is_recording.then(|| recordings::open(source, console)).transpose()?;
+        let sought = |history: &Recording| {
+            let tick = arguments.from_tick.unwrap_or(history.ticks());
+            history.seek(tick, registry, executor.clone()).map_err(Failure::reading(source))
+        };
+        let change = |simulation: &mut Simulation| {
+            let mut assignments = arguments.scene.assignments().filter(|_| is_recording);
+            assignments.try_for_each(|assignment| simulation.change(&assignment))
+        };
+        let mut simulation = match &history {
+            Some(history) => sought(history)?,
+            None => start(&arguments.scene, registry, executor.clone())?,
+        };
+        change(&mut simulation)?;
+
         let duration = arguments.duration.unwrap_or(simulation.duration());
         let ticks = (duration * simulation.rate()).round();
         if ticks > MAX_TICKS {
             return Err(Failure::TooLong(duration));
         }
-        Ok(Self {
-            exports: Exports::open(
-                &arguments.export,
-                Cadence::new(simulation.rate(), arguments.fps),
-            )?,
-            simulation,
-            ticks: ticks as u64,
-            audit: arguments.audit.then_some(Simulation::audit),
-            json: arguments.json,
-        })
+        let last = ticks as u64 + arguments.duration.map_or(0, |_| simulation.tick());
+        let exports =
+            Exports::open(&arguments.export, Cadence::new(simulation.rate(), arguments.fps))?;
+        let mut tape = None;
+        if let Some(path) = &arguments.record {
+            let blank = Blank::check(path, arguments.spacing.spacing())?;
+            let scene = Some(source).filter(|source| !is_recording && source.exists());
+            if arguments
+                .export
+                .iter()
+                .map(AsRef::as_ref)
+                .chain(scene)
+                .any(|other| blank.destination.is(other))
+            {
+                return Err(blank.failure(io::Error::other("it is the scene or an export too")));
+            }
+            // The copy of the history must end in the state from before the changes.
+            let unchanged = history.as_ref().map(sought).transpose()?;
+            tape = Some(blank.start(unchanged.as_ref().unwrap_or(&simulation), history.as_ref())?);
+        }
+        let audit = arguments.audit.then_some(Simulation::audit as Audit);
+        Ok(Self { simulation, last, inputs: None, audit, exports, tape, json: arguments.json })
     }
 
     fn carry_out(self, console: &mut Console) -> Result<Status, Failure> {
-        let Self { mut simulation, ticks, audit, mut exports, json } = self;
+        let Self { mut simulation, last, inputs, audit, mut exports, mut tape, json } = self;
 
         exports.offer(simulation.world())?;
-        let (mut progress, mut written) = (Progress::new(ticks), Ok(()));
-        let (ending, totals) = runner::run(&mut simulation, ticks, audit, |simulation, report| {
-            progress.show(simulation, report, console);
-            written = exports.offer(simulation.world());
-            let stop = written.is_err() || interrupt::requested();
-            if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        let (mut progress, mut written, mut seen) =
+            (Progress::new(last), Ok(()), simulation.tick());
+        let mut record =
+            |simulation: &Simulation| tape.iter_mut().try_for_each(|tape| tape.record(simulation));
+        let (ending, totals) =
+            runner::run(&mut simulation, last, inputs.as_ref(), audit, |simulation, report| {
+                progress.show(simulation, report, console);
+                seen = simulation.tick();
+                written = record(simulation).and_then(|()| Ok(exports.offer(simulation.world())?));
+                let stop = written.is_err() || interrupt::requested();
+                if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
         drop(progress);
+        // The tick that halted the run is the one that is most worth having.
+        if seen < simulation.tick() {
+            written = record(&simulation);
+        }
 
         let status = match &ending {
             Ending::Done => Status::Done,
@@ -84,7 +153,11 @@ impl Job {
         };
 
         // The summary is still worth having when the disk is full.
-        let saved = written.and_then(|()| exports.save(simulation.world()));
+        let export = || Ok(exports.save(simulation.world())?);
+        let saved = written.and_then(|()| match tape {
+            Some(tape) => tape.finish(&simulation, export),
+            None => export(),
+        });
         let summary = Summary { simulation: &simulation, ending: &ending, totals: &totals };
         let printed = if json { console.print(summary.to_json()) } else { console.print(summary) };
         saved?;
@@ -132,10 +205,11 @@ mod tests {
             panic!("not `run`")
         };
 
-        let mut job = Job::prepare(&arguments, &Registry::standard()).unwrap();
-        assert!(job.audit.replace(audit_behind_a_leaky_gate).is_some(), "--audit chose no audit");
         let (mut out, mut err) = (Vec::new(), Vec::new());
-        let status = job.carry_out(&mut Console { out: &mut out, err: &mut err }).unwrap();
+        let console = &mut Console { out: &mut out, err: &mut err };
+        let mut job = Job::prepare(&arguments, &Registry::standard(), console).unwrap();
+        assert!(job.audit.replace(audit_behind_a_leaky_gate).is_some(), "--audit chose no audit");
+        let status = job.carry_out(console).unwrap();
 
         assert_eq!(status as u8, 3);
         assert_eq!(

@@ -59,7 +59,8 @@ impl Summary<'_> {
 
     /// Simulated seconds for each second on the clock, if any of either passed.
     fn speed(&self) -> Option<f64> {
-        Some(self.seconds() / self.totals.elapsed.as_secs_f64()).filter(|speed| speed.is_normal())
+        Some(self.totals.simulated / self.totals.elapsed.as_secs_f64())
+            .filter(|speed| speed.is_normal())
     }
 }
 

@@ -3,21 +3,18 @@
 //! No file is replaced until all of them have been written in full.
 
 mod cadence;
-mod destination;
 mod npz;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use sinew_core::World;
 use sinew_scenes::AnyWorld;
 use tempfile::NamedTempFile;
 
+use crate::destination::Destination;
 use crate::frame::Frame;
 use crate::picture;
 pub use cadence::Cadence;
-use destination::Destination;
-pub use destination::discard_drafts;
 use npz::Npz;
 
 /// A file that cannot be written.
@@ -84,8 +81,9 @@ impl Export {
 pub struct Exports {
     files: Vec<Export>,
     cadence: Cadence,
-    /// The tick of the latest frame.
+    /// The ticks of the latest frame that was taken, and of the latest that was offered.
     latest: Option<u64>,
+    offered: Option<u64>,
 }
 
 impl Exports {
@@ -99,42 +97,52 @@ impl Exports {
             }
             files.push(export);
         }
-        Ok(Self { files, cadence, latest: None })
+        Ok(Self { files, cadence, latest: None, offered: None })
+    }
+
+    /// Whether every file shows just the last frame.
+    pub fn need_only_the_end(&self) -> bool {
+        self.files.iter().all(|file| matches!(file.format, Format::Png))
     }
 
     /// Takes the world's state as a frame, if one is due at its tick.
     pub fn offer(&mut self, world: &AnyWorld) -> Result<(), ExportError> {
         match world {
-            AnyWorld::Two(world) => self.add_if_due(world),
-            AnyWorld::Three(world) => self.add_if_due(world),
+            AnyWorld::Two(world) => self.offer_frame(Frame::of(world)),
+            AnyWorld::Three(world) => self.offer_frame(Frame::of(world)),
         }
     }
 
     /// Writes the files, with the world's state as the last frame whether or not one is due.
     pub fn save(self, world: &AnyWorld) -> Result<(), ExportError> {
         match world {
-            AnyWorld::Two(world) => self.finish(world),
-            AnyWorld::Three(world) => self.finish(world),
+            AnyWorld::Two(world) => self.save_frame(Frame::of(world)),
+            AnyWorld::Three(world) => self.save_frame(Frame::of(world)),
         }
     }
 
-    fn add_if_due<const D: usize>(&mut self, world: &World<D>) -> Result<(), ExportError> {
-        if self.cadence.includes(world.state().tick) { self.add(world) } else { Ok(()) }
+    /// Takes a frame, if one has come due since the last that was offered.
+    pub fn offer_frame<const D: usize>(&mut self, frame: Frame<D>) -> Result<(), ExportError> {
+        let first = self.offered.replace(frame.tick).map_or(frame.tick, |tick| tick + 1);
+        if (first..=frame.tick).any(|tick| self.cadence.includes(tick)) {
+            self.add(frame)
+        } else {
+            Ok(())
+        }
     }
 
-    fn add<const D: usize>(&mut self, world: &World<D>) -> Result<(), ExportError> {
-        self.latest = Some(world.state().tick);
-        let add =
-            |file: &mut Export| file.add(Frame::of(world)).map_err(ExportError::at(&file.path));
+    fn add<const D: usize>(&mut self, frame: Frame<D>) -> Result<(), ExportError> {
+        self.latest = Some(frame.tick);
+        let add = |file: &mut Export| file.add(frame).map_err(ExportError::at(&file.path));
         self.files.iter_mut().try_for_each(add)
     }
 
-    fn finish<const D: usize>(mut self, world: &World<D>) -> Result<(), ExportError> {
-        if self.latest != Some(world.state().tick) {
-            self.add(world)?;
+    /// Writes the files, with this as the last frame.
+    pub fn save_frame<const D: usize>(mut self, last: Frame<D>) -> Result<(), ExportError> {
+        if self.latest != Some(last.tick) {
+            self.add(last)?;
         }
-        let draft =
-            |file: &mut Export| file.draft(Frame::of(world)).map_err(ExportError::at(&file.path));
+        let draft = |file: &mut Export| file.draft(last).map_err(ExportError::at(&file.path));
         let drafts = self.files.iter_mut().map(draft).collect::<Result<Vec<_>, _>>()?;
         for (file, draft) in self.files.iter().zip(drafts) {
             file.destination.publish(draft).map_err(ExportError::at(&file.path))?;

@@ -50,7 +50,7 @@ impl Npz {
 
     /// Writes the archive. `last` gives the topology, as it has every particle that ever existed.
     pub fn write<const D: usize>(&mut self, last: Frame<D>, file: &File) -> io::Result<()> {
-        let (model, particles) = (last.model, last.model.particle_count());
+        let (cast, particles) = (last.cast, last.positions.len());
         let mut archive = Archive(ManuallyDrop::new(ZipWriter::new(file)));
 
         archive.array("time", &[self.frames], |array| self.copy(Series::Time, D, 1, array))?;
@@ -60,13 +60,13 @@ impl Npz {
             archive.array(name, &shape, |array| self.copy(series, D, particles * D, array))?;
         }
 
-        archive.list("mass", model.mass.iter().copied())?;
-        archive.list("radius", model.radius.iter().copied())?;
-        archive.list("pinned", model.pinned.iter().copied())?;
-        archive.list("object", model.object.iter().map(|&object| i64::from(object)))?;
-        archive.indices("edges", &model.edges)?;
+        archive.list("mass", cast.mass.iter().copied())?;
+        archive.list("radius", cast.radius.iter().copied())?;
+        archive.list("pinned", cast.pinned.iter().copied())?;
+        archive.list("object", cast.object.iter().map(|&object| i64::from(object)))?;
+        archive.indices("edges", cast.edges)?;
         archive.indices("links", &last.passive_links().collect::<Vec<_>>())?;
-        archive.indices("triangles", &model.triangles)?;
+        archive.indices("triangles", cast.triangles)?;
         ManuallyDrop::into_inner(archive.0).finish()?;
         Ok(())
     }

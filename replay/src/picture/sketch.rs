@@ -71,18 +71,17 @@ pub struct Sketch {
 
 impl Sketch {
     pub fn of<const D: usize>(frame: Frame<D>) -> Self {
-        let model = frame.model;
-        let lift = |vector: Vector<D>| Vector(from_fn(|k| if k < D { vector[k] } else { 0.0 }));
+        let cast = frame.cast;
+        let lift = Vector::<D>::resized;
         let ball = |(&center, &radius)| Ball { center: lift(center), radius };
-        let body_of =
-            number_bodies(model.particle_count(), model.links.iter().map(|link| link.ends));
-        let mut bodies = gather_bodies(&body_of, &model.edges, &model.pinned);
-        for &corners in &model.triangles {
+        let body_of = number_bodies(frame.positions.len(), cast.links.iter().map(|link| link.ends));
+        let mut bodies = gather_bodies(&body_of, cast.edges, cast.pinned);
+        for &corners in cast.triangles {
             bodies[body_of[corners[0] as usize]].faces.push(corners);
         }
-        let mut particles: Vec<_> = frame.positions.iter().zip(&model.radius).map(ball).collect();
-        bodies.iter().for_each(|body| body.swell_weights(&mut particles, &model.mass));
-        let is_pin = |&i: &u32| model.pinned[i as usize] && !bodies[body_of[i as usize]].is_wall;
+        let mut particles: Vec<_> = frame.positions.iter().zip(cast.radius).map(ball).collect();
+        bodies.iter().for_each(|body| body.swell_weights(&mut particles, cast.mass));
+        let is_pin = |&i: &u32| cast.pinned[i as usize] && !bodies[body_of[i as usize]].is_wall;
 
         let (mut planes, mut spheres) = (Vec::new(), Vec::new());
         for shape in frame.shapes {

@@ -2,7 +2,9 @@
 
 mod arrays;
 mod commands;
+mod fixtures;
 mod pictures;
+mod recordings;
 mod refusals;
 mod stopping;
 mod support;

@@ -88,25 +88,13 @@ fn ctrl_c_keeps_what_has_run() {
 #[test]
 fn running_out_of_room_leaves_earlier_files_whole() {
     use std::fs;
-    use std::process::Command;
 
     let folder = Folder::with(ROPE);
     fs::write(folder.path("out.npz"), "earlier result").unwrap();
-    // A limit on the size of files stands in for a full disk. The endless run meets it while it
-    // gathers frames, and the other while it writes the archive.
-    let limited =
-        r#"trap '' XFSZ; ulimit -f 1; exec "$0" run scene.toml --export out.npz --duration "$1""#;
+    // The endless run fills it while it gathers frames, and the other while it writes the archive.
     for duration in ["1e9", "0"] {
-        let mut shell = Command::new("sh");
-        shell.current_dir(folder.path("")).args([
-            "-c",
-            limited,
-            env!("CARGO_BIN_EXE_sinew"),
-            duration,
-        ]);
-        let output = shell.output().unwrap();
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(output.status.code(), Some(2), "{message}");
+        let message = folder
+            .on_a_small_disk(1, &format!("run scene.toml --export out.npz --duration {duration}"));
         assert!(message.starts_with("error: cannot export to out.npz"), "{message}");
         assert_eq!(fs::read_to_string(folder.path("out.npz")).unwrap(), "earlier result");
         assert_eq!(folder.files(), ["out.npz", "scene.toml"]);

@@ -83,6 +83,19 @@ impl Folder {
         Printed { out, err }
     }
 
+    /// Runs the program where no file can pass so many blocks, which stands in for a full disk.
+    /// Returns the error that it must end with.
+    #[cfg(unix)]
+    pub fn on_a_small_disk(&self, blocks: u32, arguments: &str) -> String {
+        let script = format!(r#"trap '' XFSZ; ulimit -f {blocks}; exec "$0" {arguments}"#);
+        let mut shell = Command::new("sh");
+        shell.current_dir(self.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_sinew")]);
+        let output = shell.output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{message}");
+        message
+    }
+
     /// Runs the scene to its end under the audit, and returns the summary.
     #[track_caller]
     pub fn run(&self, flags: &str) -> Value {

@@ -8,12 +8,12 @@ use super::section::{self, Section};
 use crate::document::Node;
 use crate::limits::MAX_TIME;
 use crate::schema::{Coordinates, Parameters, ParticleIndex, check};
-use crate::{Context, Fault, SceneError, Schema, parameters};
+use crate::{Context, Fault, Input, SceneError, Schema, parameters};
 
 /// The commands for each tick, by the number of ticks run before it, in the order written.
-pub(crate) type Timetable<const D: usize> = BTreeMap<u64, Vec<Command<D>>>;
+pub(crate) type Timetable = BTreeMap<u64, Vec<Input>>;
 
-type Reader<const D: usize> = fn(&Node, &Schema, &Context) -> Result<Command<D>, Fault>;
+type Reader = fn(&Node, &Schema, &Context) -> Result<Input, Fault>;
 
 parameters! {
     /// The key that every input takes.
@@ -79,6 +79,14 @@ parameters! {
     }
 }
 
+parameters! {
+    /// Changes the scene in mid-run: a material, a force or the solver, but no shape.
+    struct Set {
+        /// `KEY=VALUE`, as in an [override](#overrides).
+        value: String,
+    }
+}
+
 impl Target {
     /// The particle's index in the world.
     fn find(&self, context: &Context) -> Result<u32, Fault> {
@@ -94,20 +102,27 @@ impl Target {
 }
 
 /// Each command's keys, and how to read them.
-pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Reader<D>)> {
-    let grab: Reader<D> = |table, schema, context| {
+pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Reader)> {
+    let grab: Reader = |table, schema, context| {
         let Grab { value, max_force, target } = check::read(table, schema, D)?;
-        Ok(Command::Grab { particle: target.find(context)?, target: value.vector(), max_force })
+        Ok(Input::Command(Command::Grab {
+            particle: target.find(context)?,
+            target: value.vector::<D>().resized(),
+            max_force,
+        }))
     };
-    let release: Reader<D> = |table, schema, context| {
+    let release: Reader = |table, schema, context| {
         let Release { target } = check::read(table, schema, D)?;
-        Ok(Command::Release { particle: target.find(context)? })
+        Ok(Input::Command(Command::Release { particle: target.find(context)? }))
     };
-    let push: Reader<D> = |table, schema, context| {
+    let push: Reader = |table, schema, context| {
         let Push { value, target } = check::read(table, schema, D)?;
-        Ok(Command::Push { particle: target.find(context)?, impulse: value.vector() })
+        Ok(Input::Command(Command::Push {
+            particle: target.find(context)?,
+            impulse: value.vector::<D>().resized(),
+        }))
     };
-    let steer: Reader<D> = |table, schema, context| {
+    let steer: Reader = |table, schema, context| {
         let Steer { value, object } = check::read(table, schema, D)?;
         let member = context.object(&object).map_err(|fault| fault.at("object"))?;
         if !member.steerable {
@@ -115,13 +130,19 @@ pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Read
                 format!("\"{object}\" cannot be steered; name a creature, such as a `roller`");
             return Err(Fault::invalid("object", advice));
         }
-        Ok(Command::Steer { object: member.index, velocity: value.vector() })
+        Ok(Input::Command(Command::Steer {
+            object: member.index,
+            velocity: value.vector::<D>().resized(),
+        }))
     };
-    let gravity: Reader<D> = |table, schema, _| {
+    let gravity: Reader = |table, schema, _| {
         let Gravity { value } = check::read(table, schema, D)?;
-        Ok(Command::SetGravity(value.vector()))
+        Ok(Input::Command(Command::SetGravity(value.vector::<D>().resized())))
     };
+    let set: Reader =
+        |table, schema, _| Ok(Input::Set(check::read::<Set>(table, schema, D)?.value));
     BTreeMap::from([
+        ("set", (Set::schema(), set)),
         ("grab", (Grab::schema(), grab)),
         ("release", (Release::schema(), release)),
         ("push", (Push::schema(), push)),
@@ -130,17 +151,43 @@ pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Read
     ])
 }
 
+/// Tries each `set` in turn with `change`, so that a scene does not run for an hour to a misprint.
+pub(crate) fn rehearse(
+    section: &Section<'_>,
+    rate: f64,
+    mut change: impl FnMut(&str) -> Result<(), SceneError>,
+) -> Result<(), SceneError> {
+    let mut sets = Vec::new();
+    section.each(|table, _| {
+        if let (Some("set"), Some(assignment)) = (table.text("command"), table.text("value")) {
+            sets.push((tick_of(table, rate)?, table, assignment));
+        }
+        Ok(())
+    })?;
+    sets.sort_by_key(|&(tick, ..)| tick);
+    sets.into_iter().try_for_each(|(_, table, assignment)| {
+        change(assignment).map_err(|error| {
+            let fault = Fault::new(error.headline(), "this change cannot be made").at("value");
+            section.scene.blame(table, &fault)
+        })
+    })
+}
+
+fn tick_of(table: &Node, rate: f64) -> Result<u64, Fault> {
+    let Timing { at } = check::read(table, &Timing::schema(), 0)?;
+    Ok((at * rate).round() as u64)
+}
+
 pub(crate) fn read<const D: usize>(
     section: &Section<'_>,
     context: &Context,
-) -> Result<Timetable<D>, SceneError> {
+) -> Result<Timetable, SceneError> {
     let (commands, timing) = (commands::<D>(), Timing::schema());
     let mut timetable = Timetable::new();
     section.each(|table, _| {
         let (schema, reader) = section::choose(table, "command", &commands)?;
         check::known_keys(table, schema.keys().chain(timing.keys()).chain(["command"]))?;
-        let Timing { at } = check::read(table, &timing, D)?;
-        let tick = (at * context.rate()).round() as u64;
+        let tick = tick_of(table, context.rate())?;
         timetable.entry(tick).or_default().push(reader(table, schema, context)?);
         Ok(())
     })?;

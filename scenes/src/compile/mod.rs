@@ -8,41 +8,75 @@ pub(crate) mod section;
 pub(crate) mod settings;
 pub(crate) mod solver;
 
-use sinew_core::{Blueprint, Executor, Refusal, World};
+use sinew_core::{Blueprint, Executor, Mix, Refusal, World};
 
-use self::inputs::Timetable;
 use self::section::Section;
 use self::settings::Named;
 use crate::document::Node;
 use crate::error::Mark;
 use crate::registry::Factories;
 use crate::schema::check;
-use crate::simulation::{AnyWorld, Facts, Inputs};
-use crate::{Context, Registry, Scene, SceneError, Simulation};
+use crate::simulation::{AnyWorld, Facts};
+use crate::{Context, Fault, Registry, Scene, SceneError, Simulation, revisions};
 
 pub(crate) fn start(
     scene: &Scene,
     registry: &Registry,
     executor: Executor,
 ) -> Result<Simulation, SceneError> {
-    Ok(if settings::dimension(scene)? == 2 {
-        let (world, inputs, facts) = compile(scene, &registry.two, executor)?;
-        Simulation::new(AnyWorld::Two(world), Inputs { two: inputs, ..Inputs::default() }, facts)
-    } else {
-        let (world, inputs, facts) = compile(scene, &registry.three, executor)?;
-        Simulation::new(
-            AnyWorld::Three(world),
-            Inputs { three: inputs, ..Inputs::default() },
-            facts,
-        )
-    })
+    let mut trial = None;
+    let simulation = begin(scene, registry, executor)?;
+    inputs::rehearse(&Section::numbered(scene, "input")?, simulation.rate(), |assignment| {
+        let trial = match &mut trial {
+            Some(trial) => trial,
+            None => trial.insert(begin(scene, registry, Executor::serial())?),
+        };
+        trial.change(assignment)
+    })?;
+    Ok(simulation)
 }
 
-fn compile<const D: usize>(
+fn begin(scene: &Scene, registry: &Registry, executor: Executor) -> Result<Simulation, SceneError> {
+    let (world, facts) = match settings::dimension(scene)? {
+        2 => compile(scene, &registry.two, |blueprint, mix| {
+            World::new(blueprint, mix, executor).map(AnyWorld::Two)
+        })?,
+        _ => compile(scene, &registry.three, |blueprint, mix| {
+            World::new(blueprint, mix, executor).map(AnyWorld::Three)
+        })?,
+    };
+    Ok(Simulation::new(world, facts, scene, registry))
+}
+
+/// Gives a running world the materials, forces and solver of a changed scene.
+pub(crate) fn retune(
+    scene: &Scene,
+    registry: &Registry,
+    world: &mut AnyWorld,
+) -> Result<Facts, SceneError> {
+    let ((), facts) = match (settings::dimension(scene)?, world) {
+        (2, AnyWorld::Two(world)) => {
+            compile(scene, &registry.two, |blueprint, mix| world.retune(blueprint, mix))?
+        }
+        (3, AnyWorld::Three(world)) => {
+            compile(scene, &registry.three, |blueprint, mix| world.retune(blueprint, mix))?
+        }
+        _ => {
+            return Err(scene.blame(
+                &scene.root,
+                &Fault::invalid("dimension", "it cannot change during a run"),
+            ));
+        }
+    };
+    Ok(facts)
+}
+
+/// Builds the scene's blueprint and stages, and hands them to `admit`.
+fn compile<const D: usize, T>(
     scene: &Scene,
     factories: &Factories<D>,
-    executor: Executor,
-) -> Result<(World<D>, Timetable<D>, Facts), SceneError> {
+    admit: impl FnOnce(&Blueprint<D>, Mix<D>) -> Result<T, Refusal>,
+) -> Result<(T, Facts), SceneError> {
     let world = settings::world::<D>(scene)?;
     let (solver, mix) = solver::read(scene, factories)?;
     let mut blueprint = Blueprint::default();
@@ -52,12 +86,11 @@ fn compile<const D: usize>(
     blueprint.sleep = solver.sleep;
 
     let mut context = Context::new(solver.rate, blueprint.gravity.length());
-    let mut facts =
-        Facts { duration: world.duration, backend: solver.backend, feeders: Vec::new() };
+    let mut feeders = Vec::new();
     let objects = Section::named(scene, "object")?;
     for built in objects::build_all(&objects, factories, &mut context)? {
         let index = blueprint.objects.len() as u32;
-        facts.feeders.extend(built.particles_per_strand.map(|particles| (index, particles)));
+        feeders.extend(built.particles_per_strand.map(|particles| (index, particles)));
         blueprint.objects.push(built.object);
     }
 
@@ -68,10 +101,14 @@ fn compile<const D: usize>(
         blueprint.forces.push(factory(table, &plugin.schema, &context)?);
         Ok(())
     })?;
-    let inputs = inputs::read(&Section::numbered(scene, "input")?, &context)?;
+    let timetable = inputs::read::<D>(&Section::numbered(scene, "input")?, &context)?;
 
-    let world = World::new(&blueprint, mix, executor);
-    Ok((world.map_err(|refusal| refused(scene, &objects, &refusal))?, inputs, facts))
+    let admitted = admit(&blueprint, mix).map_err(|refusal| refused(scene, &objects, &refusal))?;
+    let revisions = revisions::used(scene, &solver, factories);
+    Ok((
+        admitted,
+        Facts { duration: world.duration, backend: solver.backend, feeders, timetable, revisions },
+    ))
 }
 
 /// Shows where the objects that were not admitted are written.

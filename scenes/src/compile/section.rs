@@ -9,7 +9,7 @@ use crate::{Fault, Scene, SceneError};
 
 /// All the `[[object]]` tables, or all of another such list.
 pub(crate) struct Section<'a> {
-    scene: &'a Scene,
+    pub scene: &'a Scene,
     key: &'static str,
     pub tables: &'a [Node],
     /// Empty if its tables have no names.

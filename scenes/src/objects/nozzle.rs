@@ -4,7 +4,7 @@
 //! one before them. A driven particle yields to nothing, so the nozzle moves them only through
 //! space that it has found clear. Otherwise it stands still.
 
-use sinew_core::{Command, Controller, Controls, Part, Particle, Vector};
+use sinew_core::{Command, Controller, Controls, Model, Part, Particle, Vector};
 
 use super::material::Material;
 
@@ -85,6 +85,12 @@ impl<const D: usize> Controller<D> for Nozzle<D> {
             steer(controls, &Command::Drive { particle, velocity });
         }
         progress.store(memory);
+    }
+
+    fn accepts(&self, model: &Model<D>, memory: &[f64]) -> bool {
+        let Progress { born, recent, .. } = Progress::load(memory);
+        born as usize <= model.particle_count()
+            && recent.iter().all(|&particle| model.pinned.get(particle as usize) == Some(&false))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the scene format through its public API, and the helpers that they share.
 
 mod bad_input;
+mod changes;
 mod emitter;
 mod files;
 mod forces_and_inputs;

@@ -81,24 +81,20 @@ impl<const D: usize> Zone<D> {
         if self.freedom == Freedom::Turning {
             let (mut inertia, mut momentum, mut spread) = (Matrix::ZERO, Vector::ZERO, 0.0);
             for i in members() {
-                let arm = lift(step.positions[i] - centre);
+                let arm = (step.positions[i] - centre).resized::<3>();
                 inertia += Matrix::identity(mass[i] * arm.length_squared());
                 inertia += Matrix::outer(arm, arm * -mass[i]);
-                momentum += arm.cross(lift(drift[i] - velocity)) * mass[i];
+                momentum += arm.cross((drift[i] - velocity).resized::<3>()) * mass[i];
                 spread += mass[i] * arm.length_squared();
             }
             inertia += Matrix::identity(LEAST_INERTIA * spread);
             spin = if spread > 0.0 { inertia.solve(momentum) } else { Vector::ZERO };
         }
         for i in members() {
-            let swing = spin.cross(lift(step.positions[i] - centre));
-            drift[i] = velocity + Vector(std::array::from_fn(|k| swing[k]));
+            let swing = spin.cross((step.positions[i] - centre).resized::<3>());
+            drift[i] = velocity + swing.resized();
         }
     }
-}
-
-fn lift<const D: usize>(vector: Vector<D>) -> Vector<3> {
-    Vector(std::array::from_fn(|k| if k < D { vector[k] } else { 0.0 }))
 }
 
 /// The zones of a substep, each named by its first particle.

@@ -1,6 +1,5 @@
 //! A simulation that is audited after every tick, and read alike in 2D and 3D.
 
-use std::array::from_fn;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -17,10 +16,6 @@ macro_rules! read {
             AnyWorld::Three($world) => $body,
         }
     };
-}
-
-fn lift<const D: usize>(vector: Vector<D>) -> Point {
-    Vector(from_fn(|k| if k < D { vector[k] } else { 0.0 }))
 }
 
 /// A simulation, with the totals of its reports.
@@ -102,15 +97,15 @@ impl Run {
     }
 
     pub fn positions(&self) -> Vec<Point> {
-        read!(self, world => world.state().positions.iter().copied().map(lift).collect())
+        read!(self, world => world.state().positions.iter().copied().map(Vector::resized).collect())
     }
 
     pub fn at(&self, particle: usize) -> Point {
-        read!(self, world => lift(world.state().positions[particle]))
+        read!(self, world => world.state().positions[particle].resized())
     }
 
     pub fn velocity(&self, particle: usize) -> Point {
-        read!(self, world => lift(world.state().velocities[particle]))
+        read!(self, world => world.state().velocities[particle].resized())
     }
 
     pub fn edges(&self) -> Vec<[usize; 2]> {
@@ -122,9 +117,11 @@ impl Run {
         fn lifted<const D: usize>(shape: &Shape<D>) -> Shape<3> {
             match *shape {
                 Shape::Plane { point, normal } => {
-                    Shape::Plane { point: lift(point), normal: lift(normal) }
+                    Shape::Plane { point: point.resized(), normal: normal.resized() }
                 }
-                Shape::Sphere { center, radius } => Shape::Sphere { center: lift(center), radius },
+                Shape::Sphere { center, radius } => {
+                    Shape::Sphere { center: center.resized(), radius }
+                }
                 _ => panic!("the tests do not know this shape"),
             }
         }

@@ -6,9 +6,10 @@
 
 use std::array::from_fn;
 
-use sinew_core::{Command, Controller, Controls, Vector};
+use sinew_core::{Command, Controller, Controls, Model, Vector};
 
 use super::shell::{BARS, CORNERS};
+use crate::limits::MAX_NUMBER;
 
 /// The farthest that the body is hung from the centre, in sizes. The faces are at 0.85.
 const REACH: f64 = 0.7;
@@ -125,6 +126,11 @@ impl<const D: usize> Controller<D> for Gait<D> {
         }
         hang_body(controls, lean.offset * self.size);
         lean.store(memory);
+    }
+
+    fn accepts(&self, _: &Model<D>, memory: &[f64]) -> bool {
+        [0, 2 + 2 * D].contains(&memory.len())
+            && memory.iter().all(|number| number.abs() < MAX_NUMBER)
     }
 }
 

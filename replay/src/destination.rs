@@ -1,4 +1,4 @@
-//! Where an export goes, and how it gets there without ever being half written.
+//! Where a file goes, and how it gets there without ever being half written.
 //!
 //! A file is drafted under a temporary name in its own folder and then renamed into place.
 
@@ -28,7 +28,7 @@ pub fn discard_drafts() -> impl Sized {
 
 /// A file that can be written, with links resolved so that two names for it are equal.
 #[derive(Debug, PartialEq)]
-pub(super) struct Destination {
+pub struct Destination {
     path: PathBuf,
 }
 
@@ -68,6 +68,23 @@ impl Destination {
             draft.as_file().set_permissions(replaced.permissions())?;
         }
         Ok(draft)
+    }
+
+    /// A file to be written little by little, which stays if the program is killed. That is the
+    /// destination itself if it does not exist, and otherwise a draft beside it that can be seen.
+    pub fn stream(&self) -> io::Result<(File, Option<NamedTempFile>)> {
+        let Ok(replaced) = fs::metadata(&self.path) else {
+            return Ok((File::create_new(&self.path)?, None));
+        };
+        let prefix = format!("{}.partial-", self.path.file_stem().unwrap_or_default().display());
+        let draft = Builder::new().prefix(&prefix).suffix(".sinew").tempfile_in(self.folder())?;
+        draft.as_file().set_permissions(replaced.permissions())?;
+        Ok((draft.as_file().try_clone()?, Some(draft)))
+    }
+
+    /// Whether it is the file at `path`.
+    pub fn is(&self, path: &Path) -> bool {
+        fs::canonicalize(path).or_else(|_| resolve_new(path)).is_ok_and(|path| path == self.path)
     }
 
     /// Puts a finished draft in place, in one step.

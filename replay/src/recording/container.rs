@@ -1,0 +1,181 @@
+//! The file: a signature, a version, and then chunks, each compressed and with its own checksums.
+//!
+//! ```text
+//! file:   signature (10)  version (4)  chunk...
+//! chunk:  tag (4)  stored length (4)  plain length (4)  header check (4)  LZ4 block  check (8)
+//! ```
+//!
+//! Numbers are little-endian and checks are XXH3. A header has a check of its own so that a damaged
+//! length is never taken for a file that was cut short. Both checks are seeded with the chunk's
+//! offset, so chunks cannot be dropped or moved unnoticed.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{RecordingError, wire};
+
+/// It is not text, and it shows whether a transfer has changed the line endings.
+const SIGNATURE: &[u8; 10] = b"\x89SINEW\r\n\x1a\n";
+
+/// The version of the format that is written, and the latest that is read.
+pub const VERSION: u32 = 1;
+
+/// Where the first chunk starts.
+pub const START: u64 = 14;
+
+const HEADER: usize = 16;
+
+/// LZ4 cannot pack bytes more tightly than this.
+const BEST_RATIO: usize = 255;
+
+/// What a chunk holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tag {
+    Manifest,
+    Cast,
+    Ticks,
+    Frames,
+    Keyframe,
+    /// Nothing. It shows that the file is whole.
+    End,
+}
+
+const TAGS: [(Tag, &[u8; 4]); 6] = [
+    (Tag::Manifest, b"MANI"),
+    (Tag::Cast, b"CAST"),
+    (Tag::Ticks, b"TICK"),
+    (Tag::Frames, b"VIEW"),
+    (Tag::Keyframe, b"KEYF"),
+    (Tag::End, b"END."),
+];
+
+impl Tag {
+    /// The most plain bytes in such a chunk, after a cast of so many particles and links.
+    fn limit(self, elements: usize) -> usize {
+        match self {
+            Self::Manifest | Self::Cast => wire::MOST_DECODED / 4,
+            _ => elements.saturating_mul(2048).saturating_add(16 << 20).min(wire::MOST_DECODED),
+        }
+    }
+}
+
+/// Writes chunks, each with one call so that a killed program leaves at most one unfinished.
+pub struct Writer<W> {
+    pub out: W,
+    offset: u64,
+    /// The particles and links in the cast so far.
+    pub elements: usize,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(mut out: W) -> io::Result<Self> {
+        out.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
+        Ok(Self { out, offset: START, elements: 0 })
+    }
+
+    pub fn write(&mut self, tag: Tag, contents: &impl Serialize) -> io::Result<()> {
+        let (plain, limit) = (wire::encode(contents), tag.limit(self.elements));
+        if plain.len() > limit {
+            return Err(io::Error::other(format!(
+                "a chunk of it is past the limit of {} MiB",
+                limit >> 20
+            )));
+        }
+        self.write_packed(tag, &lz4_flex::block::compress(&plain), plain.len() as u32)
+    }
+
+    pub fn write_packed(&mut self, tag: Tag, stored: &[u8], plain_length: u32) -> io::Result<()> {
+        let name = TAGS.iter().find(|(known, _)| *known == tag).expect("every tag is listed").1;
+        let mut chunk =
+            [*name, (stored.len() as u32).to_le_bytes(), plain_length.to_le_bytes()].concat();
+        chunk.extend((xxh3_64_with_seed(&chunk, self.offset) as u32).to_le_bytes());
+        chunk.extend_from_slice(stored);
+        chunk.extend(xxh3_64_with_seed(stored, self.offset).to_le_bytes());
+        self.offset += chunk.len() as u64;
+        self.out.write_all(&chunk)
+    }
+}
+
+/// Anything that a recording can be read from.
+pub trait Source: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Source for T {}
+
+pub struct Chunk {
+    pub tag: Tag,
+    pub plain: Vec<u8>,
+    /// Where the next chunk starts.
+    pub end: u64,
+}
+
+pub struct Reader {
+    source: Box<dyn Source>,
+    /// The length of the file when it was opened. It may still be being written.
+    pub length: u64,
+}
+
+impl Reader {
+    /// Checks the signature and the version.
+    pub fn new(mut source: Box<dyn Source>) -> Result<Self, RecordingError> {
+        let (length, mut head) = (source.seek(SeekFrom::End(0))?, Vec::new());
+        source.rewind()?;
+        source.by_ref().take(START).read_to_end(&mut head)?;
+        let Some(version) = head.strip_prefix(SIGNATURE).and_then(<[u8]>::first_chunk) else {
+            return Err(match head {
+                _ if head.is_empty() => RecordingError::NotARecording,
+                _ if head.iter().zip(SIGNATURE).all(|(a, b)| a == b) => RecordingError::CutAtStart,
+                _ if head.starts_with(&SIGNATURE[..6]) => RecordingError::damaged(
+                    6,
+                    "its signature has changed, as it would if it were copied as text",
+                ),
+                _ => RecordingError::NotARecording,
+            });
+        };
+        match u32::from_le_bytes(*version) {
+            VERSION => Ok(Self { source, length }),
+            0 => Err(RecordingError::damaged(START - 4, "there is no version 0")),
+            version => Err(RecordingError::Newer { version }),
+        }
+    }
+
+    /// The chunk at `offset`, after a cast of so many `elements`. `None` if the file ends first.
+    pub fn read(&mut self, offset: u64, elements: usize) -> Result<Option<Chunk>, RecordingError> {
+        let damaged = |cause: &str| RecordingError::damaged(offset, cause);
+        let mut header = [[0; 4]; 4];
+        if self.length - offset < HEADER as u64 {
+            return Ok(None);
+        }
+        self.source.seek(SeekFrom::Start(offset))?;
+        self.source.read_exact(header.as_flattened_mut())?;
+        let [_, stored_length, plain_length, check] = header.map(u32::from_le_bytes);
+        if xxh3_64_with_seed(header[..3].as_flattened(), offset) as u32 != check {
+            return Err(damaged("a chunk's header fails its checksum"));
+        }
+        let known = TAGS.iter().find(|(_, name)| **name == header[0]);
+        let &(tag, _) = known.ok_or_else(|| damaged("a chunk is of no known kind"))?;
+        let (stored_length, plain_length) = (stored_length as usize, plain_length as usize);
+        if plain_length > tag.limit(elements).min(stored_length.saturating_mul(BEST_RATIO))
+            || stored_length > lz4_flex::block::get_maximum_output_size(plain_length)
+        {
+            return Err(damaged("a chunk claims a size past the limit"));
+        }
+        let end = offset + (HEADER + stored_length + 8) as u64;
+        if end > self.length {
+            return Ok(None);
+        }
+
+        let (mut stored, mut check, mut plain) =
+            (vec![0; stored_length], [0; 8], vec![0; plain_length]);
+        self.source.read_exact(&mut stored)?;
+        self.source.read_exact(&mut check)?;
+        if xxh3_64_with_seed(&stored, offset) != u64::from_le_bytes(check) {
+            return Err(damaged("a chunk fails its checksum"));
+        }
+        match lz4_flex::block::decompress_into(&stored, &mut plain) {
+            Ok(length) if length == plain_length => Ok(Some(Chunk { tag, plain, end })),
+            _ => Err(damaged("a chunk does not unpack to the size that it claims")),
+        }
+    }
+}

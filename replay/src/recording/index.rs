@@ -1,0 +1,181 @@
+//! Reads a recording through once, checks all of it, and notes where everything is.
+//!
+//! Checksums show only that a file is as it was written. So every count, index and order is checked
+//! here too, and what reads a chunk later can trust it.
+
+use std::collections::BTreeMap;
+
+use sinew_core::limits::{MAX_OBJECTS, MAX_RATE, WORLD_SIZE};
+use sinew_scenes::{Input, Revisions};
+
+use super::container::{Chunk, Reader, START, Tag};
+use super::roster::Roster;
+use super::wire::v1::{self, Digest, Manifest};
+use super::{RecordingError, digest, view, wire};
+
+/// A chunk, with the first tick in it.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub tick: u64,
+    pub offset: u64,
+}
+
+pub struct Index {
+    pub manifest: Manifest,
+    pub roster: Roster,
+    pub revisions: Revisions,
+    /// What went into each tick that had anything.
+    pub inputs: BTreeMap<u64, Vec<Input>>,
+    pub ticks: Vec<Entry>,
+    pub frames: Vec<Entry>,
+    pub keyframes: Vec<Entry>,
+    pub frame_count: u64,
+    /// The latest view frame's tick, and its counts.
+    pub last_frame: Option<(u64, [u32; 4])>,
+    /// The latest tick, and its digest.
+    last: Option<(u64, Digest)>,
+    /// Whether the file has its last chunk.
+    pub is_whole: bool,
+}
+
+fn require(holds: bool, cause: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(cause.to_owned()) }
+}
+
+impl Index {
+    pub fn scan(reader: &mut Reader) -> Result<Self, RecordingError> {
+        let first = reader.read(START, 0)?.ok_or(RecordingError::CutAtStart)?;
+        let mut index = Self::new(&first).map_err(|cause| RecordingError::damaged(START, cause))?;
+        let mut offset = first.end;
+        while !index.is_whole
+            && let Some(chunk) = reader.read(offset, index.roster.elements())?
+        {
+            index.add(&chunk, offset).map_err(|cause| RecordingError::damaged(offset, cause))?;
+            offset = chunk.end;
+        }
+        if index.is_whole && offset < reader.length {
+            return Err(RecordingError::damaged(offset, "something follows its end"));
+        }
+        if index.last_frame.is_none() { Err(RecordingError::CutAtStart) } else { Ok(index) }
+    }
+
+    /// The last tick and its digest.
+    pub fn last(&self) -> &(u64, Digest) {
+        self.last.as_ref().expect("a view frame comes after its tick, and there is one")
+    }
+
+    fn new(chunk: &Chunk) -> Result<Self, String> {
+        require(chunk.tag == Tag::Manifest, "it does not start with a manifest")?;
+        let manifest: Manifest = wire::decode(&chunk.plain)?;
+        let is_possible = [2, 3].contains(&manifest.dimension)
+            && (1e-6..=MAX_RATE).contains(&manifest.rate)
+            && manifest.names.len() <= MAX_OBJECTS
+            && manifest.obstacles.len() <= manifest.names.len()
+            && manifest
+                .obstacles
+                .iter()
+                .flatten()
+                .all(|radius| (0.0..=WORLD_SIZE).contains(radius));
+        require(is_possible, "its dimension, rate or objects are impossible")?;
+        let (roster, revisions, inputs, ticks, frames, keyframes) = Default::default();
+        let (frame_count, last_frame, last, is_whole) = Default::default();
+        Ok(Self {
+            manifest,
+            roster,
+            revisions,
+            inputs,
+            ticks,
+            frames,
+            keyframes,
+            frame_count,
+            last_frame,
+            last,
+            is_whole,
+        })
+    }
+
+    fn add(&mut self, chunk: &Chunk, offset: u64) -> Result<(), String> {
+        let bytes = &chunk.plain;
+        match chunk.tag {
+            Tag::Manifest => Err("it has a second manifest".to_owned()),
+            Tag::Cast => self.roster.extend(wire::decode(bytes)?, self.manifest.names.len()),
+            Tag::Ticks => self.add_ticks(wire::decode(bytes)?, offset),
+            Tag::Frames => self.add_frames(&wire::decode(bytes)?, offset),
+            Tag::Keyframe => self.add_keyframe(wire::decode(bytes)?, offset),
+            Tag::End => wire::decode(bytes).map(|()| self.is_whole = true),
+        }
+    }
+
+    fn add_ticks(&mut self, chunk: v1::Ticks, offset: u64) -> Result<(), String> {
+        let next = self.last.as_ref().map_or(0, |(tick, _)| tick + 1);
+        require(chunk.first == next && !chunk.ticks.is_empty(), "its ticks are out of order")?;
+        for (name, revision) in chunk.revisions {
+            require(
+                *self.revisions.entry(name).or_insert(revision) == revision,
+                "it mixes revisions",
+            )?;
+        }
+        self.ticks.push(Entry { tick: next, offset });
+        for ((inputs, digest), tick) in chunk.ticks.into_iter().zip(next..) {
+            let is_cast = digest.particles as usize <= self.roster.object.len();
+            require(
+                is_cast && digest::is_well_formed(&digest, chunk.fields.len()),
+                "a digest is impossible",
+            )?;
+            if !inputs.is_empty() {
+                require(tick > 0, "it has inputs before its start")?;
+                self.inputs.insert(tick, inputs.into_iter().map(wire::load_input).collect());
+            }
+            self.last = Some((tick, digest));
+        }
+        Ok(())
+    }
+
+    fn add_frames(&mut self, chunk: &v1::Frames, offset: u64) -> Result<(), String> {
+        for frame in &chunk.frames {
+            let follows = self
+                .last_frame
+                .is_none_or(|(tick, counts)| tick < frame.tick && counts[0] <= frame.counts[0]);
+            let has_run = self.last.as_ref().is_some_and(|(tick, _)| frame.tick <= *tick);
+            require(follows && has_run, "its view frames are out of order")?;
+            require(
+                self.roster.cast(frame.counts).is_some(),
+                "a view frame shows what does not exist",
+            )?;
+            self.last_frame = Some((frame.tick, frame.counts));
+        }
+        self.frame_count += chunk.frames.len() as u64;
+        self.frames.extend(chunk.frames.first().map(|frame| Entry { tick: frame.tick, offset }));
+        view::check(chunk, &self.manifest)
+    }
+
+    fn add_keyframe(&mut self, keyframe: v1::Keyframe, offset: u64) -> Result<(), String> {
+        let (snapshot, _) = wire::load_snapshot(keyframe);
+        let is_new = self.keyframes.last().is_none_or(|entry| entry.tick < snapshot.tick);
+        let Some((tick, expected)) =
+            self.last.as_ref().filter(|(tick, _)| is_new && *tick == snapshot.tick)
+        else {
+            return Err("its keyframes are out of order".to_owned());
+        };
+        let dimension = self.manifest.dimension as usize;
+        let is_table = |field: &sinew_core::Field| {
+            field.width > 0 && field.values.len().is_multiple_of(field.width)
+        };
+        let has_particles = snapshot.fields.get(..2).is_some_and(|fields| {
+            fields.iter().all(|field| {
+                (field.width, field.values.len())
+                    == (dimension, dimension * expected.particles as usize)
+            })
+        });
+        require(
+            has_particles && snapshot.fields.iter().all(is_table),
+            "a keyframe's tables are impossible",
+        )?;
+        require(
+            digest::of(&snapshot, expected.hash) == *expected,
+            "a keyframe does not match its digest",
+        )?;
+        self.keyframes.push(Entry { tick: *tick, offset });
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Recordings: a run in one file, which can be played anywhere and run again to the same bits.
+//!
+//! There are three separate promises. An old recording always decodes. It always plays from its view
+//! frames, with no solver or plugin. And it verifies bit for bit under the same behaviour revisions.
+
+mod compare;
+mod container;
+mod digest;
+mod divergence;
+mod error;
+mod index;
+mod recorder;
+mod rerun;
+mod roster;
+#[cfg(test)]
+mod tests;
+mod view;
+mod wire;
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use container::Reader;
+pub use divergence::Divergence;
+pub use error::RecordingError;
+use index::Index;
+pub use recorder::{Recorder, Spacing};
+use serde::de::DeserializeOwned;
+use sinew_scenes::{Input, Revisions, Scene};
+
+/// A recording that has been checked from end to end. Its keyframes, digests and view frames stay in
+/// the file until they are wanted.
+pub struct Recording {
+    reader: Mutex<Reader>,
+    index: Index,
+}
+
+impl Recording {
+    /// Opens a file. One that was cut short is read up to the cut.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, RecordingError> {
+        if !std::fs::metadata(&path)?.is_file() {
+            return Err(io::Error::other("it is not an ordinary file").into());
+        }
+        Self::read(File::open(path)?)
+    }
+
+    /// Reads from anything that can seek, such as a [`Cursor`](io::Cursor) over bytes in memory.
+    pub fn read(source: impl Read + Seek + Send + 'static) -> Result<Self, RecordingError> {
+        let mut reader = Reader::new(Box::new(source))?;
+        Ok(Self { index: Index::scan(&mut reader)?, reader: Mutex::new(reader) })
+    }
+
+    /// How many ticks it has.
+    pub fn ticks(&self) -> u64 {
+        self.index.last().0
+    }
+
+    /// The hash of the state after the last of them.
+    pub fn hash(&self) -> u64 {
+        self.index.last().1.hash
+    }
+
+    /// Ticks a second.
+    pub fn rate(&self) -> f64 {
+        self.index.manifest.rate
+    }
+
+    /// Whether it was finished, and not cut short.
+    pub fn is_whole(&self) -> bool {
+        self.index.is_whole
+    }
+
+    /// The revisions that it was made under.
+    pub fn revisions(&self) -> &Revisions {
+        &self.index.revisions
+    }
+
+    /// The ticks that it has the whole state after, in order.
+    pub fn keyframes(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.index.keyframes.iter().map(|entry| entry.tick)
+    }
+
+    /// What went into a tick, counting from 1.
+    pub fn inputs(&self, tick: u64) -> &[Input] {
+        self.index.inputs.get(&tick).map_or(&[], Vec::as_slice)
+    }
+
+    /// The scene, as it was at the start.
+    pub fn scene(&self) -> Result<Scene, RecordingError> {
+        let manifest = &self.index.manifest;
+        let mut scene = Scene::parse(&manifest.label, &manifest.text)?;
+        manifest.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
+        Ok(scene)
+    }
+
+    pub(crate) fn contents(&self) -> Contents<'_> {
+        let Index { manifest, inputs, frame_count, .. } = &self.index;
+        Contents {
+            format: container::VERSION,
+            program: &manifest.program,
+            scene: &manifest.label,
+            dimension: manifest.dimension,
+            objects: manifest.names.len(),
+            particles: self.index.last().1.particles,
+            inputs: inputs.values().map(Vec::len).sum(),
+            frames: *frame_count,
+        }
+    }
+
+    /// Reads again a chunk that the index has.
+    fn chunk<T: DeserializeOwned>(&self, offset: u64) -> Result<T, RecordingError> {
+        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let chunk =
+            reader.read(offset, self.index.roster.elements())?.ok_or(RecordingError::CutAtStart)?;
+        wire::decode(&chunk.plain).map_err(|cause| RecordingError::damaged(offset, cause))
+    }
+}
+
+/// What there is to say about a recording besides its public figures.
+pub(crate) struct Contents<'a> {
+    pub format: u32,
+    pub program: &'a str,
+    pub scene: &'a str,
+    pub dimension: u32,
+    pub objects: usize,
+    pub particles: u32,
+    pub inputs: usize,
+    pub frames: u64,
+}

@@ -1,0 +1,283 @@
+//! Writes a recording as a simulation runs, and keeps no more than a second or so of it in memory.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use sinew_core::{Shape, Snapshot, World};
+use sinew_scenes::{AnyWorld, Revisions, Simulation};
+
+use super::container::{Tag, Writer};
+use super::view::{self, Encoder};
+use super::wire::v1::{self, Digest};
+use super::{Recording, RecordingError, digest, roster, wire};
+use crate::export::Cadence;
+use crate::frame::{Cast, Frame};
+
+/// Most ticks in a chunk.
+const CHUNK_TICKS: usize = 60;
+
+/// Most numbers of view frames in a chunk, unless one frame has more.
+const CHUNK_NUMBERS: usize = 1 << 20;
+
+/// The longest that a finished tick waits to be written, unless the next takes longer. The clock
+/// decides only where chunks end, never what is in a tick.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// How often a recording stores more than a digest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spacing {
+    /// Simulated seconds from one keyframe to the next. Seeking runs at most this long.
+    pub keyframe_interval: f64,
+    /// View frames for each simulated second.
+    pub frame_rate: f64,
+}
+
+impl Default for Spacing {
+    fn default() -> Self {
+        Self { keyframe_interval: 4.0, frame_rate: 30.0 }
+    }
+}
+
+/// Records a simulation, tick by tick.
+///
+/// ```
+/// use std::io::Cursor;
+///
+/// use sinew_core::Executor;
+/// use sinew_replay::{Recorder, Recording, Spacing};
+/// use sinew_scenes::{Registry, Scene};
+///
+/// let registry = Registry::standard();
+/// let mut simulation = Scene::open("rope-drop")?.start(&registry, Executor::serial())?;
+/// let mut recorder = Recorder::new(Vec::new(), &simulation, Spacing::default())?;
+/// for _ in 0..10 {
+///     simulation.step()?;
+///     recorder.record(&simulation)?;
+/// }
+/// let recording = Recording::read(Cursor::new(recorder.finish(&simulation)?))?;
+/// assert_eq!(recording.verify(&registry, Executor::serial(), 0)?, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Recorder<W: Write> {
+    writer: Writer<W>,
+    keyframe_ticks: u64,
+    cadence: Cadence,
+    /// The counts of the cast that has been written.
+    counts: [u32; 4],
+    /// What is waiting to be written.
+    ticks: v1::Ticks,
+    revisions: Revisions,
+    frames: Encoder,
+    written_at: Instant,
+    /// The latest tick, with its state's hash and the number of changes to the scene by then.
+    latest: (u64, u64, usize),
+    /// The ticks of the latest view frame and the latest keyframe.
+    framed: Option<u64>,
+    keyed: Option<u64>,
+}
+
+fn identify(simulation: &Simulation) -> (u64, u64, usize) {
+    (simulation.tick(), simulation.hash(), simulation.changes().len())
+}
+
+impl<W: Write> Recorder<W> {
+    /// Starts a recording of a simulation that has not run or been changed.
+    pub fn new(out: W, simulation: &Simulation, spacing: Spacing) -> io::Result<Self> {
+        if simulation.tick() > 0 || simulation.changes().len() > 0 {
+            return Err(io::Error::other("a new recording must start with its simulation"));
+        }
+        let mut recorder = Self::begin(out, simulation, &manifest(simulation), spacing)?;
+        recorder.add(simulation)?;
+        Ok(recorder)
+    }
+
+    /// Starts with a copy of `recording` up to the tick of `simulation`, which has come straight from
+    /// [`Recording::seek`]. The run may then go another way.
+    pub fn resume(
+        out: W,
+        recording: &Recording,
+        simulation: &Simulation,
+        spacing: Spacing,
+    ) -> Result<Self, RecordingError> {
+        let (index, last) = (&recording.index, simulation.tick());
+        recording.require_repeated(simulation)?;
+        let mut recorder = Self::begin(out, simulation, &index.manifest, spacing)?;
+        let lists = [
+            (Tag::Ticks, &index.ticks),
+            (Tag::Frames, &index.frames),
+            (Tag::Keyframe, &index.keyframes),
+        ];
+        let entries =
+            lists.into_iter().flat_map(|(tag, list)| list.iter().map(move |entry| (tag, entry)));
+        let mut entries = Vec::from_iter(entries.filter(|(_, entry)| entry.tick <= last));
+        entries.sort_by_key(|(_, entry)| entry.offset);
+        for (tag, entry) in entries {
+            if tag == Tag::Ticks {
+                let mut chunk: v1::Ticks = recording.chunk(entry.offset)?;
+                chunk.ticks.truncate((last - chunk.first + 1) as usize);
+                recorder.writer.write(tag, &chunk)?;
+            } else if tag == Tag::Frames {
+                let mut chunk: v1::Frames = recording.chunk(entry.offset)?;
+                chunk.frames.retain(|frame| frame.tick <= last);
+                recorder.framed = chunk.frames.last().map(|frame| frame.tick);
+                recorder.writer.write(tag, &chunk)?;
+            } else {
+                recorder.keyed = Some(entry.tick);
+                recorder.writer.write(tag, &recording.chunk::<v1::Keyframe>(entry.offset)?)?;
+            }
+        }
+        recorder.ticks.first = last + 1;
+        recorder.flush(simulation)?;
+        Ok(recorder)
+    }
+
+    fn begin(
+        out: W,
+        simulation: &Simulation,
+        manifest: &v1::Manifest,
+        spacing: Spacing,
+    ) -> io::Result<Self> {
+        if !(spacing.keyframe_interval > 0.0 && spacing.frame_rate > 0.0) {
+            return Err(io::Error::other(
+                "the keyframe interval and the frame rate must be above 0",
+            ));
+        }
+        let surfaces = match simulation.world() {
+            AnyWorld::Two(world) => &world.model().surfaces,
+            AnyWorld::Three(world) => &world.model().surfaces,
+        };
+        let mut recorder = Self {
+            writer: Writer::new(out)?,
+            keyframe_ticks: ((spacing.keyframe_interval * simulation.rate()).round() as u64).max(1),
+            cadence: Cadence::new(simulation.rate(), Some(spacing.frame_rate)),
+            counts: [0; 4],
+            ticks: v1::Ticks::default(),
+            revisions: Revisions::new(),
+            frames: Encoder::new(view::grid(surfaces.iter().map(|surface| surface.radius))),
+            written_at: Instant::now(),
+            latest: identify(simulation),
+            framed: None,
+            keyed: None,
+        };
+        recorder.writer.write(Tag::Manifest, manifest)?;
+        recorder.flush(simulation)?;
+        Ok(recorder)
+    }
+
+    /// Records the tick that has just run, even if it blew up. None may be left out.
+    pub fn record(&mut self, simulation: &Simulation) -> io::Result<()> {
+        if simulation.tick() != self.latest.0 + 1 {
+            let (tick, next) = (simulation.tick(), self.latest.0 + 1);
+            return Err(io::Error::other(format!("tick {next} must be recorded next, not {tick}")));
+        }
+        self.add(simulation)
+    }
+
+    /// Ends the recording with a view frame and a keyframe of `simulation`, if it has not been run or
+    /// changed since it was last recorded. A recorder that is only dropped leaves a recording that
+    /// is cut short.
+    pub fn finish(mut self, simulation: &Simulation) -> io::Result<W> {
+        let (is_recorded, tick) = (identify(simulation) == self.latest, Some(simulation.tick()));
+        if is_recorded && self.framed != tick {
+            self.frame(simulation);
+        }
+        self.flush(simulation)?;
+        if is_recorded && self.keyed != tick {
+            self.keyframe(simulation, simulation.snapshot())?;
+        }
+        self.writer.write(Tag::End, &())?;
+        self.writer.out.flush()?;
+        Ok(self.writer.out)
+    }
+
+    fn add(&mut self, simulation: &Simulation) -> io::Result<()> {
+        self.latest = identify(simulation);
+        let (snapshot, (tick, hash, _)) = (simulation.snapshot(), self.latest);
+        let inputs: Option<Vec<_>> = simulation.inputs().iter().map(wire::store_input).collect();
+        let inputs = inputs
+            .ok_or_else(|| io::Error::other("a command is of a kind that cannot be recorded"))?;
+        let digest: Digest = digest::of(&snapshot, hash);
+        if self.ticks.ticks.is_empty() {
+            self.ticks.fields = snapshot.fields.iter().map(|field| field.name.clone()).collect();
+        }
+        if self.ticks.ticks.is_empty() || !inputs.is_empty() {
+            self.revisions.extend(simulation.revisions().clone());
+        }
+        self.ticks.ticks.push((inputs, digest));
+        if self.cadence.includes(tick) {
+            self.frame(simulation);
+        }
+        let is_key = self.keyed.is_none_or(|keyed| tick - keyed >= self.keyframe_ticks);
+        let is_full = self.ticks.ticks.len() >= CHUNK_TICKS || self.frames.size() >= CHUNK_NUMBERS;
+        if is_key || is_full || self.written_at.elapsed() >= PATIENCE {
+            self.flush(simulation)?;
+        }
+        if is_key { self.keyframe(simulation, snapshot) } else { Ok(()) }
+    }
+
+    fn frame(&mut self, simulation: &Simulation) {
+        self.framed = Some(simulation.tick());
+        match simulation.world() {
+            AnyWorld::Two(world) => self.frames.add(Frame::of(world)),
+            AnyWorld::Three(world) => self.frames.add(Frame::of(world)),
+        }
+    }
+
+    fn keyframe(&mut self, simulation: &Simulation, snapshot: Snapshot) -> io::Result<()> {
+        self.keyed = Some(snapshot.tick);
+        let changes = simulation.changes().map(str::to_owned).collect();
+        self.writer.write(Tag::Keyframe, &wire::store_snapshot(snapshot, changes))?;
+        self.writer.out.flush()
+    }
+
+    /// Writes all that is waiting, each chunk after those that it refers to.
+    fn flush(&mut self, simulation: &Simulation) -> io::Result<()> {
+        let cast = Cast::in_world(simulation.world());
+        if cast.counts() != self.counts {
+            self.writer.write(Tag::Cast, &roster::beyond(cast, self.counts))?;
+            (self.counts, self.writer.elements) =
+                (cast.counts(), cast.mass.len() + cast.links.len());
+        }
+        if !self.ticks.ticks.is_empty() {
+            self.ticks.revisions = std::mem::take(&mut self.revisions).into_iter().collect();
+            self.writer.write(Tag::Ticks, &self.ticks)?;
+            self.ticks = v1::Ticks { first: self.latest.0 + 1, ..v1::Ticks::default() };
+        }
+        if let Some(frames) = self.frames.take() {
+            self.writer.write(Tag::Frames, &frames)?;
+        }
+        self.written_at = Instant::now();
+        self.writer.out.flush()
+    }
+}
+
+fn manifest(simulation: &Simulation) -> v1::Manifest {
+    fn objects<const D: usize>(world: &World<D>) -> (u32, Vec<String>, Vec<Option<f64>>) {
+        let radius = |shape: &Shape<D>| {
+            if let Shape::Sphere { radius, .. } = *shape { Some(radius) } else { None }
+        };
+        (D as u32, world.model().names.clone(), world.state().shapes.iter().map(radius).collect())
+    }
+    let (dimension, names, obstacles) = match simulation.world() {
+        AnyWorld::Two(world) => objects(world),
+        AnyWorld::Three(world) => objects(world),
+    };
+    let scene = simulation.scene();
+    v1::Manifest {
+        program: env!("CARGO_PKG_VERSION").to_owned(),
+        // Where it was on its maker's disk is nobody else's business.
+        label: Path::new(scene.label())
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        text: scene.text().to_owned(),
+        overrides: scene.overrides().map(str::to_owned).collect(),
+        dimension,
+        rate: simulation.rate(),
+        names,
+        obstacles,
+    }
+}

@@ -1,0 +1,127 @@
+//! Runs a recording again, from its start or from a keyframe.
+
+use std::rc::Rc;
+
+use sinew_core::{Executor, Snapshot};
+use sinew_scenes::{Registry, Simulation};
+
+use super::index::Entry;
+use super::wire::v1::{self, Digest};
+use super::{Recording, RecordingError, wire};
+use crate::frame::Census;
+
+/// A tick's digest, with the names of its fields.
+pub struct Stamp {
+    pub tick: u64,
+    pub digest: Digest,
+    pub fields: Rc<[String]>,
+}
+
+impl Recording {
+    /// Checks that `registry` has every revision that the recording was made under.
+    pub fn check_revisions(&self, registry: &Registry) -> Result<(), RecordingError> {
+        let ours = registry.revisions();
+        let difference = |(name, &theirs): (&String, &u32)| match ours.get(name) {
+            Some(&ours) if ours == theirs => None,
+            Some(ours) => Some(format!("{name} {theirs}, where this program has {ours}")),
+            None => Some(format!("{name} {theirs}, which this program does not have")),
+        };
+        let differences = Vec::from_iter(self.revisions().iter().filter_map(difference));
+        if differences.is_empty() {
+            Ok(())
+        } else {
+            Err(RecordingError::OtherRevisions(differences.join("; ")))
+        }
+    }
+
+    /// The simulation as it was after `tick`, run there from the keyframe before. It can go on from
+    /// there with any input.
+    pub fn seek(
+        &self,
+        tick: u64,
+        registry: &Registry,
+        executor: Executor,
+    ) -> Result<Simulation, RecordingError> {
+        let mut simulation = self.start_before(tick, registry, executor)?;
+        while simulation.tick() < tick {
+            self.advance(&mut simulation);
+        }
+        self.require_repeated(&simulation)?;
+        Ok(simulation)
+    }
+
+    /// Runs the next tick with its recorded inputs. If that blows up, so did the one recorded, or
+    /// their digests will differ.
+    pub(crate) fn advance(&self, simulation: &mut Simulation) {
+        let _ = simulation.replay(self.inputs(simulation.tick() + 1));
+    }
+
+    /// The simulation at the last keyframe that is not after `tick`. Tick 0 is built from the scene,
+    /// so that building it is checked too.
+    pub(crate) fn start_before(
+        &self,
+        tick: u64,
+        registry: &Registry,
+        executor: Executor,
+    ) -> Result<Simulation, RecordingError> {
+        if tick > self.ticks() {
+            return Err(RecordingError::NoSuchTick { tick, last: self.ticks() });
+        }
+        self.check_revisions(registry)?;
+        let simulation = self.scene()?.start(registry, executor)?;
+        if Census::of(simulation.world()).dimension != self.index.manifest.dimension as usize {
+            return Err(RecordingError::damaged(
+                super::container::START,
+                "its scene has another dimension",
+            ));
+        }
+        match self.index.keyframes.iter().rfind(|entry| (1..=tick).contains(&entry.tick)) {
+            Some(entry) => self.restore(simulation, entry),
+            None => Ok(simulation),
+        }
+    }
+
+    pub(super) fn restore(
+        &self,
+        simulation: Simulation,
+        entry: &Entry,
+    ) -> Result<Simulation, RecordingError> {
+        let (snapshot, changes) = wire::load_snapshot(self.chunk(entry.offset)?);
+        simulation.restore(&changes, &snapshot).map_err(|error| {
+            let cause =
+                format!("the keyframe of tick {} is impossible: {}", entry.tick, error.headline());
+            RecordingError::damaged(entry.offset, cause)
+        })
+    }
+
+    pub(super) fn snapshot(&self, entry: &Entry) -> Result<Snapshot, RecordingError> {
+        Ok(wire::load_snapshot(self.chunk(entry.offset)?).0)
+    }
+
+    /// Checks that a simulation has the hash that was recorded for its tick.
+    pub(super) fn require_repeated(&self, simulation: &Simulation) -> Result<(), RecordingError> {
+        let tick = simulation.tick();
+        match self.stamps(tick).next().transpose()? {
+            Some(stamp) if stamp.digest.hash == simulation.hash() => Ok(()),
+            Some(_) => Err(RecordingError::NotRepeated(tick)),
+            None => Err(RecordingError::NoSuchTick { tick, last: self.ticks() }),
+        }
+    }
+
+    /// The digest of each tick from `first` on.
+    pub(crate) fn stamps(&self, first: u64) -> impl Iterator<Item = Result<Stamp, RecordingError>> {
+        let entries = &self.index.ticks;
+        let from = entries.partition_point(|entry| entry.tick <= first).saturating_sub(1);
+        entries[from..].iter().flat_map(move |entry| match self.chunk::<v1::Ticks>(entry.offset) {
+            Ok(chunk) => {
+                let fields: Rc<[String]> = chunk.fields.into();
+                let wanted =
+                    chunk.ticks.into_iter().zip(chunk.first..).filter(|&(_, tick)| tick >= first);
+                wanted
+                    .map(|((_, digest), tick)| Ok(Stamp { tick, digest, fields: fields.clone() }))
+                    .collect()
+            }
+            Err(error) => vec![Err(error)],
+        })
+    }
+}

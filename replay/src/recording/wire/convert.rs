@@ -1,0 +1,119 @@
+//! Between the program's own types, which may change, and those on the wire, which may not.
+
+use sinew_core::{Bend, Command, Field, Link, Part, Particle, Snapshot, Subject, Vector};
+use sinew_scenes::Input;
+
+use super::v1;
+
+/// `None` for an input that the format has no place for.
+pub fn store_input(input: &Input) -> Option<v1::Input> {
+    let command = match input {
+        Input::Set(assignment) => return Some(v1::Input::Set(assignment.clone())),
+        Input::Command(command) => command,
+        _ => return None,
+    };
+    Some(match *command {
+        Command::Spawn { object, ref part } => {
+            let particle = |p: &Particle<3>| (p.position.0, p.velocity.0, p.mass, p.pinned);
+            let link =
+                |l: &Link| (l.ends, [l.rest, l.stiffness, l.damping, l.max_strain], l.collide);
+            v1::Input::Spawn {
+                object,
+                particles: part.particles.iter().map(particle).collect(),
+                links: part.links.iter().map(link).collect(),
+                bends: part
+                    .bends
+                    .iter()
+                    .map(|bend| (bend.particles, bend.stiffness, bend.damping))
+                    .collect(),
+                triangles: part.triangles.clone(),
+            }
+        }
+        Command::Drive { particle, velocity } => {
+            v1::Input::Drive { particle, velocity: velocity.0 }
+        }
+        Command::Grab { particle, target, max_force } => {
+            v1::Input::Grab { particle, target: target.0, max_force }
+        }
+        Command::Release { particle } => v1::Input::Release { particle },
+        Command::Push { particle, impulse } => v1::Input::Push { particle, impulse: impulse.0 },
+        Command::SetRestLength { link, length } => v1::Input::SetRestLength { link, length },
+        Command::Steer { object, velocity } => v1::Input::Steer { object, velocity: velocity.0 },
+        Command::SetGravity(gravity) => v1::Input::SetGravity(gravity.0),
+        _ => return None,
+    })
+}
+
+pub fn load_input(input: v1::Input) -> Input {
+    Input::Command(match input {
+        v1::Input::Set(assignment) => return Input::Set(assignment),
+        v1::Input::Spawn { object, particles, links, bends, triangles } => {
+            let mut part = Part::default();
+            for (position, velocity, mass, pinned) in particles {
+                let mut particle = Particle::free(Vector(position), mass);
+                (particle.velocity, particle.pinned) = (Vector(velocity), pinned);
+                part.particles.push(particle);
+            }
+            for (ends, [rest, stiffness, damping, max_strain], collide) in links {
+                let mut link = Link::spring(ends, rest, stiffness);
+                (link.damping, link.max_strain, link.collide) = (damping, max_strain, collide);
+                part.links.push(link);
+            }
+            part.bends
+                .extend(bends.into_iter().map(|(particles, k, c)| Bend::new(particles, k, c)));
+            part.triangles = triangles;
+            Command::Spawn { object, part }
+        }
+        v1::Input::Drive { particle, velocity } => {
+            Command::Drive { particle, velocity: Vector(velocity) }
+        }
+        v1::Input::Grab { particle, target, max_force } => {
+            Command::Grab { particle, target: Vector(target), max_force }
+        }
+        v1::Input::Release { particle } => Command::Release { particle },
+        v1::Input::Push { particle, impulse } => {
+            Command::Push { particle, impulse: Vector(impulse) }
+        }
+        v1::Input::SetRestLength { link, length } => Command::SetRestLength { link, length },
+        v1::Input::Steer { object, velocity } => {
+            Command::Steer { object, velocity: Vector(velocity) }
+        }
+        v1::Input::SetGravity(gravity) => Command::SetGravity(Vector(gravity)),
+    })
+}
+
+pub fn store_snapshot(snapshot: Snapshot, changes: Vec<String>) -> v1::Keyframe {
+    let field = |Field { name, subject, width, values, .. }| {
+        let subject = match subject {
+            Subject::EachParticle => v1::Subject::EachParticle,
+            Subject::EachLink => v1::Subject::EachLink,
+            Subject::Particle => v1::Subject::Particle,
+            Subject::Object => v1::Subject::Object,
+            Subject::World => v1::Subject::World,
+        };
+        v1::Field { name, subject, width: width as u32, values }
+    };
+    v1::Keyframe {
+        tick: snapshot.tick,
+        changes,
+        fields: snapshot.fields.into_iter().map(field).collect(),
+    }
+}
+
+/// The snapshot, and the changes made to the scene before it.
+pub fn load_snapshot(keyframe: v1::Keyframe) -> (Snapshot, Vec<String>) {
+    let field = |v1::Field { name, subject, width, values }| {
+        let subject = match subject {
+            v1::Subject::EachParticle => Subject::EachParticle,
+            v1::Subject::EachLink => Subject::EachLink,
+            v1::Subject::Particle => Subject::Particle,
+            v1::Subject::Object => Subject::Object,
+            v1::Subject::World => Subject::World,
+        };
+        Field::new(&name, subject, width as usize, values)
+    };
+    (
+        Snapshot::new(keyframe.tick, keyframe.fields.into_iter().map(field).collect()),
+        keyframe.changes,
+    )
+}

@@ -1,0 +1,29 @@
+//! The bytes of a chunk's contents. This is the only module that knows of bincode.
+
+mod convert;
+pub mod v1;
+
+use bincode::config::{self, Config};
+pub use convert::{load_input, load_snapshot, store_input, store_snapshot};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// The most that decoding a chunk may ask for, in bytes. Nine bytes could otherwise ask for a terabyte.
+pub const MOST_DECODED: usize = 1 << 30;
+
+fn configuration() -> impl Config {
+    config::standard().with_limit::<MOST_DECODED>()
+}
+
+pub fn encode(contents: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(contents, configuration())
+        .expect("every wire type has a known length")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    match bincode::serde::decode_from_slice(bytes, configuration()) {
+        Ok((contents, length)) if length == bytes.len() => Ok(contents),
+        Ok(_) => Err("it has bytes to spare".to_owned()),
+        Err(error) => Err(format!("it cannot be decoded ({error})")),
+    }
+}
