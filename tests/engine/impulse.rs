@@ -143,23 +143,24 @@ fn penalty_leaves_a_parting_pair_alone_and_eases_a_still_one_apart() {
 /// As it folds, points slide from edges that are their kin to ones that are not, deep inside them.
 #[test]
 fn a_thick_hoop_that_folds_on_itself_is_not_fired_apart() {
-    for x in [0.05, 0.1, 0.15] {
-        let points =
-            list((0..11).map(|i| xy(x, 2.0) + heading(360.0 * f64::from(i) / 11.0) * 0.24));
+    let round = |count: u32, centre| {
+        list((0..count).map(|i| heading(360.0 * f64::from(i) / f64::from(count)) * 0.24 + centre))
+    };
+    let sides = "{ ends = [0, 1] }, { ends = [1, 2] }, { ends = [2, 3] }, { ends = [3, 0] }";
+    let rods = format!("rods = [{sides}, {{ ends = [0, 2], collide = false }}]");
+    let frame = format!("points = {}; {rods}; mass = 0.005", round(4, xy(0.0, 0.3)));
+    for x in [0.06, 0.08, 0.1, 0.12] {
+        let hoop = format!("points = {}; closed = true; density = 6", round(11, xy(x, 2.4)));
         let mut run = impulse(Draft::new(2).ground(""), "rate = 1500; substeps = 1")
-            .object(
-                "strand",
-                "hoop",
-                &format!("points = {points}; closed = true; density = 6; radius = 0.05"),
-            )
-            .object("sphere", "stone", "center = (0, 0); radius = 0.1")
+            .object("network", "frame", &format!("{frame}; radius = 0.013"))
+            .object("strand", "hoop", &format!("{hoop}; radius = 0.05"))
             .start();
         let energies = run.trace(1.2, |run| run.energy());
         assert_below(
             greatest(energies.windows(2).map(|pair| pair[1] - pair[0])),
             0.04 * energies[0],
         );
-        assert_below(run.top(), 0.7);
+        assert_below(run.top(), 1.0);
     }
 }
 
