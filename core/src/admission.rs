@@ -3,13 +3,18 @@
 //! The gate's proof starts from a safe state, and this is where that comes from. It tests whole
 //! edges against each other, since two long ones can cross with every endpoint far away.
 
+use std::collections::BTreeSet;
+
 use crate::gate::END_MARGIN;
 use crate::geometry::{Bounds, Tree};
 use crate::limits::{MIN_LENGTH, WORLD_SIZE};
 use crate::model::Size;
 use crate::model::validate::in_world;
 use crate::pair::MIN_FLOOR;
-use crate::{Model, Motion, Pair, Placement, Refusal};
+use crate::{Blueprint, Model, Motion, Pair, Placement, Refusal, State};
+
+/// Most crossings that are listed for a blueprint. A heap of objects has them by the million.
+const MOST_CROSSINGS: usize = 100;
 
 /// How things come into a world.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,9 +33,48 @@ pub(crate) fn admit<const D: usize>(
     at: Placement<'_, D>,
     entry: Entry,
 ) -> Result<(), Refusal> {
+    let margin = if entry == Entry::Restored { 0.0 } else { END_MARGIN };
+    screen(model, at, entry, &mut |pair| check(model, at, pair, margin))
+}
+
+impl<const D: usize> Blueprint<D> {
+    /// A refusal for each two objects that start crossed, up to 100, where a world gives only the
+    /// first. If an object is unfit in itself, that is the only one.
+    pub fn crossings(&self) -> Vec<Refusal> {
+        let model = match Model::new(self) {
+            Ok(model) => model,
+            Err(refusal) => return vec![refusal],
+        };
+        let (state, mut found, mut known) =
+            (State::starting(&model, self), Vec::new(), BTreeSet::new());
+        let outcome = screen(&model, state.placement(), Entry::Built, &mut |pair| {
+            let mut objects = model.objects(pair);
+            objects.sort_unstable();
+            if !known.contains(&objects)
+                && let Err(refusal) = check(&model, state.placement(), pair, END_MARGIN)
+            {
+                known.insert(objects);
+                if known.len() == MOST_CROSSINGS {
+                    return Err(refusal);
+                }
+                found.push(refusal);
+            }
+            Ok(())
+        });
+        found.extend(outcome.err());
+        found
+    }
+}
+
+/// Shows `check` each pair that what enters may be too close in, until it refuses one.
+fn screen<const D: usize>(
+    model: &Model<D>,
+    at: Placement<'_, D>,
+    entry: Entry,
+    check: &mut dyn FnMut(Pair) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
     let known = if let Entry::Spawned(size) = entry { Some(size) } else { None };
     let (size, is_fresh) = (known.unwrap_or_default(), entry != Entry::Restored);
-    let check = |pair: Pair| check(model, at, pair, if is_fresh { END_MARGIN } else { 0.0 });
     let name = |node: u32| &model.names[model.object_of(node) as usize];
     let refuse = |node: u32, cause: String| {
         Err(Refusal::new(&[model.object_of(node)], format!("\"{}\": {cause}", name(node))))
@@ -122,5 +166,6 @@ fn check<const D: usize>(
     };
     let place = at.at(a).lerp(at.at(b), closest.along[0]) - closest.normal * at.solid(a);
     let message = format!("{who} at {place}; they must start more than {floor:.2e} m apart");
-    Err(Refusal::new(&objects[..1 + usize::from(first != second)], message))
+    let refusal = Refusal::new(&objects[..1 + usize::from(first != second)], message);
+    Err(Refusal { place: Some(place.resized().0), ..refusal })
 }

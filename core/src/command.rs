@@ -1,6 +1,6 @@
 //! Every change to a running world. Live runs and replays send the same commands.
 
-use crate::{Part, Particle, Vector};
+use crate::{Part, Vector};
 
 /// A change in world space, applied at the start of a tick. Particles go by their world index.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,19 +66,7 @@ impl<const D: usize> Command<D> {
     /// The same in `E` dimensions: z is dropped, or is 0.
     pub fn resized<const E: usize>(&self) -> Command<E> {
         match *self {
-            Self::Spawn { object, ref part } => {
-                let resized =
-                    |&Particle { position, velocity, mass, pinned }: &Particle<D>| Particle {
-                        position: position.resized(),
-                        velocity: velocity.resized(),
-                        mass,
-                        pinned,
-                    };
-                let (links, bends, triangles) =
-                    (part.links.clone(), part.bends.clone(), part.triangles.clone());
-                let particles = part.particles.iter().map(resized).collect();
-                Command::Spawn { object, part: Part { particles, links, bends, triangles } }
-            }
+            Self::Spawn { object, ref part } => Command::Spawn { object, part: part.resized() },
             Self::Drive { particle, velocity } => {
                 Command::Drive { particle, velocity: velocity.resized() }
             }

@@ -11,12 +11,14 @@ pub struct Refusal {
     pub message: String,
     /// The objects at fault, by index, the later one first. Empty for a bad setting.
     pub objects: Vec<u32>,
+    /// Where they cross, if that is the cause. In 2D the last number is 0.
+    pub place: Option<[f64; 3]>,
 }
 
 impl Refusal {
     /// A refusal of these objects, for the reason in `message`.
     pub fn new(objects: &[u32], message: String) -> Self {
-        Self { message, objects: objects.to_vec() }
+        Self { message, objects: objects.to_vec(), place: None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Totals by which a person can judge a state.
 
 use crate::neighbours::Scope;
-use crate::{Executor, Model, Nearby, Pair, State, TOUCH, Topology};
+use crate::{Executor, Model, Nearby, Pair, State, TOUCH, Topology, Vector};
 
 /// Measurements of one state, in SI units. Pinned particles add no energy or momentum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,10 +58,7 @@ impl Figures {
         }
         let note = |least: &mut Option<f64>, pair: Pair| {
             let gap = nearby.motion.start.closest(pair).distance;
-            if least.is_none_or(|least| gap < least)
-                && gap < TOUCH * model.thickness(pair)
-                && !topology.is_kin(pair)
-            {
+            if least.is_none_or(|least| gap < least) && touches(model, topology, pair, gap) {
                 *least = Some(gap);
             }
         };
@@ -69,4 +66,26 @@ impl Figures {
         figures.least_gap = gaps.into_iter().flatten().reduce(f64::min);
         figures
     }
+}
+
+fn touches<const D: usize>(model: &Model<D>, topology: &Topology, pair: Pair, gap: f64) -> bool {
+    gap < TOUCH * model.thickness(pair) && !topology.is_kin(pair)
+}
+
+/// Where each pair that touches does so, on the surface of its first primitive.
+pub(crate) fn contacts<const D: usize>(
+    exec: &Executor,
+    model: &Model<D>,
+    topology: &Topology,
+    nearby: &Nearby<'_, D>,
+) -> Vec<Vector<D>> {
+    let at = nearby.motion.start;
+    let note = |places: &mut Vec<Vector<D>>, pair: Pair| {
+        let ([a, b, ..], closest) = (pair.slots(), at.closest(pair));
+        if touches(model, topology, pair, closest.distance) {
+            let depth = at.solid(a) + model.radius_of(a).min(closest.distance);
+            places.push(at.at(a).lerp(at.at(b), closest.along[0]) - closest.normal * depth);
+        }
+    };
+    nearby.lists.scan(exec, Scope::Between(&|_| true), note).concat()
 }

@@ -54,7 +54,7 @@ pub use pair::Pair;
 pub use snapshot::{Field, Snapshot, Subject};
 pub use stage::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
 pub use state::{ContactForce, State, WarmStart};
-pub use statistics::{Statistic, Statistics};
+pub use statistics::{Mark, Statistic, Statistics};
 pub use substep::{Proposal, Substep, Surroundings};
 pub use topology::Topology;
 pub use vector::Vector;

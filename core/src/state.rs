@@ -2,7 +2,7 @@
 
 use crate::digest::Digest;
 use crate::model::NONE;
-use crate::{Model, Pair, Particle, Placement, Pose, Shape, Vector};
+use crate::{Blueprint, Model, Pair, Particle, Placement, Pose, Shape, Vector};
 
 /// Positions, velocities and all that is carried from one tick to the next.
 #[derive(Clone, Debug, Default)]
@@ -82,6 +82,36 @@ pub struct ContactForce<const D: usize> {
 }
 
 impl<const D: usize> State<D> {
+    /// How `blueprint` starts. The model must have been made from it.
+    pub(crate) fn starting(model: &Model<D>, blueprint: &Blueprint<D>) -> Self {
+        let particles = blueprint.objects.iter().flat_map(|object| &object.part.particles);
+        let mut state = Self {
+            positions: particles.clone().map(|particle| particle.position).collect(),
+            shapes: model.obstacles.iter().map(|obstacle| obstacle.shape).collect(),
+            poses: model.rigs.iter().map(|rig| rig.script.pose_at(0.0)).collect(),
+            memories: vec![Vec::new(); model.controllers.len()],
+            ..Self::default()
+        };
+        for (rig, &pose) in model.rigs.iter().zip(&state.poses) {
+            rig.place(model, pose, &mut state.positions, &mut state.shapes);
+        }
+        state.grow(model, particles);
+        state
+    }
+
+    /// Each particle that is grabbed, in order, with the point that it is pulled to.
+    pub fn grabs(&self) -> impl Iterator<Item = (u32, Vector<D>)> {
+        self.grips.iter().filter_map(|&(particle, grip)| match grip {
+            Grip::Grab { target, .. } => Some((particle, target)),
+            Grip::Drive { .. } => None,
+        })
+    }
+
+    /// Each object that has been steered, in order, with the velocity that it was last given.
+    pub fn steering(&self) -> impl Iterator<Item = (u32, Vector<D>)> {
+        self.steering.iter().copied()
+    }
+
     /// Whether a particle is asleep.
     pub fn is_asleep(&self, particle: usize) -> bool {
         self.rest[particle].island != NONE

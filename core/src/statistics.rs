@@ -1,10 +1,23 @@
 //! What solver stages say about their own work. It is only reported, and never affects a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Named figures over some stretch of a run.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Statistics(BTreeMap<&'static str, Statistic>);
+pub struct Statistics {
+    figures: BTreeMap<&'static str, Statistic>,
+    marks: BTreeSet<(Mark, u32)>,
+}
+
+/// Something that happened to a particle, and that a viewer may show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Mark {
+    /// The gate slowed or stopped it.
+    Held,
+    /// It moved as part of a rigid impact zone.
+    InImpactZone,
+}
 
 /// One figure, of a sort that says how two stretches combine.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,14 +39,25 @@ impl Statistics {
         self.include(name, Statistic::Peak(value));
     }
 
-    /// Takes in the figures of another stretch.
+    /// Notes what happened to some particles.
+    pub fn mark(&mut self, mark: Mark, particles: impl IntoIterator<Item = u32>) {
+        self.marks.extend(particles.into_iter().map(|particle| (mark, particle)));
+    }
+
+    /// The particles that have this mark, in order.
+    pub fn marked(&self, mark: Mark) -> impl Iterator<Item = u32> {
+        self.marks.range((mark, 0)..=(mark, u32::MAX)).map(|&(_, particle)| particle)
+    }
+
+    /// Takes in the figures and marks of another stretch.
     pub fn merge(&mut self, other: &Self) {
         other.iter().for_each(|(name, statistic)| self.include(name, statistic));
+        self.marks.extend(&other.marks);
     }
 
     /// A figure's value, or `None` if no stage gave it.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.0.get(name).map(|statistic| match *statistic {
+        self.figures.get(name).map(|statistic| match *statistic {
             Statistic::Count(times) => times as f64,
             Statistic::Peak(value) => value,
         })
@@ -41,7 +65,7 @@ impl Statistics {
 
     /// The figures, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, Statistic)> {
-        self.0.iter().map(|(&name, &statistic)| (name, statistic))
+        self.figures.iter().map(|(&name, &statistic)| (name, statistic))
     }
 
     fn include(&mut self, name: &'static str, new: Statistic) {
@@ -52,6 +76,6 @@ impl Statistics {
                 _ => new,
             }
         };
-        self.0.entry(name).and_modify(combine).or_insert(new);
+        self.figures.entry(name).and_modify(combine).or_insert(new);
     }
 }

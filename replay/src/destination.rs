@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::{Builder, NamedTempFile};
 
-/// Every draft made so far, for an exit that runs no destructors.
+/// The drafts that may still exist, for an exit that runs no destructors.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -24,6 +24,16 @@ pub fn discard_drafts() -> impl Sized {
         let _ = fs::remove_file(path);
     }
     drafts
+}
+
+/// Has `write` fill a new file, which takes the place of any at `path` only once it is whole and on
+/// the disk. Links are followed, and the permissions are kept.
+pub fn write_file(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    let destination = Destination::check(path)?;
+    let draft = destination.draft()?;
+    write(draft.as_file())?;
+    draft.as_file().sync_all()?;
+    destination.publish(draft)
 }
 
 /// A file that can be written, with links resolved so that two names for it are equal.
@@ -63,6 +73,7 @@ impl Destination {
         let mut drafts = drafts();
         let create = |path: &Path| File::create_new(path);
         let draft = Builder::new().prefix(".sinew-").make_in(self.folder(), create)?;
+        drafts.retain(|earlier| earlier.exists());
         drafts.push(draft.path().to_owned());
         if let Ok(replaced) = fs::metadata(&self.path) {
             draft.as_file().set_permissions(replaced.permissions())?;

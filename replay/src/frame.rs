@@ -5,14 +5,21 @@ use sinew_scenes::AnyWorld;
 
 /// What exists, as far as it shows. The arrays are those of a [`Model`].
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Cast<'a> {
+    /// Each particle's object.
     pub object: &'a [u32],
+    /// Each particle's mass, in kilograms.
     pub mass: &'a [f64],
+    /// Each particle's radius, in metres.
     pub radius: &'a [f64],
+    /// Whether each particle is fixed or scripted.
     pub pinned: &'a [bool],
-    /// Only their ends, and whether they collide, can be relied on.
+    /// The springs and rods. Only their ends, and whether they collide, can be relied on.
     pub links: &'a [Link],
+    /// Every edge that collides, once.
     pub edges: &'a [[u32; 2]],
+    /// Every face.
     pub triangles: &'a [[u32; 3]],
 }
 
@@ -22,6 +29,7 @@ impl<'a> Cast<'a> {
         Self { object, mass, radius, pinned, links, edges, triangles }
     }
 
+    /// What exists in a world now.
     pub fn in_world(world: &'a AnyWorld) -> Self {
         match world {
             AnyWorld::Two(world) => Self::of(world.model()),
@@ -30,7 +38,7 @@ impl<'a> Cast<'a> {
     }
 
     /// The numbers of particles, links, edges and triangles.
-    pub fn counts(self) -> [u32; 4] {
+    pub(crate) fn counts(self) -> [u32; 4] {
         [self.mass.len(), self.links.len(), self.edges.len(), self.triangles.len()]
             .map(|count| count as u32)
     }

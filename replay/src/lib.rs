@@ -22,5 +22,9 @@ mod recording;
 mod runner;
 
 pub use cli::command_line;
+pub use destination::write_file;
+pub use export::{EXPORT_FORMATS, Export, ExportError, Exported};
 pub use fingerprint::Fingerprint;
-pub use recording::{Divergence, Recorder, Recording, RecordingError, Spacing};
+pub use frame::Cast;
+pub use picture::Picture;
+pub use recording::{Divergence, Recorder, Recording, RecordingError, Spacing, ViewFrame};

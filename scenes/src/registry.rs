@@ -11,10 +11,10 @@ use sinew_solvers::Textbook;
 use crate::backends::{
     CcdImpulse, ImpactZones, ImplicitCg, Impulse, Penalty, Projection, SequentialImpulse,
 };
-use crate::compile::common;
 use crate::compile::objects::{self, Built, Order};
-use crate::compile::settings::Named;
+use crate::compile::settings::{Named, WorldKeys};
 use crate::compile::solver::Solver;
+use crate::compile::{common, inputs};
 use crate::document::Node;
 use crate::forces::{Constant, Drag};
 use crate::objects::{Emitter, Network, Plane, Roller, Sphere, Strand, Wall};
@@ -217,6 +217,21 @@ impl Registry {
     /// The backends, in order of name.
     pub fn backends(&self) -> impl Iterator<Item = &Plugin> {
         self.two.backends.values().map(|(plugin, _)| plugin)
+    }
+
+    /// The keys at the top of a scene that describe its world.
+    pub fn world(&self) -> Schema {
+        WorldKeys::schema()
+    }
+
+    /// The commands that an `[[input]]` may give, in order of name.
+    pub fn commands(&self) -> impl Iterator<Item = Plugin> {
+        inputs::commands::<2>().into_iter().map(|(name, (schema, _))| Plugin {
+            name,
+            revision: sinew_core::REVISION,
+            schema,
+            common: inputs::Timing::schema(),
+        })
     }
 }
 

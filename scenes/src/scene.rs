@@ -6,8 +6,9 @@ use std::path::Path;
 
 use sinew_core::Executor;
 
+use crate::compile::settings;
 use crate::document::parse::{self, Origin};
-use crate::document::{Node, Source, Span, assign};
+use crate::document::{Node, Source, Span, assign, write};
 use crate::error::Mark;
 use crate::limits::MAX_FILE_SIZE;
 use crate::{Fault, Registry, SceneError, Simulation, builtin_scenes, compile};
@@ -98,6 +99,17 @@ impl Scene {
     /// Each `KEY=VALUE` that has been set, in order.
     pub fn overrides(&self) -> impl ExactSizeIterator<Item = &str> {
         self.sources[1..].iter().map(|source| &source.text[OVERRIDE_PREFIX.len()..])
+    }
+
+    /// A file that means the same with no overrides. If there are any, it has no comments.
+    pub fn flattened(&self) -> String {
+        if self.sources.len() == 1 { self.text().to_owned() } else { write::file(&self.root) }
+    }
+
+    /// The overrides that make this scene mean the same as `other`, for [`set`](Self::set) or
+    /// [`Simulation::change`].
+    pub fn changes_to(&self, other: &Self) -> Vec<String> {
+        write::differences(&self.root, &other.root, &settings::defaults(self))
     }
 
     /// Checks the scene, builds it with the plugins in `registry` and admits it to a new world.

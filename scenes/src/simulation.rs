@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sinew_core::{BlowUp, Command, Figures, Overlap, Refusal, Report, Snapshot, World};
+use sinew_core::{BlowUp, Command, Figures, Overlap, Refusal, Report, Snapshot, Vector, World};
 
 use crate::compile::inputs::Timetable;
 use crate::{Fault, Registry, Revisions, Scene, SceneError, compile};
@@ -99,6 +99,11 @@ impl Simulation {
         Ok(report)
     }
 
+    /// Every `[[input]]` of the scene, in the order in which they are sent.
+    pub fn scripted_inputs(&self) -> impl Iterator<Item = &Input> {
+        self.facts.timetable.values().flatten()
+    }
+
     /// All that went into the last tick. [Replaying](Self::replay) these repeats it.
     pub fn inputs(&self) -> &[Input] {
         &self.sent
@@ -183,6 +188,11 @@ impl Simulation {
     /// The physical totals of the present frame.
     pub fn figures(&mut self) -> Figures {
         either!(&mut self.world, world => world.figures())
+    }
+
+    /// The places at which things touch. In 2D, z is 0.
+    pub fn contacts(&mut self) -> Vec<Vector<3>> {
+        either!(&mut self.world, world => world.contacts().into_iter().map(Vector::resized).collect())
     }
 
     /// Checks the present frame for edges that overlap, independently of the gate.

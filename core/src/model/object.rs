@@ -138,6 +138,24 @@ pub struct Part<const D: usize> {
     pub triangles: Vec<[u32; 3]>,
 }
 
+impl<const D: usize> Part<D> {
+    /// The same in `E` dimensions: z is dropped, or is 0.
+    pub fn resized<const E: usize>(&self) -> Part<E> {
+        let resized = |&Particle { position, velocity, mass, pinned }: &Particle<D>| Particle {
+            position: position.resized(),
+            velocity: velocity.resized(),
+            mass,
+            pinned,
+        };
+        Part {
+            particles: self.particles.iter().map(resized).collect(),
+            links: self.links.clone(),
+            bends: self.bends.clone(),
+            triangles: self.triangles.clone(),
+        }
+    }
+}
+
 /// A particle as it enters the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -185,6 +203,16 @@ pub enum Shape<const D: usize> {
 }
 
 impl<const D: usize> Shape<D> {
+    /// The same in `E` dimensions: z is dropped, or is 0.
+    pub fn resized<const E: usize>(self) -> Shape<E> {
+        match self {
+            Self::Plane { point, normal } => {
+                Shape::Plane { point: point.resized(), normal: normal.resized() }
+            }
+            Self::Sphere { center, radius } => Shape::Sphere { center: center.resized(), radius },
+        }
+    }
+
     /// The point that places it: a plane's point or a sphere's centre.
     #[inline]
     pub fn origin(&self) -> Vector<D> {

@@ -12,7 +12,7 @@ use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
 use crate::sleep::Bedtime;
 use crate::{
     BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Refusal, State,
-    Statistics, Topology, Vector, find_overlap,
+    Statistics, Topology, Vector, figures, find_overlap,
 };
 
 /// A running simulation.
@@ -62,19 +62,7 @@ impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
     pub fn new(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
         let model = Model::new(blueprint)?;
-        let particles = blueprint.objects.iter().flat_map(|object| &object.part.particles);
-        let mut state = State {
-            positions: particles.clone().map(|particle| particle.position).collect(),
-            shapes: model.obstacles.iter().map(|obstacle| obstacle.shape).collect(),
-            poses: model.rigs.iter().map(|rig| rig.script.pose_at(0.0)).collect(),
-            memories: vec![Vec::new(); model.controllers.len()],
-            ..State::default()
-        };
-        for (rig, &pose) in model.rigs.iter().zip(&state.poses) {
-            rig.place(&model, pose, &mut state.positions, &mut state.shapes);
-        }
-        state.grow(&model, particles);
-
+        let state = State::starting(&model, blueprint);
         let topology = Topology::new(&model);
         if let Some(object) = topology.crowded.map(|particle| model.object[particle as usize]) {
             let message = format!(
@@ -205,6 +193,13 @@ impl<const D: usize> World<D> {
         let Self { model, state, scratch, exec, .. } = self;
         let nearby = scratch.lists.at_rest(exec, model, state.placement());
         Figures::measure(exec, model, &scratch.topology, state, &nearby)
+    }
+
+    /// The places at which things touch, whatever the backend makes of them.
+    pub fn contacts(&mut self) -> Vec<Vector<D>> {
+        let Self { model, state, scratch, exec, .. } = self;
+        let nearby = scratch.lists.at_rest(exec, model, state.placement());
+        figures::contacts(exec, model, &scratch.topology, &nearby)
     }
 
     /// Looks for two edges that overlap, with exact predicates and none of the gate's code.

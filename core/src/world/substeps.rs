@@ -11,7 +11,7 @@ use crate::gate::{self, Holds};
 use crate::model::validate::in_world;
 use crate::state::Grip;
 use crate::substep::PARTICLE_CHUNK;
-use crate::{Placement, Stage, Stages, Substep, Surroundings, Vector, sleep};
+use crate::{Mark, Placement, Stage, Stages, Substep, Surroundings, Vector, sleep};
 
 /// Most rounds of repair before the gate holds anything. Each round settles one more link of a
 /// chain reaction.
@@ -269,6 +269,8 @@ impl<'a, const D: usize> Tick<'a, D> {
             }
         }
         self.report.held += holds.shares.len() as u64;
+        let is_particle = |&node: &u32| (node as usize) < model.particle_count();
+        self.report.statistics.mark(Mark::Held, holds.shares.keys().copied().filter(is_particle));
         self.report.blocked.extend(holds.blocked);
 
         std::mem::swap(&mut state.positions, &mut ends.positions);

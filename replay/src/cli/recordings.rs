@@ -1,5 +1,6 @@
 //! The commands that read recordings and run nothing new: `info`, `verify`, `diff` and `export`.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -10,8 +11,7 @@ use super::arguments::{DiffArguments, ExportArguments, InfoArguments, VerifyArgu
 use super::console::{Console, Progress};
 use super::summary::counted;
 use super::{Failure, Status, interrupt};
-use crate::export::{Cadence, ExportError, Exports};
-use crate::{Divergence, Recording, RecordingError};
+use crate::{Divergence, Export, ExportError, Exported, Recording, RecordingError};
 
 /// Opens a recording, and warns if it was cut short.
 pub(super) fn open(path: &Path, console: &mut Console) -> Result<Recording, Failure> {
@@ -43,7 +43,7 @@ pub(super) fn info(
             "format": contents.format,
             "program": contents.program,
             "scene": contents.scene,
-            "dimension": contents.dimension,
+            "dimension": recording.dimension(),
             "rate": recording.rate(),
             "ticks": ticks,
             "time": time,
@@ -63,7 +63,10 @@ pub(super) fn info(
     let objects = counted(contents.objects as u64, "object");
     let particles = counted(contents.particles.into(), "particle");
     let rows = [
-        ("scene", format!("{}: {}D, {objects}, {particles}", contents.scene, contents.dimension)),
+        (
+            "scene",
+            format!("{}: {}D, {objects}, {particles}", contents.scene, recording.dimension()),
+        ),
         ("length", format!("{}, {time:.3} s", counted(ticks, "tick"))),
         ("hash", hash),
         ("inputs", contents.inputs.to_string()),
@@ -178,17 +181,6 @@ pub(super) fn diff(
     Ok(if found.is_some() { Status::Diverged } else { Status::Done })
 }
 
-/// Why an export from a recording stopped.
-#[derive(Debug, thiserror::Error)]
-enum Stop {
-    #[error(transparent)]
-    Reading(#[from] RecordingError),
-    #[error(transparent)]
-    Writing(#[from] ExportError),
-    #[error("interrupted")]
-    Interrupted,
-}
-
 pub(super) fn export(
     arguments: &ExportArguments,
     registry: &Registry,
@@ -196,62 +188,24 @@ pub(super) fn export(
 ) -> Result<Status, Failure> {
     let (path, executor) = (&arguments.recording, arguments.threads.executor()?);
     let recording = open(path, console)?;
-    let exports = || Exports::open(&arguments.files, Cadence::new(recording.rate(), arguments.fps));
-    let exact = exports()?;
+    let export = Export { files: arguments.files.clone(), fps: arguments.fps, last: None };
     interrupt::listen(console);
-    let mut outcome = export_exactly(&recording, exact, registry, executor);
-    if let Err(Stop::Reading(
-        cause @ (RecordingError::OtherRevisions(_) | RecordingError::NotRepeated(_)),
-    )) = outcome
-    {
-        let name = path.display();
-        console.tell(format_args!(
-            "warning: {name} is exported from its view frames, which are approximate, as {cause}"
-        ));
-        outcome = match recording.contents().dimension {
-            2 => export_view::<2>(&recording, exports()?),
-            _ => export_view::<3>(&recording, exports()?),
-        };
-    }
-    match outcome {
-        Ok(()) => Ok(Status::Done),
-        Err(Stop::Interrupted) => Ok(Status::Interrupted),
-        Err(Stop::Reading(error)) => Err(Failure::reading(path)(error)),
-        Err(Stop::Writing(error)) => Err(error.into()),
-    }
-}
-
-fn export_exactly(
-    recording: &Recording,
-    mut exports: Exports,
-    registry: &Registry,
-    executor: Executor,
-) -> Result<(), Stop> {
-    let first = if exports.need_only_the_end() { recording.ticks() } else { 0 };
-    let mut simulation = recording.start_before(first, registry, executor)?;
     let progress = Progress::new(recording.ticks());
-    for stamp in recording.stamps(simulation.tick()) {
-        let stamp = stamp?;
-        if simulation.tick() < stamp.tick {
-            recording.advance(&mut simulation);
+    let outcome = recording.export(&export, registry, executor, move |tick| {
+        progress.reach(tick);
+        if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    match outcome {
+        Ok(Exported::Exactly) => Ok(Status::Done),
+        Ok(Exported::Approximately(cause)) => {
+            let name = path.display();
+            console.tell(format_args!(
+                "warning: {name} is exported from its view frames, which are approximate, as {cause}"
+            ));
+            Ok(Status::Done)
         }
-        if simulation.hash() != stamp.digest.hash {
-            return Err(RecordingError::NotRepeated(stamp.tick).into());
-        }
-        if interrupt::requested() {
-            return Err(Stop::Interrupted);
-        }
-        progress.reach(stamp.tick);
-        exports.offer(simulation.world())?;
+        Err(ExportError::Cancelled) => Ok(Status::Interrupted),
+        Err(ExportError::Reading(error)) => Err(Failure::reading(path)(error)),
+        Err(error) => Err(error.into()),
     }
-    Ok(exports.save(simulation.world())?)
-}
-
-fn export_view<const D: usize>(recording: &Recording, exports: Exports) -> Result<(), Stop> {
-    let mut exports = Some(exports);
-    recording.play::<D, Stop>(|frame, is_last| match exports.take_if(|_| is_last) {
-        _ if interrupt::requested() => Err(Stop::Interrupted),
-        Some(exports) => Ok(exports.save_frame(frame)?),
-        None => Ok(exports.iter_mut().try_for_each(|exports| exports.offer_frame(frame))?),
-    })
 }

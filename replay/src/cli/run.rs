@@ -114,7 +114,8 @@ impl Job {
                 return Err(blank.failure(io::Error::other("it is the scene or an export too")));
             }
             // The copy of the history must end in the state from before the changes.
-            let unchanged = history.as_ref().map(sought).transpose()?;
+            let is_changed = arguments.scene.assignments().next().is_some();
+            let unchanged = history.as_ref().filter(|_| is_changed).map(sought).transpose()?;
             tape = Some(blank.start(unchanged.as_ref().unwrap_or(&simulation), history.as_ref())?);
         }
         let audit = arguments.audit.then_some(Simulation::audit as Audit);

@@ -4,6 +4,7 @@
 
 mod cadence;
 mod npz;
+mod recorded;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,21 +14,38 @@ use tempfile::NamedTempFile;
 
 use crate::destination::Destination;
 use crate::frame::Frame;
-use crate::picture;
+use crate::{RecordingError, picture};
 pub use cadence::Cadence;
 use npz::Npz;
+pub use recorded::{Export, Exported};
 
-/// A file that cannot be written.
+/// The extension of each format, with what it holds.
+pub const EXPORT_FORMATS: &[(&str, &str)] =
+    &[("npz", "NumPy arrays of every frame"), ("png", "A picture of the last frame")];
+
+/// Why an export failed. No file has been replaced.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot export to {}: {cause}", path.display())]
-pub struct ExportError {
-    path: PathBuf,
-    cause: io::Error,
+#[non_exhaustive]
+pub enum ExportError {
+    /// A file cannot be written.
+    #[error("cannot export to {}: {cause}", path.display())]
+    Writing {
+        /// The file, as it was given.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// The recording cannot be read.
+    #[error(transparent)]
+    Reading(#[from] RecordingError),
+    /// The caller asked to stop.
+    #[error("the export was cancelled")]
+    Cancelled,
 }
 
 impl ExportError {
     fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self { path: path.to_owned(), cause }
+        |cause| Self::Writing { path: path.to_owned(), cause }
     }
 }
 
@@ -37,14 +55,14 @@ enum Format {
     Png,
 }
 
-struct Export {
+struct Output {
     /// As the user gave it.
     path: PathBuf,
     destination: Destination,
     format: Format,
 }
 
-impl Export {
+impl Output {
     fn open(path: &Path) -> io::Result<Self> {
         let destination = Destination::check(path)?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
@@ -79,7 +97,7 @@ impl Export {
 
 /// All the files that a run is exported to.
 pub struct Exports {
-    files: Vec<Export>,
+    files: Vec<Output>,
     cadence: Cadence,
     /// The ticks of the latest frame that was taken, and of the latest that was offered.
     latest: Option<u64>,
@@ -89,9 +107,9 @@ pub struct Exports {
 impl Exports {
     /// Checks that every path can be written, and touches none of them.
     pub fn open(paths: &[PathBuf], cadence: Cadence) -> Result<Self, ExportError> {
-        let mut files: Vec<Export> = Vec::new();
+        let mut files: Vec<Output> = Vec::new();
         for path in paths {
-            let export = Export::open(path).map_err(ExportError::at(path))?;
+            let export = Output::open(path).map_err(ExportError::at(path))?;
             if files.iter().any(|earlier| earlier.destination == export.destination) {
                 return Err(ExportError::at(path)(io::Error::other("it is given twice")));
             }
@@ -133,7 +151,7 @@ impl Exports {
 
     fn add<const D: usize>(&mut self, frame: Frame<D>) -> Result<(), ExportError> {
         self.latest = Some(frame.tick);
-        let add = |file: &mut Export| file.add(frame).map_err(ExportError::at(&file.path));
+        let add = |file: &mut Output| file.add(frame).map_err(ExportError::at(&file.path));
         self.files.iter_mut().try_for_each(add)
     }
 
@@ -142,7 +160,7 @@ impl Exports {
         if self.latest != Some(last.tick) {
             self.add(last)?;
         }
-        let draft = |file: &mut Export| file.draft(last).map_err(ExportError::at(&file.path));
+        let draft = |file: &mut Output| file.draft(last).map_err(ExportError::at(&file.path));
         let drafts = self.files.iter_mut().map(draft).collect::<Result<Vec<_>, _>>()?;
         for (file, draft) in self.files.iter().zip(drafts) {
             file.destination.publish(draft).map_err(ExportError::at(&file.path))?;

@@ -14,6 +14,7 @@ mod sketch;
 mod solid;
 mod trails;
 
+use sinew_scenes::AnyWorld;
 use tiny_skia::Pixmap;
 
 use crate::frame::Frame;
@@ -26,4 +27,25 @@ pub fn draw<const D: usize>(frame: Frame<D>) -> Pixmap {
     let sketch = Sketch::of(frame);
     let subject = sketch.subject();
     if D == 2 { flat::paint(&sketch, &subject) } else { solid::paint(&sketch, &subject) }
+}
+
+/// A picture of a world, as a `.png` export shows it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Its width and height, in pixels.
+    pub size: [usize; 2],
+    /// Red, green, blue and opacity for each pixel, row by row from the top.
+    pub rgba: Vec<u8>,
+}
+
+impl Picture {
+    /// Draws the world as it stands.
+    pub fn of(world: &AnyWorld) -> Self {
+        let pixmap = match world {
+            AnyWorld::Two(world) => draw(Frame::of(world)),
+            AnyWorld::Three(world) => draw(Frame::of(world)),
+        };
+        Self { size: [pixmap.width() as usize, pixmap.height() as usize], rgba: pixmap.take() }
+    }
 }

@@ -1,5 +1,7 @@
 //! Compares a recording with what this program does, or with another recording.
 
+use std::ops::ControlFlow;
+
 use sinew_core::{Executor, Snapshot};
 use sinew_scenes::Registry;
 
@@ -16,6 +18,17 @@ impl Recording {
         executor: Executor,
         from: u64,
     ) -> Result<Option<Divergence>, RecordingError> {
+        self.verify_while(registry, executor, from, |_| ControlFlow::Continue(()))
+    }
+
+    /// [Verifies](Self::verify) it only as far as `progress`, which is told each tick that agrees, lets it.
+    pub fn verify_while(
+        &self,
+        registry: &Registry,
+        executor: Executor,
+        from: u64,
+        mut progress: impl FnMut(u64) -> ControlFlow<()>,
+    ) -> Result<Option<Divergence>, RecordingError> {
         let mut simulation = self.start_before(from, registry, executor)?;
         // A keyframe that no world can have is damage, and should not take the whole run to find.
         let (scene, keyframes) = (self.scene()?, &self.index.keyframes);
@@ -25,9 +38,7 @@ impl Recording {
 
         for recorded in self.stamps(simulation.tick()) {
             let recorded = recorded?;
-            if simulation.tick() < recorded.tick {
-                self.advance(&mut simulation);
-            }
+            self.run_to(&mut simulation, recorded.tick);
             let snapshot = simulation.snapshot();
             let digest = digest::of(&snapshot, simulation.hash());
             if digest != recorded.digest {
@@ -35,12 +46,13 @@ impl Recording {
                 let found = Stamp { tick: recorded.tick, digest, fields };
                 let mut divergence = Divergence::between(&recorded, &found, &self.index);
                 if let Some(entry) = keyframes.iter().find(|entry| entry.tick >= recorded.tick) {
-                    while simulation.tick() < entry.tick {
-                        self.advance(&mut simulation);
-                    }
+                    self.run_to(&mut simulation, entry.tick);
                     divergence.measure(&self.snapshot(entry)?, &simulation.snapshot(), &self.index);
                 }
                 return Ok(Some(divergence));
+            }
+            if progress(recorded.tick).is_break() {
+                break;
             }
         }
         Ok(None)

@@ -112,7 +112,7 @@ pub struct Chunk {
 
 pub struct Reader {
     source: Box<dyn Source>,
-    /// The length of the file when it was opened. It may still be being written.
+    /// The length of the file when it was last measured. It may still be being written.
     pub length: u64,
 }
 
@@ -138,6 +138,21 @@ impl Reader {
             0 => Err(RecordingError::damaged(START - 4, "there is no version 0")),
             version => Err(RecordingError::Newer { version }),
         }
+    }
+
+    /// Measures the file again. It must not have shrunk.
+    pub fn remeasure(&mut self) -> io::Result<()> {
+        self.length = self.length.max(self.source.seek(SeekFrom::End(0))?);
+        Ok(())
+    }
+
+    /// Copies the file up to `end`, where a chunk ends, and returns a writer that goes on from there.
+    pub fn copy<W: Write>(&mut self, end: u64, mut out: W) -> io::Result<Writer<W>> {
+        self.source.rewind()?;
+        if io::copy(&mut self.source.by_ref().take(end), &mut out)? < end {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(Writer { out, offset: end, elements: 0 })
     }
 
     /// The chunk at `offset`, after a cast of so many `elements`. `None` if the file ends first.

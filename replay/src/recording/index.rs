@@ -36,6 +36,8 @@ pub struct Index {
     last: Option<(u64, Digest)>,
     /// Whether the file has its last chunk.
     pub is_whole: bool,
+    /// Where the last chunk that has been read ends.
+    pub end: u64,
 }
 
 fn require(holds: bool, cause: &str) -> Result<(), String> {
@@ -46,17 +48,22 @@ impl Index {
     pub fn scan(reader: &mut Reader) -> Result<Self, RecordingError> {
         let first = reader.read(START, 0)?.ok_or(RecordingError::CutAtStart)?;
         let mut index = Self::new(&first).map_err(|cause| RecordingError::damaged(START, cause))?;
-        let mut offset = first.end;
-        while !index.is_whole
-            && let Some(chunk) = reader.read(offset, index.roster.elements())?
-        {
-            index.add(&chunk, offset).map_err(|cause| RecordingError::damaged(offset, cause))?;
-            offset = chunk.end;
-        }
-        if index.is_whole && offset < reader.length {
-            return Err(RecordingError::damaged(offset, "something follows its end"));
-        }
+        index.scan_on(reader)?;
         if index.last_frame.is_none() { Err(RecordingError::CutAtStart) } else { Ok(index) }
+    }
+
+    /// Takes in the chunks that follow those that it has.
+    pub fn scan_on(&mut self, reader: &mut Reader) -> Result<(), RecordingError> {
+        while !self.is_whole
+            && let Some(chunk) = reader.read(self.end, self.roster.elements())?
+        {
+            self.add(&chunk, self.end).map_err(|cause| RecordingError::damaged(self.end, cause))?;
+            self.end = chunk.end;
+        }
+        if self.is_whole && self.end < reader.length {
+            return Err(RecordingError::damaged(self.end, "something follows its end"));
+        }
+        Ok(())
     }
 
     /// The last tick and its digest.
@@ -91,6 +98,7 @@ impl Index {
             last_frame,
             last,
             is_whole,
+            end: chunk.end,
         })
     }
 

@@ -18,17 +18,18 @@ mod view;
 mod wire;
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use container::Reader;
+use container::{Reader, Tag};
 pub use divergence::Divergence;
 pub use error::RecordingError;
 use index::Index;
 pub use recorder::{Recorder, Spacing};
 use serde::de::DeserializeOwned;
 use sinew_scenes::{Input, Revisions, Scene};
+pub use view::ViewFrame;
 
 /// A recording that has been checked from end to end. Its keyframes, digests and view frames stay in
 /// the file until they are wanted.
@@ -50,6 +51,28 @@ impl Recording {
     pub fn read(source: impl Read + Seek + Send + 'static) -> Result<Self, RecordingError> {
         let mut reader = Reader::new(Box::new(source))?;
         Ok(Self { index: Index::scan(&mut reader)?, reader: Mutex::new(reader) })
+    }
+
+    /// Takes in what a [`Recorder`] has added to its source since it was read.
+    pub fn catch_up(&mut self) -> Result<(), RecordingError> {
+        let reader = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner);
+        reader.remeasure()?;
+        self.index.scan_on(reader)
+    }
+
+    /// Writes a copy of all that has been read. The copy is whole, even if this is not.
+    pub fn write(&self, out: impl Write) -> io::Result<()> {
+        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut writer = reader.copy(self.index.end, out)?;
+        if !self.is_whole() {
+            writer.write(Tag::End, &())?;
+        }
+        writer.out.flush()
+    }
+
+    /// 2 or 3.
+    pub fn dimension(&self) -> usize {
+        self.index.manifest.dimension as usize
     }
 
     /// How many ticks it has.
@@ -101,7 +124,6 @@ impl Recording {
             format: container::VERSION,
             program: &manifest.program,
             scene: &manifest.label,
-            dimension: manifest.dimension,
             objects: manifest.names.len(),
             particles: self.index.last().1.particles,
             inputs: inputs.values().map(Vec::len).sum(),
@@ -123,7 +145,6 @@ pub(crate) struct Contents<'a> {
     pub format: u32,
     pub program: &'a str,
     pub scene: &'a str,
-    pub dimension: u32,
     pub objects: usize,
     pub particles: u32,
     pub inputs: usize,

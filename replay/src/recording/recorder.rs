@@ -175,6 +175,15 @@ impl<W: Write> Recorder<W> {
         self.add(simulation)
     }
 
+    /// Writes all that is waiting, with a view frame of the last tick, so that a reader sees the run
+    /// up to now. `simulation` must be at that tick.
+    pub fn catch_up(&mut self, simulation: &Simulation) -> io::Result<()> {
+        if simulation.tick() == self.latest.0 && self.framed != Some(self.latest.0) {
+            self.frame(simulation);
+        }
+        self.flush(simulation)
+    }
+
     /// Ends the recording with a view frame and a keyframe of `simulation`, if it has not been run or
     /// changed since it was last recorded. A recorder that is only dropped leaves a recording that
     /// is cut short.

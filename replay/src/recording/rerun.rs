@@ -43,22 +43,22 @@ impl Recording {
         executor: Executor,
     ) -> Result<Simulation, RecordingError> {
         let mut simulation = self.start_before(tick, registry, executor)?;
-        while simulation.tick() < tick {
-            self.advance(&mut simulation);
-        }
+        self.run_to(&mut simulation, tick);
         self.require_repeated(&simulation)?;
         Ok(simulation)
     }
 
-    /// Runs the next tick with its recorded inputs. If that blows up, so did the one recorded, or
+    /// Runs up to `tick` with the recorded inputs. If a tick blows up, so did the one recorded, or
     /// their digests will differ.
-    pub(crate) fn advance(&self, simulation: &mut Simulation) {
-        let _ = simulation.replay(self.inputs(simulation.tick() + 1));
+    pub(crate) fn run_to(&self, simulation: &mut Simulation, tick: u64) {
+        while simulation.tick() < tick {
+            let _ = simulation.replay(self.inputs(simulation.tick() + 1));
+        }
     }
 
     /// The simulation at the last keyframe that is not after `tick`. Tick 0 is built from the scene,
-    /// so that building it is checked too.
-    pub(crate) fn start_before(
+    /// so that building it is checked too. [Replay](Simulation::replay) the [inputs](Self::inputs) to go on.
+    pub fn start_before(
         &self,
         tick: u64,
         registry: &Registry,
@@ -99,7 +99,7 @@ impl Recording {
     }
 
     /// Checks that a simulation has the hash that was recorded for its tick.
-    pub(super) fn require_repeated(&self, simulation: &Simulation) -> Result<(), RecordingError> {
+    pub fn require_repeated(&self, simulation: &Simulation) -> Result<(), RecordingError> {
         let tick = simulation.tick();
         match self.stamps(tick).next().transpose()? {
             Some(stamp) if stamp.digest.hash == simulation.hash() => Ok(()),

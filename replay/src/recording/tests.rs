@@ -220,7 +220,7 @@ fn a_tick_cannot_be_left_out() {
 #[test]
 fn view_frames_are_within_half_a_grid_step_of_the_run() {
     let (recording, mut simulation, mut ticks) = (read(&busy()).unwrap(), start(BUSY), Vec::new());
-    let outcome = recording.play::<2, RecordingError>(|frame, is_last| {
+    let outcome = recording.play::<2, RecordingError>(u64::MAX, |frame, is_last| {
         (simulation.tick()..frame.tick).for_each(|_| drop(simulation.step()));
         let AnyWorld::Two(world) = simulation.world() else { panic!("it is 2D") };
         assert_eq!(
@@ -314,7 +314,7 @@ fn other_revisions_are_not_judged_and_still_play() {
         frames += 1;
         Ok::<(), RecordingError>(())
     };
-    read(&bytes).unwrap().play(count).unwrap();
+    read(&bytes).unwrap().play(u64::MAX, count).unwrap();
     assert_eq!(frames, 21);
 }
 

@@ -8,7 +8,7 @@ use sinew_core::{Shape, Vector};
 
 use super::wire::v1::{self, Manifest};
 use super::{Recording, RecordingError};
-use crate::frame::Frame;
+use crate::frame::{Cast, Frame};
 
 /// Grid steps in the least radius. Rounding then moves nothing by more than a tenth of the gate's
 /// floor, and a slow particle takes a byte for each coordinate.
@@ -130,47 +130,90 @@ pub fn check(chunk: &v1::Frames, manifest: &Manifest) -> Result<(), String> {
     })
 }
 
+/// Where everything was after a tick, to within a fiftieth of the least radius. In 2D, z is 0.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ViewFrame {
+    /// How many ticks had run.
+    pub tick: u64,
+    /// Each particle's position, in metres.
+    pub positions: Vec<Vector<3>>,
+    /// The planes and spheres.
+    pub shapes: Vec<Shape<3>>,
+    counts: [u32; 4],
+}
+
 impl Recording {
-    /// Shows each view frame to `visit`, and whether it is the last. Velocities are the mean since the
-    /// frame before. `D` must be the recording's dimension.
+    /// A run of view frames in order, among which is the last that is not after `tick`. They need no
+    /// solver or plugin.
+    pub fn frames_around(&self, tick: u64) -> Result<Vec<ViewFrame>, RecordingError> {
+        let entries = &self.index.frames;
+        self.frames_at(
+            entries[entries.partition_point(|entry| entry.tick <= tick).max(1) - 1].offset,
+        )
+    }
+
+    /// What exists in a frame, or `None` if that cannot be one of this recording's.
+    pub fn cast(&self, frame: &ViewFrame) -> Option<Cast<'_>> {
+        self.index.roster.cast(frame.counts)
+    }
+
+    fn frames_at(&self, offset: u64) -> Result<Vec<ViewFrame>, RecordingError> {
+        let (chunk, mut frames) = (self.chunk::<v1::Frames>(offset)?, Vec::new());
+        let place = |steps: &[i64]| {
+            Vector(from_fn(|k| steps.get(k).map_or(0.0, |&x| x as f64 * chunk.grid)))
+        };
+        let shape = |(&[origin, normal], radius): (&[[f64; 3]; 2], &Option<f64>)| match *radius {
+            Some(radius) => Shape::Sphere { center: Vector(origin), radius },
+            None => Shape::Plane { point: Vector(origin), normal: Vector(normal) },
+        };
+        decode::<RecordingError>(&chunk, self.dimension(), |frame, steps| {
+            frames.push(ViewFrame {
+                tick: frame.tick,
+                positions: steps.chunks(self.dimension()).map(place).collect(),
+                shapes: frame
+                    .shapes
+                    .iter()
+                    .zip(&self.index.manifest.obstacles)
+                    .map(shape)
+                    .collect(),
+                counts: frame.counts,
+            });
+            Ok(())
+        })?;
+        Ok(frames)
+    }
+
+    /// Shows `visit` each view frame up to tick `last`, and whether it is the last to be shown.
+    /// Velocities are the mean since the frame before. `D` must be the recording's dimension.
     pub(crate) fn play<const D: usize, E: From<RecordingError>>(
         &self,
+        last: u64,
         mut visit: impl FnMut(Frame<'_, D>, bool) -> Result<(), E>,
     ) -> Result<(), E> {
+        let near_end = self.frames_around(last)?;
+        let last = near_end[near_end.partition_point(|frame| frame.tick <= last).max(1) - 1].tick;
         let (mut positions, mut then) = (Vec::<Vector<D>>::new(), 0.0);
-        for entry in &self.index.frames {
-            let chunk: v1::Frames = self.chunk(entry.offset)?;
-            decode(&chunk, D, |frame, steps| {
-                let place = |steps: &[i64; D]| Vector(from_fn(|k| steps[k] as f64 * chunk.grid));
-                let before = std::mem::replace(
-                    &mut positions,
-                    steps.as_chunks().0.iter().map(place).collect(),
-                );
-                let time = frame.tick as f64 / self.index.manifest.rate;
+        for entry in self.index.frames.iter().take_while(|entry| entry.tick <= last) {
+            for frame in self.frames_at(entry.offset)?.iter().take_while(|frame| frame.tick <= last)
+            {
+                let now = frame.positions.iter().map(|position| position.resized()).collect();
+                let before = std::mem::replace(&mut positions, now);
+                let time = frame.tick as f64 / self.rate();
                 let seconds = time - std::mem::replace(&mut then, time);
                 let velocity = |(i, &now): (usize, &Vector<D>)| {
                     before.get(i).map_or(Vector::ZERO, |&was| (now - was) / seconds)
                 };
-                let shape =
-                    |(&[origin, normal], radius): (&[[f64; 3]; 2], &Option<f64>)| match *radius {
-                        Some(radius) => Shape::Sphere { center: Vector(origin).resized(), radius },
-                        None => Shape::Plane {
-                            point: Vector(origin).resized(),
-                            normal: Vector(normal).resized(),
-                        },
-                    };
                 let shown = Frame {
-                    cast: self.index.roster.cast(frame.counts).expect("it was checked on opening"),
+                    cast: self.cast(frame).expect("it was checked on opening"),
                     tick: frame.tick,
                     time,
                     positions: &positions,
                     velocities: &Vec::from_iter(positions.iter().enumerate().map(velocity)),
-                    shapes: &Vec::from_iter(
-                        frame.shapes.iter().zip(&self.index.manifest.obstacles).map(shape),
-                    ),
+                    shapes: &Vec::from_iter(frame.shapes.iter().map(|shape| shape.resized())),
                 };
-                visit(shown, Some(frame.tick) == self.index.last_frame.map(|(tick, _)| tick))
-            })?;
+                visit(shown, frame.tick == last)?;
+            }
         }
         Ok(())
     }

@@ -57,7 +57,7 @@ parameters! {
         /// When the pose is reached.
         at: f64 = default(0.0).unit("s").at_least(0.0).at_most(MAX_TIME),
         /// The shift from where it was drawn, made after the turn.
-        offset: Coordinates = default([0.0; 3]).place(),
+        offset: Coordinates = default([0.0; 3]).shift(),
         /// The turn, anticlockwise. Whole turns count.
         angle: f64 = default(0.0).unit("degrees"),
     }

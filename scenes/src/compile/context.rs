@@ -52,6 +52,11 @@ impl Context {
         self.members.get(name).ok_or_else(unknown)
     }
 
+    /// How many objects have been built.
+    pub(crate) fn objects(&self) -> usize {
+        self.members.len()
+    }
+
     pub(crate) fn is_pinned(&self, particle: u32) -> bool {
         self.pinned[particle as usize]
     }

@@ -1,5 +1,7 @@
 //! Builds the `[[object]]` tables, and keeps count so that none is built past a limit.
 
+use std::sync::LazyLock;
+
 use sinew_core::Object;
 use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES};
 
@@ -8,7 +10,7 @@ use super::section::{self, Section};
 use crate::document::Node;
 use crate::registry::Factories;
 use crate::schema::{Parameters, check};
-use crate::{Context, Fault, ObjectKind, Plugin, Role, SceneError, Size};
+use crate::{Context, Fault, ObjectKind, Plugin, Role, SceneError, Schema, Size};
 
 /// All that is needed to build one object.
 pub(crate) struct Order<'a> {
@@ -33,25 +35,34 @@ pub(crate) fn build_all<const D: usize>(
     context: &mut Context,
 ) -> Result<Vec<Built<D>>, SceneError> {
     let (mut objects, mut total) = (Vec::new(), Size::default());
-    let common = Common::schema();
     section.each(|table, name| {
-        within_limit(objects.len() as u64 + 1, MAX_OBJECTS, "objects")?;
-        let (plugin, factory) = section::choose(table, "kind", &factories.objects)?;
-        let is_misplaced =
-            |key: &&str| table.get(key).is_some() && !plugin.keys().any(|own| own == *key);
-        if let Some(key) = common.keys().find(is_misplaced) {
-            return Err(Fault::meaningless(
-                key,
-                &format!("no {} takes this key; remove it", plugin.name),
-            ));
-        }
-        check::known_keys(table, plugin.keys().chain(["kind"]))?;
-        let built = factory(Order { table, name, plugin, context, total: &mut total })?;
-        context.add(&built.object, built.role);
-        objects.push(built);
+        objects.push(build_one(table, name, factories, context, &mut total)?);
         Ok(())
     })?;
     Ok(objects)
+}
+
+/// Builds the next object, and adds it to the context and the total.
+pub(crate) fn build_one<const D: usize>(
+    table: &Node,
+    name: &str,
+    factories: &Factories<D>,
+    context: &mut Context,
+    total: &mut Size,
+) -> Result<Built<D>, Fault> {
+    static COMMON: LazyLock<Schema> = LazyLock::new(Common::schema);
+    within_limit(context.objects() as u64 + 1, MAX_OBJECTS, "objects")?;
+    let (plugin, factory) = section::choose(table, "kind", &factories.objects)?;
+    let is_misplaced =
+        |key: &&str| table.get(key).is_some() && !plugin.keys().any(|own| own == *key);
+    if let Some(key) = COMMON.keys().find(is_misplaced) {
+        let reason = format!("no {} takes this key; remove it", plugin.name);
+        return Err(Fault::meaningless(key, &reason));
+    }
+    check::known_keys(table, plugin.keys().chain(["kind"]))?;
+    let built = factory(Order { table, name, plugin, context, total })?;
+    context.add(&built.object, built.role);
+    Ok(built)
 }
 
 /// The factory for objects of kind `K`.

@@ -31,10 +31,15 @@ impl<'a> Section<'a> {
         Ok(Self { scene, key, tables, names: Vec::new() })
     }
 
+    /// A section whose tables have names, of which two may be the same.
+    pub fn loosely_named(scene: &'a Scene, key: &'static str) -> Result<Self, SceneError> {
+        let section = Self::numbered(scene, key)?;
+        Ok(Self { names: names::of(section.tables), ..section })
+    }
+
     /// A section whose tables each have a different name.
     pub fn named(scene: &'a Scene, key: &'static str) -> Result<Self, SceneError> {
-        let mut section = Self::numbered(scene, key)?;
-        section.names = names::of(section.tables);
+        let section = Self::loosely_named(scene, key)?;
         let mut seen = BTreeMap::new();
         for table in section.tables {
             let (Some(name), Some(node)) = (table.text("name"), table.get("name")) else {
@@ -65,22 +70,29 @@ impl<'a> Section<'a> {
         }
     }
 
+    /// Each table with its name, which is empty if they go by number.
+    pub fn entries(&self) -> impl Iterator<Item = (&'a Node, &str)> {
+        self.tables.iter().zip(self.names.iter().map(String::as_str).chain(std::iter::repeat("")))
+    }
+
     /// Hands `read` each table and its name, and reports the first fault.
     pub fn each(
         &self,
         mut read: impl FnMut(&'a Node, &str) -> Result<(), Fault>,
     ) -> Result<(), SceneError> {
-        for (index, table) in self.tables.iter().enumerate() {
-            read(table, self.names.get(index).map_or("", String::as_str)).map_err(|fault| {
-                // A kind that is itself at fault is no way to refer to its table.
-                let owner = match &fault.path[..] {
-                    [Step::Key(key)] if key == "kind" => format!("[[{}]]", self.key),
-                    _ => self.owner(index),
-                };
-                self.scene.blame(table, &fault.owned_by(&owner))
-            })?;
-        }
-        Ok(())
+        self.entries().enumerate().try_for_each(|(index, (table, name))| {
+            read(table, name).map_err(|fault| self.scene.blame(table, &self.own(index, fault)))
+        })
+    }
+
+    /// Says which table a fault is in.
+    pub fn own(&self, index: usize, fault: Fault) -> Fault {
+        // A kind that is itself at fault is no way to refer to its table.
+        let owner = match &fault.path[..] {
+            [Step::Key(key)] if key == "kind" => format!("[[{}]]", self.key),
+            _ => self.owner(index),
+        };
+        fault.owned_by(&owner)
     }
 }
 

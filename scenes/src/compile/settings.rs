@@ -1,8 +1,8 @@
 //! The keys at the top of a scene.
 
-use crate::document::names;
+use crate::document::{Node, names, parse};
 use crate::limits::MAX_TIME;
-use crate::schema::{Coordinates, Parameters, check};
+use crate::schema::{Absence, Coordinates, Parameters, Value, check};
 use crate::{Fault, Scene, SceneError, parameters};
 
 /// The version of the scene format that this build reads.
@@ -74,4 +74,19 @@ pub(crate) fn dimension(scene: &Scene) -> Result<u32, SceneError> {
 pub(crate) fn world<const D: usize>(scene: &Scene) -> Result<WorldKeys, SceneError> {
     check::read(&scene.root, &WorldKeys::schema(), D)
         .map_err(|fault| scene.blame(&scene.root, &fault))
+}
+
+/// What each top-level key of this scene would mean if it were left out.
+pub(crate) fn defaults(scene: &Scene) -> Node {
+    let dimension = dimension(scene).unwrap_or(3) as usize;
+    let mut text = String::from("solver = {}\nobject = []\nforce = []\ninput = []\n");
+    for field in Version::schema().fields.into_iter().chain(WorldKeys::schema().fields) {
+        let value = match field.absence {
+            Absence::Default(Value::Vector(vector)) => format!("{:?}", &vector[..dimension]),
+            Absence::Default(value) => value.to_string(),
+            Absence::Allowed | Absence::Refused => continue,
+        };
+        text += &format!("{} = {value}\n", field.key);
+    }
+    parse::file(&text).expect("the defaults are valid TOML")
 }

@@ -6,6 +6,7 @@
 pub(crate) mod assign;
 pub(crate) mod names;
 pub(crate) mod parse;
+pub(crate) mod write;
 
 use crate::Fault;
 use crate::fault::Step;

@@ -132,6 +132,8 @@ pub struct Field {
     pub unit: &'static str,
     /// The bounds on its numbers.
     pub bounds: Bounds,
+    /// Whether its vectors are points in the world, which an editor moves with their object.
+    pub is_place: bool,
     /// The fewest items that it may have, if it is a list.
     pub fewest: usize,
     /// What it means, in Markdown.
@@ -147,6 +149,7 @@ impl Field {
             absence: if T::OPTIONAL { Absence::Allowed } else { Absence::Refused },
             unit: "",
             bounds: Bounds { least: None, exclusive: false, most: None },
+            is_place: false,
             fewest: 0,
             help: help.trim(),
         }
@@ -182,8 +185,13 @@ impl Field {
         Self { bounds: Bounds { most: Some(most), ..self.bounds }, ..self }
     }
 
-    /// Takes metres within the size of the world.
+    /// Takes points in the world.
     pub fn place(self) -> Self {
+        Self { is_place: true, ..self.shift() }
+    }
+
+    /// Takes a displacement in metres, within the size of the world.
+    pub fn shift(self) -> Self {
         self.unit("m").at_least(-WORLD_SIZE).at_most(WORLD_SIZE)
     }
 

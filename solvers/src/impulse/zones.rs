@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sinew_core::{
-    Constraint, ContactResponse, ContactScheme, Hazard, Sets, Stage, Substep, Vector,
+    Constraint, ContactResponse, ContactScheme, Hazard, Mark, Sets, Stage, Substep, Vector,
 };
 
 use crate::linear::Matrix;
@@ -175,6 +175,7 @@ impl<const D: usize> ContactResponse<D> for Zoning {
         for zone in zones.zones.values() {
             step.statistics.count("impact_zones", 1);
             step.statistics.peak("largest_impact_zone", zone.particles.len() as f64);
+            step.statistics.mark(Mark::InImpactZone, zone.particles.iter().copied());
         }
         !zones.zones.is_empty()
     }
