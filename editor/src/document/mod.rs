@@ -1,0 +1,232 @@
+//! The scene as the user has it: TOML that keeps its comments and order, with its history.
+//!
+//! Every edit goes through [`Document::edit`] and a step of history is a whole text, so nothing can
+//! be done that cannot be undone, and undoing gives back the very bytes.
+
+pub mod entries;
+pub mod particles;
+pub mod places;
+pub mod starter;
+pub mod tree;
+
+use std::collections::VecDeque;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use sinew_scenes::Scene;
+use sinew_scenes::limits::MAX_FILE_SIZE;
+use toml_edit::{DocumentMut, Item};
+
+/// Most bytes of history. The oldest steps are forgotten first.
+const HISTORY_SIZE: usize = 256 << 20;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub struct Document {
+    tree: DocumentMut,
+    text: String,
+    /// The tree and text from before the step that is still being made.
+    before: Option<(DocumentMut, String)>,
+    undo: VecDeque<String>,
+    redo: Vec<String>,
+    /// Goes up with every change of the text.
+    version: u64,
+    name: String,
+    /// The text that there is no need to save.
+    saved: String,
+    file: Option<File>,
+}
+
+/// The file that a document came from or went to, as it was then.
+struct File {
+    path: PathBuf,
+    contents: String,
+}
+
+impl Document {
+    /// A document with no file.
+    pub fn new(name: &str, text: &str) -> Result<Self, String> {
+        let text = Scene::parse(name, text).map_err(|error| error.to_string())?.text().to_owned();
+        Ok(Self {
+            tree: text.parse().map_err(|error| format!("{name} cannot be edited: {error}"))?,
+            saved: text.clone(),
+            text,
+            before: None,
+            undo: VecDeque::new(),
+            redo: Vec::new(),
+            version: 0,
+            name: name.to_owned(),
+            file: None,
+        })
+    }
+
+    /// Opens a file or, if there is none, the built-in scene of that name.
+    pub fn open(path: &Path) -> Result<Self, String> {
+        let scene = Scene::open(path).map_err(|error| error.to_string())?;
+        let mut document = Self::new(&name_of(path), scene.text())?;
+        if path.is_file() {
+            let unreadable = |error: io::Error| format!("cannot read {}: {error}", path.display());
+            let contents = fs::read_to_string(path).map_err(unreadable)?;
+            document.file =
+                Some(File { path: std::path::absolute(path).map_err(unreadable)?, contents });
+        }
+        Ok(document)
+    }
+
+    /// Writes the file, with the line endings and byte order mark that its last had.
+    pub fn save(&mut self, path: &Path) -> io::Result<()> {
+        let last = self.file.as_ref().map_or("", |file| &file.contents);
+        let mark = if last.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+        let ending = if last.contains("\r\n") { "\r\n" } else { "\n" };
+        let contents = format!("{mark}{}", self.text.replace('\n', ending));
+        if contents.len() > MAX_FILE_SIZE {
+            return Err(io::Error::other(too_large()));
+        }
+        let path = std::path::absolute(path)?;
+        sinew_replay::write_file(&path, |mut file| file.write_all(contents.as_bytes()))?;
+        (self.name, self.saved) = (name_of(&path), self.text.clone());
+        self.file = Some(File { path, contents });
+        Ok(())
+    }
+
+    /// Whether another program has written its file since it was opened or saved.
+    pub fn is_outdated(&self) -> bool {
+        let differs =
+            |file: &File| fs::read(&file.path).is_ok_and(|now| now != file.contents.as_bytes());
+        self.file.as_ref().is_some_and(differs)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|file| file.path.as_path())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> &Item {
+        self.tree.as_item()
+    }
+
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.text != self.saved
+    }
+
+    /// Makes a change as part of the open step, or opens one. On an error nothing has changed.
+    pub fn edit<T>(
+        &mut self,
+        change: impl FnOnce(&mut Item) -> Result<T, String>,
+    ) -> Result<T, String> {
+        self.edit_tree(self.tree.clone(), change)
+    }
+
+    /// The same in place of all that the open step has done, so that a drag gathers no rounding.
+    pub fn edit_afresh<T>(
+        &mut self,
+        change: impl FnOnce(&mut Item) -> Result<T, String>,
+    ) -> Result<T, String> {
+        self.edit_tree(self.before.as_ref().map_or(&self.tree, |before| &before.0).clone(), change)
+    }
+
+    fn edit_tree<T>(
+        &mut self,
+        mut tree: DocumentMut,
+        change: impl FnOnce(&mut Item) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let outcome = change(tree.as_item_mut())?;
+        let text = tree.to_string();
+        if text.len() > MAX_FILE_SIZE {
+            return Err(too_large());
+        }
+        self.take(tree, text);
+        Ok(outcome)
+    }
+
+    /// Takes a whole new text, as an edit.
+    pub fn replace(&mut self, text: &str) -> Result<(), String> {
+        let Self { tree, text, .. } = Self::new(&self.name, text)?;
+        self.take(tree, text);
+        Ok(())
+    }
+
+    fn take(&mut self, tree: DocumentMut, text: String) {
+        if text != self.text {
+            let old =
+                (std::mem::replace(&mut self.tree, tree), std::mem::replace(&mut self.text, text));
+            self.before.get_or_insert(old);
+            self.version += 1;
+        }
+    }
+
+    /// Closes the open step, so that the next edit starts another.
+    pub fn seal(&mut self) {
+        if let Some((_, before)) = self.before.take().filter(|before| before.1 != self.text) {
+            self.redo.clear();
+            self.undo.push_back(before);
+            let mut size: usize = self.undo.iter().map(String::len).sum();
+            while size > HISTORY_SIZE {
+                size -= self.undo.pop_front().map_or(0, |oldest| oldest.len());
+            }
+        }
+    }
+
+    /// Takes back all that the open step has done.
+    pub fn abandon(&mut self) {
+        if let Some(before) = self.before.take() {
+            (self.tree, self.text) = before;
+            self.version += 1;
+        }
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.before.is_none()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        self.seal();
+        if let Some(text) = self.undo.pop_back() {
+            let left = self.revisit(text);
+            self.redo.push(left);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        self.seal();
+        if let Some(text) = self.redo.pop() {
+            let left = self.revisit(text);
+            self.undo.push_back(left);
+        }
+    }
+
+    /// Goes to a text from the history, and returns the one that it leaves.
+    fn revisit(&mut self, text: String) -> String {
+        self.tree = text.parse().expect("every text in the history was parsed or printed as TOML");
+        self.version += 1;
+        std::mem::replace(&mut self.text, text)
+    }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+fn too_large() -> String {
+    format!("the scene would be past the limit of {} MiB", MAX_FILE_SIZE >> 20)
+}

@@ -1,0 +1,65 @@
+//! The points in the world that an object's table gives. They are found from its schema, so an
+//! object of any kind can be moved and reshaped.
+
+use sinew_core::Vector;
+use sinew_scenes::Registry;
+use sinew_scenes::schema::{Field, Type};
+use toml_edit::Item;
+
+use super::entries::Section;
+use super::tree::{self, Address};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub address: Address,
+    pub point: Vector<3>,
+}
+
+/// An object's places, in the order of its schema. One of an unknown kind has none.
+pub fn of(root: &Item, registry: &Registry, object: usize) -> Vec<Place> {
+    let (address, mut places) = (Section::Object.address(object), Vec::new());
+    if let Some(table) = address.get(root)
+        && let Some(fields) = Section::Object.fields(table, registry)
+    {
+        in_table(table, &fields, &address, &mut places);
+    }
+    places
+}
+
+fn in_table(table: &Item, fields: &[Field], address: &Address, places: &mut Vec<Place>) {
+    for field in fields {
+        if let Some(item) = table.get(field.key) {
+            in_value(item, &field.form, field.is_place, address.key(field.key), places);
+        }
+    }
+}
+
+fn in_value(item: &Item, form: &Type, is_place: bool, address: Address, places: &mut Vec<Place>) {
+    match form {
+        Type::Vector if is_place => {
+            places.extend(tree::read_vector(item).map(|point| Place { address, point }));
+        }
+        Type::OneOrEach(one) if tree::read_vector(item).is_some() => {
+            in_value(item, one, is_place, address, places);
+        }
+        Type::List(each) | Type::Pair(each) | Type::OneOrEach(each) => {
+            for (index, item) in tree::items(Some(item)).enumerate() {
+                in_value(item, each, is_place, address.index(index), places);
+            }
+        }
+        Type::Table(schema) => in_table(item, &schema.fields, &address, places),
+        _ => {}
+    }
+}
+
+/// Puts each place `offset` away from where it was found. A coordinate that stays is not rewritten.
+pub fn shift(root: &mut Item, places: &[Place], offset: Vector<3>) {
+    for Place { address, point } in places {
+        let Some(vector) = address.get_mut(root) else { continue };
+        for axis in (0..3).filter(|&axis| offset[axis] != 0.0) {
+            if let Some(coordinate) = vector.get_mut(axis) {
+                tree::assign(coordinate, tree::length(point[axis] + offset[axis]));
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What the document describes, as far as it can be built, and what is wrong with it.
+//!
+//! Shapes are built at once, since the tools go by them. Crossings are looked for on another thread.
+
+use std::sync::Arc;
+
+use sinew_core::Vector;
+use sinew_scenes::{Layout, Piece, Registry, Scene};
+
+use crate::document::particles::Member;
+use crate::document::{Document, places};
+use crate::shot::Shot;
+use crate::task::Task;
+
+/// A reason that the scene cannot run.
+#[derive(Clone, Default)]
+pub struct Problem {
+    pub message: String,
+    pub objects: Vec<usize>,
+    pub place: Option<Vector<3>>,
+}
+
+#[derive(Default)]
+pub struct Draft {
+    /// The version of the document that it was made from.
+    pub version: Option<u64>,
+    pub dimension: usize,
+    layout: Option<Arc<Layout>>,
+    pub shot: Arc<Shot>,
+    /// The object that each of the shot's shapes is.
+    pub shape_owners: Vec<usize>,
+    /// The places of the objects that have nothing else to show, such as emitters.
+    pub markers: Vec<(usize, Vector<3>)>,
+    faults: Vec<Problem>,
+    /// The crossings that were last found, and the version that they were found in.
+    crossings: (Option<u64>, Vec<Problem>),
+    search: Option<(Option<u64>, Task<Vec<Problem>>)>,
+}
+
+impl Draft {
+    /// Catches up with the document.
+    pub fn follow(&mut self, document: &Document, registry: &Registry) {
+        if self.version.replace(document.version()) == Some(document.version()) {
+            return;
+        }
+        let (root, count) = (document.root(), self.pieces().len());
+        let given = root.get("dimension").and_then(toml_edit::Item::as_integer);
+        self.dimension = if given == Some(3) { 3 } else { 2 };
+        let layout =
+            Scene::parse(document.name(), document.text()).and_then(|scene| scene.layout(registry));
+        let general = layout
+            .as_ref()
+            .err()
+            .map(|error| Problem { message: error.to_string(), ..Problem::default() });
+        self.layout = layout.ok().map(Arc::new);
+
+        let pieces = || self.layout.iter().flat_map(|layout| layout.pieces()).enumerate();
+        let fault = |(object, piece): (usize, &Piece)| {
+            Some(Problem { message: piece.fault.clone()?, objects: vec![object], place: None })
+        };
+        self.faults = general.into_iter().chain(pieces().filter_map(fault)).collect();
+        self.shape_owners =
+            pieces().filter_map(|(object, piece)| piece.shape.map(|_| object)).collect();
+        let bare =
+            pieces().filter(|(_, piece)| piece.shape.is_none() && piece.part.particles.is_empty());
+        self.markers = bare
+            .filter_map(|(object, _)| {
+                Some((object, places::of(root, registry, object).first()?.point))
+            })
+            .collect();
+        self.shot = Arc::new(Shot::of_pieces(self.pieces()));
+        if self.pieces().len() != count {
+            (self.crossings, self.search) = Default::default();
+        }
+    }
+
+    /// Takes in the crossings that have been found, and looks again if the document has moved on.
+    pub fn look_for_crossings(&mut self, window: &egui::Context) {
+        if let Some((version, task)) = &self.search {
+            let Some(found) = task.poll() else { return };
+            let failure = |message: String| vec![Problem { message, ..Problem::default() }];
+            (self.crossings, self.search) = ((*version, found.unwrap_or_else(failure)), None);
+        }
+        if !self.is_checked() {
+            let layout = self.layout.clone();
+            let search = move || {
+                let refusals = layout.iter().flat_map(|layout| layout.crossings());
+                Vec::from_iter(refusals.map(|refusal| Problem {
+                    objects: refusal.objects.iter().map(|&object| object as usize).collect(),
+                    place: refusal.place.map(Vector),
+                    message: refusal.message,
+                }))
+            };
+            self.search = Some((self.version, Task::spawn(window, search)));
+        }
+    }
+
+    /// Whether the crossings are those of the present document.
+    pub fn is_checked(&self) -> bool {
+        self.crossings.0 == self.version
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.faults.iter().chain(&self.crossings.1)
+    }
+
+    /// Whether every object could be built.
+    pub fn is_complete(&self) -> bool {
+        self.faults.is_empty()
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        self.layout.as_ref().map_or(&[], |layout| layout.pieces())
+    }
+
+    /// Which of its object's particles one of the shot's is.
+    pub fn member(&self, particle: u32) -> Option<Member> {
+        let actors = &self.shot.ensemble.particles;
+        let object = actors.get(particle as usize)?.object;
+        let first = actors.partition_point(|actor| actor.object < object);
+        Some(Member { object: object as usize, particle: particle as usize - first })
+    }
+}

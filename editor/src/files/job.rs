@@ -1,0 +1,141 @@
+//! Long work on a run's recording, with its progress and a way to cancel it. The run goes on meanwhile.
+
+use std::io::BufWriter;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use egui::{ProgressBar, Ui};
+use sinew_replay::{Export, ExportError, Exported, Recording};
+
+use crate::engine::Engine;
+use crate::notice::Notices;
+use crate::run::Order;
+use crate::session::Session;
+use crate::task::Task;
+use crate::theme;
+
+pub enum Work {
+    Save(PathBuf),
+    Verify,
+    /// To a file, up to a tick.
+    Export(PathBuf, u64),
+}
+
+#[derive(Default)]
+struct Progress {
+    tick: AtomicU64,
+    last: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+pub struct Job {
+    title: String,
+    progress: Arc<Progress>,
+    task: Task<Result<String, String>>,
+    /// The recording that it makes, if it makes one.
+    pub product: Option<PathBuf>,
+}
+
+impl Job {
+    pub fn start(work: Work, session: &mut Session, window: &egui::Context) -> Self {
+        let ((reply, tape), progress) = (mpsc::channel(), Arc::<Progress>::default());
+        session.order(Order::Share(reply));
+        let (title, product) = match &work {
+            Work::Save(path) => (format!("Saving {}", path.display()), Some(path.clone())),
+            Work::Verify => ("Verifying the recording".to_owned(), None),
+            Work::Export(path, _) => (format!("Exporting {}", path.display()), None),
+        };
+        let (engine, shared) = (session.engine.clone(), progress.clone());
+        let task = Task::spawn(window, move || {
+            let tape = tape.recv().map_err(|_| "There is no recording of this run".to_owned())?;
+            let recording = Recording::read(tape)
+                .map_err(|error| format!("The recording cannot be read, as {error}"))?;
+            carry_out(work, &recording, &engine, &shared)
+        });
+        Self { title, progress, task, product }
+    }
+
+    /// Whether it succeeded, if it is over. It then says how it went.
+    pub fn poll(&self, notices: &mut Notices) -> Option<bool> {
+        let outcome = self.task.poll()?.flatten();
+        match &outcome {
+            Ok(done) => notices.tell(done),
+            Err(error) => notices.error(error),
+        }
+        Some(outcome.is_ok())
+    }
+
+    pub fn show(&self, ui: &mut Ui) {
+        let [tick, last] =
+            [&self.progress.tick, &self.progress.last].map(|count| count.load(Ordering::Relaxed));
+        theme::card().show(ui, |ui| {
+            ui.label(&self.title);
+            ui.horizontal(|ui| {
+                ui.add(
+                    ProgressBar::new(tick as f32 / last.max(1) as f32)
+                        .desired_width(200.0)
+                        .show_percentage(),
+                );
+                if self.product.is_none() && ui.button("Cancel").clicked() {
+                    self.progress.is_cancelled.store(true, Ordering::Relaxed);
+                }
+            });
+        });
+        ui.request_repaint_after(Duration::from_millis(100));
+    }
+
+    /// Waits for a save, and cancels anything else, so that no file is left half made.
+    pub fn wind_up(self) {
+        self.progress.is_cancelled.store(true, Ordering::Relaxed);
+        self.task.finish();
+    }
+}
+
+fn carry_out(
+    work: Work,
+    recording: &Recording,
+    engine: &Engine,
+    progress: &Progress,
+) -> Result<String, String> {
+    let (ticks, hash, executor) = (recording.ticks(), recording.hash(), engine.executor.clone());
+    let is_cancelled = || progress.is_cancelled.load(Ordering::Relaxed);
+    let report = |tick: u64| {
+        progress.tick.store(tick, Ordering::Relaxed);
+        if is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    progress
+        .last
+        .store(if let Work::Export(_, last) = work { last } else { ticks }, Ordering::Relaxed);
+    match work {
+        Work::Save(path) => match sinew_replay::write_file(&path, |file| {
+            recording.write(BufWriter::new(file))
+        }) {
+            Ok(()) => Ok(format!("Saved {ticks} ticks to {}", path.display())),
+            Err(error) => Err(format!("Cannot save the recording to {}: {error}", path.display())),
+        },
+        Work::Verify => match recording.verify_while(&engine.registry, executor, 0, report) {
+            Ok(None) if is_cancelled() => Ok("The verification was cancelled".to_owned()),
+            Ok(None) => Ok(format!("Verified: the same bits up to tick {ticks}, hash {hash:016x}")),
+            Ok(Some(divergence)) => Err(format!("The recording does not verify: {divergence}")),
+            Err(error) => Err(format!("The recording cannot be verified, as {error}")),
+        },
+        Work::Export(path, last) => {
+            let mut export = Export::default();
+            (export.files, export.last) = (vec![path.clone()], Some(last));
+            match recording.export(&export, &engine.registry, executor, report) {
+                Ok(Exported::Exactly) => {
+                    Ok(format!("Exported {}, up to tick {last}", path.display()))
+                }
+                Ok(Exported::Approximately(cause)) => Ok(format!(
+                    "Exported {} from approximate view frames, as {cause}",
+                    path.display()
+                )),
+                Err(ExportError::Cancelled) => Ok("The export was cancelled".to_owned()),
+                Err(error) => Err(format!("The export failed: {error}")),
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Reads a scene or a recording, whichever a path holds.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sinew_replay::{Recording, RecordingError};
+use sinew_scenes::Scene;
+
+use crate::document::Document;
+use crate::engine::Engine;
+use crate::run::{Take, Tape};
+
+pub struct Loaded {
+    pub document: Document,
+    pub take: Option<Take>,
+    pub warning: Option<String>,
+}
+
+impl From<Document> for Loaded {
+    fn from(document: Document) -> Self {
+        Self { document, take: None, warning: None }
+    }
+}
+
+/// A scene with nothing in it but the ground.
+pub fn blank(dimension: usize) -> Result<Loaded, String> {
+    let z = if dimension == 3 { ", 0" } else { "" };
+    let ground = format!(
+        "kind = \"plane\"\nname = \"ground\"\npoint = [0, 0{z}]\nnormal = [0, 1{z}]\nfriction = 0.6"
+    );
+    Document::new("untitled", &format!("dimension = {dimension}\n\n[[object]]\n{ground}\n"))
+        .map(Loaded::from)
+}
+
+pub fn load(path: &Path, engine: &Arc<Engine>) -> Result<Loaded, String> {
+    let is_named_so =
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sinew"));
+    match Recording::open(path) {
+        Err(RecordingError::NotARecording | RecordingError::Io(_)) if !is_named_so => {
+            Document::open(path).map(Loaded::from)
+        }
+        opened => opened
+            .map_err(|error| error.to_string())
+            .and_then(|recording| recorded(path, &recording, engine))
+            .map_err(|cause| format!("Cannot open {}: {cause}", path.display())),
+    }
+}
+
+/// Takes a copy of the recording, so that the run can be continued and saved over its own file.
+fn recorded(path: &Path, recording: &Recording, engine: &Arc<Engine>) -> Result<Loaded, String> {
+    let copy = || {
+        let tape = Tape::new(engine.memory, &engine.folder);
+        recording.write(tape.clone())?;
+        Ok((Recording::read(tape.clone())?, tape, recording.scene()?.flattened()))
+    };
+    let (copy, tape, text) = copy().map_err(|error: RecordingError| error.to_string())?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let scene = Scene::parse(&name, &text).map_err(|error| error.to_string())?;
+    let cut = format!(
+        "{name} was cut short; it is read up to the cut, after {} ticks",
+        recording.ticks()
+    );
+    Ok(Loaded {
+        document: Document::new(&name, &text)?,
+        take: Some(Take::of(tape, copy, scene, engine, engine.memory)),
+        warning: (!recording.is_whole()).then_some(cut),
+    })
+}

@@ -1,0 +1,111 @@
+//! The keys of whatever is selected, or else those of the world and the solver.
+
+use egui::{RichText, ScrollArea, Ui};
+use sinew_scenes::schema::Field;
+use toml_edit::Item;
+
+use super::form::Form;
+use super::{outline, solver};
+use crate::action::{Action, Buttons};
+use crate::document::entries::{self, Section};
+use crate::document::tree::{self, Address};
+use crate::session::Session;
+use crate::theme;
+
+pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Action>) {
+    let entry = session.selection.entry();
+    ScrollArea::vertical().id_salt(format!("{entry:?}")).auto_shrink(false).show(ui, |ui| {
+        match entry {
+            Some(entry) => table(ui, session, entry),
+            None if session.selection.is_empty() => return world(ui, session),
+            None => theme::heading(ui, &format!("{} objects", session.selection.objects.len())),
+        }
+        ui.separator();
+        let mut buttons = Buttons { session: Some(session), asked };
+        ui.horizontal(|ui| {
+            [Action::Duplicate, Action::Delete].map(|action| buttons.plain(ui, action))
+        });
+    });
+}
+
+/// Shows these keys of the table at `address`, and makes the changes that the user makes to them.
+pub fn fields(ui: &mut Ui, session: &mut Session, address: &Address, fields: &[Field]) {
+    let mut form = Form::new(session.starter_in_view());
+    form.table(ui, address.get(session.document.root()), fields, address);
+    for (address, value) in form.changes {
+        let renamed = session
+            .selection
+            .only()
+            .filter(|&object| address == Section::Object.address(object).key("name"));
+        match renamed.zip(value.as_ref().and_then(|value| value.as_str())) {
+            Some((object, name)) => {
+                session.edit(|root, pieces| entries::rename(root, pieces, object, name));
+            }
+            None => session.set(&address, value),
+        }
+    }
+}
+
+fn world(ui: &mut Ui, session: &mut Session) {
+    theme::heading(ui, &format!("World, in {}D", session.draft.dimension));
+    let schema = session.engine.registry.world();
+    fields(ui, session, &Address::default(), &schema.fields);
+    let sections = ["format", "dimension", "solver", "object", "force", "input"];
+    strays(ui, session, &Address::default(), |key| {
+        sections.contains(&key) || schema.field(key).is_some()
+    });
+    ui.separator();
+    theme::heading(ui, "Solver");
+    solver::show(ui, session);
+}
+
+fn table(ui: &mut Ui, session: &mut Session, entry @ (section, index): (Section, usize)) {
+    let (address, registry) = (section.address(index), &session.engine.registry);
+    let Some(item) = address.get(session.document.root()) else { return };
+    let kind = tree::text(item, section.chooser()).unwrap_or_default().to_owned();
+    theme::heading(ui, &outline::describe(session, entry).0);
+    let Some(mut known) = section.fields(item, registry) else {
+        ui.label(format!(
+            "This program has no plugin for `{kind}`. Its keys are kept as they are written."
+        ));
+        let lines = item.as_table_like().into_iter().flat_map(|table| table.iter());
+        return lines.for_each(|(key, value)| {
+            drop(ui.label(RichText::new(excerpt(key, value)).monospace().weak()))
+        });
+    };
+    let plugin = section.plugins(registry).into_iter().find(|plugin| plugin.name == kind);
+    plugin.into_iter().for_each(|plugin| drop(ui.weak(plugin.schema.summary.replace('`', ""))));
+    ui.add_space(2.0);
+    known.sort_by_key(|field| field.key != "name");
+    fields(ui, session, &address, &known);
+    strays(ui, session, &address, |key| {
+        key == section.chooser() || known.iter().any(|field| field.key == key)
+    });
+}
+
+/// Lists the keys of a table that are not known, so that they can be taken out.
+pub fn strays(
+    ui: &mut Ui,
+    session: &mut Session,
+    address: &Address,
+    is_known: impl Fn(&str) -> bool,
+) {
+    let table = address.get(session.document.root()).and_then(Item::as_table_like);
+    let unknown =
+        table.into_iter().flat_map(|table| table.iter()).filter(|(key, _)| !is_known(key));
+    for (key, line) in
+        Vec::from_iter(unknown.map(|(key, value)| (key.to_owned(), excerpt(key, value))))
+    {
+        ui.horizontal_wrapped(|ui| {
+            if ui.small_button("Remove").accessible_name(format!("Remove {key}")).clicked() {
+                session.set(&address.key(&key), None);
+            }
+            ui.colored_label(theme::ERROR, line).on_hover_text("This key is not known here.");
+        });
+    }
+}
+
+fn excerpt(key: &str, value: &Item) -> String {
+    let written = tree::copy(value).map(|value| value.to_string()).unwrap_or_default();
+    String::from_iter(format!("{key} = {written}").chars().take(200))
+}

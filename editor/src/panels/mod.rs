@@ -1,0 +1,11 @@
+//! The parts of the window around the viewport.
+
+mod form;
+pub mod gallery;
+pub mod inspector;
+pub mod menu;
+pub mod outline;
+pub mod plots;
+mod solver;
+pub mod timeline;
+pub mod toolbox;

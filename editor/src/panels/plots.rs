@@ -1,0 +1,168 @@
+//! Live plots of a run. In a comparison each lane has one line, in its colour.
+
+use egui::{Color32, ComboBox, Ui};
+use egui_plot::{Corner, Legend, Line, Plot, VLine};
+
+use crate::run::{Lane, Sample};
+use crate::session::Session;
+use crate::theme;
+
+/// The least width of a plot, in points.
+const LEAST_WIDTH: f32 = 230.0;
+
+/// A line of a plot: its name, and its value at a tick if it has one.
+type Curve = (&'static str, fn(&Sample) -> Option<f64>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chart {
+    Energy,
+    Momentum,
+    Gap,
+    Strain,
+    Iterations,
+    Time,
+    Path,
+}
+
+impl Chart {
+    pub const ALL: [Self; 7] = [
+        Self::Energy,
+        Self::Momentum,
+        Self::Gap,
+        Self::Strain,
+        Self::Iterations,
+        Self::Time,
+        Self::Path,
+    ];
+
+    /// Its title, and its curves against time with the chief one first.
+    pub fn describe(self) -> (&'static str, &'static [Curve]) {
+        match self {
+            Self::Energy => (
+                "Energy, J",
+                &[
+                    ("total", |at| {
+                        Some(
+                            at.figures.kinetic_energy
+                                + at.figures.gravitational_energy
+                                + at.figures.elastic_energy,
+                        )
+                    }),
+                    ("kinetic", |at| Some(at.figures.kinetic_energy)),
+                    ("height", |at| Some(at.figures.gravitational_energy)),
+                    ("elastic", |at| Some(at.figures.elastic_energy)),
+                ],
+            ),
+            Self::Momentum => (
+                "Momentum, kg·m/s",
+                &[
+                    ("size", |at| Some(sinew_core::Vector(at.figures.momentum).length())),
+                    ("x", |at| Some(at.figures.momentum[0])),
+                    ("y", |at| Some(at.figures.momentum[1])),
+                    ("z", |at| Some(at.figures.momentum[2])),
+                ],
+            ),
+            Self::Gap => {
+                ("Least gap, mm", &[("gap", |at| at.figures.least_gap.map(|gap| gap * 1e3))])
+            }
+            Self::Strain => {
+                ("Worst strain, %", &[("strain", |at| Some(at.figures.worst_strain * 100.0))])
+            }
+            Self::Iterations => (
+                "Iterations in a tick",
+                &[
+                    ("iterations", |at| Some(at.iterations)),
+                    ("substeps", |at| Some(at.substeps.into())),
+                ],
+            ),
+            Self::Time => ("Time per tick, ms", &[("time", |at| Some(at.seconds * 1e3))]),
+            Self::Path => ("Path of a particle, m", &[]),
+        }
+    }
+}
+
+/// Shows as many of the session's charts as there is room for.
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let count = ((ui.available_width() / LEAST_WIDTH) as usize).clamp(1, 4);
+    ui.add_space(4.0);
+    ui.columns(count, |columns| {
+        for (slot, ui) in columns.iter_mut().enumerate() {
+            let chart = &mut session.charts[slot];
+            let chooser = ComboBox::from_id_salt(slot)
+                .width(170.0)
+                .height(400.0)
+                .selected_text(chart.describe().0)
+                .show_ui(ui, |ui| {
+                    Chart::ALL.into_iter().for_each(|choice| {
+                        drop(ui.selectable_value(chart, choice, choice.describe().0))
+                    });
+                });
+            chooser.response.accessible_name(format!("Plot {}", slot + 1));
+            plot(ui, session, slot);
+        }
+    });
+}
+
+fn plot(ui: &mut Ui, session: &Session, slot: usize) {
+    let (chart, status, is_flat) =
+        (session.charts[slot], &session.runner.status, session.draft.dimension == 2);
+    if chart == Chart::Path && session.selection.particle.is_none() {
+        ui.centered_and_justified(|ui| ui.weak("Click a particle to see its path."));
+        return;
+    }
+    let (curves, is_comparing) = (chart.describe().1, status.lanes.len() > 1);
+    let curves = Vec::from_iter(
+        curves.iter().filter(|curve| !is_flat || curve.0 != "z").take(if is_comparing {
+            1
+        } else {
+            4
+        }),
+    );
+    let mut plot = Plot::new((slot, chart as usize))
+        .allow_scroll(false)
+        .y_axis_min_width(30.0)
+        .min_size([40.0, 40.0].into());
+    plot = plot.y_axis_formatter(|mark, _| theme::figure(mark.value, 6));
+    if chart == Chart::Path {
+        plot = plot.data_aspect(1.0);
+    } else {
+        plot = plot
+            .include_x(0.0)
+            .x_axis_formatter(|mark, _| format!("{} s", theme::figure(mark.value, 6)));
+    }
+    if curves.len() > 1 {
+        plot = plot.legend(
+            Legend::default()
+                .position(Corner::RightTop)
+                .text_style(egui::TextStyle::Small)
+                .background_alpha(0.6)
+                .follow_insertion_order(true),
+        );
+    }
+    let shown = plot.show(ui, |plot| {
+        for (index, Lane { samples, path, .. }) in status.lanes.iter().enumerate() {
+            if chart == Chart::Path {
+                // A 3D path is seen from above.
+                let points =
+                    path.iter().map(|(_, at)| [at[0], if is_flat { at[1] } else { -at[2] }]);
+                plot.line(
+                    Line::new(session.lane_name(index), Vec::from_iter(points))
+                        .color(theme::lane(index)),
+                );
+            }
+            for (place, (name, value)) in curves.iter().enumerate() {
+                let points = samples.iter().filter_map(|(tick, sample)| {
+                    Some([*tick as f64 / status.rate, value(sample)?])
+                });
+                let name = if is_comparing { session.lane_name(index) } else { (*name).to_owned() };
+                plot.line(
+                    Line::new(name, Vec::from_iter(points)).color(theme::lane(index + place)),
+                );
+            }
+        }
+        if chart != Chart::Path && status.tick < status.end {
+            plot.vline(VLine::new("", status.tick as f64 / status.rate).color(Color32::WHITE));
+        }
+    });
+    shown.response.accessible_name(chart.describe().0);
+}

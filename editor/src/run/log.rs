@@ -1,0 +1,128 @@
+//! What a run leaves for the plots and the timeline.
+
+use std::collections::BTreeMap;
+
+use sinew_core::{Command, Figures, Report};
+use sinew_scenes::Input;
+
+/// Most values in a series. A plot has no more pixels than this.
+const MOST_VALUES: usize = 2048;
+
+/// Values by tick. It stays small however long the run, by letting one value stand for more ticks.
+pub struct Series<T> {
+    values: BTreeMap<u64, (u64, T)>,
+    /// The ticks that one value stands for.
+    stride: u64,
+    /// Makes one value of an earlier and a later.
+    merge: fn(T, T) -> T,
+}
+
+impl<T: Copy> Series<T> {
+    pub fn new(merge: fn(T, T) -> T) -> Self {
+        Self { values: BTreeMap::new(), stride: 1, merge }
+    }
+
+    /// Takes a tick's value, unless that tick has been passed already.
+    pub fn add(&mut self, tick: u64, value: T) {
+        let known = self.values.entry(tick / self.stride).or_insert((tick, value));
+        if known.0 < tick {
+            *known = (tick, (self.merge)(known.1, value));
+        }
+        if self.values.len() > MOST_VALUES {
+            self.stride *= 2;
+            let values = std::mem::take(&mut self.values);
+            values.into_values().for_each(|(tick, value)| self.add(tick, value));
+        }
+    }
+
+    /// Forgets what is after `last`.
+    pub fn truncate(&mut self, last: u64) {
+        self.values.retain(|_, value| value.0 <= last);
+    }
+
+    pub fn to_vec(&self) -> Vec<(u64, T)> {
+        self.values.values().copied().collect()
+    }
+}
+
+/// The measurements of one tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub figures: Figures,
+    pub substeps: u32,
+    /// Sweeps, iterations of conjugate gradients and collision passes, together.
+    pub iterations: f64,
+    /// Time on the clock for the step alone.
+    pub seconds: f64,
+}
+
+impl Sample {
+    pub fn new(figures: Figures, report: &Report, seconds: f64) -> Self {
+        let counts = ["sweeps", "cg_iterations", "collision_passes"];
+        let iterations = counts.into_iter().filter_map(|name| report.statistics.get(name)).sum();
+        Self { figures, substeps: report.substeps, iterations, seconds }
+    }
+
+    /// The later of two, but with the worse gap and strain, so that thinning hides no spike.
+    pub fn merge(self, mut later: Self) -> Self {
+        let (ours, theirs) = (self.figures, &mut later.figures);
+        theirs.least_gap = ours.least_gap.into_iter().chain(theirs.least_gap).reduce(f64::min);
+        theirs.worst_strain = ours.worst_strain.max(theirs.worst_strain);
+        later
+    }
+}
+
+/// An input on the timeline, or an unbroken run of like ones, as a drag makes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cue {
+    pub first: u64,
+    pub last: u64,
+    pub text: String,
+    /// Whether it changed the scene, rather than acted on the world.
+    pub is_change: bool,
+}
+
+impl Cue {
+    /// Adds what went into a tick to the cues of those before it.
+    pub fn note(cues: &mut Vec<Self>, tick: u64, inputs: &[Input]) {
+        /// The longest pause within one drag, in ticks.
+        const PAUSE: u64 = 15;
+        for input in inputs {
+            let (text, is_change) = (describe(input), matches!(input, Input::Set(_)));
+            match cues.last_mut() {
+                Some(cue) if cue.text == text && tick <= cue.last + PAUSE => cue.last = tick,
+                _ => cues.push(Self { first: tick, last: tick, text, is_change }),
+            }
+        }
+    }
+}
+
+fn describe(input: &Input) -> String {
+    match input {
+        Input::Set(assignment) => format!("Set {}", String::from_iter(assignment.chars().take(80))),
+        Input::Command(Command::Grab { particle, .. }) => format!("Grab particle {particle}"),
+        Input::Command(Command::Release { particle }) => format!("Release particle {particle}"),
+        Input::Command(Command::Push { particle, .. }) => format!("Push particle {particle}"),
+        Input::Command(Command::Steer { .. }) => "Steer".to_owned(),
+        Input::Command(Command::Spawn { .. }) => "Drop".to_owned(),
+        Input::Command(Command::SetGravity(gravity)) => format!("Gravity {gravity}"),
+        _ => "Command".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{MOST_VALUES, Series};
+
+    #[test]
+    fn a_long_series_stays_small_and_keeps_its_spike_and_its_end() {
+        let mut series = Series::new(f64::max);
+        (0..100_000).for_each(|tick| series.add(tick, if tick == 777 { 9.0 } else { 1.0 }));
+        let values = series.to_vec();
+        assert!((MOST_VALUES / 2..=MOST_VALUES).contains(&values.len()));
+        assert_eq!(values.last(), Some(&(99_999, 1.0)));
+        let spikes =
+            Vec::from_iter(values.iter().filter(|value| value.1 == 9.0).map(|value| value.0));
+        assert_eq!(spikes, [831]);
+    }
+}

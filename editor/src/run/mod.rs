@@ -1,0 +1,211 @@
+//! The simulation's thread, as the window sees it: orders go in and a status comes out.
+//!
+//! The window never waits for the thread, not even to be rid of it.
+
+mod log;
+mod take;
+mod tape;
+mod worker;
+
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+
+pub use log::{Cue, Sample};
+use sinew_core::{Command, Part, Vector};
+use sinew_scenes::Input;
+pub use take::Take;
+pub use tape::Tape;
+use worker::Worker;
+
+use crate::engine::Engine;
+use crate::shot::Shot;
+
+/// A scene for one lane to run.
+pub struct Script {
+    /// What the lane is called. The first lane is the scene's own, and has no name.
+    pub lane: String,
+    pub name: String,
+    pub text: String,
+}
+
+/// Something that the user does to the running world.
+#[derive(Clone)]
+pub enum Hand {
+    Command(Command<3>),
+    /// Adds a part, indexed from its own first particle, to an object.
+    Drop {
+        object: u32,
+        part: Part<3>,
+    },
+}
+
+impl Hand {
+    /// The input for a world with so many `particles`, to which any that it makes are added.
+    fn input(&self, particles: &mut usize) -> Input {
+        let (object, mut part) = match self {
+            Self::Command(command) => return Input::Command(command.clone()),
+            Self::Drop { object, part } => (*object, part.clone()),
+        };
+        let links = part.links.iter_mut().flat_map(|link| &mut link.ends);
+        let bends = part.bends.iter_mut().flat_map(|bend| &mut bend.particles);
+        let faces = part.triangles.iter_mut().flatten();
+        links.chain(bends).chain(faces).for_each(|index| *index += *particles as u32);
+        *particles += part.particles.len();
+        Input::Command(Command::Spawn { object, part })
+    }
+}
+
+/// How the run is to be played and what is wanted from it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wishes {
+    /// Simulated seconds for each on the clock. Infinite for as many as can be had.
+    pub speed: f64,
+    pub is_looping: bool,
+    /// Whether playback must run the solver again, since view frames have only positions.
+    pub detail: bool,
+    pub contacts: bool,
+    /// The particle whose path is kept.
+    pub traced: Option<u32>,
+}
+
+impl Default for Wishes {
+    fn default() -> Self {
+        Self { speed: 1.0, is_looping: false, detail: false, contacts: false, traced: None }
+    }
+}
+
+pub enum Order {
+    /// The document has changed. The run goes on under it if it can, and otherwise starts again.
+    Edit(Vec<Script>),
+    /// Shows a recorded run, which becomes the only lane.
+    Show(Box<Take>),
+    /// Forgets the run and starts a new one, paused.
+    Reset,
+    Play(bool),
+    /// Pauses one tick further on, running it if it is new.
+    Step,
+    /// Pauses at a tick that has run.
+    Seek(u64),
+    /// Forgets what comes after the tick that is shown, and runs on from it.
+    Continue,
+    /// Acts in the next tick, continuing from the one that is shown.
+    Act(Hand),
+    Wish(Wishes),
+    /// Asks for the first lane's recording up to now.
+    Share(Sender<Tape>),
+}
+
+/// Why a lane has stopped for good.
+#[derive(Clone, Debug)]
+pub struct Halt {
+    pub tick: u64,
+    pub message: String,
+    /// Whether it was the audit, and the ends of any edges that it named.
+    pub is_overlap: bool,
+    pub edges: Vec<[u32; 2]>,
+}
+
+impl Halt {
+    fn other(tick: u64, message: String) -> Self {
+        Self { tick, message, is_overlap: false, edges: Vec::new() }
+    }
+}
+
+/// One lane at the tick that is shown.
+#[derive(Default)]
+pub struct Lane {
+    pub name: String,
+    /// A lane that could not start has none.
+    pub shot: Option<Arc<Shot>>,
+    /// Only if the tick that is shown has reached it.
+    pub halt: Option<Halt>,
+    pub samples: Vec<(u64, Sample)>,
+    pub path: Vec<(u64, Vector<3>)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Status {
+    pub lanes: Arc<Vec<Lane>>,
+    pub cues: Arc<Vec<Cue>>,
+    /// The tick that is shown, and the last that has run.
+    pub tick: u64,
+    pub end: u64,
+    /// Ticks a second.
+    pub rate: f64,
+    pub is_playing: bool,
+    /// The simulated seconds that each on the clock has lately given.
+    pub pace: Option<f64>,
+    /// Why the document cannot be run.
+    pub problem: Option<String>,
+    /// Why only view frames can be shown.
+    pub inexact: Option<String>,
+    /// The bytes of the recording, and whether they have moved to the disk.
+    pub size: (u64, bool),
+    /// Whether every order has been carried out and nothing is left to work out.
+    pub is_idle: bool,
+    /// How many orders have been carried out.
+    obeyed: u64,
+}
+
+/// What the thread leaves for the window.
+#[derive(Default)]
+struct Post {
+    status: Status,
+    messages: Vec<String>,
+}
+
+pub struct Runner {
+    orders: Sender<Order>,
+    post: Arc<Mutex<Post>>,
+    thread: JoinHandle<()>,
+    sent: u64,
+    /// What the orders that are still on their way will do is already in this, so that the controls
+    /// answer at once however long a tick takes.
+    pub status: Status,
+}
+
+impl Runner {
+    pub fn new(engine: &Arc<Engine>, window: &egui::Context) -> Self {
+        let ((orders, inbox), post) = (mpsc::channel(), Arc::default());
+        let worker = Worker::new(engine.clone(), Arc::clone(&post), window.clone());
+        let thread = thread::spawn(move || worker.serve(&inbox));
+        Self { orders, post, thread, sent: 0, status: Status::default() }
+    }
+
+    pub fn send(&mut self, order: Order) {
+        let status = &mut self.status;
+        (status.is_playing, status.tick) = match order {
+            Order::Reset => (false, 0),
+            Order::Seek(tick) => (false, tick.min(status.end)),
+            Order::Step => (false, status.tick),
+            Order::Play(is_playing) => (is_playing, status.tick),
+            Order::Continue => (true, status.tick),
+            _ => (status.is_playing, status.tick),
+        };
+        (status.is_idle, self.sent) = (false, self.sent + 1);
+        // A thread that has gone is reported by `listen`.
+        let _ = self.orders.send(order);
+    }
+
+    /// Takes the latest status, and returns what the thread has to say.
+    pub fn listen(&mut self) -> Vec<String> {
+        let mut post = self.post.lock().unwrap_or_else(PoisonError::into_inner);
+        let Status { is_playing, tick, .. } =
+            std::mem::replace(&mut self.status, post.status.clone());
+        if self.has_failed() {
+            let problem =
+                "The simulation stopped at a fault in Sinew or a plugin. Reset starts it again.";
+            (self.status.problem, self.status.is_playing) = (Some(problem.to_owned()), false);
+        } else if self.status.obeyed < self.sent {
+            let status = &mut self.status;
+            (status.is_playing, status.is_idle) = (is_playing, false);
+            status.tick = if is_playing { status.tick } else { tick };
+        }
+        std::mem::take(&mut post.messages)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.thread.is_finished()
+    }
+}

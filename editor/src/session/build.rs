@@ -1,0 +1,263 @@
+//! What the building tools and the Edit menu do to the document.
+//!
+//! New things are sized by the zoom, so what is drawn looks the same at any scale. Their materials
+//! are scaled with them, and are written into the scene like any others.
+
+use sinew_core::{Shape, Vector};
+use toml_edit::{InlineTable, Value};
+
+use super::Session;
+use crate::document::entries::{self, Section};
+use crate::document::particles::{End, Member, Surgeon};
+use crate::document::places::{self, Place};
+use crate::document::starter::Starter;
+use crate::document::tree::{self, Address};
+use crate::tools::{Site, Tool};
+
+/// The unit, in metres, at which new things have the materials below.
+const USUAL_UNIT: f64 = 0.01;
+
+/// The length of a new strand's segments, and the radius of a new particle, in units.
+const SEGMENT: f64 = 5.0;
+const BALL: f64 = 3.0;
+
+impl Session {
+    fn unit(&self) -> f64 {
+        Site::unit(&self.view.lens)
+    }
+
+    /// A quantity that is `usual` at the usual unit, and goes with this power of the size.
+    fn scaled(&self, usual: f64, power: f64) -> Value {
+        let exact = usual * libm::pow(self.unit() / USUAL_UNIT, power);
+        tree::number(format!("{exact:.1e}").parse().unwrap_or(exact))
+    }
+
+    fn starter(&self, point: Vector<3>) -> Starter {
+        Starter { dimension: self.draft.dimension, point, size: 20.0 * self.unit() }
+    }
+
+    /// For a new value in the inspector.
+    pub fn starter_in_view(&self) -> Starter {
+        self.starter(self.bench.site.round(&self.view.lens, self.view.lens.target()))
+    }
+
+    fn add_object(&mut self, kind_and_stem: [&str; 2], keys: Vec<(&str, Value)>) -> Option<usize> {
+        let added =
+            self.edit(|root, pieces| Ok(entries::add_object(root, pieces, kind_and_stem, keys)));
+        self.selection.choose(added);
+        added
+    }
+
+    fn operate<T>(
+        &mut self,
+        change: impl FnOnce(Surgeon<'_>, &mut toml_edit::Item) -> Result<T, String>,
+    ) -> Option<T> {
+        let (engine, dimension) = (self.engine.clone(), self.draft.dimension);
+        self.edit(|root, pieces| {
+            change(Surgeon { registry: &engine.registry, pieces, dimension }, root)
+        })
+    }
+
+    fn points(&self, points: &[Vector<3>]) -> (&'static str, Value) {
+        (
+            "points",
+            tree::list(points.iter().map(|&point| tree::vector(point, self.draft.dimension))),
+        )
+    }
+
+    /// Adds a wall, a rope or a hoop through these points, if they are enough.
+    pub fn add_line(&mut self, mut points: Vec<Vector<3>>, is_wall: bool, is_closed: bool) {
+        points.dedup();
+        let [first, .., last] = points[..] else { return };
+        let mut keys = vec![self.points(&points)];
+        keys.extend(is_closed.then(|| ("closed", true.into())));
+        if is_wall {
+            self.add_object(["wall"; 2], keys);
+            return;
+        }
+        let open: f64 = points.windows(2).map(|pair| (pair[1] - pair[0]).length()).sum();
+        let length = open + if is_closed { (last - first).length() } else { 0.0 };
+        let segments =
+            (length / (SEGMENT * self.unit())).round().max(if is_closed { 3.0 } else { 1.0 });
+        keys.extend([
+            ("segments", tree::number(segments)),
+            ("radius", tree::length(self.unit())),
+            ("friction", 0.6.into()),
+            ("density", self.scaled(0.5, 1.0)),
+            ("stretch", self.scaled(2000.0, 2.0)),
+            ("damping", self.scaled(0.01, 0.5)),
+            // A hoop must hold its shape, where a rope only needs to lose its ripples.
+            ("bend", self.scaled(if is_closed { 0.1 } else { 5e-4 }, 4.0)),
+            ("bend_damping", self.scaled(if is_closed { 0.02 } else { 0.1 }, 0.5)),
+        ]);
+        self.add_object(["strand", if is_closed { "hoop" } else { "rope" }], keys);
+    }
+
+    /// Adds an upright plane through two points on the ground, facing the eye.
+    pub fn raise_wall(&mut self, [a, b]: [Vector<3>; 2]) {
+        let normal = (b - a).cross(Vector::axis(1));
+        if normal != Vector::ZERO {
+            let normal = if normal.dot(self.view.lens.eye - a) < 0.0 { -normal } else { normal };
+            self.add_object(
+                ["plane", "wall"],
+                vec![("point", tree::vector(a, 3)), ("normal", tree::vector(normal, 3))],
+            );
+        }
+    }
+
+    fn network_keys(&self, radius: f64) -> Vec<(&'static str, Value)> {
+        vec![
+            ("mass", self.scaled(0.2, 2.0)),
+            ("radius", tree::length(radius * self.unit())),
+            ("friction", 0.6.into()),
+        ]
+    }
+
+    pub fn add_particle(&mut self, point: Vector<3>) {
+        let keys = [vec![self.points(&[point])], self.network_keys(BALL)].concat();
+        self.add_object(["network", "particle"], keys);
+    }
+
+    pub fn add_link(&mut self, ends: [End; 2], is_spring: bool) {
+        let spring = [("stiffness", self.scaled(100.0, 1.0)), ("damping", self.scaled(0.5, 1.5))];
+        let link = if is_spring {
+            ("springs", InlineTable::from_iter(spring))
+        } else {
+            ("rods", InlineTable::new())
+        };
+        let fresh = self.network_keys(0.5 * BALL);
+        if let Some(network) = self.operate(|surgeon, root| surgeon.link(root, ends, link, fresh)) {
+            self.selection.choose([network]);
+        }
+    }
+
+    pub fn toggle_pin(&mut self, member: Member) {
+        self.operate(|surgeon, root| surgeon.toggle_pin(root, member));
+    }
+
+    /// Adds an object of any registered kind, and lifts it clear of the planes.
+    pub fn place(&mut self, kind: &'static str, point: Vector<3>) {
+        let plugin = self.engine.registry.objects().find(|plugin| plugin.name == kind);
+        let keys =
+            plugin.map(|plugin| self.starter(point).required(&plugin.schema.fields).collect());
+        let Some(object) = self.add_object([kind; 2], keys.unwrap_or_default()) else { return };
+        let (mut lift, pieces) = (Vector::ZERO, self.draft.pieces());
+        for (shape, piece) in
+            self.draft.shot.shapes.iter().zip(pieces.get(object).into_iter().cycle())
+        {
+            if let Shape::Plane { point, normal } = *shape {
+                let heights = piece
+                    .part
+                    .particles
+                    .iter()
+                    .map(|particle| (particle.position + lift - point).dot(normal));
+                lift += normal * heights.map(|height| piece.radius - height).fold(0.0, f64::max);
+            }
+        }
+        let (places, lift) =
+            (self.places(object), Vector(lift.0.map(|metres| (metres * 1e4).ceil() / 1e4)));
+        self.edit(|root, _| {
+            places::shift(root, &places, lift);
+            Ok(())
+        });
+        self.bench.tool = Tool::Select;
+    }
+
+    /// Adds a force or an input.
+    pub fn add_entry(&mut self, section: Section, name: &'static str) {
+        let Some(plugin) =
+            section.plugins(&self.engine.registry).into_iter().find(|plugin| plugin.name == name)
+        else {
+            return;
+        };
+        let mut table = InlineTable::from_iter([(section.chooser(), Value::from(name))]);
+        table.extend(self.starter_in_view().required(&plugin.schema.fields));
+        let subject = self.selection.only().and_then(|object| self.draft.pieces().get(object));
+        if let Some(piece) = subject.filter(|_| plugin.schema.field("object").is_some()) {
+            table.insert("object", piece.name.as_str().into());
+        }
+        let added = self.edit(|root, _| {
+            tree::push_table(root, section.key(), table);
+            Ok(tree::count(root.get(section.key())) - 1)
+        });
+        self.selection.choose([]);
+        self.selection.other = added.map(|index| (section, index));
+    }
+
+    /// Puts these places `offset` from where they were, in place of the rest of the open step.
+    pub fn move_places(&mut self, places: &[Place], offset: Vector<3>) {
+        let moved = self.document.edit_afresh(|root| {
+            places::shift(root, places, offset);
+            Ok(())
+        });
+        moved.err().into_iter().for_each(|refusal| self.notices.tell(refusal));
+        self.refresh();
+    }
+
+    /// Copies the selected objects, to just above them.
+    pub fn duplicate(&mut self) {
+        let (chosen, engine) = (self.selection.objects.clone(), self.engine.clone());
+        let heights =
+            chosen.iter().flat_map(|&object| self.places(object)).map(|place| place.point[1]);
+        let [low, high] =
+            heights.fold([f64::MAX, f64::MIN], |[low, high], y| [low.min(y), high.max(y)]);
+        let reach = |piece: &sinew_scenes::Piece| match piece.shape {
+            Some(Shape::Sphere { radius, .. }) => radius,
+            _ if piece.steerable => piece
+                .part
+                .particles
+                .iter()
+                .map(|particle| (particle.position[1] - low).abs())
+                .fold(0.0, f64::max),
+            _ => piece.radius,
+        };
+        let thickness = chosen
+            .iter()
+            .filter_map(|&object| self.draft.pieces().get(object))
+            .map(reach)
+            .fold(0.0, f64::max);
+        let step = self.view.lens.grid_step();
+        let offset = Vector::axis(1)
+            * ((((high - low).max(0.0) + 2.0 * thickness) / step).floor() + 1.0)
+            * step;
+        let copies = self.edit(|root, pieces| {
+            let copies = entries::duplicate(root, pieces, &chosen);
+            let places = Vec::from_iter(
+                copies.iter().flat_map(|&copy| places::of(root, &engine.registry, copy)),
+            );
+            places::shift(root, &places, offset);
+            Ok(copies)
+        });
+        copies.into_iter().for_each(|copies| self.selection.choose(copies));
+    }
+
+    /// Deletes the selected point, or else all that is selected.
+    pub fn delete(&mut self) {
+        let selection = std::mem::take(&mut self.selection);
+        if let Some((object, point)) = selection.only().zip(selection.point.as_ref())
+            && self.operate(|surgeon, root| surgeon.remove_point(root, object, point))
+                != Some(false)
+        {
+            return self.selection.choose([object]);
+        }
+        self.edit(|root, pieces| {
+            selection
+                .other
+                .into_iter()
+                .for_each(|(section, index)| section.address(index).remove(root));
+            entries::delete(root, pieces, &selection.objects);
+            Ok(())
+        });
+    }
+
+    /// Sets a value, or with none leaves its key or item out.
+    pub fn set(&mut self, address: &Address, value: Option<Value>) {
+        self.edit(|root, _| {
+            match value {
+                Some(value) => address.set(root, value),
+                None => address.remove(root),
+            }
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,225 @@
+//! One open scene: its document, its run, and how the user is looking at both.
+//!
+//! The document is the truth. The draft follows it at once, and the run follows it whenever a step
+//! of editing is over.
+
+mod build;
+mod rival;
+mod selection;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use rival::Rival;
+pub use selection::Selection;
+use sinew_scenes::Piece;
+use toml_edit::Item;
+
+use crate::document::places::{self, Place};
+use crate::document::{Document, tree};
+use crate::draft::Draft;
+use crate::engine::Engine;
+use crate::notice::Notices;
+use crate::panels::plots::Chart;
+use crate::run::{Order, Runner, Script, Take, Wishes};
+use crate::shot::Shot;
+use crate::tools::{self, Bench, Tool};
+use crate::viewport::View;
+use crate::viewport::dress::Overlay;
+
+pub struct Session {
+    pub engine: Arc<Engine>,
+    window: egui::Context,
+    pub document: Document,
+    pub draft: Draft,
+    pub runner: Runner,
+    pub selection: Selection,
+    pub view: View,
+    pub bench: Bench,
+    /// The solvers that the scene's own is compared with.
+    pub rivals: BTreeSet<Rival>,
+    pub speed: f64,
+    pub is_looping: bool,
+    pub shows_plots: bool,
+    /// What each plot shows, from the left.
+    pub charts: [Chart; 4],
+    pub notices: Notices,
+    /// The version of the document and the rivals that the runner has, and its wishes.
+    sent: (Option<u64>, BTreeSet<Rival>, Wishes),
+}
+
+impl Session {
+    /// Opens a document, paused, with the run that was recorded from it if there is one.
+    pub fn new(
+        document: Document,
+        recorded: Option<Take>,
+        engine: &Arc<Engine>,
+        window: &egui::Context,
+    ) -> Self {
+        let mut session = Self {
+            engine: engine.clone(),
+            window: window.clone(),
+            document,
+            draft: Draft::default(),
+            runner: Runner::new(engine, window),
+            selection: Selection::default(),
+            view: View::default(),
+            bench: Bench::default(),
+            rivals: BTreeSet::new(),
+            speed: 1.0,
+            is_looping: false,
+            shows_plots: false,
+            charts: [Chart::Energy, Chart::Strain, Chart::Time, Chart::Path],
+            notices: Notices::default(),
+            sent: Default::default(),
+        };
+        session.refresh();
+        session.view.follows = session.has_creature();
+        if let Some(take) = recorded {
+            session.runner.send(Order::Show(Box::new(take)));
+            session.sent.0 = Some(session.document.version());
+        }
+        session
+    }
+
+    /// Takes in what the other threads have done. Called at the start of a frame.
+    pub fn listen(&mut self) {
+        self.runner.listen().into_iter().for_each(|message| self.notices.tell(message));
+        if !self.is_building() && !self.bench.tool.is_hand() {
+            self.take_a_hand();
+        }
+    }
+
+    /// Hands on what has been done. Called at the end of a frame, which ends a step of editing unless
+    /// it `is_dragging`.
+    pub fn commit(&mut self, is_dragging: bool) {
+        if !is_dragging {
+            self.document.seal();
+        }
+        self.refresh();
+        self.draft.look_for_crossings(&self.window);
+        self.update_runner();
+    }
+
+    fn refresh(&mut self) {
+        self.draft.follow(&self.document, &self.engine.registry);
+        self.selection.prune(self.document.root());
+    }
+
+    fn update_runner(&mut self) {
+        let (version, overlays) = (Some(self.document.version()), &self.view.overlays);
+        if self.document.is_sealed() && (version, &self.rivals) != (self.sent.0, &self.sent.1) {
+            let script = |lane: String, text: String| Script {
+                lane,
+                name: self.document.name().to_owned(),
+                text,
+            };
+            let own = script(String::new(), self.document.text().to_owned());
+            let rivals = self
+                .rivals
+                .iter()
+                .map(|rival| script(rival.to_string(), rival.apply(self.document.text())));
+            self.runner.send(Order::Edit([own].into_iter().chain(rivals).collect()));
+            (self.sent.0, self.sent.1) = (version, self.rivals.clone());
+        }
+        let wishes = Wishes {
+            speed: self.speed,
+            is_looping: self.is_looping,
+            detail: !overlays.is_empty() || self.shows_plots,
+            contacts: overlays.contains(&Overlay::Contacts),
+            traced: self.selection.particle,
+        };
+        if std::mem::replace(&mut self.sent.2, wishes) != wishes {
+            self.runner.send(Order::Wish(wishes));
+        }
+    }
+
+    /// Gives the runner an order, after all that it must know first.
+    pub fn order(&mut self, order: Order) {
+        if !matches!(order, Order::Act(_) | Order::Play(false) | Order::Share(_)) {
+            tools::finish(self);
+        }
+        if matches!(order, Order::Reset) && self.runner.has_failed() {
+            (self.runner, self.sent) =
+                (Runner::new(&self.engine, &self.window), Default::default());
+        }
+        self.document.seal();
+        self.update_runner();
+        self.runner.send(order);
+    }
+
+    /// Whether the runner's status speaks of the present document.
+    pub fn is_in_step(&self) -> bool {
+        self.sent.0 == Some(self.document.version()) && self.runner.status.is_idle
+    }
+
+    /// Whether the scene is shown as it starts, where it can be built on.
+    pub fn is_building(&self) -> bool {
+        self.runner.status.tick == 0 && !self.runner.status.is_playing
+    }
+
+    /// What the viewport shows.
+    pub fn shot(&self) -> Arc<Shot> {
+        let status = &self.runner.status;
+        // A recording can show objects that this program has no plugin for.
+        let is_foreign =
+            status.inexact.is_some() && !self.draft.is_complete() && !self.document.is_modified();
+        let run = status.lanes.first().and_then(|lane| lane.shot.clone());
+        run.filter(|_| is_foreign || !self.is_building()).unwrap_or_else(|| self.draft.shot.clone())
+    }
+
+    pub fn has_creature(&self) -> bool {
+        self.draft.pieces().iter().any(|piece| piece.steerable)
+    }
+
+    fn take_a_hand(&mut self) {
+        tools::finish(self);
+        self.bench.tool = if self.has_creature() { Tool::Steer } else { Tool::Grab };
+    }
+
+    pub fn choose_tool(&mut self, tool: Tool) {
+        tools::finish(self);
+        self.bench.tool = tool;
+        if !tool.is_hand() && !self.is_building() {
+            self.order(Order::Seek(0));
+        }
+    }
+
+    /// What plots and legends call a lane.
+    pub fn lane_name(&self, index: usize) -> String {
+        match self.runner.status.lanes.get(index).filter(|_| index > 0) {
+            Some(lane) => lane.name.clone(),
+            None => {
+                let solver = |key: &str| tree::text(self.document.root().get("solver")?, key);
+                let integrator =
+                    solver("integrator").map_or_else(String::new, |name| format!(" with {name}"));
+                format!("{}{integrator}", self.backend())
+            }
+        }
+    }
+
+    /// The backend that the document names.
+    pub fn backend(&self) -> String {
+        let given =
+            self.document.root().get("solver").and_then(|solver| tree::text(solver, "backend"));
+        let field =
+            self.engine.registry.backends().find_map(|plugin| plugin.common.field("backend"));
+        let default = field.and_then(|field| crate::document::starter::default(field, 2));
+        given.or(default.as_ref().and_then(toml_edit::Value::as_str)).unwrap_or_default().to_owned()
+    }
+
+    pub fn places(&self, object: usize) -> Vec<Place> {
+        places::of(self.document.root(), &self.engine.registry, object)
+    }
+
+    /// Edits the document, given its objects as they are. A refusal becomes a notice.
+    pub fn edit<T>(
+        &mut self,
+        change: impl FnOnce(&mut Item, &[Piece]) -> Result<T, String>,
+    ) -> Option<T> {
+        self.refresh();
+        let outcome = self.document.edit(|root| change(root, self.draft.pieces()));
+        self.refresh();
+        outcome.map_err(|refusal| self.notices.tell(refusal)).ok()
+    }
+}

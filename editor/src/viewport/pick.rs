@@ -1,0 +1,104 @@
+//! Finds what is under the pointer, or inside a box on the screen.
+
+use std::collections::BTreeSet;
+
+use egui::{Pos2, Rect};
+use sinew_core::{Shape, Vector};
+
+use super::camera::Lens;
+use crate::draft::Draft;
+use crate::shot::Shot;
+
+/// How far outside a thing the pointer still takes it, in points.
+pub const REACH: f32 = 7.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub object: usize,
+    /// The nearer end of the link that was hit, or the particle.
+    pub particle: Option<u32>,
+    pub point: Vector<3>,
+    pub is_plane: bool,
+}
+
+/// The particle whose surface is nearest to the pointer, if that is within reach.
+pub fn particle(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<u32> {
+    let near = (0..).zip(&shot.positions).zip(&shot.ensemble.particles).filter_map(
+        |((index, &at), actor)| {
+            let distance = lens.project(at)?.distance(pointer);
+            (distance < REACH + (actor.radius / lens.pixel_at(at)) as f32)
+                .then_some((distance, index))
+        },
+    );
+    near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+}
+
+/// The object under the pointer. Thin things come before solids, which are easy to hit elsewhere.
+pub fn object(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> {
+    let (ray, actors) = (lens.ray(pointer), &shot.ensemble.particles);
+    let links = shot.ensemble.links.iter().map(|link| link.ends);
+    let loose = (0..actors.len() as u32).filter(|&i| actors[i as usize].is_loose).map(|i| [i; 2]);
+    let on_bodies = links.chain(loose).map(|ends| {
+        let ([a, b], actor) =
+            (ends.map(|end| shot.positions[end as usize]), actors[ends[0] as usize]);
+        let share = ray.closest_on(a, b - a).unwrap_or(0.0).clamp(0.0, 1.0);
+        let (object, particle) = (actor.object as usize, Some(ends[usize::from(share > 0.5)]));
+        (Hit { object, particle, point: a.lerp(b, share), is_plane: false }, actor.radius)
+    });
+    let markers = draft
+        .markers
+        .iter()
+        .map(|&(object, point)| (Hit { object, particle: None, point, is_plane: false }, 0.0));
+    // Each is ranked by how far the pointer misses it, and among direct hits by depth.
+    let thin = on_bodies.chain(markers).filter_map(|(hit, radius)| {
+        let miss =
+            lens.project(hit.point)?.distance(pointer) - (radius / lens.pixel_at(hit.point)) as f32;
+        (miss < REACH).then(|| ((miss.max(0.0), lens.view(hit.point)[2]), hit))
+    });
+    let nearest = thin.min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
+    nearest.map(|(_, hit)| hit).or_else(|| solid(shot, draft, lens, pointer))
+}
+
+fn solid(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> {
+    let ray = lens.ray(pointer);
+    let hits = shot.shapes.iter().zip(&draft.shape_owners).filter_map(|(shape, &object)| {
+        let (point, is_plane) = match *shape {
+            Shape::Sphere { center, radius } => {
+                let point = center - (center - ray.origin).across(ray.direction);
+                let is_hit = (point - center).length() < radius && lens.project(center).is_some();
+                (is_hit.then_some(point)?, false)
+            }
+            Shape::Plane { point, normal } if lens.is_flat => {
+                let at = lens.facing(pointer, point);
+                (((at - point).dot(normal) < f64::from(REACH) * lens.pixel()).then_some(at)?, true)
+            }
+            Shape::Plane { point, normal } if ray.direction.dot(normal) < 0.0 => {
+                (ray.meet(point, normal)?, true)
+            }
+            _ => return None,
+        };
+        Some(Hit { object, particle: None, point, is_plane })
+    });
+    let rank = |hit: &Hit| (hit.is_plane, (hit.point - ray.origin).length());
+    hits.min_by(|a, b| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1)))
+}
+
+/// The objects that have a particle, a centre or a marker in the box. Planes are everywhere, and so
+/// are left out.
+pub fn within(shot: &Shot, draft: &Draft, lens: &Lens, area: Rect) -> BTreeSet<usize> {
+    let particles = shot
+        .ensemble
+        .particles
+        .iter()
+        .zip(&shot.positions)
+        .map(|(actor, &at)| (actor.object as usize, at));
+    let spheres =
+        draft.shape_owners.iter().zip(&shot.shapes).filter_map(|(&object, shape)| match *shape {
+            Shape::Sphere { center, .. } => Some((object, center)),
+            _ => None,
+        });
+    let all = particles.chain(spheres).chain(draft.markers.iter().copied());
+    all.filter(|&(_, at)| lens.project(at).is_some_and(|at| area.contains(at)))
+        .map(|(object, _)| object)
+        .collect()
+}

@@ -1,0 +1,126 @@
+//! Draws a [`Stage`]: its shadows, then its picture, and then that picture into the window.
+//!
+//! Each sort of thing is one draw call, however many there are.
+
+use bytemuck::Pod;
+use eframe::egui_wgpu::{CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
+use eframe::wgpu::{self, util::DeviceExt};
+use egui::PaintCallbackInfo;
+use egui::epaint::ViewportInPixels;
+
+use super::pipelines::{Pipelines, SHADOW_SIZE, Target};
+use super::stage::Stage;
+
+struct Resources {
+    pipelines: Pipelines,
+    target: Target,
+}
+
+/// Gives the window's renderer what it needs to draw stages.
+pub fn install(state: &RenderState) {
+    let pipelines = Pipelines::new(&state.device, state.target_format);
+    let target = pipelines.target(&state.device, [1, 1]);
+    state.renderer.write().callback_resources.insert(Resources { pipelines, target });
+}
+
+/// Things of one sort on the graphics card, in as many buffers as its limit calls for.
+struct Batch(Vec<(wgpu::Buffer, u32)>);
+
+impl Batch {
+    fn upload<T: Pod>(device: &wgpu::Device, items: &[T]) -> Self {
+        // A multiple of three, so that no triangle is split.
+        let most = (device.limits().max_buffer_size.min(1 << 28) as usize / size_of::<T>()) / 3 * 3;
+        let upload = |items: &[T]| {
+            let (contents, usage) = (bytemuck::cast_slice(items), wgpu::BufferUsages::VERTEX);
+            let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage };
+            (device.create_buffer_init(&descriptor), items.len() as u32)
+        };
+        Self(items.chunks(most).map(upload).collect())
+    }
+
+    fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pipeline: &wgpu::RenderPipeline,
+        as_quads: bool,
+    ) {
+        pass.set_pipeline(pipeline);
+        for (buffer, count) in &self.0 {
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            if as_quads { pass.draw(0..4, 0..*count) } else { pass.draw(0..*count, 0..1) }
+        }
+    }
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colour: Option<&wgpu::TextureView>,
+    depth: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let store = wgpu::StoreOp::Store;
+    let colour = colour.map(|view| {
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+    });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: colour.as_slice(),
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}
+
+impl CallbackTrait for Stage {
+    fn prepare(
+        &self,
+        device: &wgpu::Device,
+        _: &wgpu::Queue,
+        screen: &ScreenDescriptor,
+        encoder: &mut wgpu::CommandEncoder,
+        resources: &mut CallbackResources,
+    ) -> Vec<wgpu::CommandBuffer> {
+        let Some(Resources { pipelines, target }) = resources.get_mut() else { return Vec::new() };
+        let area = ViewportInPixels::from_points(
+            &self.lens.rect,
+            screen.pixels_per_point,
+            screen.size_in_pixels,
+        );
+        let size = [area.width_px, area.height_px].map(|pixels| pixels.max(1) as u32);
+        if target.size != size {
+            *target = pipelines.target(device, size);
+        }
+        let capsules = Batch::upload(device, &self.capsules);
+        if !self.lens.is_flat {
+            let mut pass = begin(encoder, None, &pipelines.shadow_map);
+            pass.set_bind_group(0, &pipelines.globals(device, self.as_lit(SHADOW_SIZE)), &[]);
+            capsules.draw(&mut pass, &pipelines.shadows, true);
+        }
+        let mut pass = begin(encoder, Some(&target.colour), &target.depth);
+        pass.set_bind_group(
+            0,
+            &pipelines.globals(device, self.as_seen(size, screen.pixels_per_point)),
+            &[],
+        );
+        pass.set_bind_group(1, &pipelines.shadow_group, &[]);
+        Batch::upload(device, &self.planes).draw(&mut pass, &pipelines.planes, true);
+        capsules.draw(&mut pass, &pipelines.capsules, true);
+        Batch::upload(device, &self.corners).draw(&mut pass, &pipelines.faces, false);
+        Vec::new()
+    }
+
+    fn paint(
+        &self,
+        _: PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        resources: &CallbackResources,
+    ) {
+        if let Some(Resources { pipelines, target }) = resources.get() {
+            pass.set_pipeline(&pipelines.blit);
+            pass.set_bind_group(0, &target.group, &[]);
+            pass.draw(0..4, 0..1);
+        }
+    }
+}
