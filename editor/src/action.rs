@@ -1,6 +1,6 @@
 //! Everything that a menu, a button or a key can ask for, each with its one name and shortcut.
 
-use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
+use egui::{Key, KeyboardShortcut, Modifiers};
 
 use crate::run::Order;
 use crate::session::Session;
@@ -119,7 +119,7 @@ impl Action {
     }
 
     /// What its name leaves unsaid.
-    fn help(self) -> &'static str {
+    pub fn help(self) -> &'static str {
         match self {
             Self::Snap => "Puts new and moved points on the grid.",
             Self::Frame => "Fits the selection, or else the scene, into the view.",
@@ -186,7 +186,7 @@ impl Action {
     }
 
     /// Whether what it switches is on, if it is a switch.
-    fn is_on(self, session: &Session) -> Option<bool> {
+    pub fn is_on(self, session: &Session) -> Option<bool> {
         match self {
             Self::Choose(tool) => Some(session.bench.tool == tool),
             Self::Snap => Some(session.bench.site.snaps),
@@ -237,57 +237,5 @@ impl Action {
             Self::Faster => session.speed = SPEEDS[(speed + 1).min(SPEEDS.len() - 1)],
             Self::Slower => session.speed = SPEEDS[speed.saturating_sub(1)],
         }
-    }
-}
-
-/// Makes buttons for actions, and gathers those that are clicked.
-pub struct Buttons<'a> {
-    pub session: Option<&'a Session>,
-    pub asked: &'a mut Vec<Action>,
-}
-
-impl Buttons<'_> {
-    /// Adds `button`, with the action's name for those who cannot see it.
-    pub fn add(&mut self, ui: &mut Ui, action: Action, button: Button<'_>) -> Response {
-        let is_on = self.session.and_then(|session| action.is_on(session));
-        let button = if let Some(is_on) = is_on { button.selected(is_on) } else { button };
-        let response = ui
-            .add_enabled(action.is_possible(self.session), button)
-            .accessible_name(action.describe().0);
-        self.asked.extend(response.clicked().then_some(action));
-        response
-    }
-
-    /// The same with its name, key and help as a tooltip.
-    pub fn explained(&mut self, ui: &mut Ui, action: Action, button: Button<'_>) {
-        let (name, key) = (action.describe().0, key_text(ui, action));
-        let title = if key.is_empty() { name } else { format!("{name}  ({key})") };
-        self.add(ui, action, button)
-            .on_hover_text(format!("{title}\n{}", action.help()).trim_end());
-    }
-
-    pub fn plain(&mut self, ui: &mut Ui, action: Action) {
-        self.explained(ui, action, Button::new(action.describe().0));
-    }
-
-    /// Rows of a menu.
-    pub fn rows(&mut self, ui: &mut Ui, actions: impl IntoIterator<Item = Action>) {
-        for action in actions {
-            self.add(
-                ui,
-                action,
-                Button::new(action.describe().0).shortcut_text(key_text(ui, action)),
-            );
-        }
-    }
-}
-
-pub fn key_text(ui: &Ui, action: Action) -> String {
-    match action.describe().1 {
-        Some(KeyboardShortcut {
-            logical_key: key @ (Key::OpenBracket | Key::CloseBracket),
-            ..
-        }) => key.symbol_or_name().to_owned(),
-        key => key.map_or_else(String::new, |key| ui.format_shortcut(&key)),
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use egui::{Align2, CentralPanel, Panel, Ui, ViewportCommand};
 
-use crate::action::{Action, Buttons};
+use crate::action::Action;
+use crate::buttons::Buttons;
 use crate::engine::Engine;
 use crate::files::{Files, Next};
 use crate::panels::gallery::{Choice, Gallery};
@@ -30,9 +31,13 @@ impl Editor {
     ) -> Self {
         let engine = Arc::new(engine);
         theme::install(&creation.egui_ctx);
-        creation.wgpu_render_state.iter().for_each(viewport::render::install);
+        if let Some(graphics) = &creation.wgpu_render_state {
+            viewport::render::install(graphics);
+        }
         let mut files = Files::new(&engine, &creation.egui_ctx, has_dialogs);
-        file.into_iter().for_each(|path| files.leave_for(Next::File(path)));
+        if let Some(path) = file {
+            files.leave_for(Next::File(path));
+        }
         Self { engine, files, gallery: None, title: String::new() }
     }
 
@@ -108,7 +113,9 @@ impl eframe::App for Editor {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let window = ui.ctx().clone();
         let is_covered = self.files.is_asking() || egui::Popup::is_any_open(&window);
-        self.files.session.iter_mut().for_each(Session::listen);
+        if let Some(session) = &mut self.files.session {
+            session.listen();
+        }
         if !is_covered {
             Action::pressed(&window).into_iter().for_each(|action| self.perform(action));
         }
@@ -142,7 +149,9 @@ impl eframe::App for Editor {
         }
         self.files.attend();
         asked.into_iter().for_each(|action| self.perform(action));
-        next.into_iter().for_each(|next| self.files.leave_for(next));
+        if let Some(next) = next {
+            self.files.leave_for(next);
+        }
         self.retitle(&window);
     }
 

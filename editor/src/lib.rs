@@ -16,6 +16,7 @@
 
 mod action;
 mod app;
+mod buttons;
 mod document;
 mod draft;
 mod engine;
@@ -26,6 +27,8 @@ mod run;
 mod session;
 mod shot;
 mod task;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod tools;
 mod viewport;

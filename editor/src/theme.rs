@@ -105,7 +105,7 @@ pub fn heading(ui: &mut Ui, text: &str) {
 pub fn error(ui: &mut Ui, text: &str) {
     let words = RichText::new(text).color(ERROR);
     let words = if text.contains('\n') { words.monospace() } else { words };
-    ui.add(Label::new(words).selectable(true).wrap());
+    ui.add(Label::new(words).selectable(true).wrap().halign(egui::Align::Min));
 }
 
 /// A length in the unit that suits it.

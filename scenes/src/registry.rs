@@ -74,6 +74,8 @@ pub struct Plugin {
     pub schema: Schema,
     /// The other keys that its table takes, which it shares with plugins of its sort.
     pub common: Schema,
+    /// The dimension that it needs, if it does not exist in both.
+    pub only_dimension: Option<usize>,
 }
 
 /// Plugins of one sort by name, each with its factory.
@@ -133,7 +135,8 @@ impl Registry {
         name: &'static str,
         revision: u32,
     ) -> &mut Self {
-        let plugin = Plugin::new::<K>(name, revision, common::schema(K::ROLE));
+        let mut plugin = Plugin::new::<K>(name, revision, common::schema(K::ROLE));
+        plugin.only_dimension = K::ONLY_DIMENSION;
         self.two.objects.insert(name, (plugin.clone(), objects::build::<K, 2>));
         self.three.objects.insert(name, (plugin, objects::build::<K, 3>));
         self
@@ -231,6 +234,7 @@ impl Registry {
             revision: sinew_core::REVISION,
             schema,
             common: inputs::Timing::schema(),
+            only_dimension: None,
         })
     }
 }
@@ -244,7 +248,7 @@ impl Plugin {
     fn new<K: Parameters>(name: &'static str, revision: u32, mut common: Schema) -> Self {
         let schema = K::schema();
         common.fields.retain(|field| schema.field(field.key).is_none());
-        Self { name, revision, schema, common }
+        Self { name, revision, schema, common, only_dimension: None }
     }
 
     /// Every key that its table takes.

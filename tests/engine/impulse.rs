@@ -47,7 +47,12 @@ fn zones_alone_keep_a_violent_tangle_apart() {
         let mut run =
             impulse(tangle(3, 10.0, seed), "substeps = 2; contact = ['impact-zones']").start();
         let start = run.positions();
-        run.trace(0.4, |run| assert_contained(run, 0.48, 1.48));
+        run.trace(0.4, |run| {
+            assert_contained(run, 0.48, 1.48);
+            let statistics = &run.report.statistics;
+            let marked = statistics.marked(sinew_core::Mark::InImpactZone).count() as f64;
+            assert!(marked >= statistics.get("largest_impact_zone").unwrap());
+        });
         assert_above(run.figure("impact_zones"), 10.0);
         assert_eq!(run.held, 0);
         assert_above(

@@ -52,14 +52,18 @@ impl Address {
         if let [Step::Key(section)] = &parent.0[..]
             && root.get(section).is_none()
         {
-            root[section] = Item::Table(leading_table(root));
+            root[section] = Item::Table(leading_table());
         }
         if let Step::Key(key) = last {
-            parent.get_mut(root).into_iter().for_each(|table| set(table, key, value.clone()));
+            if let Some(table) = parent.get_mut(root) {
+                set(table, key, value.clone());
+            }
         } else if let Some(item) = self.get_mut(root) {
             assign(item, value);
         } else if let Some((Step::Key(key), owner)) = parent.split() {
-            owner.get_mut(root).into_iter().for_each(|table| push(table, key, value.clone()));
+            if let Some(table) = owner.get_mut(root) {
+                push(table, key, value.clone());
+            }
         }
     }
 
@@ -79,9 +83,9 @@ impl Address {
 }
 
 /// An empty table that is written before all the others.
-fn leading_table(root: &Item) -> Table {
+fn leading_table() -> Table {
     let mut table = Table::new();
-    table.set_position(root.as_table().and_then(Table::position));
+    table.set_position(Some(0));
     table.decor_mut().set_prefix("\n");
     table
 }
@@ -245,6 +249,8 @@ pub fn retain(list: &mut Item, mut keep: impl FnMut(usize, &mut Item) -> bool) {
 pub fn copy(item: &Item) -> Option<Value> {
     let mut value = item.clone().into_value().ok()?;
     value.decor_mut().clear();
-    value.as_inline_table_mut().into_iter().for_each(InlineTable::fmt);
+    if let Some(table) = value.as_inline_table_mut() {
+        table.fmt();
+    }
     Some(value)
 }

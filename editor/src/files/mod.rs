@@ -5,6 +5,7 @@
 mod job;
 mod load;
 mod prompt;
+mod question;
 mod recent;
 mod recovery;
 
@@ -15,7 +16,8 @@ use sinew_scenes::{Builtin, builtin_scenes};
 
 use self::job::{Job, Work};
 use self::load::Loaded;
-use self::prompt::{PathPrompt, ask};
+use self::prompt::PathPrompt;
+use self::question::Question;
 use self::recent::Recent;
 use self::recovery::Backup;
 use crate::action::{Action, FileAction};
@@ -46,14 +48,6 @@ enum Purpose {
     Scene(Option<Next>),
     Recording,
     Export,
-}
-
-enum Question {
-    Unsaved(Next),
-    Path(Purpose, PathPrompt),
-    /// The file exists, or has changed since it was read. It says which.
-    Replace(Purpose, PathBuf, &'static str),
-    Loading(PathBuf, Task<Result<Loaded, String>>),
 }
 
 pub struct Files {
@@ -102,7 +96,9 @@ impl Files {
     }
 
     pub fn perform(&mut self, action: FileAction) {
-        self.session.iter_mut().for_each(tools::finish);
+        if let Some(session) = &mut self.session {
+            tools::finish(session);
+        }
         match action {
             FileAction::Gallery => self.leave_for(Next::Gallery),
             FileAction::New(dimension) => self.leave_for(Next::New(dimension)),
@@ -119,14 +115,13 @@ impl Files {
                     if Path::new(session.document.name()).with_extension("")
                         == Path::new(FACTORY) =>
                 {
-                    [Action::Reset, Action::RunOrPause]
-                        .into_iter()
-                        .for_each(|action| action.perform(session));
+                    Action::Reset.perform(session);
+                    Action::RunOrPause.perform(session);
                 }
-                _ => builtin_scenes()
-                    .iter()
-                    .filter(|scene| scene.name == FACTORY)
-                    .for_each(|scene| self.leave_for(Next::Builtin(scene, true))),
+                _ => {
+                    let factory = builtin_scenes().iter().find(|scene| scene.name == FACTORY);
+                    self.leave_for(Next::Builtin(factory.expect("it is built in"), true));
+                }
             },
         }
     }
@@ -146,10 +141,9 @@ impl Files {
             Next::New(dimension) => self.open(load::blank(dimension)),
             Next::Builtin(scene, runs) => {
                 self.open(Document::new(scene.name, scene.text).map(Loaded::from));
-                self.session
-                    .iter_mut()
-                    .filter(|_| runs)
-                    .for_each(|session| Action::RunOrPause.perform(session));
+                if runs && let Some(session) = &mut self.session {
+                    Action::RunOrPause.perform(session);
+                }
             }
             Next::File(path) => {
                 let (engine, source) = (self.engine.clone(), path.clone());
@@ -169,14 +163,18 @@ impl Files {
         match loaded {
             Ok(Loaded { document, take, warning }) => {
                 self.install(Some(Session::new(document, take, &self.engine, &self.window)));
-                warning.into_iter().for_each(|warning| self.notices.error(warning));
+                if let Some(warning) = warning {
+                    self.notices.error(warning);
+                }
             }
             Err(error) => self.notices.error(error),
         }
     }
 
     fn install(&mut self, session: Option<Session>) {
-        std::mem::take(&mut self.backup).0.into_iter().for_each(Backup::discard);
+        if let (Some(backup), _) = std::mem::take(&mut self.backup) {
+            backup.discard();
+        }
         (self.session, self.notices) = (session, Notices::default());
     }
 
@@ -241,7 +239,9 @@ impl Files {
                     self.recent.add(&path);
                     self.notices.tell(format!("Saved {}", path.display()));
                     self.backup.1 = None;
-                    next.into_iter().for_each(|next| self.go(next));
+                    if let Some(next) = next {
+                        self.go(next);
+                    }
                 }
                 Err(error) => {
                     let mut prompt =
@@ -281,10 +281,11 @@ impl Files {
         }
         self.jobs.retain(|job| {
             let outcome = job.poll(&mut self.notices);
-            job.product
-                .iter()
-                .filter(|_| outcome == Some(true))
-                .for_each(|path| self.recent.add(path));
+            if outcome == Some(true)
+                && let Some(path) = &job.product
+            {
+                self.recent.add(path);
+            }
             outcome.is_none()
         });
         match self.question.take() {
@@ -292,80 +293,6 @@ impl Files {
             None => self.offer_recovery(),
         }
         self.back_up();
-    }
-
-    fn pose(&mut self, mut question: Question) {
-        let window = self.window.clone();
-        let words = |text: String| move |ui: &mut egui::Ui| drop(ui.label(text));
-        match &mut question {
-            Question::Unsaved(next) => {
-                let name = self.session.as_ref().map_or("", |session| session.document.name());
-                let body = words(format!("{name} has changes that are not saved."));
-                match ask(&window, "Save your changes?", body, &["Save", "Discard", "Cancel"]) {
-                    Some(0) => self.save(Some(next.clone())),
-                    Some(1) => self.go(next.clone()),
-                    Some(_) => {}
-                    None => self.question = Some(question),
-                }
-            }
-            Question::Path(_, prompt) => match (prompt.show(&window), question) {
-                (Some(Some((path, is_agreed))), Question::Path(purpose, _)) => {
-                    if !is_agreed && !matches!(purpose, Purpose::Open) && path.is_file() {
-                        self.question = Some(Question::Replace(purpose, path, "already exists"));
-                    } else {
-                        self.use_path(purpose, path);
-                    }
-                }
-                (answer, question) => self.question = answer.is_none().then_some(question),
-            },
-            Question::Replace(_, path, reason) => {
-                let body = words(format!("{} {reason}.", path.display()));
-                match (ask(&window, "Replace the file?", body, &["Replace", "Cancel"]), question) {
-                    (Some(0), Question::Replace(purpose, path, _)) => self.use_path(purpose, path),
-                    (answer, question) => self.question = answer.is_none().then_some(question),
-                }
-            }
-            Question::Loading(path, task) => match task.poll().map(Result::flatten) {
-                Some(loaded) => {
-                    if loaded.is_ok() && path.is_file() {
-                        self.recent.add(path);
-                    }
-                    self.open(loaded);
-                }
-                None => {
-                    let answer =
-                        ask(&window, "Opening…", words(path.display().to_string()), &["Cancel"]);
-                    self.question = answer.is_none().then_some(question);
-                }
-            },
-        }
-        if self.question.is_none() {
-            window.request_repaint();
-        }
-    }
-
-    fn offer_recovery(&mut self) {
-        let Some(backup) = self.abandoned.last() else { return };
-        let text =
-            format!("The editor stopped before your changes to {} were saved.", backup.origin());
-        let answer = ask(
-            &self.window,
-            "Recover unsaved work?",
-            |ui| drop(ui.label(text)),
-            &["Recover", "Discard", "Ask next time"],
-        );
-        match answer.and_then(|answer| Some((answer, self.abandoned.pop()?))) {
-            Some((0, backup)) => {
-                let restored = backup.restore();
-                let is_restored = restored.is_ok();
-                self.open(restored.map(Loaded::from));
-                self.backup.0 = is_restored.then_some(backup);
-                // One scene is open at a time, so any others wait for the next start.
-                self.abandoned.clear();
-            }
-            Some((1, backup)) => backup.discard(),
-            _ => {}
-        }
     }
 
     /// Keeps the copy of unsaved work equal to the document, after each step of editing.
@@ -377,7 +304,10 @@ impl Files {
             return;
         }
         if !document.is_modified() {
-            return self.backup.0.take().into_iter().for_each(Backup::discard);
+            if let Some(backup) = self.backup.0.take() {
+                backup.discard();
+            }
+            return;
         }
         let held = self.backup.0.take().map_or_else(|| Backup::new(&self.engine.folder), Ok);
         if let Err(error) = held.and_then(|backup| self.backup.0.insert(backup).write(document)) {

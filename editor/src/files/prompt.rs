@@ -53,6 +53,8 @@ pub struct PathPrompt {
     /// The extensions that it is for. When saving, a path with none is given the first.
     extensions: Vec<&'static str>,
     is_saving: bool,
+    /// Where a typed path starts from, if it is not a whole one.
+    folder: PathBuf,
     text: String,
     pub error: Option<String>,
     dialog: Option<(Instant, Task<Option<PathBuf>>)>,
@@ -67,7 +69,18 @@ impl PathPrompt {
         suggestion: &Path,
     ) -> Self {
         let text = suggestion.display().to_string();
-        Self { title, extensions, is_saving, text, error: None, dialog: None, needs_focus: true }
+        let folder = if is_saving { suggestion.parent().unwrap_or(suggestion) } else { suggestion }
+            .to_owned();
+        Self {
+            title,
+            extensions,
+            is_saving,
+            folder,
+            text,
+            error: None,
+            dialog: None,
+            needs_focus: true,
+        }
     }
 
     /// Opens the system's dialog, off the window's thread.
@@ -125,7 +138,7 @@ impl PathPrompt {
                     .zip(std::env::home_dir())
                     .map(|(rest, home)| home.join(rest));
                 (!typed.is_empty())
-                    .then(|| Some((self.complete(home.unwrap_or(typed.into())), false)))
+                    .then(|| Some((self.complete(home.unwrap_or(self.folder.join(typed))), false)))
             }
             1 => {
                 if self.dialog.is_none() {
@@ -168,7 +181,9 @@ impl PathPrompt {
             response.request_focus();
             self.needs_focus = false;
         }
-        self.error.iter().for_each(|error| theme::error(ui, error));
+        if let Some(error) = &self.error {
+            theme::error(ui, error);
+        }
         response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 }

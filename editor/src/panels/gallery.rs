@@ -17,7 +17,8 @@ use sinew_replay::Picture;
 use sinew_scenes::{Builtin, Scene, Simulation, builtin_scenes};
 
 use super::menu;
-use crate::action::{Action, Buttons, FileAction};
+use crate::action::{Action, FileAction};
+use crate::buttons::Buttons;
 use crate::engine::Engine;
 use crate::theme;
 

@@ -6,7 +6,8 @@ use toml_edit::Item;
 
 use super::form::Form;
 use super::{outline, solver};
-use crate::action::{Action, Buttons};
+use crate::action::Action;
+use crate::buttons::Buttons;
 use crate::document::entries::{self, Section};
 use crate::document::tree::{self, Address};
 use crate::session::Session;
@@ -74,7 +75,9 @@ fn table(ui: &mut Ui, session: &mut Session, entry @ (section, index): (Section,
         });
     };
     let plugin = section.plugins(registry).into_iter().find(|plugin| plugin.name == kind);
-    plugin.into_iter().for_each(|plugin| drop(ui.weak(plugin.schema.summary.replace('`', ""))));
+    if let Some(plugin) = plugin {
+        ui.weak(plugin.schema.summary.replace('`', ""));
+    }
     ui.add_space(2.0);
     known.sort_by_key(|field| field.key != "name");
     fields(ui, session, &address, &known);

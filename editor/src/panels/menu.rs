@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use egui::{Align, Grid, Layout, MenuBar, Ui};
 use sinew_replay::EXPORT_FORMATS;
 
-use crate::action::{Action, Buttons, FileAction, key_text};
+use crate::action::{Action, FileAction};
+use crate::buttons::{Buttons, key_text};
 use crate::tools::Tool;
 
 /// What the mouse does with any tool.

@@ -1,7 +1,7 @@
 //! Live plots of a run. In a comparison each lane has one line, in its colour.
 
-use egui::{Color32, ComboBox, Ui};
-use egui_plot::{Corner, Legend, Line, Plot, VLine};
+use egui::{Color32, ComboBox, RichText, Ui};
+use egui_plot::{AxisHints, Line, Plot, VLine};
 
 use crate::run::{Lane, Sample};
 use crate::session::Session;
@@ -120,24 +120,23 @@ fn plot(ui: &mut Ui, session: &Session, slot: usize) {
     );
     let mut plot = Plot::new((slot, chart as usize))
         .allow_scroll(false)
+        .grid_color(theme::RULE)
         .y_axis_min_width(30.0)
         .min_size([40.0, 40.0].into());
     plot = plot.y_axis_formatter(|mark, _| theme::figure(mark.value, 6));
     if chart == Chart::Path {
         plot = plot.data_aspect(1.0);
     } else {
-        plot = plot
-            .include_x(0.0)
-            .x_axis_formatter(|mark, _| format!("{} s", theme::figure(mark.value, 6)));
+        let seconds =
+            AxisHints::new_x().formatter(|mark, _| format!("{} s", theme::figure(mark.value, 6)));
+        plot = plot.include_x(0.0).custom_x_axes(vec![seconds.label_spacing(32.0..=40.0)]);
     }
     if curves.len() > 1 {
-        plot = plot.legend(
-            Legend::default()
-                .position(Corner::RightTop)
-                .text_style(egui::TextStyle::Small)
-                .background_alpha(0.6)
-                .follow_insertion_order(true),
-        );
+        ui.horizontal(|ui| {
+            for (place, curve) in curves.iter().enumerate() {
+                ui.label(RichText::new(curve.0).small().color(theme::lane(place)));
+            }
+        });
     }
     let shown = plot.show(ui, |plot| {
         for (index, Lane { samples, path, .. }) in status.lanes.iter().enumerate() {

@@ -5,7 +5,8 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use crate::action::{Action, Buttons, FileAction, SPEEDS};
+use crate::action::{Action, FileAction, SPEEDS};
+use crate::buttons::Buttons;
 use crate::document::tree;
 use crate::run::Order;
 use crate::session::Session;

@@ -4,9 +4,11 @@ use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{
     Align, Button, ComboBox, DragValue, Label, Layout, PopupCloseBehavior, RichText, Ui, vec2,
 };
+use sinew_scenes::Plugin;
 
 use super::solver;
-use crate::action::{Action, Buttons, key_text};
+use crate::action::Action;
+use crate::buttons::{Buttons, key_text};
 use crate::session::Session;
 use crate::theme;
 use crate::tools::{Tool, WorkPlane};
@@ -30,7 +32,10 @@ pub fn tools(ui: &mut Ui, session: &Session, asked: &mut Vec<Action>) {
                 let button =
                     Button::new("Place").right_text("⏷").selected(is_placing).min_size(size);
                 let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
-                    for plugin in session.engine.registry.objects() {
+                    let fits = |plugin: &&Plugin| {
+                        plugin.only_dimension.is_none_or(|only| only == session.draft.dimension)
+                    };
+                    for plugin in session.engine.registry.objects().filter(fits) {
                         let action = Action::Choose(Tool::Place(plugin.name));
                         buttons
                             .add(ui, action, Button::new(plugin.name))
@@ -57,12 +62,13 @@ pub fn tick_menu(ui: &mut Ui, name: &str, count: usize, contents: impl FnOnce(&m
 /// The strip above the viewport.
 pub fn options(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| {
+        ui.weak("Solver");
         solver::backend(ui, session, "Solver");
         tick_menu(ui, "Compare", session.rivals.len(), |ui| solver::rivals(ui, session));
         tick_menu(ui, "Overlays", session.view.overlays.len(), |ui| {
             for overlay in Overlay::ALL {
-                let (overlays, mut is_on) = (&mut session.view.overlays, false);
-                is_on |= overlays.contains(&overlay);
+                let overlays = &mut session.view.overlays;
+                let mut is_on = overlays.contains(&overlay);
                 if ui.checkbox(&mut is_on, overlay.describe().0).changed() {
                     overlays.retain(|&other| other != overlay);
                     overlays.extend(is_on.then_some(overlay));

@@ -144,7 +144,9 @@ impl Take {
         self.halt = recorder.record(simulation).err().map(unrecorded).or(halt);
         Cue::note(&mut self.cues, tick, simulation.inputs());
         if let Some((particle, path)) = &mut self.path {
-            position(simulation, *particle).into_iter().for_each(|place| path.add(tick, place));
+            if let Some(place) = position(simulation, *particle) {
+                path.add(tick, place);
+            }
         }
         refused
     }

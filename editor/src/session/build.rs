@@ -190,7 +190,9 @@ impl Session {
             places::shift(root, places, offset);
             Ok(())
         });
-        moved.err().into_iter().for_each(|refusal| self.notices.tell(refusal));
+        if let Some(refusal) = moved.err() {
+            self.notices.tell(refusal);
+        }
         self.refresh();
     }
 
@@ -228,7 +230,9 @@ impl Session {
             places::shift(root, &places, offset);
             Ok(copies)
         });
-        copies.into_iter().for_each(|copies| self.selection.choose(copies));
+        if let Some(copies) = copies {
+            self.selection.choose(copies);
+        }
     }
 
     /// Deletes the selected point, or else all that is selected.

@@ -86,7 +86,9 @@ pub fn handle(session: &mut Session, gesture: Gesture, hold: Option<Hold>) -> Op
             None
         }
         (_, _, hold) => {
-            hold.into_iter().for_each(|hold| let_go(session, hold));
+            if let Some(hold) = hold {
+                let_go(session, hold);
+            }
             None
         }
     }

@@ -104,7 +104,9 @@ pub fn handle(session: &mut Session, gesture: Gesture, drag: Option<Drag>) -> Op
         (Gesture::Start(origin), _) => Some(start(session, origin)),
         (Gesture::Drag(trail), Some(Drag::Move(taken))) => {
             let offset = taken.offset(session, *trail.last()?);
-            offset.into_iter().for_each(|offset| session.move_places(&taken.places, offset));
+            if let Some(offset) = offset {
+                session.move_places(&taken.places, offset);
+            }
             Some(Drag::Move(taken))
         }
         (Gesture::Drag(_), drag) => drag,

@@ -1,6 +1,6 @@
 //! The words that float over the viewport: counts, legends, problems and notices.
 
-use egui::{Align2, Area, Id, Rect, RichText, ScrollArea, Ui};
+use egui::{Align2, Area, Id, Layout, Rect, RichText, ScrollArea, Ui};
 
 use crate::session::Session;
 use crate::theme;
@@ -23,7 +23,7 @@ pub fn corner(
         ui.ctx(),
         |ui| {
             ui.set_max_width((rect.width() - 4.0 * INSET).min(560.0));
-            contents(ui);
+            ui.with_layout(Layout::top_down(pivot.x()), contents);
         },
     );
 }

@@ -69,7 +69,7 @@ impl Wardrobe<'_> {
     /// The colour of the shape with this index in a shot.
     pub fn of_shape(&self, colour: Color32, index: usize) -> Color32 {
         let owner = self.shape_owners.get(index);
-        owner.map_or(colour, |&object| colour.lerp_to_gamma(self.tinted(colour, object), 0.45))
+        owner.map_or(colour, |&object| colour.lerp_to_gamma(self.tinted(colour, object), 0.3))
     }
 
     fn detail<'s>(&self, shot: &'s Shot, overlay: Overlay) -> Option<&'s Detail> {

@@ -178,7 +178,9 @@ fn draw(painter: &Painter, session: &Session, hovered: Option<usize>) {
         .chain(chosen)
         .chain(faulty)
     {
-        tints.get_mut(object).into_iter().for_each(|slot| *slot = tint);
+        if let Some(slot) = tints.get_mut(object) {
+            *slot = tint;
+        }
     }
     let is_comparing = lanes.len() > 1 && !session.is_building();
     let mut wardrobe = Wardrobe {
@@ -198,7 +200,9 @@ fn draw(painter: &Painter, session: &Session, hovered: Option<usize>) {
     wardrobe.solids(&mut stage, &shot);
     for (index, lane) in lanes.iter().enumerate().skip(1).filter(|_| is_comparing) {
         let rival = Wardrobe { livery: Some(theme::lane(index)), overlays: &[], ..wardrobe };
-        lane.shot.iter().for_each(|shot| rival.bodies(&mut stage, shot));
+        if let Some(shot) = &lane.shot {
+            rival.bodies(&mut stage, shot);
+        }
     }
     wardrobe.bodies(&mut stage, &shot);
     wardrobe.livery = None;

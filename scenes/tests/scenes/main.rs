@@ -6,6 +6,7 @@ mod emitter;
 mod files;
 mod forces_and_inputs;
 mod kinds;
+mod layout;
 mod overrides;
 mod plugins;
 mod roller;

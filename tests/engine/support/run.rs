@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use sinew_core::{Executor, Report, Shape, Statistics, Vector};
+use sinew_core::{Executor, Mark, Report, Shape, Statistics, Vector};
 use sinew_scenes::{AnyWorld, Registry, Scene, Simulation};
 
 use super::{Point, backend, greatest};
@@ -68,6 +68,7 @@ impl Run {
         assert_eq!(self.report.refused, []);
         self.repairs += self.report.repairs;
         self.held += self.report.held;
+        assert!(self.report.statistics.marked(Mark::Held).count() as u64 <= self.report.held);
         self.statistics.merge(&self.report.statistics);
         let names = read!(self, world => &world.model().names);
         let named = |pair: &[u32; 2]| pair.map(|object| names[object as usize].clone());

@@ -1,0 +1,113 @@
+use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
+use sinew_core::{Link, Object, Particle, Vector};
+use sinew_scenes::schema::Coordinates;
+use sinew_scenes::{Context, Fault, ObjectKind, Role, Size};
+
+use super::user::{BRIDGE, Setup, User, assert_near, headless};
+
+sinew_scenes::parameters! {
+    /// Two weights on a bar.
+    pub struct Dumbbell {
+        /// Where its first weight is.
+        grip: Coordinates = place(),
+        /// From one weight to the other.
+        reach: f64 = unit("m").above(0.0),
+        /// The mass of each weight.
+        weight: f64 = default(2.5).unit("kg").above(0.0),
+    }
+}
+
+impl ObjectKind for Dumbbell {
+    const ROLE: Role = Role::Body;
+
+    fn size(&self) -> Size {
+        Size::new(2, 1)
+    }
+
+    fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
+        let weight =
+            |along: f64| Particle::free(self.grip.vector() + Vector::axis(0) * along, self.weight);
+        object.part.particles.extend([0.0, self.reach].map(weight));
+        object.part.links.push(Link::rod([0, 1], self.reach));
+        Ok(())
+    }
+}
+
+#[test]
+fn a_kind_that_the_editor_has_never_heard_of_is_placed_moved_and_inspected() {
+    let mut setup = Setup::new();
+    setup.engine.registry.register_object::<Dumbbell>("dumbbell", 1);
+    let mut user = setup.editing("dimension = 2\n");
+    user.choose(&["Place", "dumbbell"]);
+    user.tap([0.0, 1.0]);
+    user.fill_in("reach", "0.5");
+    user.drag(&[[0.25, 1.0], [0.25, 1.5]]);
+    assert_near(user.particles("dumbbell-1")[1], [0.5, 1.5], 2e-3);
+
+    assert!(user.sees("Two weights on a bar."));
+    let weight = user.harness.get_by_role_and_label(egui::Role::SpinButton, "weight");
+    assert_eq!(weight.value().unwrap(), "2.5 kg");
+    weight.hover();
+    user.until_seen("The mass of each weight.\nUnit: kg\nRange: above 0\nDefault: 2.5");
+    user.run(5);
+    assert!(user.particles("dumbbell-1")[1][1] < 1.49);
+}
+
+#[test]
+fn dragging_a_number_is_one_step_and_leaving_a_key_out_restores_its_default() {
+    let mut user = User::editing(BRIDGE);
+    user.click("rope");
+    let at = user.harness.get_by_role_and_label(egui::Role::SpinButton, "density").rect().center();
+    user.drag_on_screen(&[at, at + vec2(10.0, 0.0), at + vec2(20.0, 0.0), at + vec2(40.0, 0.0)]);
+    let mass = |user: &User| user.session().draft.pieces()[0].part.particles[1].mass;
+    assert!(mass(&user) > 0.22, "{}", mass(&user));
+    user.chord(Modifiers::COMMAND, Key::Z);
+    assert_eq!(user.text(), BRIDGE);
+
+    user.click("Remove density");
+    assert_eq!(user.text(), BRIDGE.replace("density = 1\n", ""));
+    user.fill_in("max_strain", "0.25");
+    assert!(user.text().contains("damping = 0.01\nmax_strain = 0.25\n"));
+}
+
+#[test]
+fn looking_at_a_field_does_not_round_it() {
+    let text = BRIDGE.replace("density = 1", "density = 1.234_567_890_123");
+    let mut user = User::editing(&text);
+    user.choose(&["rope", "density"]);
+    user.key(Key::Enter);
+    assert_eq!(user.text(), text);
+}
+
+#[test]
+fn forces_inputs_lists_and_stages_are_edited_without_touching_the_file() {
+    let mut user = User::editing(BRIDGE);
+    user.choose(&["ball", "+ Input", "push"]);
+    user.fill_in("value x", "30");
+    user.choose(&["+ Force", "drag", "rope", "motion (0)", "Add to motion", "World and solver"]);
+    user.choose(&["integrator", "xpbd", "contact", "penalty", "ccd-impulse"]);
+    user.key(Key::Escape);
+    user.fill_in("passes", "7");
+    let text = user.text();
+    let solver = "dimension = 2\n\n[solver]\nintegrator = \"xpbd\"\ncontact = [\"penalty\", \"ccd-impulse\"]\npasses = 7\n";
+    assert!(
+        text.starts_with(solver)
+            && text.contains("motion = [{}]")
+            && text.contains("kind = \"drag\""),
+        "{text}"
+    );
+    user.key(Key::ArrowRight);
+    user.settle();
+    assert!((0.55..0.6).contains(&user.particles("ball")[0][0]));
+    assert_eq!(user.hash(), headless(&text, 1).hash());
+}
+
+#[test]
+fn a_misspelt_key_is_explained_and_can_be_taken_out() {
+    let mut user = User::editing(&BRIDGE.replace("density", "densty"));
+    assert!(user.sees("unknown key `densty` in strand \"rope\": did you mean `density`?"));
+    assert_eq!(user.particles("ball").len(), 1);
+    user.choose(&["rope", "Remove densty"]);
+    user.run(2);
+}

@@ -1,0 +1,22 @@
+//! Whole jobs, done with pointer and key events as a user would do them.
+
+mod building;
+mod files;
+mod inspecting;
+mod pictures;
+mod recording;
+mod running;
+mod user;
+
+#[test]
+fn the_manual_lists_every_key() {
+    use crate::action::Action;
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/editor.md")).unwrap();
+    for (name, key) in Action::with_keys().map(Action::describe) {
+        let key = key.unwrap().format(&egui::ModifierNames::NAMES, false);
+        let key = key.replace("OpenBracket", "[").replace("CloseBracket", "]");
+        let row = format!("| {} | `{key}` |", name.trim_end_matches('…'));
+        assert!(manual.contains(&row), "no row {row}");
+    }
+}

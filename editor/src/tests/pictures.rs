@@ -1,0 +1,108 @@
+//! What the graphics card draws, judged by geometry and not against stored pictures.
+
+use egui::{Color32, Key, Pos2, vec2};
+
+use super::running::{TWO_STRANDS, audit_behind_a_leaky_gate};
+use super::user::{Setup, User};
+use crate::theme;
+
+fn on_a_card(mut setup: Setup, text: &str) -> User {
+    setup.builder = setup.builder.wgpu();
+    setup.editing(text)
+}
+
+fn photograph(user: &mut User) -> impl Fn(Pos2) -> Color32 + use<> {
+    user.harness.remove_cursor();
+    user.settle();
+    let image = user.harness.render().unwrap();
+    move |at| {
+        let [red, green, blue, _] = image.get_pixel(at.x as u32, at.y as u32).0;
+        Color32::from_rgb(red, green, blue)
+    }
+}
+
+fn is_pasta(colour: Color32) -> bool {
+    i32::from(colour.r()) > i32::from(colour.b()) + 20
+}
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn a_strand_has_its_real_thickness_in_2d_and_3d_far_from_the_origin() {
+    for (dimension, z) in [(2, ""), (3, ", 0")] {
+        let strand =
+            format!("kind = \"strand\"\npoints = [[900000, 1{z}], [900000, 2{z}]]\nradius = 0.05");
+        let mut user =
+            on_a_card(Setup::new(), &format!("dimension = {dimension}\n[[object]]\n{strand}"));
+        let (pixel, middle) = (photograph(&mut user), user.screen([9e5, 1.5]));
+        let width =
+            (-100..100).filter(|&x| is_pasta(pixel(middle + vec2(x as f32, 0.0)))).count() as f64;
+        let expected = 0.1 / user.session().view.lens.pixel_at([9e5, 1.5, 0.0].into());
+        assert!(
+            expected > 20.0 && (width - expected).abs() <= 2.0,
+            "{width} pixels, not {expected}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn a_ball_hides_only_what_is_behind_it_and_casts_a_shadow() {
+    let scene = |z: f64| {
+        format!(
+            r#"dimension = 3
+            object = [
+                {{ kind = "plane", point = [0, 0, 0], normal = [0, 1, 0] }},
+                {{ kind = "sphere", center = [0, 1, 0], radius = 0.4 }},
+                {{ kind = "strand", points = [[-1, {y}, {z}], [1, {y}, {z}]], radius = 0.04 }},
+            ]"#,
+            y = 1.0 + 0.4 * z,
+        )
+    };
+    for (z, is_seen) in [(0.5, true), (-0.5, false)] {
+        let mut user = on_a_card(Setup::new(), &scene(z));
+        let pixel = photograph(&mut user);
+        assert_eq!(is_pasta(pixel(user.screen([0.48 * z, 1.0 + 0.4 * z, z]))), is_seen);
+        assert!(is_pasta(pixel(user.screen([0.95, 1.0 + 0.4 * z, z]))));
+        // The light comes from (-0.3, 0.88, 0.37).
+        let [shaded, lit] =
+            [[0.35, 0.0, -0.25], [0.35, 0.0, 0.65]].map(|place| pixel(user.screen(place)).g());
+        assert!(f32::from(shaded) < 0.8 * f32::from(lit), "{shaded} against {lit}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn the_red_of_a_halt_reaches_the_screen() {
+    let mut setup = Setup::new();
+    setup.engine.audit = audit_behind_a_leaky_gate;
+    let mut user = on_a_card(setup, TWO_STRANDS);
+    user.key(Key::Space);
+    let (pixel, step) = (photograph(&mut user), user.session().view.lens.grid_step());
+    assert_eq!(pixel(user.screen([2.5 * step, 0.5 + 0.5 * step])), theme::ALARM);
+}
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn overlays_mark_a_contact_a_velocity_a_strain_and_a_sleeper() {
+    let mut user = on_a_card(
+        Setup::new(),
+        r#"dimension = 2
+        object = [
+            { kind = "plane", point = [0, 0], normal = [0, 1] },
+            { kind = "network", name = "sleeper", points = [[0, 0.1]], radius = 0.1 },
+            { kind = "network", name = "slider", points = [[1, 0.1]], radius = 0.1, friction = 0, velocity = [3, 0] },
+            { kind = "network", points = [[-1, 1], [-1, 0.5]], pins = [0], radius = 0.05, springs = [{ ends = [0, 1], rest = 0.4019 }] },
+        ]"#,
+    );
+    user.run(40);
+    user.key(Key::F);
+    user.choose(&["Overlays", "Contacts", "Strain", "Velocities", "Sleeping"]);
+    user.key(Key::Escape);
+    let (pixel, slider) = (photograph(&mut user), user.particles("slider")[0]);
+    assert_eq!(pixel(user.screen([0.0, 0.0])), theme::CONTACT);
+    let [sleeper, spring, arrow] = [[0.0, 0.1], [-1.0, 0.7], [slider[0] + 0.2, slider[1]]]
+        .map(|place| pixel(user.screen(place)));
+    assert!(sleeper.b() > sleeper.r() + 20, "{sleeper:?}");
+    assert!(spring.r() / 2 > spring.g(), "{spring:?}");
+    assert!(arrow.b() > 100, "{arrow:?}");
+}

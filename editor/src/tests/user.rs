@@ -1,0 +1,316 @@
+//! Drives an editor that has a folder of its own.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role};
+use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, HarnessBuilder};
+use sinew_core::{Executor, Vector};
+use sinew_scenes::{Registry, Scene, Simulation};
+use tempfile::TempDir;
+
+use crate::app::Editor;
+use crate::engine::Engine;
+use crate::run::Status;
+use crate::session::Session;
+
+pub const SHIFTED: Modifiers = Modifiers { shift: true, ..Modifiers::COMMAND };
+
+/// Only a test that has hung waits this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+pub struct User {
+    pub harness: Harness<'static, Editor>,
+    pub folder: Arc<TempDir>,
+}
+
+/// How an editor is to be started.
+pub struct Setup {
+    pub engine: Engine,
+    pub folder: Arc<TempDir>,
+    pub builder: HarnessBuilder<Editor>,
+}
+
+impl Setup {
+    pub fn new() -> Self {
+        Self::within(Arc::new(tempfile::tempdir().unwrap()))
+    }
+
+    pub fn within(folder: Arc<TempDir>) -> Self {
+        let engine = Engine {
+            registry: Registry::standard(),
+            executor: Executor::serial(),
+            audit: Simulation::audit,
+            memory: 64 << 20,
+            folder: folder.path().join("editor"),
+        };
+        Self {
+            engine,
+            folder,
+            builder: Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0),
+        }
+    }
+
+    pub fn start(self, file: Option<PathBuf>) -> User {
+        let Self { engine, folder, builder } = self;
+        let harness = builder.build_eframe(|creation| Editor::new(creation, engine, file, false));
+        User { harness, folder }
+    }
+
+    /// Starts on `scene.toml`, which has this text.
+    pub fn editing(self, text: &str) -> User {
+        let path = self.folder.path().join("scene.toml");
+        fs::write(&path, text).unwrap();
+        self.opening(path)
+    }
+
+    pub fn opening(self, path: impl Into<PathBuf>) -> User {
+        let mut user = self.start(Some(path.into()));
+        user.until("it opens", |user| user.harness.state().files.session.is_some());
+        user.settle();
+        user
+    }
+}
+
+impl User {
+    pub fn editing(text: &str) -> Self {
+        Setup::new().editing(text)
+    }
+
+    /// Starts at the gallery, and chooses a new scene.
+    pub fn new_scene(dimension: usize) -> Self {
+        let mut user = Setup::new().start(None);
+        user.click(&format!("New {dimension}D"));
+        user.settle();
+        user
+    }
+
+    pub fn session(&self) -> &Session {
+        self.harness.state().files.session.as_ref().unwrap()
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.session().runner.status
+    }
+
+    pub fn text(&self) -> String {
+        self.session().document.text().to_owned()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.session().draft.pieces().iter().map(|piece| piece.name.clone()).collect()
+    }
+
+    /// Where the particles of an object are shown.
+    pub fn particles(&self, name: &str) -> Vec<[f64; 3]> {
+        let (shot, object) =
+            (self.session().shot(), self.names().iter().position(|known| known == name).unwrap());
+        let all = shot.ensemble.particles.iter().zip(&shot.positions);
+        all.filter(|(actor, _)| actor.object as usize == object).map(|(_, at)| at.0).collect()
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.status().lanes[0].shot.as_ref().unwrap().detail.as_ref().unwrap().hash
+    }
+
+    /// Whether these words are on the screen.
+    pub fn sees(&self, words: &str) -> bool {
+        self.harness.query_all_by_label_contains(words).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        while !is_done(self) {
+            assert!(
+                start.elapsed() < PATIENCE,
+                "gave up waiting until {what}; the screen says {:?}",
+                self.words()
+            );
+            std::thread::sleep(Duration::from_millis(3));
+            self.harness.step();
+        }
+    }
+
+    #[track_caller]
+    pub fn until_seen(&mut self, words: &str) {
+        self.until(words, |user| user.sees(words));
+        self.harness.run_steps(2);
+    }
+
+    fn words(&self) -> Vec<String> {
+        self.harness.query_all_by_role(Role::Label).filter_map(|node| node.value()).collect()
+    }
+
+    /// Waits until the other threads have caught up, and checks that every widget has a name.
+    #[track_caller]
+    pub fn settle(&mut self) {
+        self.harness.step();
+        self.until("all is still", |user| {
+            let files = &user.harness.state().files;
+            files.jobs.is_empty()
+                && files.session.as_ref().is_none_or(|it| it.is_in_step() && it.draft.is_checked())
+        });
+        self.harness.run_steps(2);
+        self.harness.check_accessibility();
+    }
+
+    /// Clicks the last widget with this name, which is the one in a menu or a dialog if there is one.
+    #[track_caller]
+    pub fn click(&mut self, name: &str) {
+        let mut named = self
+            .harness
+            .query_all_by_label(name)
+            .filter(|node| node.accesskit_node().role() != Role::Label);
+        let at = named.next_back().unwrap_or_else(|| panic!("there is no {name}")).rect().center();
+        drop(named);
+        self.click_at(at, Modifiers::NONE);
+        self.harness.run_steps(2);
+    }
+
+    #[track_caller]
+    pub fn choose(&mut self, names: &[&str]) {
+        names.iter().for_each(|name| self.click(name));
+    }
+
+    pub fn key(&mut self, key: Key) {
+        self.chord(Modifiers::NONE, key);
+    }
+
+    pub fn chord(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.harness.run_steps(2);
+    }
+
+    /// Types over what is in the field that has the focus, and presses Enter.
+    pub fn enter(&mut self, text: &str) {
+        self.harness.run_steps(2);
+        self.chord(Modifiers::COMMAND, Key::A);
+        self.harness.event(Event::Text(text.to_owned()));
+        self.key(Key::Enter);
+    }
+
+    pub fn enter_path(&mut self, name: &str) {
+        self.enter(self.path(name).to_str().unwrap());
+    }
+
+    pub fn fill_in(&mut self, name: &str, text: &str) {
+        self.click(name);
+        self.enter(text);
+    }
+
+    pub fn screen<const D: usize>(&self, point: [f64; D]) -> Pos2 {
+        let lens = self.session().view.lens;
+        lens.project(Vector(point).resized())
+            .filter(|&at| lens.rect.contains(at))
+            .expect("the point is out of view")
+    }
+
+    pub fn button(
+        &mut self,
+        button: PointerButton,
+        pos: Pos2,
+        pressed: bool,
+        modifiers: Modifiers,
+    ) {
+        self.harness.event(Event::PointerMoved(pos));
+        self.harness
+            .event_modifiers(Event::PointerButton { pos, button, pressed, modifiers }, modifiers);
+        self.harness.step();
+    }
+
+    pub fn click_at(&mut self, at: Pos2, modifiers: Modifiers) {
+        [true, false]
+            .into_iter()
+            .for_each(|pressed| self.button(PointerButton::Primary, at, pressed, modifiers));
+    }
+
+    pub fn tap<const D: usize>(&mut self, point: [f64; D]) {
+        self.click_at(self.screen(point), Modifiers::NONE);
+    }
+
+    /// Presses at the first point and moves through the others, without letting go.
+    pub fn pull(&mut self, trail: &[Pos2]) {
+        self.button(PointerButton::Primary, trail[0], true, Modifiers::NONE);
+        trail[1..].iter().for_each(|&at| self.harness.event(Event::PointerMoved(at)));
+        self.harness.step();
+    }
+
+    pub fn let_go(&mut self, at: Pos2) {
+        self.button(PointerButton::Primary, at, false, Modifiers::NONE);
+    }
+
+    pub fn drag_on_screen(&mut self, trail: &[Pos2]) {
+        self.pull(trail);
+        self.let_go(trail[trail.len() - 1]);
+    }
+
+    pub fn drag<const D: usize>(&mut self, points: &[[f64; D]]) {
+        self.drag_on_screen(&Vec::from_iter(points.iter().map(|&point| self.screen(point))));
+    }
+
+    /// Runs for at least so many ticks, and pauses.
+    #[track_caller]
+    pub fn run(&mut self, ticks: u64) {
+        let last = self.status().tick + ticks;
+        if !self.status().is_playing {
+            self.key(Key::Space);
+        }
+        self.until("it has run", |user| user.status().tick >= last);
+        self.key(Key::Space);
+        self.settle();
+    }
+
+    /// Clicks the timeline this far along its recorded part, which must be under five seconds or fill it.
+    pub fn scrub(&mut self, share: f32) {
+        let bar = self.harness.get_by_label("Timeline").rect().shrink(6.0);
+        let filled = (self.status().end as f32 / 300.0).min(1.0);
+        self.click_at(
+            bar.left_center() + egui::vec2(bar.width() * filled * share, 0.0),
+            Modifiers::NONE,
+        );
+        self.settle();
+    }
+}
+
+/// A run of a scene with no editor.
+pub fn headless(text: &str, ticks: u64) -> Simulation {
+    let scene = Scene::parse("scene", text).unwrap();
+    let mut simulation = scene.start(&Registry::standard(), Executor::serial()).unwrap();
+    (0..ticks).for_each(|_| drop(simulation.step().unwrap()));
+    simulation
+}
+
+#[track_caller]
+pub fn assert_near<const D: usize>(found: [f64; 3], wanted: [f64; D], tolerance: f64) {
+    let miss = (Vector(found) - Vector(wanted).resized()).length();
+    assert!(miss <= tolerance, "{found:?} is {miss} from {wanted:?}");
+}
+
+/// A rope between two pins, and a ball above it.
+pub const BRIDGE: &str = r#"dimension = 2
+
+[[object]]
+kind = "strand"
+name = "rope"
+points = [[-1, 0], [1, 0]]
+segments = 10
+pins = [0, -1]
+radius = 0.02
+density = 1
+stretch = 500
+damping = 0.01
+
+[[object]]
+kind = "network"
+name = "ball"
+points = [[0.1, 1]]
+radius = 0.05
+"#;
