@@ -91,7 +91,7 @@ fn overlays_mark_a_contact_a_velocity_a_strain_and_a_sleeper() {
             { kind = "plane", point = [0, 0], normal = [0, 1] },
             { kind = "network", name = "sleeper", points = [[0, 0.1]], radius = 0.1 },
             { kind = "network", name = "slider", points = [[1, 0.1]], radius = 0.1, friction = 0, velocity = [3, 0] },
-            { kind = "network", points = [[-1, 1], [-1, 0.5]], pins = [0], radius = 0.05, springs = [{ ends = [0, 1], rest = 0.4019 }] },
+            { kind = "network", points = [[-1, 1], [-1, 0.5]], pins = [0], radius = 0.05, springs = [{ ends = [0, 1], rest = 0.41 }] },
         ]"#,
     );
     user.run(40);
