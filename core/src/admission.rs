@@ -1,20 +1,23 @@
 //! Admission: nothing enters a world crossed or below the floor.
 //!
 //! The gate's proof starts from a safe state, and this is where that comes from. It tests whole
-//! edges against each other, since two long ones can cross with every endpoint far away.
+//! edges against each other and against triangles, since they can cross with every endpoint far away.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::gate::END_MARGIN;
-use crate::geometry::{Bounds, Tree};
+use crate::geometry::{Bounds, Tree, piercing};
 use crate::limits::{MIN_LENGTH, WORLD_SIZE};
 use crate::model::Size;
 use crate::model::validate::in_world;
 use crate::pair::MIN_FLOOR;
-use crate::{Blueprint, Model, Motion, Pair, Placement, Refusal, State};
+use crate::{Blueprint, Groups, Model, Motion, Pair, Placement, Refusal, State, Vector};
 
 /// Most crossings that are listed for a blueprint. A heap of objects has them by the million.
 const MOST_CROSSINGS: usize = 100;
+
+/// Most crossed triangles that are listed with them.
+const MOST_FACES: usize = 20_000;
 
 /// How things come into a world.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,44 +37,58 @@ pub(crate) fn admit<const D: usize>(
     entry: Entry,
 ) -> Result<(), Refusal> {
     let margin = if entry == Entry::Restored { 0.0 } else { END_MARGIN };
-    screen(model, at, entry, &mut |pair| check(model, at, pair, margin))
+    screen(
+        model,
+        at,
+        entry,
+        margin,
+        &mut |crossing| Err(crossing.refusal(model, &model.faces_at())),
+    )
 }
 
 impl<const D: usize> Blueprint<D> {
     /// A refusal for each two objects that start crossed, up to 100, where a world gives only the
-    /// first. If an object is unfit in itself, that is the only one.
+    /// first. Each lists all their crossed faces. If an object is unfit in itself, that is the only one.
     pub fn crossings(&self) -> Vec<Refusal> {
         let model = match Model::new(self) {
             Ok(model) => model,
             Err(refusal) => return vec![refusal],
         };
-        let (state, mut found, mut known) =
-            (State::starting(&model, self), Vec::new(), BTreeSet::new());
-        let outcome = screen(&model, state.placement(), Entry::Built, &mut |pair| {
-            let mut objects = model.objects(pair);
-            objects.sort_unstable();
-            if !known.contains(&objects)
-                && let Err(refusal) = check(&model, state.placement(), pair, END_MARGIN)
-            {
-                known.insert(objects);
-                if known.len() == MOST_CROSSINGS {
-                    return Err(refusal);
+        let (state, faces_at) = (State::starting(&model, self), model.faces_at());
+        let (mut found, mut known, mut faces) =
+            (Vec::<Refusal>::new(), BTreeMap::new(), BTreeSet::new());
+        let outcome =
+            screen(&model, state.placement(), Entry::Built, END_MARGIN, &mut |crossing| {
+                match known.get(&crossing.objects(&model)) {
+                    Some(&index) => {
+                        let refusal: &mut Refusal = &mut found[index];
+                        let is_new =
+                            |&face: &[u32; 2]| faces.len() < MOST_FACES && faces.insert(face);
+                        refusal.faces.extend(crossing.faces(&model, &faces_at).filter(is_new));
+                    }
+                    None if found.len() + 1 == MOST_CROSSINGS => {
+                        return Err(crossing.refusal(&model, &faces_at));
+                    }
+                    None => {
+                        known.insert(crossing.objects(&model), found.len());
+                        found.push(crossing.refusal(&model, &faces_at));
+                        faces.extend(crossing.faces(&model, &faces_at));
+                    }
                 }
-                found.push(refusal);
-            }
-            Ok(())
-        });
+                Ok(())
+            });
         found.extend(outcome.err());
         found
     }
 }
 
-/// Shows `check` each pair that what enters may be too close in, until it refuses one.
+/// Shows `judge` each crossing that what enters is in, until it refuses one.
 fn screen<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
     entry: Entry,
-    check: &mut dyn FnMut(Pair) -> Result<(), Refusal>,
+    margin: f64,
+    judge: &mut dyn FnMut(Crossing<D>) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
     let known = if let Entry::Spawned(size) = entry { Some(size) } else { None };
     let (size, is_fresh) = (known.unwrap_or_default(), entry != Entry::Restored);
@@ -102,70 +119,132 @@ fn screen<const D: usize>(
         .map(points)
         .chain(model.edges[size.edges..].iter().copied())
         .collect();
-    let bounds = |ends: [u32; 2]| {
-        let margin = model.core_of(ends[0]) + at.solid(ends[0]) + MIN_FLOOR;
-        Bounds::around(ends.map(|node| at.at(node))).grown(margin)
+    let bounds = |nodes: &[u32]| {
+        let cores = nodes.iter().map(|&node| model.core_of(node));
+        let margin = cores.fold(0.0, f64::max) + at.solid(nodes[0]) + MIN_FLOOR;
+        Bounds::around(nodes.iter().map(|&node| at.at(node))).grown(margin)
     };
-    let tree = Tree::new(&new.iter().map(|&ends| bounds(ends)).collect::<Vec<_>>());
+    let mut judge = |crossing: Option<Crossing<D>>| crossing.map_or(Ok(()), &mut *judge);
+    let near = |pair: Pair| Crossing::of_pair(model, at, pair, margin);
+    let against = |ends: [u32; 2], face: [u32; 3]| match ends[0] == ends[1] {
+        true => near(Pair::with_face(ends[0], face)),
+        false => Crossing::of_edge_and_face(model, at, ends, face),
+    };
+    let (old_faces, new_faces) = model.faces().split_at(size.triangles.min(model.faces().len()));
+    let tree = Tree::new(&Vec::from_iter(new.iter().map(|ends| bounds(ends))));
+    let face_tree = Tree::new(&Vec::from_iter(new_faces.iter().map(|face| bounds(face))));
     let nodes = (0..model.particle_count() as u32).chain(model.obstacle_nodes()).filter(bounded);
     for primitive in model.edges.iter().copied().chain(nodes.map(points)) {
-        for other in tree.overlapping(bounds(primitive)).map(|index| new[index as usize]) {
+        let around = bounds(&primitive);
+        for face in face_tree.overlapping(around) {
+            judge(against(primitive, new_faces[face as usize]))?;
+        }
+        for other in tree.overlapping(around).map(|index| new[index as usize]) {
             let is_point = other[0] == other[1];
-            check(if is_point {
+            judge(near(if is_point {
                 Pair::new(other, primitive)
             } else {
                 Pair::new(primitive, other)
-            })?;
+            }))?;
         }
+    }
+    for &face in old_faces {
+        tree.overlapping(bounds(&face))
+            .try_for_each(|index| judge(against(new[index as usize], face)))?;
     }
     for plane in model.obstacle_nodes().filter(|&node| model.is_plane(node)) {
         for node in new_nodes.clone().filter(bounded) {
-            check(Pair::new(points(node), points(plane)))?;
+            judge(near(Pair::new(points(node), points(plane))))?;
         }
     }
     Ok(())
 }
 
-/// Asks for a direction that separates the pair, as the gate will. Crossed edges have none.
-fn check<const D: usize>(
-    model: &Model<D>,
-    at: Placement<'_, D>,
-    pair: Pair,
-    margin: f64,
-) -> Result<(), Refusal> {
-    if !model.is_guarded(pair) {
-        return Ok(());
+/// Two primitives that are not above their floor.
+struct Crossing<const D: usize> {
+    nodes: [Vec<u32>; 2],
+    place: Vector<D>,
+    floor: f64,
+}
+
+impl<const D: usize> Crossing<D> {
+    /// Asks for a direction that separates the pair, as the gate will. Crossed edges have none.
+    fn of_pair(model: &Model<D>, at: Placement<'_, D>, pair: Pair, margin: f64) -> Option<Self> {
+        if !model.is_guarded(pair) {
+            return None;
+        }
+        let ([a, _, c, _], floor, closest) = (pair.slots(), model.floor(pair), at.closest(pair));
+        let (closest, separation) = if model.is_plane(c) {
+            (closest, closest.distance)
+        } else {
+            let swept = Motion { start: at, end: at }.swept(pair);
+            let closest = swept.closest(0.0);
+            let leads = swept.leads(closest.normal).into_iter().map(|lead| lead.0);
+            (closest, leads.fold(f64::INFINITY, f64::min))
+        };
+        if separation > floor + margin {
+            return None;
+        }
+        let place =
+            pair.at_places(closest.along, |node| at.at(node))[0] - closest.normal * at.solid(a);
+        Some(Self { nodes: pair.primitives().map(<[u32]>::to_vec), place, floor })
     }
-    let [a, b, c, _] = pair.slots();
-    let floor = model.floor(pair);
-    let (closest, separation) = if model.is_plane(c) {
-        let closest = at.closest(pair);
-        (closest, closest.distance)
-    } else {
-        let swept = Motion { start: at, end: at }.swept(pair);
-        let closest = swept.closest(0.0);
-        (
-            closest,
-            swept
-                .leads(closest.normal)
-                .into_iter()
-                .map(|lead| lead.0)
-                .fold(f64::INFINITY, f64::min),
+
+    /// An edge can pass through a triangle far from its own ends and from the triangle's sides.
+    fn of_edge_and_face(
+        model: &Model<D>,
+        at: Placement<'_, D>,
+        ends: [u32; 2],
+        face: [u32; 3],
+    ) -> Option<Self> {
+        let pairs = ends.map(|end| Pair::with_face(end, face));
+        if pairs.iter().any(|pair| pair.shares_a_node())
+            || !pairs.iter().any(|&pair| model.is_guarded(pair))
+        {
+            return None;
+        }
+        let place = piercing(
+            ends.map(|end| at.at(end)),
+            face.map(|corner| at.at(corner)),
+            0.5 * MIN_FLOOR,
+        )?;
+        Some(Self { nodes: [ends.to_vec(), face.to_vec()], place, floor: model.floor(pairs[0]) })
+    }
+
+    /// The later one first.
+    fn objects(&self, model: &Model<D>) -> [u32; 2] {
+        let [first, second] = self.nodes.each_ref().map(|nodes| model.object_of(nodes[0]));
+        [first.max(second), first.min(second)]
+    }
+
+    /// For each primitive, the first triangle that it is part of, as a [`Refusal`] lists it.
+    fn faces(&self, model: &Model<D>, faces_at: &Groups) -> impl Iterator<Item = [u32; 2]> {
+        self.nodes.iter().filter(|nodes| (nodes[0] as usize) < model.particle_count()).filter_map(
+            move |nodes| {
+                let has_all = |&&face: &&u32| {
+                    nodes.iter().all(|node| model.triangles[face as usize].contains(node))
+                };
+                let (face, object) =
+                    (faces_at[nodes[0]].iter().find(has_all)?, model.object_of(nodes[0]));
+                let built = &model.spans[object as usize].triangles;
+                built.contains(face).then(|| [object, face - built.start])
+            },
         )
-    };
-    if separation > floor + margin {
-        return Ok(());
     }
-    let [first, second] = model.objects(pair);
-    let objects = [first.max(second), first.min(second)];
-    let [later, earlier] = objects.map(|object| &model.names[object as usize]);
-    let who = if first == second {
-        format!("\"{later}\" starts crossed with itself")
-    } else {
-        format!("\"{later}\" starts crossed with \"{earlier}\"")
-    };
-    let place = at.at(a).lerp(at.at(b), closest.along[0]) - closest.normal * at.solid(a);
-    let message = format!("{who} at {place}; they must start more than {floor:.2e} m apart");
-    let refusal = Refusal::new(&objects[..1 + usize::from(first != second)], message);
-    Err(Refusal { place: Some(place.resized().0), ..refusal })
+
+    fn refusal(&self, model: &Model<D>, faces_at: &Groups) -> Refusal {
+        let (objects, Self { place, floor, .. }) = (self.objects(model), self);
+        let [later, earlier] = objects.map(|object| &model.names[object as usize]);
+        let is_alone = objects[0] == objects[1];
+        let other = if is_alone { "itself".to_owned() } else { format!("\"{earlier}\"") };
+        let message = format!(
+            "\"{later}\" starts crossed with {other} at {place}; they must start more than {floor:.2e} m apart"
+        );
+        let refusal = Refusal::new(&objects[..2 - usize::from(is_alone)], message);
+        Refusal {
+            place: Some(place.resized().0),
+            faces: self.faces(model, faces_at).collect(),
+            ..refusal
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::admission::{Entry, admit};
-use crate::geometry::{Bounds, segment_segment};
+use crate::geometry::{Bounds, piercing, point_triangle, segment_segment};
 use crate::limits::MIN_LENGTH;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::state::Grip;
@@ -67,7 +67,7 @@ impl<const D: usize> Controls<'_, D> {
     }
 
     /// Whether a capsule of `radius` round the segment `ends` would touch nothing, apart from the
-    /// `ignore`d particles and their edges.
+    /// `ignore`d particles and their edges and triangles.
     pub fn is_clear(&self, ends: [Vector<D>; 2], radius: f64, ignore: &[u32]) -> bool {
         let (model, at) = (&*self.model, self.state.placement());
         let bounds = Bounds::around(ends).grown(radius);
@@ -84,7 +84,16 @@ impl<const D: usize> Controls<'_, D> {
             }
             None => touches([node; 2]),
         };
+        let face_touches = |face: &[u32; 3]| {
+            let (corners, range) =
+                (face.map(|node| at.at(node)), radius + model.radius_of(face[0]));
+            Bounds::around(corners).grown(range).overlaps(&bounds)
+                && !face.iter().any(|node| ignore.contains(node))
+                && (ends.iter().any(|&end| point_triangle(end, corners).distance < range)
+                    || piercing(ends, corners, range).is_some())
+        };
         !(model.edges.iter().any(|&edge| touches(edge))
+            || model.faces().iter().any(face_touches)
             || (0..model.particle_count() as u32).any(|particle| touches([particle; 2]))
             || model.obstacle_nodes().any(obstacle_touches))
     }

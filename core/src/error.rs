@@ -13,12 +13,14 @@ pub struct Refusal {
     pub objects: Vec<u32>,
     /// Where they cross, if that is the cause. In 2D the last number is 0.
     pub place: Option<[f64; 3]>,
+    /// Triangles that cross there: each one's object, and its index among that object's triangles.
+    pub faces: Vec<[u32; 2]>,
 }
 
 impl Refusal {
     /// A refusal of these objects, for the reason in `message`.
     pub fn new(objects: &[u32], message: String) -> Self {
-        Self { message, objects: objects.to_vec(), place: None }
+        Self { message, objects: objects.to_vec(), place: None, faces: Vec::new() }
     }
 }
 

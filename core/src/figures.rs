@@ -1,7 +1,7 @@
 //! Totals by which a person can judge a state.
 
 use crate::neighbours::Scope;
-use crate::{Executor, Model, Nearby, Pair, State, TOUCH, Topology, Vector};
+use crate::{Executor, Hinge, Model, Mould, Nearby, Pair, State, TOUCH, Topology, Vector};
 
 /// Measurements of one state, in SI units. Pinned particles add no energy or momentum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -11,7 +11,7 @@ pub struct Figures {
     pub kinetic_energy: f64,
     /// Joules of height, from the origin.
     pub gravitational_energy: f64,
-    /// Joules stored in springs and bends.
+    /// Joules stored in springs, bends, hinges and solids.
     pub elastic_energy: f64,
     /// kg·m/s. In 2D the last is 0.
     pub momentum: [f64; 3],
@@ -56,6 +56,14 @@ impl Figures {
                 (second - first).length_squared() / (1.0 + 0.5 * (first + second).length());
             figures.elastic_energy += bend.stiffness * per_stiffness;
         }
+        for hinge in &model.hinges {
+            let angle = Hinge::angle(hinge.particles.map(|i| state.positions[i as usize]));
+            let sine = libm::sin(0.25 * (angle - hinge.rest));
+            figures.elastic_energy += 8.0 * hinge.stiffness * sine * sine;
+        }
+        for solid in &model.solids {
+            figures.elastic_energy += Mould::new(model, solid).energy(&state.positions);
+        }
         let note = |least: &mut Option<f64>, pair: Pair| {
             let gap = nearby.motion.start.closest(pair).distance;
             if least.is_none_or(|least| gap < least) && touches(model, topology, pair, gap) {
@@ -81,10 +89,12 @@ pub(crate) fn contacts<const D: usize>(
 ) -> Vec<Vector<D>> {
     let at = nearby.motion.start;
     let note = |places: &mut Vec<Vector<D>>, pair: Pair| {
-        let ([a, b, ..], closest) = (pair.slots(), at.closest(pair));
+        let ([a, ..], closest) = (pair.slots(), at.closest(pair));
         if touches(model, topology, pair, closest.distance) {
             let depth = at.solid(a) + model.radius_of(a).min(closest.distance);
-            places.push(at.at(a).lerp(at.at(b), closest.along[0]) - closest.normal * depth);
+            places.push(
+                pair.at_places(closest.along, |node| at.at(node))[0] - closest.normal * depth,
+            );
         }
     };
     nearby.lists.scan(exec, Scope::Between(&|_| true), note).concat()

@@ -32,8 +32,9 @@ impl<T: Copy + Default> Groups<T> {
         self.starts.windows(2).map(|bounds| &self.values[bounds[0] as usize..bounds[1] as usize])
     }
 
+    /// Whether any list has anything in it.
     #[inline]
-    pub(crate) fn has_values(&self) -> bool {
+    pub fn has_values(&self) -> bool {
         !self.values.is_empty()
     }
 }

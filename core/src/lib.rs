@@ -46,8 +46,8 @@ pub use gate::Hazard;
 pub use geometry::{Closest, Motion, Placement};
 pub use grouping::{Groups, Sets};
 pub use model::{
-    Bend, Blueprint, Handle, Key, Link, Model, Object, Obstacle, Part, Particle, Pose, Script,
-    Shape, Surface,
+    Bend, Blueprint, Handle, Hinge, Key, Link, Model, Mould, Object, Obstacle, Part, Particle,
+    Pose, Script, Shape, Solid, Surface,
 };
 pub use neighbours::{Candidate, Nearby, TOUCH};
 pub use pair::Pair;

@@ -1,9 +1,9 @@
 //! Two primitives that may touch, and the distances that the model sets between them.
 //!
-//! A primitive is two nodes: an edge's ends, or one point twice. A node is a particle or an
-//! obstacle. A sphere is a point with a solid radius, so it needs no pair kinds of its own.
+//! A primitive is a point, an edge or a triangle, and its nodes are particles or an obstacle. A sphere
+//! is a point with a solid radius, so it needs no pair kinds of its own.
 
-use crate::{Model, Shape};
+use crate::{Model, Shape, Vector};
 
 /// The node of obstacle 0. Every particle's index is below it.
 pub(crate) const FIRST_OBSTACLE: u32 = 1 << 31;
@@ -11,21 +11,40 @@ pub(crate) const FIRST_OBSTACLE: u32 = 1 << 31;
 /// The floor between two things of no thickness, in metres: ten times the gate's margin.
 pub(crate) const MIN_FLOOR: f64 = 1e-7;
 
-/// A point and an edge, two points, a point and a plane, or in 3D two edges.
+/// A point and an edge, two points, or a point and a plane; in 3D also two edges, or a point and a
+/// triangle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pair([u32; 4]);
+pub struct Pair([u32; 4], bool);
 
 impl Pair {
     #[inline]
     pub(crate) fn new([a, b]: [u32; 2], [c, d]: [u32; 2]) -> Self {
-        Self([a, b, c, d])
+        Self([a, b, c, d], false)
     }
 
-    /// The first primitive's two nodes, then the second's. A point is repeated. A node is a
-    /// particle's index; an obstacle's is past the end of every particle array.
+    #[inline]
+    pub(crate) fn with_face(point: u32, [b, c, d]: [u32; 3]) -> Self {
+        Self([point, b, c, d], true)
+    }
+
+    /// The first primitive's two nodes and then the second's, with a point repeated; or a point and
+    /// three corners. A node is a particle's index; an obstacle's is past the end of every particle
+    /// array.
     #[inline]
     pub fn slots(self) -> [u32; 4] {
         self.0
+    }
+
+    /// Whether it is a point and a triangle.
+    #[inline]
+    pub fn has_face(self) -> bool {
+        self.1
+    }
+
+    /// The nodes of each primitive.
+    #[inline]
+    pub fn primitives(&self) -> [&[u32]; 2] {
+        self.0.split_at(2 - usize::from(self.1)).into()
     }
 
     /// The particles among the nodes, with repeats.
@@ -34,10 +53,37 @@ impl Pair {
         self.0.into_iter().filter(|&node| node < FIRST_OBSTACLE)
     }
 
+    /// The weights of the four nodes that give the vector between the [places](crate::Closest::along)
+    /// `along`, from the second primitive to the first.
+    #[inline]
+    pub fn weights(self, [s, t]: [f64; 2]) -> [f64; 4] {
+        if self.1 { [1.0, s + t - 1.0, -s, -t] } else { [1.0 - s, s, t - 1.0, -t] }
+    }
+
+    /// Interpolates a value of the nodes at the place `along` on each primitive.
+    #[inline(always)]
+    pub fn at_places<const D: usize>(
+        self,
+        [s, t]: [f64; 2],
+        value: impl Fn(u32) -> Vector<D>,
+    ) -> [Vector<D>; 2] {
+        let [a, b, c, d] = std::array::from_fn(|k| value(self.0[k]));
+        if D == 3 && self.1 {
+            [a, b + (c - b) * s + (d - b) * t]
+        } else {
+            [a.lerp(b, s), c.lerp(d, t)]
+        }
+    }
+
+    /// The primitive that a slot belongs to: 0 or 1.
+    pub(crate) fn side_of(self, slot: usize) -> usize {
+        usize::from(slot >= self.primitives()[0].len())
+    }
+
     #[inline]
     pub(crate) fn shares_a_node(self) -> bool {
         let [a, b, c, d] = self.0;
-        a == c || a == d || b == c || b == d
+        a == c || a == d || if self.1 { a == b } else { b == c || b == d }
     }
 }
 
@@ -58,7 +104,8 @@ impl<const D: usize> Model<D> {
     #[inline]
     pub fn floor(&self, pair: Pair) -> f64 {
         let [a, b, c, d] = std::array::from_fn(|k| self.core_of(pair.0[k]));
-        (a.min(b) + c.min(d)).max(MIN_FLOOR)
+        let cores = if D == 3 && pair.1 { a + b.min(c).min(d) } else { a.min(b) + c.min(d) };
+        cores.max(MIN_FLOOR)
     }
 
     /// The objects of a pair's two primitives.

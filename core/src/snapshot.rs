@@ -96,8 +96,11 @@ impl Snapshot {
             model.rigs.iter().zip(&state.poses),
             |row, (rig, pose)| row.number(rig.object).number(pose.angle).vector(pose.offset),
         );
-        tables.add("contacts", Particle, 4 + 2 * D, &warm.contacts, |row, contact| {
-            row.indices(&contact.pair.slots()).vector(contact.force).vector(contact.slip)
+        tables.add("contacts", Particle, 5 + 2 * D, &warm.contacts, |row, contact| {
+            row.indices(&contact.pair.slots())
+                .vector(contact.force)
+                .vector(contact.slip)
+                .number(contact.pair.has_face())
         });
         tables.add("tensions", EachLink, 1, &warm.tensions, |row, &x| row.number(x));
         tables.add(
@@ -114,9 +117,14 @@ impl Snapshot {
         tables.add(
             "new particles",
             Object,
-            3,
+            3 + D,
             built.particles..model.particle_count(),
-            |row, i| row.number(model.object[i]).number(model.mass[i]).number(model.pinned[i]),
+            |row, i| {
+                row.number(model.object[i])
+                    .number(model.mass[i])
+                    .number(model.pinned[i])
+                    .vector(model.drawn[i])
+            },
         );
         tables.add("new links", Particle, 7, &model.links[built.links..], |row, link| {
             let row = row.indices(&link.ends).number(link.rest).number(link.stiffness);
@@ -127,6 +135,23 @@ impl Snapshot {
         });
         let triangles = &model.triangles[built.triangles..];
         tables.add("new triangles", Particle, 3, triangles, |row, corners| row.indices(corners));
+        tables.add("new hinges", Particle, 7, &model.hinges[built.hinges..], |row, hinge| {
+            row.indices(&hinge.particles)
+                .number(hinge.rest)
+                .number(hinge.stiffness)
+                .number(hinge.damping)
+        });
+        // A row for each face, which says whether it is the first of a solid.
+        let solids = model.solids[built.solids..].iter();
+        let faces =
+            solids.flat_map(|solid| solid.faces.iter().enumerate().map(move |face| (solid, face)));
+        tables.add("new solids", Particle, 7, faces, |row, (solid, (index, face))| {
+            row.indices(face)
+                .number(index == 0)
+                .number(solid.modulus)
+                .number(solid.bulk)
+                .number(solid.damping)
+        });
         Self { tick: state.tick, fields: tables.0 }
     }
 }

@@ -130,7 +130,8 @@ impl<const D: usize> State<D> {
             }
         }
         for contact in &self.warm.contacts {
-            digest.integers(contact.pair.slots().map(u64::from));
+            let face = contact.pair.has_face().then_some(1);
+            digest.integers(contact.pair.slots().map(u64::from).into_iter().chain(face));
             digest.vectors([contact.force, contact.slip]);
         }
         digest.numbers(self.warm.tensions.iter().copied().chain([self.warm.support_rate]));

@@ -14,6 +14,8 @@ const KIN_RADII: f64 = 3.0;
 pub struct Topology {
     /// The edges at each particle, by index.
     pub(crate) edges_at: Groups,
+    /// The triangles at each particle, by index. In 2D none collides, and none is listed.
+    pub faces_at: Groups,
     /// The links at each particle, by index.
     pub links_at: Groups,
     /// Each particle's body: a set of particles joined by links. Bodies are numbered from 0.
@@ -52,7 +54,7 @@ impl Topology {
         let bodies = Groups::new(body_count as usize, body.iter().copied().zip(0..));
 
         let (kin, crowded) = find_kin(model, &links_at);
-        Self { edges_at, links_at, body, bodies, flanks, kin, crowded }
+        Self { edges_at, faces_at: model.faces_at(), links_at, body, bodies, flanks, kin, crowded }
     }
 
     /// Whether a pair is so close along its links that it overlaps by construction. A contact
@@ -66,9 +68,33 @@ impl Topology {
         let [a, b, c, d] = pair.slots();
         let related = |particle: u32| {
             let kin = &self.kin[particle];
-            kin.binary_search(&c).is_ok() || kin.binary_search(&d).is_ok()
+            let is_kin = |other: u32| kin.binary_search(&other).is_ok();
+            is_kin(c) || is_kin(d) || (pair.has_face() && is_kin(b))
         };
-        (a as usize) < self.body.len() && (related(a) || (b != a && related(b)))
+        (a as usize) < self.body.len() && (related(a) || (b != a && !pair.has_face() && related(b)))
+    }
+
+    /// The triangles that have both these particles, which may be the same one, in order.
+    #[inline]
+    pub fn faces_on<'a, const D: usize>(
+        &'a self,
+        model: &'a Model<D>,
+        [a, b]: [u32; 2],
+    ) -> impl Iterator<Item = u32> + Clone {
+        let (near, far) =
+            if self.faces_at[a].len() <= self.faces_at[b].len() { (a, b) } else { (b, a) };
+        self.faces_at[near]
+            .iter()
+            .copied()
+            .filter(move |&face| model.triangles[face as usize].contains(&far))
+    }
+
+    /// The edge between two particles that have one.
+    pub(crate) fn edge_between<const D: usize>(&self, model: &Model<D>, [a, b]: [u32; 2]) -> u32 {
+        let (near, far) =
+            if self.edges_at[a].len() <= self.edges_at[b].len() { (a, b) } else { (b, a) };
+        let is_it = |&edge: &u32| model.edges[edge as usize].contains(&far);
+        self.edges_at[near].iter().copied().find(is_it).expect("a triangle's sides are edges")
     }
 }
 

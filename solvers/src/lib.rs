@@ -12,6 +12,7 @@ mod linear;
 mod pace;
 mod prebuilt;
 mod projection;
+mod shell;
 
 pub use implicit::ImplicitCg;
 pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty};

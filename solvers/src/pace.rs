@@ -1,6 +1,8 @@
 //! Chooses the number of substeps in a tick, from the model and the state alone.
 
-use sinew_core::{Vector, View, WarmStart};
+use sinew_core::{Replaced, Vector, View, WarmStart};
+
+use crate::shell;
 
 /// Fewest substeps a second. A swinging rope then loses about 0.4% of its energy a second.
 const LEAST_RATE: f64 = 480.0;
@@ -45,6 +47,11 @@ pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
 pub(crate) fn motion_rate<const D: usize>(view: &View<'_, D>) -> f64 {
     let for_forces = 2.0 * view.model.forces.iter().map(|force| force.fastest_rate()).sum::<f64>();
     strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces)
+}
+
+/// The substeps a second that hinges and solids call for, unless another integrator has them.
+pub(crate) fn shell_rate<const D: usize>(view: &View<'_, D>, replaced: Replaced) -> f64 {
+    if replaced.integrator { 0.0 } else { shell::hinge_rate(view).max(shell::solid_rate(view)) }
 }
 
 /// The substeps a second in which Gauss-Seidel passes let something light stop something heavy.

@@ -1,4 +1,4 @@
-//! Whether two segments have a point in common, decided with no rounding.
+//! Whether two segments, or a segment and a triangle, have a point in common, decided with no rounding.
 //!
 //! Every decision is a comparison of coordinates or the sign of one of Shewchuk's adaptive
 //! determinants. Those are exact unless a product overflows or underflows, which [`in_range`]
@@ -41,6 +41,26 @@ pub(super) fn folds_back<const D: usize>(joint: [f64; D], a: [f64; D], b: [f64; 
     a != joint && (0..D).all(same_way) && views::<D>().all(|view| side(view, [joint, a], b).is_eq())
 }
 
+/// Whether a closed segment passes through a closed triangle in 3D, or has an end in it. One that only
+/// lies across it, or meets a triangle of no area, also meets one of its sides.
+pub(super) fn enters_triangle<const D: usize>(
+    [p, q]: [[f64; D]; 2],
+    [a, b, c]: [[f64; D]; 3],
+) -> bool {
+    let agree = |signs: [Ordering; 3]| {
+        signs.iter().all(|sign| sign.is_ge()) || signs.iter().all(|sign| sign.is_le())
+    };
+    let sides = [[a, b], [b, c], [c, a]];
+    match [p, q].map(|end| handedness([a, b, c, end])) {
+        [Ordering::Equal, Ordering::Equal] => {
+            views::<D>().find(|&view| side(view, [a, b], c).is_ne()).is_some_and(|view| {
+                [p, q].into_iter().any(|end| agree(sides.map(|line| side(view, line, end))))
+            })
+        }
+        [from, to] => from != to && agree(sides.map(|[start, end]| handedness([p, q, start, end]))),
+    }
+}
+
 /// Each pair of axes: one in 2D and three in 3D.
 fn views<const D: usize>() -> impl Iterator<Item = [usize; 2]> {
     (0..D).flat_map(|second| (0..second).map(move |first| [first, second]))
@@ -64,8 +84,12 @@ fn side<const D: usize>([x, y]: [usize; 2], line: [[f64; D]; 2], point: [f64; D]
 }
 
 fn coplanar<const D: usize>(points: [[f64; D]; 4]) -> bool {
-    D == 2 || {
-        let [a, b, c, d] = points.map(|p| Coord3D { x: p[0], y: p[1], z: p[D - 1] });
-        orient3d(a, b, c, d) == 0.0
-    }
+    D == 2 || handedness(points).is_eq()
+}
+
+/// Which side of the plane of the first three points the last is on, in 3D.
+fn handedness<const D: usize>(points: [[f64; D]; 4]) -> Ordering {
+    let [a, b, c, d] = points.map(|p| Coord3D { x: p[0], y: p[1], z: p[D - 1] });
+    let volume = orient3d(a, b, c, d);
+    (volume > 0.0).cmp(&(volume < 0.0))
 }

@@ -1,4 +1,4 @@
-//! The overlap audit: does any pair of edges overlap in this frame?
+//! The overlap audit: does any edge overlap another, or a triangle, in this frame?
 //!
 //! It is the check on the gate, so it shares no code with it. It reads only the model's arrays and
 //! the raw coordinates, finds candidates with a tree of its own, and judges them by exact
@@ -31,6 +31,24 @@ pub enum Overlap {
         /// The name of each one's object.
         names: [String; 2],
     },
+    /// An edge and a triangle have a point in common that is not a particle of both.
+    #[error(
+        "edge {edge} of \"{}\" (particles {} and {}) passes through triangle {triangle} of \"{}\" (particles {}, {} and {})",
+        names[0], ends[0], ends[1], names[1], corners[0], corners[1], corners[2]
+    )]
+    #[non_exhaustive]
+    Face {
+        /// Its index in the model's edges.
+        edge: u32,
+        /// Its index in the model's triangles.
+        triangle: u32,
+        /// The edge's particles.
+        ends: [u32; 2],
+        /// The triangle's particles.
+        corners: [u32; 3],
+        /// The names of the edge's object and of the triangle's.
+        names: [String; 2],
+    },
     /// A position is not a number, or is so large that the frame cannot be judged.
     #[error(
         "particle {particle} of \"{name}\" has a position that is not a number or is out of range"
@@ -44,7 +62,8 @@ pub enum Overlap {
     },
 }
 
-/// Checks that no two of the model's edges overlap when its particles are at `positions`.
+/// Checks that no two of the model's edges overlap when its particles are at `positions`, and in 3D
+/// that no edge meets a triangle.
 ///
 /// Edges are their centre lines, and touching counts. Two edges that share a particle overlap only
 /// when one folds back exactly onto the other. Fixed geometry may cross itself, and so may a group
@@ -68,23 +87,51 @@ pub fn find_overlap<const D: usize>(
 
     let around =
         |ends: &[u32; 2]| Bounds::between(points[ends[0] as usize], points[ends[1] as usize]);
-    let ends_of = |pair: [u32; 2]| pair.map(|edge| model.edges[edge as usize]);
-    let found = Tree::new(model.edges.iter().map(around)).find_pair(|pair| {
-        let ends = ends_of(pair);
-        !move_as_one(model, ends) && overlap(&points, ends)
-    });
-    found.map_or(Ok(()), |edges| {
-        let particles = ends_of(edges);
-        Err(Overlap::Edges { edges, particles, names: particles.map(|ends| name_of(ends[0])) })
-    })
+    let faces = if D == 3 { &model.triangles[..] } else { &[] };
+    let boxes = model
+        .edges
+        .iter()
+        .map(around)
+        .chain(faces.iter().map(|&[a, b, c]| around(&[a, b]).join(around(&[b, c]))));
+    // Triangles are numbered after the edges. Two that meet have a side of one in the other.
+    let judge = |edges @ [edge, other]: [u32; 2]| {
+        let ends = *model.edges.get(edge as usize)?;
+        let names = |other: u32| [ends[0], other].map(name_of);
+        match other.checked_sub(model.edges.len() as u32) {
+            None => {
+                let particles = [ends, model.edges[other as usize]];
+                (!move_as_one(model, ends, &particles[1]) && overlap(&points, particles))
+                    .then(|| Overlap::Edges { edges, particles, names: names(particles[1][0]) })
+            }
+            Some(triangle) => {
+                let corners = faces[triangle as usize];
+                (!move_as_one(model, ends, &corners) && enters(&points, ends, corners)).then(|| {
+                    Overlap::Face { edge, triangle, ends, corners, names: names(corners[0]) }
+                })
+            }
+        }
+    };
+    Tree::new(boxes).find_pair(|pair| judge(pair).is_some()).and_then(judge).map_or(Ok(()), Err)
 }
 
-/// Whether all four particles are fixed, or all follow the same script.
-fn move_as_one<const D: usize>(model: &Model<D>, edges: [[u32; 2]; 2]) -> bool {
-    let rig = model.rig[edges[0][0] as usize];
+/// Whether all the particles are fixed, or all follow the same script.
+fn move_as_one<const D: usize>(model: &Model<D>, ends: [u32; 2], others: &[u32]) -> bool {
+    let rig = model.rig[ends[0] as usize];
     let follows =
         |&particle: &u32| model.pinned[particle as usize] && model.rig[particle as usize] == rig;
-    edges.as_flattened().iter().all(follows)
+    ends.iter().chain(others).all(follows)
+}
+
+/// An edge from a corner can enter its triangle only by lying in it.
+fn enters<const D: usize>(points: &[[f64; D]], [a, b]: [u32; 2], corners: [u32; 3]) -> bool {
+    let at = |particle: u32| points[particle as usize];
+    let outside = match (corners.contains(&a), corners.contains(&b)) {
+        (true, true) => return false,
+        (true, false) => [b, b],
+        (false, true) => [a, a],
+        (false, false) => [a, b],
+    };
+    exact::enters_triangle(outside.map(at), corners.map(at))
 }
 
 fn overlap<const D: usize>(points: &[[f64; D]], [first, second]: [[u32; 2]; 2]) -> bool {

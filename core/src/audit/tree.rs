@@ -25,7 +25,7 @@ impl<const D: usize> Bounds<D> {
         Self { low: from_fn(|k| a[k].min(b[k])), high: from_fn(|k| a[k].max(b[k])) }
     }
 
-    fn join(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self {
             low: from_fn(|k| self.low[k].min(other.low[k])),
             high: from_fn(|k| self.high[k].max(other.high[k])),

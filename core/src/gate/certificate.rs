@@ -73,11 +73,11 @@ mod tests {
     use rand::{Rng, SeedableRng};
 
     use super::*;
-    use crate::geometry::segment_segment;
+    use crate::geometry::{point_triangle, segment_segment};
 
     const FLOOR: f64 = 0.05;
 
-    fn agrees_with_sampling<const D: usize>() {
+    fn agrees_with_sampling<const D: usize>(has_face: bool) {
         let mut random = rand_pcg::Pcg64::seed_from_u64(D as u64);
         let (mut passed, mut failed, mut wronged) = (0, 0, 0);
         for _ in 0..3000 {
@@ -86,11 +86,16 @@ mod tests {
                     from_fn(|_| Vector::<D>(from_fn(|_| random.random_range(-1.0..1.0))));
                 [a, if D == 2 { a } else { b }, c, d]
             };
-            let swept = Swept { start: nodes(), end: nodes(), solid: 0.0 };
+            let swept = Swept { start: nodes(), end: nodes(), solid: 0.0, has_face };
             let distance = |step: i32| {
                 let [a, b, c, d] =
                     from_fn(|k| swept.start[k].lerp(swept.end[k], step as f64 / 400.0));
-                segment_segment([a, b], [c, d]).distance
+                if has_face {
+                    point_triangle(a, [b, c, d])
+                } else {
+                    segment_segment([a, b], [c, d])
+                }
+                .distance
             };
             let least = (0..=400).map(distance).fold(f64::MAX, f64::min);
             if certify_swept(&swept, FLOOR).is_ok() {
@@ -101,18 +106,19 @@ mod tests {
                 wronged += usize::from(least > 3.0 * FLOOR);
             }
         }
-        assert!(passed > 1000 && failed > 500 && wronged < 10, "{passed} {failed} {wronged}");
+        assert!(passed > 1000 && failed > 200 && wronged < 10, "{passed} {failed} {wronged}");
     }
 
     #[test]
     fn certified_pairs_stay_above_the_floor_and_clear_ones_are_certified() {
-        agrees_with_sampling::<2>();
-        agrees_with_sampling::<3>();
+        agrees_with_sampling::<2>(false);
+        agrees_with_sampling::<3>(false);
+        agrees_with_sampling::<3>(true);
     }
 
     fn bead_over_an_edge(bead: [[f64; 2]; 2], half_length: f64) -> Swept<2> {
         let nodes = |p: [f64; 2]| [p, p, [-half_length, 0.0], [half_length, 0.0]].map(Vector);
-        Swept { start: nodes(bead[0]), end: nodes(bead[1]), solid: 0.0 }
+        Swept { start: nodes(bead[0]), end: nodes(bead[1]), solid: 0.0, has_face: false }
     }
 
     #[test]

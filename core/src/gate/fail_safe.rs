@@ -53,7 +53,7 @@ pub(crate) fn hold_back<const D: usize>(
                         rigs.insert(rig);
                         holds.blocked.insert([
                             model.rigs[rig as usize].object,
-                            model.objects(pair)[1 - slot / 2],
+                            model.objects(pair)[1 - pair.side_of(slot)],
                         ]);
                     }
                     None => lowered.push(node),
@@ -94,7 +94,7 @@ pub(crate) fn hold_back<const D: usize>(
 /// Whether the node in a pair's `slot` moves towards the other primitive.
 fn advances<const D: usize>(motion: &Motion<'_, D>, pair: Pair, slot: usize) -> bool {
     let outward = motion.start.closest(pair).normal.dot(motion.shift(pair.slots()[slot]));
-    if slot < 2 { outward < 0.0 } else { outward > 0.0 }
+    if pair.side_of(slot) == 0 { outward < 0.0 } else { outward > 0.0 }
 }
 
 fn halfway<const D: usize>(start: Shape<D>, end: Shape<D>) -> Shape<D> {

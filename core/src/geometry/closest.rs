@@ -4,7 +4,7 @@ use crate::Vector;
 
 /// Below this squared sine two segments count as parallel: the place where they pass is then lost
 /// in rounding, and their ends are as close as any other place.
-const PARALLEL: f64 = 1e-12;
+pub(super) const PARALLEL: f64 = 1e-12;
 
 /// Where two primitives are closest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,7 +14,8 @@ pub struct Closest<const D: usize> {
     pub distance: f64,
     /// The unit direction from the second primitive to the first.
     pub normal: Vector<D>,
-    /// The place on each primitive, from 0 at its first node to 1 at its second. A point has 0.
+    /// The place on each primitive, from 0 at its first node to 1 at its second. A point has 0. For a
+    /// point and a triangle, it is the weights of the second and third corners.
     pub along: [f64; 2],
 }
 
@@ -22,13 +23,6 @@ impl<const D: usize> Closest<D> {
     /// A place and direction that were found some other way.
     pub fn new(distance: f64, normal: Vector<D>, along: [f64; 2]) -> Self {
         Self { distance, normal, along }
-    }
-
-    /// The weights of a pair's four nodes that give the vector between the closest points.
-    #[inline]
-    pub fn weights(&self) -> [f64; 4] {
-        let [s, t] = self.along;
-        [1.0 - s, s, t - 1.0, -t]
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ mod bounds;
 mod closest;
 mod motion;
 mod tree;
+mod triangle;
 
 pub(crate) use bounds::Bounds;
 pub use closest::Closest;
@@ -11,3 +12,4 @@ pub(crate) use closest::{nearest_on_segment, segment_segment};
 pub(crate) use motion::Swept;
 pub use motion::{Motion, Placement};
 pub(crate) use tree::{Tree, halve};
+pub(crate) use triangle::{piercing, point_triangle};

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use super::closest::{
     Closest, nearest_on_segment, point_segment, point_segment_squared_up, segment_segment,
 };
+use super::point_triangle;
 use crate::pair::{FIRST_OBSTACLE, obstacle_of};
 use crate::{Pair, Shape, Vector};
 
@@ -48,7 +49,8 @@ impl<const D: usize> Placement<'_, D> {
             let is_near = offset.length_squared() < range * range;
             return is_near.then(|| Closest::from_offset(offset, [0.0, place]));
         }
-        Some(self.closest_in_general(pair))
+        let closest = self.closest_in_general(pair);
+        (closest.distance < range || self.plane(c).is_some()).then_some(closest)
     }
 
     fn closest_in_general(&self, pair: Pair) -> Closest<D> {
@@ -58,16 +60,18 @@ impl<const D: usize> Placement<'_, D> {
                 let distance = normal.dot(self.at(a) - point) - self.solid(a);
                 Closest { distance, normal, along: [0.0; 2] }
             }
-            None => Motion { start: *self, end: *self }.swept(pair).closest(0.0),
+            None => {
+                let nodes = from_fn(|k| self.at(pair.slots()[k]));
+                closest_among(nodes, pair.has_face(), self.solid(a) + self.solid(c))
+            }
         }
     }
 
     /// How far apart a pair is here along the normal of `closest`, between the places that it names.
     pub fn separation(&self, pair: Pair, closest: &Closest<D>) -> f64 {
-        let [a, b, c, d] = pair.slots();
-        let [s, t] = closest.along;
-        let between = self.at(a).lerp(self.at(b), s) - self.at(c).lerp(self.at(d), t);
-        closest.normal.dot(between) - self.solid(a) - self.solid(c)
+        let ([a, _, c, _], [first, second]) =
+            (pair.slots(), pair.at_places(closest.along, |node| self.at(node)));
+        closest.normal.dot(first - second) - self.solid(a) - self.solid(c)
     }
 
     /// A sphere's radius, or 0 for any other node.
@@ -140,6 +144,7 @@ impl<const D: usize> Motion<'_, D> {
             start: from_fn(|k| self.start.at(nodes[k])),
             end: from_fn(|k| self.end.at(nodes[k])),
             solid: self.start.solid(nodes[0]) + self.start.solid(nodes[2]),
+            has_face: D == 3 && pair.has_face(),
         }
     }
 }
@@ -150,17 +155,30 @@ pub(crate) struct Swept<const D: usize> {
     pub end: [Vector<D>; 4],
     /// The radii of any spheres, which every distance is less by.
     pub solid: f64,
+    /// Whether the nodes are a point and a triangle.
+    pub has_face: bool,
+}
+
+/// Where a pair with these nodes is closest. It has no plane.
+#[inline]
+fn closest_among<const D: usize>(
+    [a, b, c, d]: [Vector<D>; 4],
+    has_face: bool,
+    solid: f64,
+) -> Closest<D> {
+    let closest = if D == 3 && has_face {
+        point_triangle(a, [b, c, d])
+    } else if a == b {
+        point_segment_squared_up(a, [c, d])
+    } else {
+        segment_segment([a, b], [c, d])
+    };
+    Closest { distance: closest.distance - solid, ..closest }
 }
 
 impl<const D: usize> Swept<D> {
     pub fn closest(&self, time: f64) -> Closest<D> {
-        let [a, b, c, d] = from_fn(|k| self.start[k].lerp(self.end[k], time));
-        let closest = if a == b {
-            point_segment_squared_up(a, [c, d])
-        } else {
-            segment_segment([a, b], [c, d])
-        };
-        Closest { distance: closest.distance - self.solid, ..closest }
+        closest_among(from_fn(|k| self.start[k].lerp(self.end[k], time)), self.has_face, self.solid)
     }
 
     /// For each node of the first primitive and each of the second, how far the one is ahead of the
@@ -169,7 +187,7 @@ impl<const D: usize> Swept<D> {
     #[inline]
     pub fn leads(&self, direction: Vector<D>) -> [(f64, f64); 4] {
         from_fn(|k| {
-            let (i, j) = (k / 2, 2 + k % 2);
+            let (i, j) = if self.has_face { (0, k.max(1)) } else { (k / 2, 2 + k % 2) };
             let lead = |nodes: &[Vector<D>; 4]| direction.dot(nodes[i] - nodes[j]) - self.solid;
             (lead(&self.start), lead(&self.end))
         })

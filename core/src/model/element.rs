@@ -1,5 +1,6 @@
 //! The elastic elements, in physical units.
 
+use crate::Vector;
 use crate::topology::other_end;
 
 /// A spring or rod between two particles.
@@ -58,5 +59,54 @@ impl Bend {
     /// A joint with the given stiffness and damping.
     pub fn new(particles: [u32; 3], stiffness: f64, damping: f64) -> Self {
         Self { particles, stiffness, damping }
+    }
+}
+
+/// Two triangles that resist folding along the side that they share, with a moment of
+/// `stiffness × 2 sin(φ/2)` at an angle φ from rest. It is for 3D.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hinge {
+    /// The ends of the shared side, then the far corner of each triangle.
+    pub particles: [u32; 4],
+    /// Its [angle](Self::angle) at rest.
+    pub rest: f64,
+    /// N·m per radian.
+    pub stiffness: f64,
+    /// N·m·s per radian.
+    pub damping: f64,
+}
+
+impl Hinge {
+    /// A hinge with these properties.
+    pub fn new(particles: [u32; 4], rest: f64, stiffness: f64, damping: f64) -> Self {
+        Self { particles, rest, stiffness, damping }
+    }
+
+    /// The radians from flat, between −π and π, of a hinge with its particles at these places.
+    pub fn angle<const D: usize>([a, b, c, d]: [Vector<D>; 4]) -> f64 {
+        let (first, second) = ((b - a).cross(c - a), (d - a).cross(b - a));
+        libm::atan2(second.cross(first).dot((b - a).direction()), first.dot(second))
+    }
+}
+
+/// A closed surface whose inside keeps its drawn shape and its volume. It is for 3D.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solid {
+    /// The triangles round it, all wound the same way.
+    pub faces: Vec<[u32; 3]>,
+    /// The stiffness against any change of shape, in pascals.
+    pub modulus: f64,
+    /// The further stiffness against a change of volume, in pascals.
+    pub bulk: f64,
+    /// Its dashpots are this many seconds times the stiffness of its shape.
+    pub damping: f64,
+}
+
+impl Solid {
+    /// A solid with these properties.
+    pub fn new(faces: Vec<[u32; 3]>, modulus: f64, bulk: f64, damping: f64) -> Self {
+        Self { faces, modulus, bulk, damping }
     }
 }

@@ -1,6 +1,7 @@
 //! The model: what exists, as parallel arrays. It changes only by commands.
 
 mod element;
+mod mould;
 mod object;
 mod script;
 pub(crate) mod validate;
@@ -9,12 +10,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use element::{Bend, Link};
+pub use element::{Bend, Hinge, Link, Solid};
+pub use mould::Mould;
 pub use object::{Blueprint, Handle, Object, Part, Particle, Shape, Surface};
 pub use script::{Key, Pose, Script};
 
+use crate::geometry::nearest_on_segment;
 use crate::pair::FIRST_OBSTACLE;
-use crate::{Controller, Force, Refusal, Vector};
+use crate::{Controller, Force, Groups, Placement, Refusal, Vector};
 
 /// Marks the absence of an index.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -43,14 +46,20 @@ pub struct Model<const D: usize> {
     pub radius: Vec<f64>,
     /// Whether each particle is fixed or scripted.
     pub pinned: Vec<bool>,
+    /// Where each particle was when it entered, before any script moved it.
+    pub drawn: Vec<Vector<D>>,
     /// Every spring and rod.
     pub links: Vec<Link>,
     /// Every bending joint.
     pub bends: Vec<Bend>,
     /// Every edge that collides, once, however many links join its ends.
     pub edges: Vec<[u32; 2]>,
-    /// Every face, anticlockwise as seen from outside. Its sides are edges, and only they collide.
+    /// Every face, anticlockwise as seen from outside. Its sides are edges.
     pub triangles: Vec<[u32; 3]>,
+    /// Every folding joint.
+    pub hinges: Vec<Hinge>,
+    /// The insides of closed surfaces.
+    pub solids: Vec<Solid>,
     /// The planes and spheres.
     pub obstacles: Vec<Obstacle<D>>,
     /// Forces other than gravity and elasticity.
@@ -58,7 +67,7 @@ pub struct Model<const D: usize> {
     /// Substeps a tick. With `None` the backend chooses at each tick.
     pub substeps: Option<u32>,
     /// Each particle's half of the gate's floor. It is also kept well under the particle's shortest
-    /// link, so that a thick, finely cut strand clears the floor at rest.
+    /// link and thinnest triangle, so that a thick, finely cut thing clears the floor at rest.
     pub(crate) core: Vec<f64>,
     pub(crate) sleep: bool,
     pub(crate) rigs: Vec<Rig<D>>,
@@ -75,11 +84,12 @@ pub struct Model<const D: usize> {
     pub(crate) given_gravity: Vector<D>,
 }
 
-/// Where the particles and links that an object was built with lie in the model's arrays.
+/// Where the particles, links and triangles that an object was built with lie in the model's arrays.
 #[derive(Clone, Debug)]
 pub(crate) struct Span {
     pub particles: Range<u32>,
     pub links: Range<u32>,
+    pub triangles: Range<u32>,
     /// See [`Object::build`].
     pub build: u64,
 }
@@ -164,6 +174,26 @@ impl<const D: usize> Model<D> {
         self.mass.len()
     }
 
+    /// The particles where they were [`drawn`](Self::drawn). It has no obstacles.
+    pub fn as_drawn(&self) -> Placement<'_, D> {
+        Placement { positions: &self.drawn, shapes: &[] }
+    }
+
+    /// The triangles that collide, which in 2D are none.
+    pub(crate) fn faces(&self) -> &[[u32; 3]] {
+        if D == 3 { &self.triangles } else { &[] }
+    }
+
+    /// Those at each particle.
+    pub(crate) fn faces_at(&self) -> Groups {
+        let corners = self
+            .faces()
+            .iter()
+            .zip(0..)
+            .flat_map(|(face, index)| face.map(|corner| (corner, index)));
+        Groups::new(self.particle_count(), corners)
+    }
+
     /// Checks a blueprint's settings and objects, though not whether they cross.
     pub(crate) fn new(blueprint: &Blueprint<D>) -> Result<Self, Refusal> {
         validate::settings(blueprint).map_err(|cause| Refusal::new(&[], cause))?;
@@ -187,6 +217,9 @@ impl<const D: usize> Model<D> {
             mass: Vec::new(),
             radius: Vec::new(),
             pinned: Vec::new(),
+            drawn: Vec::new(),
+            hinges: Vec::new(),
+            solids: Vec::new(),
             links: Vec::new(),
             bends: Vec::new(),
             edges: Vec::new(),
@@ -212,11 +245,12 @@ impl<const D: usize> Model<D> {
         self.names.push(object.name.clone());
         self.surfaces.push(object.surface);
         self.steerable.push(object.steerable);
-        let first_link = self.links.len() as u32;
+        let before = self.size();
         self.add_part(index, &object.part, first);
         self.spans.push(Span {
             particles: first..self.particle_count() as u32,
-            links: first_link..self.links.len() as u32,
+            links: before.links as u32..self.links.len() as u32,
+            triangles: before.triangles as u32..self.triangles.len() as u32,
             build: object.build(),
         });
         for handle in &object.handles {
@@ -274,6 +308,7 @@ impl<const D: usize> Model<D> {
         for particle in &part.particles {
             self.object.push(object);
             self.mass.push(particle.mass);
+            self.drawn.push(particle.position);
             self.radius.push(radius);
             self.core.push(CORE_SHARE * radius);
             self.pinned.push(particle.pinned);
@@ -282,12 +317,12 @@ impl<const D: usize> Model<D> {
         self.add_elements(part, offset);
     }
 
-    /// Adds a validated part's links, bends and triangles alone.
+    /// Adds a validated part's elements alone.
     pub(crate) fn add_elements(&mut self, part: &Part<D>, offset: u32) {
-        let mut seen = BTreeSet::new();
+        let (mut part, mut seen) = (part.clone(), BTreeSet::new());
+        part.renumber(offset);
         for link in &part.links {
-            let ends @ [a, b] = link.ends.map(|end| end + offset);
-            self.links.push(Link { ends, ..*link });
+            let ends @ [a, b] = link.ends;
             for end in ends {
                 let core = &mut self.core[end as usize];
                 *core = core.min(CORE_SHARE * 0.5 * link.rest);
@@ -296,9 +331,21 @@ impl<const D: usize> Model<D> {
                 self.edges.push(ends);
             }
         }
-        let shifted = |bend: &Bend| Bend { particles: bend.particles.map(|i| i + offset), ..*bend };
-        self.bends.extend(part.bends.iter().map(shifted));
-        self.triangles.extend(part.triangles.iter().map(|corners| corners.map(|i| i + offset)));
+        for face in part.triangles.iter().filter(|_| D == 3) {
+            let [a, b, c] = face.map(|corner| self.drawn[corner as usize]);
+            let heights = [(a, [b, c]), (b, [c, a]), (c, [a, b])]
+                .map(|(corner, side)| nearest_on_segment(corner, side).1.length());
+            for &corner in face {
+                let core = &mut self.core[corner as usize];
+                *core =
+                    heights.iter().fold(*core, |core, height| core.min(CORE_SHARE * 0.5 * height));
+            }
+        }
+        self.links.extend(part.links);
+        self.bends.extend(part.bends);
+        self.triangles.extend(part.triangles);
+        self.hinges.extend(part.hinges);
+        self.solids.extend(part.solids);
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -308,6 +355,8 @@ impl<const D: usize> Model<D> {
             bends: self.bends.len(),
             edges: self.edges.len(),
             triangles: self.triangles.len(),
+            hinges: self.hinges.len(),
+            solids: self.solids.len(),
         }
     }
 
@@ -323,6 +372,9 @@ impl<const D: usize> Model<D> {
         self.bends.truncate(size.bends);
         self.edges.truncate(size.edges);
         self.triangles.truncate(size.triangles);
+        self.drawn.truncate(size.particles);
+        self.hinges.truncate(size.hinges);
+        self.solids.truncate(size.solids);
     }
 }
 
@@ -334,4 +386,6 @@ pub(crate) struct Size {
     pub bends: usize,
     pub edges: usize,
     pub triangles: usize,
+    pub hinges: usize,
+    pub solids: usize,
 }

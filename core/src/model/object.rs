@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bend, Link, Script};
+use super::{Bend, Hinge, Link, Script, Solid};
 use crate::digest::Digest;
 use crate::{Controller, Force, Vector};
 
@@ -77,11 +77,14 @@ impl<const D: usize> Object<D> {
 
     /// A digest of all about it that cannot change once it is in a world.
     pub(super) fn build(&self) -> u64 {
-        let (Part { particles, links, bends, triangles }, mut digest) =
+        let (Part { particles, links, bends, triangles, hinges, solids }, mut digest) =
             (&self.part, Digest::default());
         let traits = [self.controller.is_some(), self.steerable].map(usize::from);
         digest.integers(
-            [particles.len(), links.len(), bends.len()].into_iter().chain(traits).map(|n| n as u64),
+            [particles.len(), links.len(), bends.len(), hinges.len(), solids.len()]
+                .into_iter()
+                .chain(traits)
+                .map(|n| n as u64),
         );
         digest
             .vectors(particles.iter().flat_map(|particle| [particle.position, particle.velocity]));
@@ -96,7 +99,9 @@ impl<const D: usize> Object<D> {
             .iter()
             .flat_map(|link| link.ends)
             .chain(bends.iter().flat_map(|bend| bend.particles));
-        digest.integers(nodes.chain(triangles.iter().flatten().copied()).map(u64::from));
+        let nodes = nodes.chain(hinges.iter().flat_map(|hinge| hinge.particles));
+        let faces = triangles.iter().chain(solids.iter().flat_map(|solid| &solid.faces));
+        digest.integers(nodes.chain(faces.flatten().copied()).map(u64::from));
         digest.integers(
             format!("{:?}", (self.shape, &self.handles, &self.motion)).bytes().map(u64::from),
         );
@@ -133,12 +138,30 @@ pub struct Part<const D: usize> {
     pub links: Vec<Link>,
     /// Bending joints. The middle particle of each must be linked to the other two.
     pub bends: Vec<Bend>,
-    /// Faces, anticlockwise as seen from outside. Each side must be a link that collides; the
-    /// interior does not collide.
+    /// Faces, anticlockwise as seen from outside. Each side must be a link that collides. In 3D
+    /// the whole face collides, from both sides.
     pub triangles: Vec<[u32; 3]>,
+    /// Folding joints. The first particle of each must be linked to the other three.
+    pub hinges: Vec<Hinge>,
+    /// The insides of closed surfaces.
+    pub solids: Vec<Solid>,
 }
 
 impl<const D: usize> Part<D> {
+    /// Adds `offset` to every index in its elements.
+    pub fn renumber(&mut self, offset: u32) {
+        let Self { particles: _, links, bends, triangles, hinges, solids } = self;
+        let faces =
+            triangles.iter_mut().chain(solids.iter_mut().flat_map(|solid| &mut solid.faces));
+        let indices = links
+            .iter_mut()
+            .flat_map(|link| &mut link.ends)
+            .chain(bends.iter_mut().flat_map(|bend| &mut bend.particles))
+            .chain(hinges.iter_mut().flat_map(|hinge| &mut hinge.particles))
+            .chain(faces.flatten());
+        indices.for_each(|index| *index += offset);
+    }
+
     /// The same in `E` dimensions: z is dropped, or is 0.
     pub fn resized<const E: usize>(&self) -> Part<E> {
         let resized = |&Particle { position, velocity, mass, pinned }: &Particle<D>| Particle {
@@ -152,6 +175,8 @@ impl<const D: usize> Part<D> {
             links: self.links.clone(),
             bends: self.bends.clone(),
             triangles: self.triangles.clone(),
+            hinges: self.hinges.clone(),
+            solids: self.solids.clone(),
         }
     }
 }

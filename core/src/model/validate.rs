@@ -141,7 +141,7 @@ pub(crate) fn part<const D: usize>(
     elements(part, size, first..first + part.particles.len(), links)
 }
 
-/// Checks a part's links, bends and triangles, where the particles in `new` are the last.
+/// Checks a part's elements, where the particles in `new` are the last.
 pub(crate) fn elements<const D: usize>(
     part: &Part<D>,
     size: Size,
@@ -149,7 +149,9 @@ pub(crate) fn elements<const D: usize>(
     links: &[Link],
 ) -> Verdict {
     require!(
-        size.links + part.links.len() <= MAX_LINKS && size.bends + part.bends.len() <= MAX_LINKS,
+        size.links + part.links.len() <= MAX_LINKS
+            && size.bends + part.bends.len() <= MAX_LINKS
+            && size.hinges + part.hinges.len() <= MAX_LINKS,
         "it takes the world past the limit of {MAX_LINKS} links"
     );
     require!(
@@ -180,7 +182,32 @@ pub(crate) fn elements<const D: usize>(
             "the stiffness and damping of the bend at particle {b} must be finite, not negative"
         );
     }
-    for &[a, b, c] in &part.triangles {
+    require!(
+        D == 3 || (part.hinges.is_empty() && part.solids.is_empty()),
+        "hinges and solids are for 3D"
+    );
+    for hinge in &part.hinges {
+        let particles @ [a, b, ..] = hinge.particles;
+        require!(
+            particles.iter().all(exists) && (1..4).all(|k| !particles[..k].contains(&particles[k])),
+            "the hinge on side {a}–{b} needs four different particles that exist"
+        );
+        require!(
+            is_amount(hinge.stiffness)
+                && is_amount(hinge.damping)
+                && hinge.rest.abs() <= std::f64::consts::PI,
+            "the hinge on side {a}–{b} needs an angle from −π to π, and a finite stiffness and damping that are not negative"
+        );
+    }
+    for solid in &part.solids {
+        require!(
+            !solid.faces.is_empty()
+                && [solid.modulus, solid.bulk, solid.damping].into_iter().all(is_amount),
+            "a solid needs faces, and finite moduli and damping that are not negative"
+        );
+    }
+    for &[a, b, c] in part.triangles.iter().chain(part.solids.iter().flat_map(|solid| &solid.faces))
+    {
         require!(
             [a, b, c].iter().all(exists) && a != b && b != c && a != c,
             "triangle {a}–{b}–{c} needs three different particles that exist"
@@ -195,6 +222,14 @@ pub(crate) fn elements<const D: usize>(
     let arms = part.bends.iter().map(|bend| bend.particles).flat_map(|[a, b, c]| [[a, b], [b, c]]);
     if let Some([a, b]) = first_unlinked(arms, links.clone()) {
         return Err(format!("a bend joins particles {a} and {b}, so a link must too"));
+    }
+    let arms = part
+        .hinges
+        .iter()
+        .map(|hinge| hinge.particles)
+        .flat_map(|[a, b, c, d]| [[a, b], [a, c], [a, d]]);
+    if let Some([a, b]) = first_unlinked(arms, links.clone()) {
+        return Err(format!("a hinge joins particles {a} and {b}, so a link must too"));
     }
     let sides = part.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     match first_unlinked(sides, links.filter(|link| link.collide)) {

@@ -1,34 +1,38 @@
-//! Cells: a few connected edges and their particles, which the lists treat as one thing.
+//! Cells: a few connected edges or triangles and their particles, which the lists treat as one thing.
 //!
 //! Cells follow from the model alone, so anything ordered by cell is ordered the same however old
 //! the lists are.
 
 use crate::model::NONE;
 use crate::pair::obstacle_of;
-use crate::{Model, Pair, Topology};
+use crate::{Groups, Model, Pair, Topology};
 
-/// Most points, and most edges, in a cell: the pairs of two cells then fit the bits of a `u64`.
+/// Most points, edges and triangles in a cell: the pairs of two cells then fit the bits of a `u64`.
 pub(super) const CAPACITY: usize = 8;
 
 /// The kinds of pair between two cells, each of which has a mask. Bit `8i + j` stands for the
-/// first primitive `i` and the second `j`.
-pub(super) const POINT_EDGE: usize = 0;
-/// A point of the second cell with an edge of the first.
-pub(super) const EDGE_POINT: usize = 1;
+/// first primitive `i` and the second `j`. A cell's *pieces* are its triangles if it has any, and
+/// otherwise its edges.
+pub(super) const POINT_PIECE: usize = 0;
+/// A point of the second cell with a piece of the first.
+pub(super) const PIECE_POINT: usize = 1;
 pub(super) const EDGE_EDGE: usize = 2;
 pub(super) const POINT_POINT: usize = 3;
 
-/// Connected edges, a loose particle or an obstacle.
+/// Connected edges, a patch of triangles with some of their sides, a loose particle or an obstacle.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
-    /// The nodes that this cell owns, then the ends of its edges that other cells own.
+    /// The nodes that this cell owns, then those of its pieces that other cells own.
     nodes: [u32; 2 * CAPACITY],
     edges: [[u32; 2]; CAPACITY],
+    /// Corners, as places in `nodes`.
+    faces: [[u8; 3]; CAPACITY],
+    face_count: u8,
     node_count: u8,
     point_count: u8,
     edge_count: u8,
     /// A bit for each point that is tested against edges. In 3D the edges guard each other, and
-    /// only a free end or a loose point needs it.
+    /// only a free end or a loose point needs it. Every point is tested against triangles.
     pub probes: u8,
     /// Whether this is one edge joined to no other, so that only its ends can meet each other.
     pub is_lone_edge: bool,
@@ -58,16 +62,50 @@ impl Cell {
         &self.edges[..self.edge_count as usize]
     }
 
+    #[inline]
+    pub fn faces(&self) -> impl ExactSizeIterator<Item = [u32; 3]> {
+        (0..self.face_count as usize).map(|index| self.face(index))
+    }
+
+    #[inline(always)]
+    fn face(&self, index: usize) -> [u32; 3] {
+        std::array::from_fn(|k| self.nodes[self.faces[index][k] as usize % (2 * CAPACITY)])
+    }
+
+    #[inline]
+    pub fn is_patch(&self) -> bool {
+        self.face_count > 0
+    }
+
+    /// Whether it is a loose particle or an obstacle.
+    #[inline]
+    pub fn is_point(&self) -> bool {
+        self.node_count == 1
+    }
+
+    #[inline(always)]
+    fn against(&self, point: u32, piece: usize) -> Pair {
+        if self.is_patch() {
+            Pair::with_face(point, self.face(piece))
+        } else {
+            Pair::new([point; 2], self.edges[piece])
+        }
+    }
+
     /// The pair that bit `bit` of mask `kind` stands for, between this cell and `other`.
     #[inline(always)]
     pub fn pair(&self, other: &Self, kind: usize, bit: usize) -> Pair {
         let (i, j) = (bit / CAPACITY % CAPACITY, bit % CAPACITY);
         match kind {
-            POINT_EDGE => Pair::new([self.nodes[i]; 2], other.edges[j]),
-            EDGE_POINT => Pair::new([other.nodes[i]; 2], self.edges[j]),
+            POINT_PIECE => other.against(self.nodes[i], j),
+            PIECE_POINT => self.against(other.nodes[i], j),
             EDGE_EDGE => Pair::new(self.edges[i], other.edges[j]),
             _ => Pair::new([self.nodes[i]; 2], [other.nodes[j]; 2]),
         }
+    }
+
+    fn has_room(&self, points: usize, edges: usize) -> bool {
+        self.points().len() + points <= CAPACITY && self.edges().len() + edges <= CAPACITY
     }
 
     fn own(&mut self, node: u32) {
@@ -76,12 +114,19 @@ impl Cell {
         self.node_count += 1;
     }
 
+    /// A node's place in `nodes`, where it is put if it is not yet. No point may be owned after this.
+    fn place(&mut self, node: u32) -> u8 {
+        let known = self.nodes().iter().position(|&other| other == node);
+        known.unwrap_or_else(|| {
+            self.nodes[self.node_count as usize] = node;
+            self.node_count += 1;
+            self.nodes().len() - 1
+        }) as u8
+    }
+
     fn finish<const D: usize>(&mut self, model: &Model<D>, topology: &Topology) {
         for node in self.edges.into_iter().take(self.edge_count as usize).flatten() {
-            if !self.nodes().contains(&node) {
-                self.nodes[self.node_count as usize] = node;
-                self.node_count += 1;
-            }
+            self.place(node);
         }
         let is_end = |&node: &u32| obstacle_of(node).is_some() || topology.edges_at[node].len() < 2;
         let probes = self.points().iter().enumerate().filter(|(_, node)| D == 2 || is_end(node));
@@ -104,23 +149,32 @@ pub(super) struct Cells {
     pub bounded: usize,
     of_particle: Vec<u32>,
     of_edge: Vec<u32>,
+    of_face: Vec<u32>,
     of_obstacle: Vec<u32>,
 }
 
 impl Cells {
-    /// Each edge joins the latest cell at one of its ends while that has room.
+    /// Patches come first. Each other edge joins the latest cell at one of its ends while that has room.
     pub fn new<const D: usize>(model: &Model<D>, topology: &Topology) -> Self {
         let mut cells = Self {
             of_particle: vec![NONE; model.particle_count()],
             of_obstacle: vec![NONE; model.obstacles.len()],
+            of_edge: vec![NONE; model.edges.len()],
+            of_face: vec![NONE; if D == 3 { model.triangles.len() } else { 0 }],
             ..Self::default()
         };
+        for face in 0..cells.of_face.len() {
+            if cells.of_face[face] == NONE {
+                cells.grow_patch(model, topology, face as u32);
+            }
+        }
         let mut latest = cells.of_particle.clone();
-        for &ends in &model.edges {
+        for (&ends, edge) in model.edges.iter().zip(0..) {
+            if cells.of_edge[edge as usize] != NONE {
+                continue;
+            }
             let new_points = ends.iter().filter(|&&end| latest[end as usize] == NONE).count();
-            let has_room = |cell: &Cell| {
-                cell.edges().len() < CAPACITY && cell.points().len() + new_points <= CAPACITY
-            };
+            let has_room = |cell: &Cell| !cell.is_patch() && cell.has_room(new_points, 1);
             let mut candidates = ends.into_iter().map(|end| latest[end as usize]);
             let joined =
                 candidates.find(|&index| cells.all.get(index as usize).is_some_and(has_room));
@@ -130,10 +184,7 @@ impl Cells {
                     cells.own(index, end);
                 }
             }
-            let cell = &mut cells.all[index as usize];
-            cell.edges[cell.edge_count as usize] = ends;
-            cell.edge_count += 1;
-            cells.of_edge.push(index);
+            cells.own_edge(index, edge, ends);
         }
         let loose = (0..model.particle_count() as u32)
             .filter(|&particle| latest[particle as usize] == NONE);
@@ -146,6 +197,48 @@ impl Cells {
         cells.bounded = cells.all.len() - planes.len();
         cells.all.iter_mut().for_each(|cell| cell.finish(model, topology));
         cells
+    }
+
+    /// Makes a cell that spreads from the triangle `seed` across sides, and takes the sides and
+    /// corners that no cell has yet.
+    fn grow_patch<const D: usize>(&mut self, model: &Model<D>, topology: &Topology, seed: u32) {
+        let (index, mut queue, mut next, mut taken) = (self.push(), vec![seed], 0, Vec::new());
+        while taken.len() < CAPACITY
+            && let Some(&face) = queue.get(next)
+        {
+            next += 1;
+            let corners @ [a, b, c] = model.triangles[face as usize];
+            let sides = [[a, b], [b, c], [c, a]];
+            let points =
+                Vec::from_iter(corners.into_iter().filter(|&corner| self.of_node(corner) == NONE));
+            let edges = sides.map(|side| topology.edge_between(model, side));
+            let edges = Vec::from_iter(
+                edges.into_iter().filter(|&edge| self.of_edge[edge as usize] == NONE),
+            );
+            if self.of_face[face as usize] == NONE
+                && self.all[index as usize].has_room(points.len(), edges.len())
+            {
+                self.of_face[face as usize] = index;
+                points.into_iter().for_each(|point| self.own(index, point));
+                edges
+                    .into_iter()
+                    .for_each(|edge| self.own_edge(index, edge, model.edges[edge as usize]));
+                taken.push(corners);
+                queue.extend(sides.into_iter().flat_map(|side| topology.faces_on(model, side)));
+            }
+        }
+        let cell = &mut self.all[index as usize];
+        cell.face_count = taken.len() as u8;
+        for (slot, corners) in taken.into_iter().enumerate() {
+            cell.faces[slot] = corners.map(|corner| cell.place(corner));
+        }
+    }
+
+    fn own_edge(&mut self, index: u32, edge: u32, ends: [u32; 2]) {
+        let cell = &mut self.all[index as usize];
+        cell.edges[cell.edge_count as usize] = ends;
+        cell.edge_count += 1;
+        self.of_edge[edge as usize] = index;
     }
 
     fn push(&mut self) -> u32 {
@@ -170,8 +263,10 @@ impl Cells {
 
     /// The cells in which a node appears, with repeats.
     pub fn around<'a>(&'a self, topology: &'a Topology, node: u32) -> impl Iterator<Item = u32> {
-        let edges = if obstacle_of(node).is_some() { &[] } else { &topology.edges_at[node] };
-        edges.iter().map(|&edge| self.of_edge[edge as usize]).chain([self.of_node(node)])
+        let at = |groups: &'a Groups| if obstacle_of(node).is_some() { &[] } else { &groups[node] };
+        let edges = at(&topology.edges_at).iter().map(|&edge| self.of_edge[edge as usize]);
+        let faces = at(&topology.faces_at).iter().map(|&face| self.of_face[face as usize]);
+        edges.chain(faces).chain([self.of_node(node)])
     }
 
     /// The cells of a pair, its mask and its bit. `None` if the lists would never hold it as given,
@@ -190,10 +285,16 @@ impl Cells {
             })
         };
         let [a, b, c, d] = pair.slots();
-        let ((first, i), (second, j)) = (place([a, b])?, place([c, d])?);
-        let kind = match (a == b, c == d, first <= second) {
-            (true, false, true) => POINT_EDGE,
-            (true, false, false) => EDGE_POINT,
+        let place_face = |cell: u32| {
+            Some((cell, self.all[cell as usize].faces().position(|face| face == [b, c, d])?))
+        };
+        let ((first, i), (second, j)) = match pair.has_face() {
+            true => (place([a, a])?, self.around(topology, b).find_map(place_face)?),
+            false => (place([a, b])?, place([c, d])?),
+        };
+        let kind = match (a == b || pair.has_face(), c == d, first <= second) {
+            (true, false, true) => POINT_PIECE,
+            (true, false, false) => PIECE_POINT,
             (false, false, true) => EDGE_EDGE,
             (true, true, true) => POINT_POINT,
             _ => return None,

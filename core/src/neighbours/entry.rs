@@ -4,8 +4,9 @@
 //! Each substep spends slack by how far the cells move *relative to each other*, so a pile in free
 //! fall keeps its lists, and an impact refreshes only the entries that it disturbs.
 
-use super::cell::{CAPACITY, Cell, EDGE_EDGE, EDGE_POINT, POINT_EDGE, POINT_POINT};
-use crate::geometry::{Bounds, nearest_on_segment, segment_segment};
+use super::cell::{CAPACITY, Cell, EDGE_EDGE, PIECE_POINT, POINT_PIECE, POINT_POINT};
+use super::sieve::Sieve;
+use crate::geometry::Bounds;
 use crate::pair::MIN_FLOOR;
 use crate::{Model, Motion, Pair, Placement, Vector};
 
@@ -181,14 +182,14 @@ impl Entry {
         let mut sieve = Sieve::new(model, within + span);
         self.masks = [0; 4];
         if sieve.may_hold(a.bounds.gap_squared(&b.bounds)) {
-            self.masks[POINT_EDGE] = sieve.points_and_edges(at, first, (second, b));
+            self.masks[POINT_PIECE] = sieve.points_and_pieces(at, first, (second, b));
             if !same {
-                self.masks[EDGE_POINT] = sieve.points_and_edges(at, second, (first, a));
+                self.masks[PIECE_POINT] = sieve.points_and_pieces(at, second, (first, a));
             }
             if D == 3 {
                 self.masks[EDGE_EDGE] = sieve.edges_and_edges(at, first, (second, b), same);
             }
-            let loose = !same && first.edges().is_empty() && second.edges().is_empty();
+            let loose = !same && first.is_point() && second.is_point();
             if loose || (same && first.is_lone_edge) {
                 let (p, q) = (first.nodes()[0], second.nodes()[usize::from(same)]);
                 let squared = (at.at(p) - at.at(q)).length_squared();
@@ -202,90 +203,5 @@ impl Entry {
         // Refreshing when the clearance is spent costs less than proving every pair from then on.
         self.slack = (sieve.nearest_unlisted.sqrt() - within).min(self.clearance).max(span);
         self.span = if self.is_empty() { 0.0 } else { span };
-    }
-}
-
-/// Sorts pairs into listed and unlisted, and keeps the least squared distance of each sort.
-struct Sieve<'a, const D: usize> {
-    model: &'a Model<D>,
-    limit_squared: f64,
-    nearest_listed: f64,
-    nearest_unlisted: f64,
-}
-
-impl<'a, const D: usize> Sieve<'a, D> {
-    fn new(model: &'a Model<D>, limit: f64) -> Self {
-        let far = f64::INFINITY;
-        Self { model, limit_squared: limit * limit, nearest_listed: far, nearest_unlisted: far }
-    }
-
-    /// Whether things at least this squared distance apart could be listed.
-    #[inline]
-    fn may_hold(&mut self, squared: f64) -> bool {
-        let near = squared < self.limit_squared;
-        if !near && squared < self.nearest_unlisted {
-            self.nearest_unlisted = squared;
-        }
-        near
-    }
-
-    /// 1 if the pair is listed.
-    #[inline]
-    fn bit(&mut self, pair: Pair, squared: f64) -> u64 {
-        let listed = self.may_hold(squared) && self.model.is_guarded(pair);
-        if listed && squared < self.nearest_listed {
-            self.nearest_listed = squared;
-        }
-        u64::from(listed)
-    }
-
-    fn points_and_edges(
-        &mut self,
-        at: &Placement<'_, D>,
-        cell: &Cell,
-        (other, sweep): Side<'_, D>,
-    ) -> u64 {
-        let mut mask = 0;
-        for (i, &node) in cell.points().iter().enumerate() {
-            let point = at.at(node);
-            if cell.probes >> i & 1 == 1
-                && self.may_hold(sweep.bounds.gap_squared(&Bounds::at(point)))
-            {
-                for (j, &edge) in other.edges().iter().enumerate() {
-                    let (_, offset) = nearest_on_segment(point, [at.at(edge[0]), at.at(edge[1])]);
-                    mask |= self.bit(Pair::new([node; 2], edge), offset.length_squared())
-                        << (CAPACITY * i + j);
-                }
-            }
-        }
-        mask
-    }
-
-    fn edges_and_edges(
-        &mut self,
-        at: &Placement<'_, D>,
-        cell: &Cell,
-        (other, sweep): Side<'_, D>,
-        same: bool,
-    ) -> u64 {
-        let mut mask = 0;
-        for (i, &edge) in cell.edges().iter().enumerate() {
-            let ends = edge.map(|end| at.at(end));
-            let bounds = Bounds::around(ends);
-            if !self.may_hold(sweep.bounds.gap_squared(&bounds)) {
-                continue;
-            }
-            for (j, &second) in other.edges().iter().enumerate().skip(if same { i + 1 } else { 0 })
-            {
-                let (pair, others) = (Pair::new(edge, second), second.map(|end| at.at(end)));
-                if !pair.shares_a_node()
-                    && self.may_hold(Bounds::around(others).gap_squared(&bounds))
-                {
-                    let distance = segment_segment(ends, others).distance;
-                    mask |= self.bit(pair, distance * distance) << (CAPACITY * i + j);
-                }
-            }
-        }
-        mask
     }
 }

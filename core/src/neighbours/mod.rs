@@ -8,6 +8,7 @@
 mod cell;
 mod entry;
 mod nearby;
+mod sieve;
 #[cfg(test)]
 mod tests;
 

@@ -12,8 +12,8 @@ use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::pair::obstacle_of;
 use crate::state::Rest;
 use crate::{
-    Bend, Command, ContactForce, Controls, Link, Pair, Part, Particle, Pose, Refusal, Shape,
-    Snapshot, Topology, Vector,
+    Bend, Command, ContactForce, Controls, Hinge, Link, Pair, Part, Particle, Pose, Refusal, Shape,
+    Snapshot, Solid, Topology, Vector,
 };
 
 impl<const D: usize> World<D> {
@@ -41,7 +41,7 @@ impl<const D: usize> World<D> {
     /// Adds what was spawned, and puts every particle in its place.
     fn restore_growth(&mut self, tables: Tables<'_>) -> Verdict {
         let Self { model, state, .. } = self;
-        let births = tables.rows("new particles", 3, None)?;
+        let births = tables.rows("new particles", 3 + D, None)?;
         let (built, count) = (model.size(), model.particle_count() + births.len());
         state.positions = tables.rows("positions", D, Some(count))?.map(vector).collect();
         for (row, i) in births.zip(built.particles..) {
@@ -49,7 +49,7 @@ impl<const D: usize> World<D> {
             require!((object as usize) < model.names.len(), "there is no object {object}");
             part.particles.push(Particle {
                 pinned: row[2] != 0.0,
-                ..Particle::free(state.positions[i], row[1])
+                ..Particle::free(vector(&row[3..]), row[1])
             });
             validate::part(&part, model.surfaces[object as usize].radius, model.size(), i, &[])?;
             model.add_part(object, &part, 0);
@@ -70,6 +70,15 @@ impl<const D: usize> World<D> {
         }
         part.triangles =
             tables.rows("new triangles", 3, None)?.map(indices).collect::<Result<_, _>>()?;
+        for row in tables.rows("new hinges", 7, None)? {
+            part.hinges.push(Hinge::new(indices(row)?, row[4], row[5], row[6]));
+        }
+        for row in tables.rows("new solids", 7, None)? {
+            match part.solids.last_mut() {
+                Some(solid) if row[3] == 0.0 => solid.faces.push(indices(row)?),
+                _ => part.solids.push(Solid::new(vec![indices(row)?], row[4], row[5], row[6])),
+            }
+        }
         validate::elements(&part, built, built.particles..count, &model.links)?;
         model.add_elements(&part, 0);
         let newborn = Particle::fixed(Vector::ZERO);
@@ -165,14 +174,18 @@ impl<const D: usize> World<D> {
         };
         let is_primitive =
             |[a, b]: [u32; 2]| if a == b { is_node(a) } else { is_particle(a) && is_particle(b) };
-        for row in tables.rows("contacts", 4 + 2 * D, None)? {
+        for row in tables.rows("contacts", 5 + 2 * D, None)? {
             let [a, b, c, d] = indices(row)?;
-            require!(
-                is_primitive([a, b]) && is_primitive([c, d]),
-                "a contact names a particle that does not exist"
-            );
+            let (pair, exists) = match row[4 + 2 * D] == 0.0 {
+                true => (Pair::new([a, b], [c, d]), is_primitive([a, b]) && is_primitive([c, d])),
+                false => (
+                    Pair::with_face(a, [b, c, d]),
+                    is_node(a) && [b, c, d].into_iter().all(is_particle),
+                ),
+            };
+            require!(exists, "a contact names a particle that does not exist");
             let (force, slip) = (vector(&row[4..]), vector(&row[4 + D..]));
-            state.warm.contacts.push(ContactForce { pair: Pair::new([a, b], [c, d]), force, slip });
+            state.warm.contacts.push(ContactForce { pair, force, slip });
         }
         state.warm.tensions =
             tables.rows("tensions", 1, Some(model.links.len()))?.map(|row| row[0]).collect();

@@ -29,6 +29,8 @@ impl<const D: usize> World<D> {
         model.mass[..tuned.mass.len()].copy_from_slice(&tuned.mass);
         model.links[..tuned.links.len()].copy_from_slice(&tuned.links);
         model.bends[..tuned.bends.len()].copy_from_slice(&tuned.bends);
+        model.hinges[..tuned.hinges.len()].copy_from_slice(&tuned.hinges);
+        model.solids[..tuned.solids.len()].clone_from_slice(&tuned.solids);
         // Gravity that a command has set stays, unless this is a change of gravity too.
         if tuned.given_gravity != old.given_gravity {
             (model.gravity, model.given_gravity) = (tuned.gravity, tuned.gravity);

@@ -20,6 +20,10 @@ const SOFT: f64 = 1.0;
 /// The mobility of a zigzag of joints over that of one: (1 + 2 + 1)² / (1² + 2² + 1²).
 const ZIGZAG: f64 = 16.0 / 6.0;
 
+/// On a surface a path ends rather than turn by an angle with a smaller cosine. A load travels along
+/// straight lines, and a path that follows one carries it in one sweep.
+const STRAIGHT: f64 = 0.6;
+
 /// A link, with its ends in the order of a walk.
 type Leg = (u32, [u32; 2]);
 
@@ -121,11 +125,26 @@ impl<const D: usize> Planner<'_, '_, D> {
                     }
                     self.link_taken[link as usize] = true;
                     path.push((link, [at, far_end(link, at)]));
+                    let from = at;
                     at = far_end(link, at);
                     let is_open = |&link: &u32| {
                         !self.link_taken[link as usize] && !visited.contains(&far_end(link, at))
                     };
-                    next = links_at[at].iter().copied().find(is_open);
+                    let mut open = links_at[at].iter().copied().filter(is_open);
+                    next = if self.step.topology.faces_at[at].is_empty() {
+                        open.next()
+                    } else {
+                        let heading = |a: u32, b: u32| {
+                            (model.drawn[b as usize] - model.drawn[a as usize]).direction()
+                        };
+                        let turns = open.map(|link| {
+                            (heading(from, at).dot(heading(at, far_end(link, at))), link)
+                        });
+                        turns
+                            .filter(|turn| turn.0 > STRAIGHT)
+                            .max_by(|a, b| a.0.total_cmp(&b.0))
+                            .map(|turn| turn.1)
+                    };
                 }
                 paths.extend((!path.is_empty()).then_some(path));
             }

@@ -8,6 +8,7 @@ use std::array::from_fn;
 use sinew_core::{Candidate, Closest, Nearby, Pair, Substep, TOUCH, Vector};
 
 use super::row::{History, Row, to_local, to_world};
+use super::shadow::is_shadowed;
 use super::tiles::Tile;
 
 /// The squeeze of a contact with something fixed counts this many times, since sinking into the
@@ -32,6 +33,9 @@ const REBOUND: f64 = 0.25;
 
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
 const GENTLE: f64 = 0.002;
+
+/// Two parts of a surface may come to this share of their drawn distance, if that is under their thickness.
+const AS_DRAWN: f64 = 0.8;
 
 /// Which pairs are contacts.
 #[derive(Clone, Copy, PartialEq)]
@@ -112,7 +116,8 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
                 let thickness = self.step.model.thickness(pair);
                 if (reach == Reach::Swept || closest.distance < CLOSING * thickness)
                     && let Some(closest) = self.touch(pair, closest, thickness, history.is_some())
-                    && let Some(mut touch) = self.measure(tile, pair, &closest, thickness, history)
+                    && let Some(mut touch) =
+                        self.measure(tile, pair, &closest, self.resting(pair, thickness), history)
                 {
                     tile.notes.push(law(&mut touch));
                     let slip = to_world(&closest.normal.basis(), touch.slip);
@@ -140,43 +145,40 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         let is_far = closest.distance >= TOUCH * thickness;
         if is_far || (!is_pressing && closest.distance > CLOSING * thickness) {
             let [a, b, c, d]: [Vector<D>; 4] = from_fn(|k| motion.shift(pair.slots()[k]));
-            let travel = a.lerp(b, closest.along[0]) - c.lerp(d, closest.along[1]);
+            let [first, second] = pair.at_places(closest.along, |node| motion.shift(node));
+            let travel = first - second;
             // The normal at the start would deflect a fast pair that only passes close.
             if is_far || travel.length_squared() > (FAST * thickness) * (FAST * thickness) {
                 let along = |shift: Vector<D>| closest.normal.dot(shift);
-                if closest.distance + along(a).min(along(b)) - along(c).max(along(d))
-                    >= CLOSING * thickness
-                {
+                let (own, other) = if D == 3 && pair.has_face() { (a, b) } else { (b, c) };
+                let closing = along(other).max(along(c)).max(along(d)) - along(a).min(along(own));
+                if closest.distance - closing >= CLOSING * thickness {
                     return None;
                 }
                 closest = motion.first_approach(pair, CLOSING * thickness)?;
                 closest.distance = motion.start.separation(pair, &closest);
             }
         }
-        let is_needed = is_pressing || !self.is_shadowed(pair, &closest);
+        let is_needed = is_pressing || !is_shadowed(self.step, pair, &closest, thickness);
         (is_needed && !self.step.topology.is_kin(pair)).then_some(closest)
     }
 
-    /// Whether the closest place is a joint that the next edge answers for. A contact there would
-    /// repeat that edge's, or be a kerb for whatever slides along the strand.
+    /// The distance at which a pair rests. Two parts of one surface that were drawn closer than their
+    /// thickness, as across a sliver, would otherwise fight its springs for ever.
     #[inline(always)]
-    fn is_shadowed(&self, pair: Pair, closest: &Closest<D>) -> bool {
-        let [a, b, c, d] = pair.slots();
-        let at_joint = |[first, second]: [u32; 2], along: f64, outward: Vector<D>| {
-            let (joint, own) = match along {
-                _ if first == second => return false,
-                0.0 => (first, second),
-                1.0 => (second, first),
-                _ => return false,
-            };
-            let [one, other] = self.step.topology.flanks[joint as usize];
-            let beyond = one ^ other ^ own;
-            let onward = self.step.positions[beyond as usize] - self.step.positions[joint as usize];
-            // Outside the corner both edges are closest at the joint, and the first speaks for both.
-            one != other && (onward.dot(outward) > 0.0 || own != one)
-        };
-        at_joint([c, d], closest.along[1], closest.normal)
-            || at_joint([a, b], closest.along[0], -closest.normal)
+    fn resting(&self, pair: Pair, thickness: f64) -> f64 {
+        let ([a, _, c, _], topology) = (pair.slots(), self.step.topology);
+        if D == 3
+            && topology.faces_at.has_values()
+            && topology
+                .body
+                .get(a as usize)
+                .is_some_and(|body| topology.body.get(c as usize) == Some(body))
+            && !topology.faces_at[c].is_empty()
+        {
+            return thickness.min(AS_DRAWN * self.step.model.as_drawn().closest(pair).distance);
+        }
+        thickness
     }
 
     /// Measures a contact that will be the tile's next row, and notes its squeeze or its impact.
@@ -283,7 +285,7 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         thickness: f64,
         friction: f64,
     ) -> Option<Draft<D>> {
-        let (mut particles, mut weights) = (pair.slots(), closest.weights());
+        let (mut particles, mut weights) = (pair.slots(), pair.weights(closest.along));
         if particles[0] == particles[1] {
             particles = [particles[0], particles[2], particles[3], particles[0]];
             weights = [1.0, weights[2], weights[3], 0.0];

@@ -3,6 +3,7 @@
 
 mod finder;
 mod row;
+mod shadow;
 mod tiles;
 
 pub(crate) use finder::{Finder, Reach, Touch};

@@ -1,7 +1,7 @@
 //! The contacts of a substep, tile by tile, and the Gauss-Seidel passes over them.
 #![allow(unsafe_code)]
 
-use sinew_core::{Candidate, Executor, Proposal, Schedule, Shared, Substep, Vector};
+use sinew_core::{Candidate, Executor, Hazard, Pair, Proposal, Schedule, Shared, Substep, Vector};
 
 use super::finder::{Finder, Reach, Touch};
 use super::row::{Cap, History, Row};
@@ -158,6 +158,27 @@ impl<const D: usize, N: Default + Send> Tiles<D, N> {
             tile.retire();
             finder.fill(index, tile, reach, &law);
         });
+    }
+
+    /// Adds a [`Finder::repair`] for each hazard that can take one, and says whether any could.
+    pub fn add_repairs(
+        &mut self,
+        step: &Substep<'_, D>,
+        hazards: &[Hazard<D>],
+        round: u32,
+        mut note: impl FnMut(Pair, &Row<D>) -> N,
+    ) -> bool {
+        let (finder, mut added) = (Finder::new(step), false);
+        for &Hazard { pair, ref closest, .. } in hazards {
+            if let Some((tile, _)) = step.surroundings.locate(pair)
+                && let Some(row) = finder.repair(pair, closest, round)
+            {
+                let note = note(pair, &row);
+                self.edit()[tile].push(row, note, None);
+                added = true;
+            }
+        }
+        added
     }
 
     /// Runs `work` on every tile, with a value for each particle.

@@ -1,10 +1,10 @@
-//! The forces of springs and bends, for integrators that evaluate them directly.
+//! The forces of the elements, for integrators that evaluate them directly.
 
-use sinew_core::{Sample, Vector};
+use sinew_core::{Mould, Sample, Vector};
 
-use super::{Joint, Span};
+use super::{Fold, Half, Joint, Span};
 
-/// Adds the newtons of every spring and bend, dashpots included, to `forces`. A rod has no force
+/// Adds the newtons of every spring, bend, hinge and solid, dashpots included, to `forces`. A rod has no force
 /// law, and is left to a constraint.
 pub(crate) fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
     let (positions, velocities) = (sample.positions, sample.velocities);
@@ -22,5 +22,17 @@ pub(crate) fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces:
         let joint = Joint::at([positions[a], positions[b], positions[c]]);
         let each = joint.forces(bend.stiffness, bend.damping, |k| velocities[particles[k]]);
         (0..3).for_each(|k| forces[particles[k]] += each[k]);
+    }
+    for hinge in &sample.model.hinges {
+        let particles = hinge.particles.map(|particle| particle as usize);
+        let fold = Fold::at(|k| positions[particles[k]]);
+        let moment = fold.moment(Half::of_rest(hinge), hinge.stiffness, hinge.damping, |k| {
+            velocities[particles[k]]
+        });
+        (0..4).for_each(|k| forces[particles[k]] += fold.gradient[k] * moment);
+    }
+    for solid in &sample.model.solids {
+        let add = |particle: u32, force: Vector<D>| forces[particle as usize] += force;
+        Mould::new(sample.model, solid).forces(positions, velocities, [f64::INFINITY; 3], add);
     }
 }

@@ -2,13 +2,15 @@
 
 mod bend;
 mod duty;
+mod fold;
 mod forces;
 mod modes;
 
 pub(crate) use bend::Joint;
 pub(crate) use duty::Duty;
+pub(crate) use fold::{Fold, Half};
 pub(crate) use forces::add_elastic_forces;
-pub(crate) use modes::{modes_at, modes_at_rest, rest_between};
+pub(crate) use modes::{modes_at, modes_at_rest, rest_between, surface_modes};
 
 use sinew_core::Vector;
 

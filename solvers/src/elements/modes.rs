@@ -1,8 +1,10 @@
-//! How fast the springs and bends can ring, which bounds the substep of an explicit formula.
+//! How fast the elements can ring, which bounds the substep of an explicit formula.
 //!
 //! The bounds are Gershgorin's: no eigenvalue exceeds the greatest sum of the sizes in a row.
 
-use sinew_core::{Model, Topology, Vector};
+use sinew_core::{Model, Mould, Topology, Vector};
+
+use super::Fold;
 
 /// Bounds on the modes at one particle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +15,7 @@ pub(crate) struct Mode {
     pub decay: f64,
 }
 
-/// The bounds at each particle with everything at `positions`. A pinned one has none.
+/// The bounds for springs and bends at each particle with everything at `positions`. A pinned one has none.
 pub(crate) fn modes_at<const D: usize>(model: &Model<D>, positions: &[Vector<D>]) -> Vec<Mode> {
     modes(model, |a, b| (positions[a as usize] - positions[b as usize]).length())
 }
@@ -51,6 +53,39 @@ fn modes<const D: usize>(model: &Model<D>, distance: impl Fn(u32, u32) -> f64) -
             add(particle, slope * 2.0 * (first + last), bend.stiffness, bend.damping);
         }
     }
+    per_mass(model, rows)
+}
+
+/// The bounds for hinges and solids at each particle.
+pub(crate) fn surface_modes<const D: usize>(
+    model: &Model<D>,
+    positions: &[Vector<D>],
+) -> Vec<Mode> {
+    let mut rows = vec![[0.0; 2]; model.particle_count()];
+    let mut add = |particle: u32, size: f64, stiffness: f64, damping: f64| {
+        let row = &mut rows[particle as usize];
+        *row = [row[0] + size * stiffness, row[1] + size * damping];
+    };
+    for hinge in &model.hinges {
+        let slopes =
+            Fold::at(|k| positions[hinge.particles[k] as usize]).gradient.map(Vector::length);
+        for (particle, slope) in hinge.particles.into_iter().zip(slopes) {
+            add(particle, slope * slopes.iter().sum::<f64>(), hinge.stiffness, hinge.damping);
+        }
+    }
+    for solid in &model.solids {
+        let ([shape, volume, decay], mut particles) =
+            (Mould::new(model, solid).rates(), solid.faces.concat());
+        particles.sort_unstable();
+        particles.dedup();
+        particles
+            .into_iter()
+            .for_each(|i| add(i, model.mass[i as usize], shape * shape + volume * volume, decay));
+    }
+    per_mass(model, rows)
+}
+
+fn per_mass<const D: usize>(model: &Model<D>, rows: Vec<[f64; 2]>) -> Vec<Mode> {
     let mode = |(i, [stiffness, damping]): (usize, [f64; 2])| match model.pinned[i] {
         true => Mode::default(),
         false => {

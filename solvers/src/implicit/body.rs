@@ -1,12 +1,12 @@
-//! One body's part of the implicit system: its masses, links and bends, and their sparse matrix.
+//! One body's part of the implicit system: its masses, links, bends and hinges, and their sparse matrix.
 //!
 //! Only free particles are unknowns. The others come after them in the body's own numbering, and
 //! the matrix filters out whatever is added for them.
 
-use sinew_core::{Bend, Groups, Substep, Vector, WarmStart};
+use sinew_core::{Bend, Groups, Hinge, Substep, Vector, WarmStart};
 
 use super::link::{LinkTerm, Misfit, Terms};
-use crate::elements::{Duty, Joint};
+use crate::elements::{Duty, Fold, Half, Joint};
 use crate::linear::{Assembly, Band, Matrix, Slot, add, get};
 
 /// A rod's K over the mass of its body. An iteration then leaves about a thousandth of its error.
@@ -35,6 +35,7 @@ pub(super) struct Body<const D: usize> {
     free: usize,
     links: Vec<(Wiring<2>, LinkTerm<D>)>,
     bends: Vec<(Wiring<3>, Bend)>,
+    hinges: Vec<(Wiring<4>, Hinge, Half)>,
     diagonal: Vec<Slot>,
     rigidity: f64,
     lightest: f64,
@@ -66,13 +67,23 @@ pub(super) fn plan<const D: usize>(
     let bends = model.bends.iter().zip(0..);
     let bends = bends.filter(|(bend, _)| duty.elasticity && bend.particles.iter().any(is_free));
     let bends = Groups::new(count, bends.map(|(bend, i)| (body_of[bend.particles[1] as usize], i)));
+    let hinges = model.hinges.iter().zip(0..);
+    let hinges = hinges.filter(|(hinge, _)| duty.elasticity && hinge.particles.iter().any(is_free));
+    let hinges =
+        Groups::new(count, hinges.map(|(hinge, i)| (body_of[hinge.particles[0] as usize], i)));
 
     places.clear();
     places.resize(model.particle_count(), [u32::MAX; 2]);
     let mut bodies = Vec::new();
     for (members, index) in step.topology.bodies.iter().zip(0..) {
         if members.iter().any(is_free) {
-            let body = Body::new(step, duty, members, (&links[index], &bends[index]), places);
+            let body = Body::new(
+                step,
+                duty,
+                members,
+                [&links[index], &bends[index], &hinges[index]],
+                places,
+            );
             body.free_particles().iter().for_each(|&i| places[i as usize][0] = bodies.len() as u32);
             bodies.push(body);
         }
@@ -85,7 +96,7 @@ impl<const D: usize> Body<D> {
         step: &Substep<'_, D>,
         duty: Duty,
         members: &[u32],
-        (links, bends): (&[u32], &[u32]),
+        [links, bends, hinges]: [&[u32]; 3],
         places: &mut [[u32; 2]],
     ) -> Self {
         let model = step.model;
@@ -100,7 +111,12 @@ impl<const D: usize> Body<D> {
         let coupled = |places: &[[u32; 2]]| -> Vec<[u32; 2]> {
             let across =
                 bends.iter().map(|&i| model.bends[i as usize].particles).map(|[a, _, c]| [a, c]);
-            let pairs = links.iter().map(|&i| model.links[i as usize].ends).chain(across);
+            let over = hinges
+                .iter()
+                .map(|&i| model.hinges[i as usize].particles)
+                .flat_map(|[_, b, c, d]| [[b, c], [b, d], [c, d]]);
+            let pairs =
+                links.iter().map(|&i| model.links[i as usize].ends).chain(across).chain(over);
             let nodes = pairs.map(|pair| pair.map(|i| places[i as usize][1]));
             nodes.filter(|pair| pair.iter().all(|&node| (node as usize) < free)).collect()
         };
@@ -122,6 +138,10 @@ impl<const D: usize> Body<D> {
             let bend = model.bends[index as usize];
             (Wiring::new(index, bend.particles, places, &matrix), bend)
         };
+        let hinge = |&index: &u32| {
+            let hinge = model.hinges[index as usize];
+            (Wiring::new(index, hinge.particles, places, &matrix), hinge, Half::of_rest(&hinge))
+        };
         let masses = particles[..free].iter().map(|&i| model.mass[i as usize]);
         let (total, lightest) = (masses.clone().sum::<f64>(), masses.fold(f64::INFINITY, f64::min));
         // Conjugate gradients pay for stiffness that the preconditioner leaves out.
@@ -132,6 +152,7 @@ impl<const D: usize> Body<D> {
         Self {
             links: links.iter().filter_map(link).collect(),
             bends: bends.iter().map(bend).collect(),
+            hinges: hinges.iter().map(hinge).collect(),
             diagonal: (0..free as u32).map(|node| matrix.slot([node; 2])).collect(),
             rigidity: (RIGIDITY * total * reach).min(MOST_RIGIDITY * lightest),
             lightest,
@@ -152,7 +173,7 @@ impl<const D: usize> Body<D> {
     }
 
     pub fn has_elements(&self) -> bool {
-        !(self.links.is_empty() && self.bends.is_empty())
+        !(self.links.is_empty() && self.bends.is_empty() && self.hinges.is_empty())
     }
 
     fn terms(&self, duration: f64, tolerance: f64) -> Terms {
@@ -248,9 +269,9 @@ impl<const D: usize> Body<D> {
             matrix.add(slots[1][1], jacobian);
             matrix.add(slots[0][1], jacobian * -1.0);
         }
-        // A bend's Jacobian is its stiffness times the square of the angle's gradient. The moment
+        // A bend's or a hinge's Jacobian is its stiffness times the square of the angle's gradient. The moment
         // times the angle's curvature is left out, as it is never positive definite.
-        for (Wiring { nodes, slots, .. }, bend) in &self.bends {
+        for (wiring @ Wiring { nodes, .. }, bend) in &self.bends {
             let velocity = |k: usize| drift[nodes[k] as usize];
             let joint = Joint::at(std::array::from_fn(|k| {
                 self.start[nodes[k] as usize] + velocity(k) * duration
@@ -259,15 +280,20 @@ impl<const D: usize> Body<D> {
                 joint.forces(duration * bend.stiffness, duration * bend.damping, velocity);
             let resistance = duration * (duration * bend.stiffness + bend.damping);
             (0..3).for_each(|k| push(nodes[k], impulses[k]));
-            for (_, gradient) in &joint.axes()[1..] {
-                for (j, k) in [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)] {
-                    let (row, column) = if nodes[j] > nodes[k] { (j, k) } else { (k, j) };
-                    matrix.add(
-                        slots[j][k],
-                        Matrix::outer(gradient[row], gradient[column] * resistance),
-                    );
-                }
-            }
+            joint.axes()[1..]
+                .iter()
+                .for_each(|(_, gradient)| wiring.stiffen(matrix, gradient, resistance));
+        }
+        for (wiring @ Wiring { nodes, .. }, hinge, rest) in &self.hinges {
+            let velocity = |k: usize| drift[nodes[k] as usize];
+            let fold = Fold::at(|k| self.start[nodes[k] as usize] + velocity(k) * duration);
+            let impulse = duration * fold.moment(*rest, hinge.stiffness, hinge.damping, velocity);
+            (0..4).for_each(|k| push(nodes[k], fold.gradient[k] * impulse));
+            wiring.stiffen(
+                matrix,
+                &fold.gradient,
+                duration * (duration * hinge.stiffness + hinge.damping),
+            );
         }
         self.preconditioner.clear();
         matrix.blocks().for_each(|(place, block)| self.preconditioner.add(place, block));
@@ -317,5 +343,24 @@ impl<const N: usize> Wiring<N> {
     ) -> Self {
         let nodes = particles.map(|particle| places[particle as usize][1]);
         Self { index, nodes, slots: nodes.map(|a| nodes.map(|b| matrix.slot([a, b]))) }
+    }
+
+    /// Adds `resistance` times the square of a gradient.
+    #[inline]
+    fn stiffen<const D: usize>(
+        &self,
+        matrix: &mut Assembly<D>,
+        gradient: &[Vector<D>; N],
+        resistance: f64,
+    ) {
+        for j in 0..N {
+            for k in j..N {
+                let (row, column) = if self.nodes[j] > self.nodes[k] { (j, k) } else { (k, j) };
+                matrix.add(
+                    self.slots[j][k],
+                    Matrix::outer(gradient[row], gradient[column] * resistance),
+                );
+            }
+        }
     }
 }

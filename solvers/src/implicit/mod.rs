@@ -1,4 +1,4 @@
-//! The `implicit-cg` backend: backward Euler, with springs, bends, rods and contacts in one system.
+//! The `implicit-cg` backend: backward Euler, with springs, bends, hinges, rods and contacts in one system.
 //!
 //! The velocities at the end of a substep are those at which every particle's change of momentum is
 //! the impulse of the forces *there*. Newton's method finds them. Each of its steps is a sparse,
@@ -20,6 +20,7 @@ use crate::elements::Duty;
 use crate::integrators::Coast;
 use crate::pace;
 use crate::prebuilt::prebuilt;
+use crate::shell::{self, Shell};
 
 /// Fewest substeps a second. It is stable with far fewer, but backward Euler takes ω²h of a swing's
 /// energy each second: at this rate, 4% from a pendulum a metre long.
@@ -51,13 +52,17 @@ impl<const D: usize> Backend<D> for ImplicitCg {
         prebuilt!(stages::<D>(backend: &ImplicitCg, replaced: Replaced))
     }
 
-    fn substeps(&self, view: &View<'_, D>, _: Replaced) -> u32 {
-        pace::per_tick(view, pace::motion_rate(view).max(LEAST_RATE))
+    fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
+        let for_solids = if replaced.integrator { 0.0 } else { shell::solid_rate(view) };
+        pace::per_tick(view, pace::motion_rate(view).max(for_solids).max(LEAST_RATE))
     }
 }
 
 fn stages<const D: usize>(backend: &ImplicitCg, replaced: Replaced) -> Stages<D> {
     let (mut stages, duty) = (Stages::new(Box::new(Coast::default())), Duty::left_by(replaced));
+    if D == 3 && !replaced.integrator {
+        stages.constraints.push(Box::new(Shell::solids_only()));
+    }
     if replaced.contact {
         stages.constraints.push(Box::new(AsConstraint::new(*backend, duty)));
     } else {

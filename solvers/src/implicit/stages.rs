@@ -5,9 +5,10 @@ use sinew_core::{Constraint, ContactResponse, Hazard, Integrator, Stage, Substep
 use super::ImplicitCg;
 use super::contact::Spring;
 use super::solver::Solver;
-use crate::contact::{Finder, Reach, Tiles};
+use crate::contact::{Reach, Tiles};
 use crate::elements::Duty;
 use crate::integrators::Coast;
+use crate::shell::Shell;
 
 /// Another stage's change of less than this share of a radius is acceptable to a sweep.
 const SWEEP_TOLERANCE: f64 = 0.05;
@@ -67,18 +68,11 @@ impl<const D: usize> ContactResponse<D> for AsResponse<D> {
         hazards: &[Hazard<D>],
         _: &mut [Box<dyn Constraint<D>>],
     ) -> bool {
-        let (finder, mut added) = (Finder::new(step), false);
-        for &Hazard { pair, ref closest, .. } in hazards {
-            if let Some((tile, _)) = step.surroundings.locate(pair)
-                && let Some(row) = finder.repair(pair, closest, self.repairs)
-            {
-                let allowance = REPAIR_ALLOWANCE * step.model.floor(pair) / step.duration;
-                self.solver.disturb(&row);
-                let spring = Spring::firm(&row, allowance, self.free_mass);
-                self.tiles.edit()[tile].push(row, spring, None);
-                added = true;
-            }
-        }
+        let added = self.tiles.add_repairs(step, hazards, self.repairs, |pair, row| {
+            self.solver.disturb(row);
+            let allowance = REPAIR_ALLOWANCE * step.model.floor(pair) / step.duration;
+            Spring::firm(row, allowance, self.free_mass)
+        });
         if added {
             self.repairs += 1;
             self.solver.solve(step, self.tiles.edit());
@@ -123,21 +117,27 @@ impl<const D: usize> Constraint<D> for AsConstraint<D> {
     }
 }
 
-/// Springs and bends alone.
+/// The elastic elements alone.
 pub(super) struct AsIntegrator<const D: usize> {
     coast: Coast<D>,
+    solids: Shell<D>,
     solver: Solver<D>,
 }
 
 impl<const D: usize> AsIntegrator<D> {
     pub fn new(settings: ImplicitCg) -> Self {
-        Self { coast: Coast::default(), solver: Solver::new(settings, Duty::ELASTIC) }
+        Self {
+            coast: Coast::default(),
+            solids: Shell::solids_only(),
+            solver: Solver::new(settings, Duty::ELASTIC),
+        }
     }
 }
 
 /// It stores no warm start, since the tensions there belong to the stage that has the rods.
 impl<const D: usize> Stage<D> for AsIntegrator<D> {
     fn open(&mut self, step: &mut Substep<'_, D>) {
+        self.solids.open(step);
         self.solver.open(step);
     }
 }
@@ -145,6 +145,7 @@ impl<const D: usize> Stage<D> for AsIntegrator<D> {
 impl<const D: usize> Integrator<D> for AsIntegrator<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.coast.propose(step);
+        self.solids.begin(step);
         self.solver.begin(step);
         self.solver.solve(step, &mut []);
     }

@@ -22,6 +22,7 @@ use crate::blocks::Blocks;
 use crate::elements::Duty;
 use crate::pace;
 use crate::prebuilt::prebuilt;
+use crate::shell::Shell;
 
 /// Fewest substeps a second, whatever answers for contact.
 const LEAST_RATE: f64 = 480.0;
@@ -53,8 +54,14 @@ impl<const D: usize> Backend<D> for Impulse {
     fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
         let for_springs = if replaced.integrator { 0.0 } else { springs::rate(view) };
         let for_contact = if replaced.contact { 1 } else { self.penalty.substeps(view) };
-        pace::per_tick(view, pace::motion_rate(view).max(for_springs).max(LEAST_RATE))
-            .max(for_contact)
+        pace::per_tick(
+            view,
+            pace::motion_rate(view)
+                .max(for_springs)
+                .max(pace::shell_rate(view, replaced))
+                .max(LEAST_RATE),
+        )
+        .max(for_contact)
     }
 }
 
@@ -65,6 +72,9 @@ fn stages<const D: usize>(backend: &Impulse, replaced: Replaced) -> Stages<D> {
         let duty = |too_stiff: bool| Duty { elasticity: whole.elasticity && too_stiff, ..whole };
         springs::too_stiff(step.model, step.topology).into_iter().map(duty).collect()
     });
+    if D == 3 && !replaced.integrator {
+        stages.constraints.push(Box::new(Shell::new()));
+    }
     stages.constraints.push(Box::new(filter));
     stages.responses =
         vec![backend.penalty.response(), backend.collisions.response(), ImpactZones.response()];

@@ -11,10 +11,10 @@ pub(crate) use coast::Coast;
 use sinew_core::limits::MAX_SUBSTEPS;
 use sinew_core::{Integrator, Refusal, Scheme, View};
 
-use crate::elements::modes_at;
-use crate::implicit;
+use crate::elements::{modes_at, surface_modes};
 use crate::pace::per_tick;
 use crate::prebuilt::prebuilt;
+use crate::{implicit, shell};
 
 /// A textbook way to step through time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl<const D: usize> Scheme<D> for Textbook {
     /// and XPBD's single pass is softer than its springs past one.
     fn substeps(&self, view: &View<'_, D>) -> u32 {
         match self {
-            Self::ImplicitEuler => 1,
+            Self::ImplicitEuler => per_tick(view, shell::solid_rate(view)).max(1),
             _ => per_tick(view, fastest(view).0),
         }
     }
@@ -86,7 +86,11 @@ fn integrator<const D: usize>(scheme: &Textbook) -> Box<dyn Integrator<D>> {
 
 /// The rate of the fastest mode, per second, and the particle that has it.
 fn fastest<const D: usize>(view: &View<'_, D>) -> (f64, usize) {
-    let modes = modes_at(view.model, &view.state.positions);
-    let rates = modes.iter().map(|mode| mode.frequency + mode.decay).zip(0..);
+    let modes = [modes_at, surface_modes].map(|modes| modes(view.model, &view.state.positions));
+    let rates = modes[0]
+        .iter()
+        .zip(&modes[1])
+        .map(|(a, b)| a.frequency.max(b.frequency) + a.decay + b.decay)
+        .zip(0..);
     rates.fold((0.0, 0), |fastest, next| if next.0 > fastest.0 { next } else { fastest })
 }

@@ -1,14 +1,16 @@
 //! Extended position-based dynamics (Macklin, Müller and Chentanez 2016), with one Gauss-Seidel
 //! pass in each substep and no warm start.
 
-use sinew_core::{Integrator, Stage, Substep, Vector};
+use sinew_core::{Constraint, Hinge, Integrator, Stage, Substep, Vector};
 
 use super::coast::Coast;
-use crate::elements::{Joint, Span};
+use crate::elements::{Fold, Half, Joint, Span};
+use crate::shell::Shell;
 
 #[derive(Default)]
 pub(super) struct Xpbd<const D: usize> {
     coast: Coast<D>,
+    solids: Shell<D>,
 }
 
 /// An element with energy ½ k C², at the predicted positions.
@@ -41,11 +43,16 @@ fn predicted<const D: usize>(step: &Substep<'_, D>, particle: u32) -> Vector<D> 
     step.positions[particle as usize] + step.proposal.drift[particle as usize] * step.duration
 }
 
-impl<const D: usize> Stage<D> for Xpbd<D> {}
+impl<const D: usize> Stage<D> for Xpbd<D> {
+    fn open(&mut self, step: &mut Substep<'_, D>) {
+        self.solids.open(step);
+    }
+}
 
 impl<const D: usize> Integrator<D> for Xpbd<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.coast.propose(step);
+        self.solids.begin(step);
         let links = step.model.links.iter().zip(step.rest_lengths);
         for (link, rest) in links.filter(|(link, _)| !link.is_rod()) {
             let span = Span::new(predicted(step, link.ends[1]) - predicted(step, link.ends[0]));
@@ -70,6 +77,11 @@ impl<const D: usize> Integrator<D> for Xpbd<D> {
                 damping: bend.damping,
             }
             .project(step);
+        }
+        for hinge @ &Hinge { particles, stiffness, damping, .. } in &step.model.hinges {
+            let (strain, gradient) =
+                Fold::at(|k| predicted(step, particles[k])).strain(Half::of_rest(hinge));
+            Element { particles, strain, gradient, stiffness, damping }.project(step);
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use sinew_core::{Constraint, ContactResponse, ContactScheme, Hazard, Stage, Substep, View};
 
-use crate::contact::{self, Finder, Reach, Tiles, Touch};
+use crate::contact::{self, Reach, Tiles, Touch};
 use crate::prebuilt::prebuilt;
 use crate::{WARM_START, pace};
 
@@ -139,15 +139,7 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
         hazards: &[Hazard<D>],
         constraints: &mut [Box<dyn Constraint<D>>],
     ) -> bool {
-        let (finder, mut added) = (Finder::new(step), false);
-        for hazard in hazards {
-            if let Some((tile, _)) = step.surroundings.locate(hazard.pair)
-                && let Some(row) = finder.repair(hazard.pair, &hazard.closest, self.repairs)
-            {
-                self.tiles.edit()[tile].push(row, (), None);
-                added = true;
-            }
-        }
+        let added = self.tiles.add_repairs(step, hazards, self.repairs, |_, _| ());
         if added {
             self.repairs += 1;
             let constraints =

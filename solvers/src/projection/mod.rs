@@ -14,6 +14,7 @@ use crate::elements::Duty;
 use crate::integrators::Coast;
 use crate::pace;
 use crate::prebuilt::prebuilt;
+use crate::shell::Shell;
 
 /// Substepped constraint projection with warm starts. It is the default backend.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,13 +30,17 @@ impl<const D: usize> Backend<D> for Projection {
         prebuilt!(stages::<D>(backend: &Projection, replaced: Replaced))
     }
 
-    fn substeps(&self, view: &View<'_, D>, _: Replaced) -> u32 {
-        pace::per_tick(view, pace::motion_rate(view)).max(self.contact.substeps(view))
+    fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
+        pace::per_tick(view, pace::motion_rate(view).max(pace::shell_rate(view, replaced)))
+            .max(self.contact.substeps(view))
     }
 }
 
 fn stages<const D: usize>(backend: &Projection, replaced: Replaced) -> Stages<D> {
     let mut stages = Stages::new(Box::new(Coast::default()));
+    if D == 3 && !replaced.integrator {
+        stages.constraints.push(Box::new(Shell::new()));
+    }
     stages.constraints.push(Box::new(Blocks::new(Duty::left_by(replaced))));
     stages.responses.push(backend.contact.response());
     stages
