@@ -32,5 +32,10 @@ pub fn builtin_scenes() -> &'static [Builtin] {
         builtin!("bead-board", "Beads bounce down through rows of discs into bins"),
         builtin!("roller", "A creature rolls off by shifting its weight, turns and brakes, in 3D"),
         builtin!("roller-ramp", "The roller climbs a ramp and holds still on it"),
+        builtin!("drape", "A square of cotton falls over a ball"),
+        builtin!("wrung-ribbon", "A ribbon is wrung through three turns"),
+        builtin!("chain", "Eight linked rings swing from a pin, in 3D"),
+        builtin!("knot", "An overhand knot is pulled tight, in 3D"),
+        builtin!("spaghetti-bowl", "Five nozzles pour spaghetti into a bowl, in 3D"),
     ]
 }

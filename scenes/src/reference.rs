@@ -75,6 +75,29 @@ fn section(name: &str, schema: &Schema, remark: &str) -> String {
     format!("### `{name}`\n\n{}{remark}\n\n{}", schema.summary, table(&[schema]))
 }
 
+/// A table for each set of presets.
+fn presets(registry: &Registry) -> String {
+    let tables = ["cloth", "strand"].map(|name| {
+        let kind = registry.objects().find(|kind| kind.name == name).unwrap();
+        let presets = kind.schema.field("material").unwrap().presets;
+        let keys =
+            String::from_iter(presets[0].values.iter().map(|(key, _)| format!(" `{key}` |")));
+        let rows = presets.iter().map(|preset| {
+            let values = preset
+                .values
+                .iter()
+                .map(|&(_, value)| format!(" {} |", crate::schema::Value::Number(value)));
+            format!("| `{}` |{}\n", preset.name, String::from_iter(values))
+        });
+        format!(
+            "| For a {name} |{keys}\n|---|{}\n{}",
+            "---|".repeat(presets[0].values.len()),
+            String::from_iter(rows)
+        )
+    });
+    tables.join("\n")
+}
+
 fn limits() -> String {
     let limits = [
         ("Particles, with all that emitters will feed", MAX_PARTICLES.to_string()),
@@ -125,6 +148,7 @@ fn blocks() -> BTreeMap<&'static str, String> {
         ("kinds", Vec::from_iter(kinds).join("\n")),
         ("forces", join(&Named::schema(), &mut { forces })),
         ("inputs", join(&Timing::schema(), &mut { inputs })),
+        ("presets", presets(&registry)),
         ("limits", limits()),
         ("builtin", format!("| Name | What happens |\n|---|---|\n{}", String::from_iter(scenes))),
     ])

@@ -17,7 +17,7 @@ use crate::compile::solver::Solver;
 use crate::compile::{common, inputs};
 use crate::document::Node;
 use crate::forces::{Constant, Drag};
-use crate::objects::{Emitter, Network, Plane, Roller, Sphere, Strand, Wall};
+use crate::objects::{Cloth, Emitter, Lathe, Network, Plane, Roller, Sphere, Strand, Wall};
 use crate::schema::{Parameters, check};
 use crate::{BackendKind, ContactKind, Context, Fault, ForceKind, ObjectKind, Schema};
 
@@ -105,6 +105,8 @@ impl Registry {
         registry
             .register_object::<Network>("network", 1)
             .register_object::<Strand>("strand", 1)
+            .register_object::<Cloth>("cloth", 1)
+            .register_object::<Lathe>("lathe", 1)
             .register_object::<Wall>("wall", 1)
             .register_object::<Plane>("plane", 1)
             .register_object::<Sphere>("sphere", 1)

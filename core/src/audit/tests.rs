@@ -262,3 +262,48 @@ fn random_crowds_agree_with_integer_arithmetic() {
     assert_agrees_with_integers::<2>(1000, 12, 3, 40);
     assert_agrees_with_integers::<3>(1000, 20, 3, 10);
 }
+
+/// Small whole numbers make touching cases common. The oracle is Cramer's rule, in integers.
+#[test]
+fn an_edge_and_a_triangle_overlap_exactly_when_they_meet() {
+    type Whole = [i64; 3];
+    let minus = |a: Whole, b: Whole| -> Whole { from_fn(|k| a[k] - b[k]) };
+    let volume = |a: Whole, b: Whole, c: Whole| {
+        (0..3)
+            .map(|k| a[k] * (b[(k + 1) % 3] * c[(k + 2) % 3] - b[(k + 2) % 3] * c[(k + 1) % 3]))
+            .sum::<i64>()
+    };
+    let (mut random, mut counts) = (Pcg64::seed_from_u64(9), [0; 2]);
+    for _ in 0..20_000 {
+        let points @ [p, q, a, b, c]: [Whole; 5] =
+            from_fn(|_| from_fn(|_| random.random_range(-2..3)));
+        let (back, u, v, arm) = (minus(p, q), minus(b, a), minus(c, a), minus(p, a));
+        let whole = volume(back, u, v);
+        let [t, s, r] = [volume(arm, u, v), volume(back, arm, v), volume(back, u, arm)]
+            .map(|part| part * whole.signum());
+        if whole == 0 || [p, q].iter().any(|end| [a, b, c].contains(end)) {
+            continue;
+        }
+        let expected = t >= 0 && t <= whole.abs() && s >= 0 && r >= 0 && s + r <= whole.abs();
+        let points = points.map(|point| point.map(|x| x as f64));
+        let mut frame = Frame::of([&points[..2], &points[2..]]);
+        frame.model.edges.push([4, 2]);
+        frame.model.triangles.push([2, 3, 4]);
+        assert_eq!(frame.audit().is_err(), expected, "{points:?}");
+        counts[usize::from(expected)] += 1;
+    }
+    assert!(counts.iter().all(|&count| count > 1000), "{counts:?}");
+}
+
+#[test]
+fn an_edge_that_lies_in_a_triangle_is_found_and_one_a_bit_above_it_is_not() {
+    let audit = |height: f64| {
+        let corners = [[0.0, 1.0, 0.0], [4.0, 1.0, 0.0], [0.0, 1.0, 4.0]];
+        let mut frame = Frame::of([&[[1.0, height, 1.0], [1.5, height, 1.0]][..], &corners]);
+        frame.model.edges.push([4, 2]);
+        frame.model.triangles.push([2, 3, 4]);
+        frame.audit().map_err(|overlap| overlap.to_string())
+    };
+    let message = "edge 0 of \"strand 0\" (particles 0 and 1) passes through triangle 0 of \"strand 1\" (particles 2, 3 and 4)";
+    assert_eq!((audit(1.0), audit(1.0f64.next_up())), (Err(message.to_owned()), Ok(())));
+}

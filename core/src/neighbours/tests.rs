@@ -13,7 +13,7 @@ fn vector<const D: usize>(random: &mut Pcg64, size: f64) -> Vector<D> {
     Vector(from_fn(|_| random.random_range(-size..size)))
 }
 
-/// Crooked strands of 1 to 19 particles, some with a branch, among two spheres and a plane.
+/// Crooked strands of 1 to 19 particles, some with a branch or filled with triangles, among two spheres and a plane.
 fn clutter<const D: usize>(random: &mut Pcg64) -> (Model<D>, Vec<Vector<D>>) {
     let (mut model, mut positions) = (Model::empty(&Blueprint::default()), Vec::new());
     for index in 0..24 {
@@ -28,6 +28,12 @@ fn clutter<const D: usize>(random: &mut Pcg64) -> (Model<D>, Vec<Vector<D>>) {
                 .part
                 .links
                 .extend((particle > 0).then(|| Link::rod([particle - back, particle], 0.05)));
+        }
+        for last in (2..object.part.particles.len() as u32)
+            .filter(|last| index >= 10 && !(6..=8).contains(last))
+        {
+            object.part.links.push(Link::rod([last, last - 2], 0.05));
+            object.part.triangles.push([last - 2, last - 1, last]);
         }
         object.shape = match index {
             0 => Some(Shape::Plane { point: Vector::axis(1) * -0.4, normal: Vector::axis(1) }),
@@ -46,8 +52,18 @@ fn every_pair<const D: usize>(model: &Model<D>) -> Vec<Pair> {
         (0..model.particle_count() as u32).chain(model.obstacle_nodes()).collect();
     let mut pairs = Vec::new();
     for &node in nodes.iter().filter(|&&node| !model.is_plane(node)) {
+        pairs.extend(model.faces().iter().map(|&face| Pair::with_face(node, face)));
         if D == 2 || degree(node) < 2 {
-            pairs.extend(model.edges.iter().map(|&edge| Pair::new([node; 2], edge)));
+            let is_side = |edge: &[u32; 2]| {
+                model.faces().iter().any(|face| edge.iter().all(|end| face.contains(end)))
+            };
+            pairs.extend(
+                model
+                    .edges
+                    .iter()
+                    .filter(|edge| !is_side(edge))
+                    .map(|&edge| Pair::new([node; 2], edge)),
+            );
         }
         for &other in &nodes {
             let is_lone_edge =
@@ -69,7 +85,7 @@ fn every_pair<const D: usize>(model: &Model<D>) -> Vec<Pair> {
 
 fn either_way(pair: Pair) -> [Pair; 2] {
     let [a, b, c, d] = pair.slots();
-    [pair, Pair::new([c, d], [a, b])]
+    [pair, if pair.has_face() { pair } else { Pair::new([c, d], [a, b]) }]
 }
 
 fn no_near_pair_is_missed<const D: usize>(partial: bool) {

@@ -47,10 +47,7 @@ impl Hand {
             Self::Command(command) => return Input::Command(command.clone()),
             Self::Drop { object, part } => (*object, part.clone()),
         };
-        let links = part.links.iter_mut().flat_map(|link| &mut link.ends);
-        let bends = part.bends.iter_mut().flat_map(|bend| &mut bend.particles);
-        let faces = part.triangles.iter_mut().flatten();
-        links.chain(bends).chain(faces).for_each(|index| *index += *particles as u32);
+        part.renumber(*particles as u32);
         *particles += part.particles.len();
         Input::Command(Command::Spawn { object, part })
     }

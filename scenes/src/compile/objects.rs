@@ -74,7 +74,9 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<B
         return Err(Fault::new("wrong dimension", advice).at("kind"));
     }
     let kind: K = check::read(table, &plugin.schema, D)?;
-    let common: Common = check::read(table, &plugin.common, D)?;
+    let filled =
+        plugin.schema.preset(|key| table.text(key)).map(|preset| plugin.common.under(preset));
+    let common: Common = check::read(table, filled.as_ref().unwrap_or(&plugin.common), D)?;
 
     let size = kind.size();
     total.particles = total.particles.saturating_add(size.particles);

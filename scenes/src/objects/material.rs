@@ -2,11 +2,14 @@
 
 use sinew_core::{Bend, Link};
 
+use super::presets::ROPES;
 use crate::parameters;
 
 parameters! {
     /// What a strand is made of.
     pub(crate) struct Material {
+        /// A [preset](#presets), for the keys that are left out.
+        material: Option<String> = presets(ROPES),
         /// Mass per length. Each segment gives half of its mass to each end.
         density: f64 = default(0.1).unit("kg/m").above(0.0),
         /// The stiffness in stretching, EA. Left out, the strand keeps its length.

@@ -1,16 +1,23 @@
 //! The built-in kinds of object.
 
+mod cloth;
 mod emitter;
+mod fabric;
 mod fixed;
+mod lathe;
 mod material;
 mod network;
 mod nozzle;
 mod polyline;
+mod presets;
 mod roller;
+mod sheet;
 mod strand;
 
+pub(crate) use cloth::Cloth;
 pub(crate) use emitter::Emitter;
 pub(crate) use fixed::{Plane, Sphere, Wall};
+pub(crate) use lathe::Lathe;
 pub(crate) use network::Network;
 pub(crate) use roller::Roller;
 pub(crate) use strand::Strand;

@@ -35,6 +35,8 @@ pub(crate) fn read<T: DeserializeOwned>(
 }
 
 fn values(table: &Node, schema: &Schema, dimension: usize) -> Result<Value, Fault> {
+    let filled = schema.preset(|key| table.text(key)).map(|preset| schema.under(preset));
+    let schema = filled.as_ref().unwrap_or(schema);
     let mut entries = Vec::with_capacity(schema.fields.len());
     for field @ Field { key, .. } in &schema.fields {
         let value = match (table.get(key), &field.absence) {

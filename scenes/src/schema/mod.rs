@@ -6,6 +6,7 @@
 
 pub(crate) mod check;
 mod parameter;
+mod preset;
 mod value;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use std::fmt;
 use sinew_core::limits::WORLD_SIZE;
 
 pub use parameter::{Coordinates, OneOrEach, Parameter, Parameters, ParticleIndex};
+pub use preset::Preset;
 pub use value::Value;
 
 use crate::limits::MAX_NUMBER;
@@ -136,6 +138,8 @@ pub struct Field {
     pub is_place: bool,
     /// The fewest items that it may have, if it is a list.
     pub fewest: usize,
+    /// The presets that it chooses among.
+    pub presets: &'static [Preset],
     /// What it means, in Markdown.
     pub help: &'static str,
 }
@@ -151,6 +155,7 @@ impl Field {
             bounds: Bounds { least: None, exclusive: false, most: None },
             is_place: false,
             fewest: 0,
+            presets: &[],
             help: help.trim(),
         }
     }

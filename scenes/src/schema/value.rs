@@ -49,6 +49,18 @@ impl From<&str> for Value {
     }
 }
 
+impl From<[i32; 2]> for Value {
+    fn from(pair: [i32; 2]) -> Self {
+        Self::List(pair.map(Self::from).into())
+    }
+}
+
+impl<const N: usize> From<[[f64; 2]; N]> for Value {
+    fn from(pairs: [[f64; 2]; N]) -> Self {
+        Self::List(pairs.map(|pair| Self::List(pair.map(Self::Number).into())).into())
+    }
+}
+
 impl From<[f64; 3]> for Value {
     fn from(vector: [f64; 3]) -> Self {
         Self::Vector(vector)

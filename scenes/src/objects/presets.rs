@@ -1,0 +1,21 @@
+//! Ready-made materials. The figures are typical of each sort, and not measurements of a product.
+
+use crate::schema::Preset;
+
+#[rustfmt::skip]
+pub(super) const FABRICS: &[Preset] = &[
+    Preset::new("silk", &[("density", 0.06), ("stretch", 400.0), ("shear", 10.0), ("bend", 1e-6), ("damping", 1e-3)]),
+    Preset::new("cotton", &[("density", 0.15), ("stretch", 1500.0), ("shear", 40.0), ("bend", 6e-6), ("damping", 1e-3)]),
+    Preset::new("denim", &[("density", 0.4), ("stretch", 4000.0), ("shear", 150.0), ("bend", 6e-5), ("damping", 1e-3)]),
+    Preset::new("leather", &[("density", 0.9), ("stretch", 2e4), ("shear", 5000.0), ("bend", 6e-4), ("damping", 1e-3)]),
+    Preset::new("rubber", &[("density", 1.0), ("stretch", 2000.0), ("shear", 700.0), ("bend", 2e-4), ("damping", 2e-3)]),
+];
+
+#[rustfmt::skip]
+pub(super) const ROPES: &[Preset] = &[
+    Preset::new("twine", &[("radius", 0.001), ("density", 0.002), ("stretch", 1000.0), ("bend", 2e-6), ("damping", 1e-3), ("bend_damping", 0.02)]),
+    Preset::new("rope", &[("radius", 0.005), ("density", 0.065), ("stretch", 2e4), ("bend", 2e-3), ("damping", 1e-3), ("bend_damping", 0.02)]),
+    Preset::new("bungee", &[("radius", 0.004), ("density", 0.05), ("stretch", 100.0), ("bend", 4e-4), ("damping", 5e-3), ("bend_damping", 0.02)]),
+    Preset::new("cable", &[("radius", 0.003), ("density", 0.15), ("stretch", 1e6), ("bend", 0.05), ("damping", 1e-4), ("bend_damping", 0.01)]),
+    Preset::new("spaghetti", &[("radius", 0.0015), ("density", 0.008), ("stretch", 0.7), ("bend", 4e-7), ("damping", 0.02), ("bend_damping", 0.05)]),
+];
