@@ -18,6 +18,8 @@ pub struct Problem {
     pub message: String,
     pub objects: Vec<usize>,
     pub place: Option<Vector<3>>,
+    /// The corners of the faces that cross.
+    pub faces: Vec<[Vector<3>; 3]>,
 }
 
 #[derive(Default)]
@@ -56,7 +58,11 @@ impl Draft {
 
         let pieces = || self.layout.iter().flat_map(|layout| layout.pieces()).enumerate();
         let fault = |(object, piece): (usize, &Piece)| {
-            Some(Problem { message: piece.fault.clone()?, objects: vec![object], place: None })
+            Some(Problem {
+                message: piece.fault.clone()?,
+                objects: vec![object],
+                ..Problem::default()
+            })
         };
         self.faults = general.into_iter().chain(pieces().filter_map(fault)).collect();
         self.shape_owners =
@@ -85,9 +91,17 @@ impl Draft {
             let layout = self.layout.clone();
             let search = move || {
                 let refusals = layout.iter().flat_map(|layout| layout.crossings());
+                let corners = |&[object, face]: &[u32; 2]| {
+                    let part = &layout.as_ref()?.pieces()[object as usize].part;
+                    Some(
+                        part.triangles[face as usize]
+                            .map(|corner| part.particles[corner as usize].position),
+                    )
+                };
                 Vec::from_iter(refusals.map(|refusal| Problem {
                     objects: refusal.objects.iter().map(|&object| object as usize).collect(),
                     place: refusal.place.map(Vector),
+                    faces: refusal.faces.iter().filter_map(corners).collect(),
                     message: refusal.message,
                 }))
             };

@@ -1,6 +1,7 @@
 //! One moment of a scene as the viewport needs it, whether it comes from the document, a running
 //! world or a recording. In 2D every z is 0.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sinew_core::{Link, Mark, Sets, Shape, Statistics, Vector, World};
@@ -14,6 +15,8 @@ pub struct Ensemble {
     /// Only their ends, and whether they collide, can be relied on.
     pub links: Vec<Link>,
     pub triangles: Vec<[u32; 3]>,
+    /// Whether each link lies between two triangles of a sheet, and so need not be drawn.
+    pub is_woven_in: Vec<bool>,
 }
 
 /// What a particle is like.
@@ -29,6 +32,8 @@ pub struct Actor {
     pub body: u32,
     /// Whether its body has edges and is pinned throughout.
     pub is_wall: bool,
+    /// Whether its body has a loose particle, as a shell has its weight. Its faces are then see-through.
+    pub is_cage: bool,
 }
 
 impl Ensemble {
@@ -49,7 +54,20 @@ impl Ensemble {
         for (index, actor) in (0..).zip(&mut particles) {
             actor.is_wall = bodies[sets.find(index) as usize].is_some_and(|body| body.1);
         }
-        Arc::new(Self { particles, links, triangles })
+        let cages = BTreeSet::from_iter(
+            particles.iter().filter(|actor| actor.is_loose).map(|actor| actor.body),
+        );
+        particles.iter_mut().for_each(|actor| actor.is_cage = cages.contains(&actor.body));
+        let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+        let sheets = triangles.iter().filter(|corners| !particles[corners[0] as usize].is_cage);
+        let mut sides =
+            Vec::from_iter(sheets.flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]].map(unordered)));
+        sides.sort_unstable();
+        let is_shared = |side: [u32; 2]| {
+            sides.get(sides.partition_point(|other| *other < side) + 1) == Some(&side)
+        };
+        let is_woven_in = links.iter().map(|link| is_shared(unordered(link.ends))).collect();
+        Arc::new(Self { particles, links, triangles, is_woven_in })
     }
 
     /// Makes `known` the ensemble of this cast of the same run, unless it is that already.

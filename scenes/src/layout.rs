@@ -64,8 +64,9 @@ impl Layout {
         };
         let built = (0..).zip(&self.pieces).filter(|(_, piece)| piece.fault.is_none());
         let indices: Vec<u32> = built.map(|(index, _)| index).collect();
-        for object in found.iter_mut().flat_map(|refusal| &mut refusal.objects) {
-            *object = indices[*object as usize];
+        for Refusal { objects, faces, .. } in &mut found {
+            let owners = faces.iter_mut().map(|face| &mut face[0]);
+            objects.iter_mut().chain(owners).for_each(|object| *object = indices[*object as usize]);
         }
         found
     }

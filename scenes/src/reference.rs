@@ -26,6 +26,7 @@ fn describe(form: &Type) -> String {
         Type::Count => "integer".to_owned(),
         Type::Number => "number".to_owned(),
         Type::Text => "text".to_owned(),
+        Type::Choice(words) => list(words.iter().copied()),
         Type::Vector => "vector".to_owned(),
         Type::Particle => "particle".to_owned(),
         Type::Table(_) => "table".to_owned(),

@@ -4,6 +4,7 @@
 
 mod accuracy;
 mod admission;
+mod cloth;
 mod commands;
 mod contact;
 mod determinism;
@@ -20,4 +21,5 @@ mod roller;
 mod scripts;
 mod sleep;
 mod support;
+mod surfaces;
 mod triangles;

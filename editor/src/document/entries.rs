@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use sinew_scenes::schema::Field;
-use sinew_scenes::{Piece, Plugin, Registry};
+use sinew_scenes::{Piece, Plugin, Registry, Schema};
 use toml_edit::{InlineTable, Item, Value};
 
 use super::tree::{self, Address};
@@ -59,7 +59,12 @@ impl Section {
             Self::Force => registry.forces().find(is_chosen).cloned(),
             Self::Input => registry.commands().find(|plugin| plugin.name == name),
         }?;
-        Some([schema.fields, common.fields].concat())
+        let all = Schema::new("", [schema.fields, common.fields].concat());
+        Some(
+            all.preset(|key| tree::text(table, key))
+                .map_or(all.clone(), |preset| all.under(preset))
+                .fields,
+        )
     }
 }
 

@@ -98,14 +98,14 @@ pub enum Order {
 pub struct Halt {
     pub tick: u64,
     pub message: String,
-    /// Whether it was the audit, and the ends of any edges that it named.
+    /// Whether it was the audit, and a line round each thing that it named.
     pub is_overlap: bool,
-    pub edges: Vec<[u32; 2]>,
+    pub outlines: Vec<Vec<u32>>,
 }
 
 impl Halt {
     fn other(tick: u64, message: String) -> Self {
-        Self { tick, message, is_overlap: false, edges: Vec::new() }
+        Self { tick, message, is_overlap: false, outlines: Vec::new() }
     }
 }
 

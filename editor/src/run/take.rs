@@ -306,10 +306,12 @@ impl Live {
             tick,
             message: format!("The overlap audit halted the run at tick {tick}: {overlap}"),
             is_overlap: true,
-            edges: if let Overlap::Edges { particles, .. } = overlap {
-                particles.into()
-            } else {
-                Vec::new()
+            outlines: match overlap {
+                Overlap::Edges { particles, .. } => particles.map(Vec::from).into(),
+                Overlap::Face { ends, corners: [a, b, c], .. } => {
+                    vec![ends.into(), vec![a, b, c, a]]
+                }
+                _ => Vec::new(),
             },
         });
         let report = outcome.unwrap_or_default();

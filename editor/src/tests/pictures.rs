@@ -106,3 +106,34 @@ fn overlays_mark_a_contact_a_velocity_a_strain_and_a_sleeper() {
     assert!(spring.r() / 2 > spring.g(), "{spring:?}");
     assert!(arrow.b() > 100, "{arrow:?}");
 }
+
+const SHEET_OVER_A_ROPE: &str = r#"dimension = 3
+object = [
+    { kind = "plane", point = [0, 0, 0], normal = [0, 1, 0] },
+    { kind = "lathe", name = "table", center = [0, 1, 0], profile = [[0, 0], [0.5, 0]], sides = 4 },
+    { kind = "strand", name = "rope", points = [[-1, 0.95, 0], [1, 0.95, 0]], radius = 0.02 },
+]"#;
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn a_face_hides_what_is_behind_it_from_the_eye_the_light_and_the_pointer() {
+    let mut user = on_a_card(Setup::new(), SHEET_OVER_A_ROPE);
+    let pixel = photograph(&mut user);
+    assert_eq!([0.1, 0.9].map(|x| is_pasta(pixel(user.screen([x, 0.95, 0.0])))), [false, true]);
+    let [shaded, lit] = [-0.25, 0.65].map(|z| pixel(user.screen([0.35, 0.0, z])).g());
+    assert!(f32::from(shaded) < 0.8 * f32::from(lit), "{shaded} against {lit}");
+    user.tap([0.1, 0.95, 0.0]);
+    assert_eq!(user.session().selection.objects, [1].into());
+}
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn a_face_that_starts_crossed_is_outlined() {
+    let pierced = SHEET_OVER_A_ROPE
+        .replace("[[-1, 0.95, 0], [1, 0.95, 0]]", "[[0.1, 0.5, 0.1], [0.1, 1.1, 0.1]]");
+    let mut user = on_a_card(Setup::new(), &pierced);
+    let pixel = photograph(&mut user);
+    let is_yellow =
+        |z: f64| matches!(pixel(user.screen([0.25, 1.0, z])).to_array(), [200.., 200.., ..100, _]);
+    assert_eq!([0.25, -0.25].map(is_yellow), [true, false]);
+}

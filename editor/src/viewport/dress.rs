@@ -16,6 +16,9 @@ pub const VELOCITY_TIME: f64 = 0.1;
 /// The largest that a weight inside a shell is drawn, in its radii.
 const MOST_SWELLING: f64 = 6.0;
 
+/// A corner is shaded as a crease if its face turns from the mean there by an angle with a smaller cosine.
+const SMOOTH: f64 = 0.8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Overlay {
     Contacts,
@@ -126,6 +129,9 @@ impl Wardrobe<'_> {
             }
         };
         for (index, link) in shot.ensemble.links.iter().enumerate() {
+            if shot.ensemble.is_woven_in[index] && strain.is_none() {
+                continue;
+            }
             let free_end = link.ends[usize::from(actors[link.ends[0] as usize].is_pinned)];
             let tube = pen(free_end, Some(index));
             let thread = Pen {
@@ -137,10 +143,23 @@ impl Wardrobe<'_> {
             stage.line(link.ends.map(at), if link.collide { tube } else { thread });
         }
         let mut shell_masses = std::collections::BTreeMap::new();
+        let normal = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(at(c) - at(a)).direction();
+        let mut means = vec![Vector::ZERO; actors.len()];
         for &corners in &shot.ensemble.triangles {
-            let Actor { body, mass, .. } = actors[corners[0] as usize];
-            shell_masses.insert(body, mass);
-            stage.face(corners.map(at), pen(corners[0], None).colour.gamma_multiply(0.2));
+            let normal = normal(corners);
+            corners.into_iter().for_each(|corner| means[corner as usize] += normal);
+        }
+        means.iter_mut().for_each(|mean| *mean = mean.direction());
+        for &corners in &shot.ensemble.triangles {
+            let (Actor { body, mass, is_cage, .. }, own) =
+                (actors[corners[0] as usize], normal(corners));
+            shell_masses.extend(is_cage.then_some((body, mass)));
+            let smoothed = |corner: u32| {
+                Some(means[corner as usize]).filter(|mean| !is_cage && mean.dot(own) > SMOOTH)
+            };
+            let colour =
+                pen(corners[0], None).colour.gamma_multiply(if is_cage { 0.2 } else { 1.0 });
+            stage.face(corners.map(|corner| (at(corner), smoothed(corner).unwrap_or(own))), colour);
         }
         for (particle, actor) in (0..).zip(actors) {
             if actor.is_pinned && !actor.is_wall {

@@ -207,6 +207,11 @@ fn draw(painter: &Painter, session: &Session, hovered: Option<usize>) {
     wardrobe.bodies(&mut stage, &shot);
     wardrobe.livery = None;
     wardrobe.marks(&mut stage, &shot);
+    for &[a, b, c] in session.draft.problems().flat_map(|problem| &problem.faces) {
+        for side in [[a, b], [b, c], [c, a]] {
+            stage.line(side, Pen::marker(1.0, Color32::YELLOW));
+        }
+    }
     for (index, lane) in lanes.iter().enumerate() {
         let so_far =
             &lane.path[..lane.path.partition_point(|point| point.0 <= session.runner.status.tick)];
@@ -222,7 +227,7 @@ fn draw(painter: &Painter, session: &Session, hovered: Option<usize>) {
     painter.add(Callback::new_paint_callback(lens.rect, stage));
 
     for (shot, halt) in halts() {
-        for (ends, colour) in halt.edges.iter().zip([Color32::WHITE, Color32::YELLOW]) {
+        for (ends, colour) in halt.outlines.iter().zip([Color32::WHITE, Color32::YELLOW]) {
             let ends =
                 ends.iter().filter_map(|&end| lens.project(*shot.positions.get(end as usize)?));
             painter.line(ends.collect(), (4.0, colour));

@@ -21,22 +21,53 @@ pub struct Hit {
     pub is_plane: bool,
 }
 
-/// The particle whose surface is nearest to the pointer, if that is within reach.
+/// The nearest opaque face under the pointer, and the depth behind which it hides things.
+fn face(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<(Hit, f64)> {
+    let (ray, actors) = (lens.ray(pointer), &shot.ensemble.particles);
+    let sheets =
+        shot.ensemble.triangles.iter().filter(|corners| !actors[corners[0] as usize].is_cage);
+    let hits = sheets.filter_map(|corners| {
+        let places @ [a, b, c] = corners.map(|corner| shot.positions[corner as usize]);
+        let normal = (b - a).cross(c - a).direction();
+        let point = ray.meet(a, normal)?;
+        let is_inside =
+            |k: usize| (places[k] - point).cross(places[(k + 1) % 3] - point).dot(normal) >= 0.0;
+        (0..3).all(is_inside).then_some((point, corners))
+    });
+    let depth = |point: Vector<3>| lens.view(point)[2];
+    let (point, corners) = hits.min_by(|a, b| depth(a.0).total_cmp(&depth(b.0)))?;
+    let distance = |corner: &u32| (shot.positions[*corner as usize] - point).length();
+    let particle = corners.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let hit = Hit {
+        object: actors[corners[0] as usize].object as usize,
+        particle,
+        point,
+        is_plane: false,
+    };
+    Some((hit, depth(point) + 2.0 * f64::from(REACH) * lens.pixel_at(point) / lens.span))
+}
+
+/// The particle whose surface is nearest to the pointer, if that is within reach and in sight; or else
+/// the nearest corner of a face there.
 pub fn particle(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<u32> {
+    let face = face(shot, lens, pointer);
     let near = (0..).zip(&shot.positions).zip(&shot.ensemble.particles).filter_map(
         |((index, &at), actor)| {
             let distance = lens.project(at)?.distance(pointer);
-            (distance < REACH + (actor.radius / lens.pixel_at(at)) as f32)
-                .then_some((distance, index))
+            (distance < REACH + (actor.radius / lens.pixel_at(at)) as f32
+                && face.is_none_or(|(_, hides)| lens.view(at)[2] < hides))
+            .then_some((distance, index))
         },
     );
-    near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+    near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index).or_else(|| face?.0.particle)
 }
 
 /// The object under the pointer. Thin things come before solids, which are easy to hit elsewhere.
 pub fn object(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> {
     let (ray, actors) = (lens.ray(pointer), &shot.ensemble.particles);
-    let links = shot.ensemble.links.iter().map(|link| link.ends);
+    let face = face(shot, lens, pointer);
+    let links = shot.ensemble.links.iter().zip(&shot.ensemble.is_woven_in);
+    let links = links.filter(|&(_, &is_woven_in)| !is_woven_in).map(|(link, _)| link.ends);
     let loose = (0..actors.len() as u32).filter(|&i| actors[i as usize].is_loose).map(|i| [i; 2]);
     let on_bodies = links.chain(loose).map(|ends| {
         let ([a, b], actor) =
@@ -53,13 +84,17 @@ pub fn object(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<
     let thin = on_bodies.chain(markers).filter_map(|(hit, radius)| {
         let miss =
             lens.project(hit.point)?.distance(pointer) - (radius / lens.pixel_at(hit.point)) as f32;
-        (miss < REACH).then(|| ((miss.max(0.0), lens.view(hit.point)[2]), hit))
+        let depth = lens.view(hit.point)[2];
+        (miss < REACH && face.is_none_or(|(_, hides)| depth < hides))
+            .then(|| ((miss.max(0.0), depth), hit))
     });
     let nearest = thin.min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
-    nearest.map(|(_, hit)| hit).or_else(|| solid(shot, draft, lens, pointer))
+    nearest
+        .map(|(_, hit)| hit)
+        .or_else(|| solid(shot, draft, lens, pointer, face.map(|(hit, _)| hit)))
 }
 
-fn solid(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> {
+fn solid(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2, face: Option<Hit>) -> Option<Hit> {
     let ray = lens.ray(pointer);
     let hits = shot.shapes.iter().zip(&draft.shape_owners).filter_map(|(shape, &object)| {
         let (point, is_plane) = match *shape {
@@ -80,7 +115,7 @@ fn solid(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> 
         Some(Hit { object, particle: None, point, is_plane })
     });
     let rank = |hit: &Hit| (hit.is_plane, (hit.point - ray.origin).length());
-    hits.min_by(|a, b| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1)))
+    hits.chain(face).min_by(|a, b| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1)))
 }
 
 /// The objects that have a particle, a centre or a marker in the box. Planes are everywhere, and so

@@ -14,7 +14,9 @@ pub struct Pipelines {
     pub capsules: wgpu::RenderPipeline,
     pub shadows: wgpu::RenderPipeline,
     pub planes: wgpu::RenderPipeline,
-    pub faces: wgpu::RenderPipeline,
+    pub panes: wgpu::RenderPipeline,
+    pub sheets: wgpu::RenderPipeline,
+    pub sheet_shadows: wgpu::RenderPipeline,
     pub blit: wgpu::RenderPipeline,
     globals: wgpu::BindGroupLayout,
     pub shadow_map: wgpu::TextureView,
@@ -173,7 +175,7 @@ impl Pipelines {
             vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Unorm8x4, 3 => Uint32];
         let plane =
             vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Unorm8x4];
-        let corner = vertex_attr_array![0 => Float32x3, 1 => Unorm8x4];
+        let corner = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4];
         let capsules = Recipe {
             module: &device.create_shader_module(wgpu::include_wgsl!("stage.wgsl")),
             entries: ["capsule_quad", "capsule"],
@@ -193,11 +195,16 @@ impl Pipelines {
             vertices: vertices::<Plane>(Instance, &plane),
             ..capsules.clone()
         };
-        let faces = Recipe {
+        let sheets = Recipe {
             entries: ["face_corner", "face"],
             vertices: vertices::<Corner>(Vertex, &corner),
-            writes_depth: Some(false),
             ..capsules.clone()
+        };
+        let panes = Recipe { writes_depth: Some(false), ..sheets.clone() };
+        let sheet_shadows = Recipe {
+            entries: ["face_corner", "face_shadow"],
+            vertices: sheets.vertices.clone(),
+            ..shadows.clone()
         };
         let blit = Recipe {
             module: &device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")),
@@ -207,8 +214,9 @@ impl Pipelines {
             colour: Some(window),
             writes_depth: None,
         };
-        let [capsules, shadows, planes, faces, blit] =
-            [capsules, shadows, planes, faces, blit].map(|recipe| recipe.build(device));
+        let [capsules, shadows, planes, panes, sheets, sheet_shadows, blit] =
+            [capsules, shadows, planes, panes, sheets, sheet_shadows, blit]
+                .map(|recipe| recipe.build(device));
 
         let shadow_map = texture(device, [SHADOW_SIZE; 2], DEPTH);
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
@@ -222,7 +230,18 @@ impl Pipelines {
             wgpu::BindingResource::Sampler(&sampler),
         ];
         let shadow_group = group(device, &shadow, resources);
-        Self { capsules, shadows, planes, faces, blit, globals, shadow_map, shadow_group }
+        Self {
+            capsules,
+            shadows,
+            planes,
+            panes,
+            sheets,
+            sheet_shadows,
+            blit,
+            globals,
+            shadow_map,
+            shadow_group,
+        }
     }
 
     pub fn target(&self, device: &wgpu::Device, size: [u32; 2]) -> Target {

@@ -92,11 +92,13 @@ impl CallbackTrait for Stage {
         if target.size != size {
             *target = pipelines.target(device, size);
         }
-        let capsules = Batch::upload(device, &self.capsules);
+        let (capsules, sheets) =
+            (Batch::upload(device, &self.capsules), Batch::upload(device, &self.sheets));
         if !self.lens.is_flat {
             let mut pass = begin(encoder, None, &pipelines.shadow_map);
             pass.set_bind_group(0, &pipelines.globals(device, self.as_lit(SHADOW_SIZE)), &[]);
             capsules.draw(&mut pass, &pipelines.shadows, true);
+            sheets.draw(&mut pass, &pipelines.sheet_shadows, false);
         }
         let mut pass = begin(encoder, Some(&target.colour), &target.depth);
         pass.set_bind_group(
@@ -106,8 +108,9 @@ impl CallbackTrait for Stage {
         );
         pass.set_bind_group(1, &pipelines.shadow_group, &[]);
         Batch::upload(device, &self.planes).draw(&mut pass, &pipelines.planes, true);
+        sheets.draw(&mut pass, &pipelines.sheets, false);
         capsules.draw(&mut pass, &pipelines.capsules, true);
-        Batch::upload(device, &self.corners).draw(&mut pass, &pipelines.faces, false);
+        Batch::upload(device, &self.panes).draw(&mut pass, &pipelines.panes, false);
         Vec::new()
     }
 

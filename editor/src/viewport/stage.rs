@@ -51,6 +51,7 @@ pub struct Plane {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Corner {
     place: [f32; 3],
+    normal: [f32; 3],
     colour: [u8; 4],
 }
 
@@ -85,7 +86,9 @@ pub struct Stage {
     pub lens: Lens,
     pub capsules: Vec<Capsule>,
     pub planes: Vec<Plane>,
-    pub corners: Vec<Corner>,
+    /// Of the faces that can be seen through, and of those that cannot.
+    pub panes: Vec<Corner>,
+    pub sheets: Vec<Corner>,
 }
 
 fn narrow(vector: Vector<3>) -> [f32; 3] {
@@ -98,7 +101,13 @@ fn padded(Vector([x, y, z]): Vector<3>, last: f64) -> [f32; 4] {
 
 impl Stage {
     pub fn new(lens: Lens) -> Self {
-        Self { lens, capsules: Vec::new(), planes: Vec::new(), corners: Vec::new() }
+        Self {
+            lens,
+            capsules: Vec::new(),
+            planes: Vec::new(),
+            panes: Vec::new(),
+            sheets: Vec::new(),
+        }
     }
 
     pub fn line(&mut self, [a, b]: [Vector<3>; 2], pen: Pen) {
@@ -114,10 +123,14 @@ impl Stage {
         self.line([centre; 2], pen);
     }
 
-    pub fn face(&mut self, corners: [Vector<3>; 3], colour: Color32) {
-        let colour = colour.to_srgba_unmultiplied();
-        self.corners
-            .extend(corners.map(|corner| Corner { place: narrow(self.lens.view(corner)), colour }));
+    /// A triangle, with a normal at each corner that may point to either side.
+    pub fn face(&mut self, corners: [(Vector<3>, Vector<3>); 3], colour: Color32) {
+        let faces = if colour.is_opaque() { &mut self.sheets } else { &mut self.panes };
+        faces.extend(corners.map(|(place, normal)| Corner {
+            place: narrow(self.lens.view(place)),
+            normal: narrow(self.lens.turn(normal)),
+            colour: colour.to_srgba_unmultiplied(),
+        }));
     }
 
     /// A 3D plane with a metric grid. In a clear colour it is only the grid, and shadows.

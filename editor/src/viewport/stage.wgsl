@@ -248,19 +248,30 @@ fn plane(cover: PlaneCover) -> Pixel {
 struct Corner {
     @builtin(position) position: vec4f,
     @location(0) place: vec3f,
-    @location(1) colour: vec4f,
+    @location(1) normal: vec3f,
+    @location(2) colour: vec4f,
 }
 
 @vertex
-fn face_corner(@location(0) place: vec3f, @location(1) colour: vec4f) -> Corner {
+fn face_corner(@location(0) seen: vec3f, @location(1) normal: vec3f, @location(2) colour: vec4f) -> Corner {
+    let place = (globals.to_pass * vec4f(seen, 1.0)).xyz;
     let w = select(place.z, 1.0, is_flat());
-    return Corner(vec4f(2.0 * place.xy * globals.focal / globals.size, w - NEAR, w), place, colour);
+    return Corner(vec4f(2.0 * place.xy * globals.focal / globals.size, w - NEAR, w), place, normal, colour);
 }
 
 @fragment
 fn face(corner: Corner) -> Pixel {
     let ray = ray_through(corner.position.xy);
     let either = normalize(cross(dpdx(corner.place), dpdy(corner.place)));
-    let colour = shade(corner.colour.rgb, faceForward(either, ray.direction, either), -ray.direction, 1.0);
+    let facing = faceForward(either, ray.direction, either);
+    let normal = normalize(faceForward(corner.normal, -facing, corner.normal));
+    // A face that the light only grazes would shadow itself, so it is looked up from farther out.
+    let sun = select(lit(corner.place, 2.0 * facing), 1.0, is_flat());
+    let colour = shade(corner.colour.rgb, normal, -ray.direction, sun);
     return Pixel(vec4f(colour, 1.0) * corner.colour.a, squash(dot(corner.place - ray.origin, ray.direction)));
+}
+
+@fragment
+fn face_shadow(corner: Corner) -> @builtin(frag_depth) f32 {
+    return squash(corner.place.z);
 }

@@ -57,6 +57,8 @@ pub enum Type {
     Number,
     /// Text.
     Text,
+    /// One of these words.
+    Choice(Vec<&'static str>),
     /// As many numbers as the scene has dimensions.
     Vector,
     /// The index of one of an object's particles, where −1 is the last.

@@ -1,0 +1,111 @@
+//! A sheet's elasticity against the closed forms for a strip and a plate.
+
+use crate::support::{
+    Draft, G, assert_above, assert_below, assert_near, greatest, on_every_backend,
+};
+
+on_every_backend!(
+    hanging_strip_stretches_by_its_weight_at_any_resolution,
+    clamped_strip_sags_as_a_plate_does,
+    strain_limit_holds_a_sheet_that_would_stretch_far,
+    tumbling_sheet_keeps_its_momentum,
+);
+
+fn indices(indices: impl IntoIterator<Item = usize>) -> String {
+    format!("{:?}", Vec::from_iter(indices))
+}
+
+fn hanging_strip_stretches_by_its_weight_at_any_resolution() {
+    for (sides, [nu, nv], hem) in [
+        ("u = (0.2, 0); v = (0, -1)", [3, 9], indices(0..3)),
+        ("u = (0.2, 0); v = (0, -1)", [5, 31], indices(0..5)),
+        ("u = (0, -1); v = (0, 0, 0.2)", [13, 4], indices((0..4).map(|row| 13 * row))),
+    ] {
+        let keys = format!(
+            "corner = (0, 0); {sides}; resolution = [{nu}, {nv}]; pins = {hem}; stretch = 50"
+        );
+        let mut run =
+            Draft::new(3).object("cloth", "strip", &keys).force("drag", "rate = 40").start();
+        let expected = 0.2 * G / (2.0 * 50.0);
+        assert_near(-run.until(0.5).at(nu * nv - 1)[1] - 1.0, expected, 0.02 * expected);
+    }
+}
+
+/// Two rows are pinned, which clamps it midway between them.
+fn clamped_strip_sags_as_a_plate_does() {
+    let error = |rows: usize| {
+        let (step, length) = (0.3 / (rows as f64 - 1.5), 0.3f64);
+        let (width, reach) = (2.0 * step, length + 0.5 * step);
+        let keys = format!(
+            "corner = (0, 0); u = (0, 0, {width}); v = ({reach}, 0); resolution = [3, {rows}]; pins = {}; bend = 0.2",
+            indices(0..6)
+        );
+        let mut run =
+            Draft::new(3).object("cloth", "plate", &keys).force("drag", "rate = 70").start();
+        let expected = 0.2 * G * (length * length) * (length * length) / (8.0 * 0.2);
+        (-run.until(0.3).at(3 * rows - 2)[1] / expected - 1.0).abs()
+    };
+    let [coarse, fine] = [5, 13].map(error);
+    assert!(fine < 0.03 && fine < coarse, "{coarse} and {fine}");
+}
+
+fn strain_limit_holds_a_sheet_that_would_stretch_far() {
+    let strain = |limit: &str| {
+        let keys = format!(
+            "corner = (0, 0); u = (0.5, 0); v = (0, -0.5); resolution = [7, 7]; pins = [0, 6]; stretch = 3; {limit}"
+        );
+        let mut run = Draft::new(3).object("cloth", "sheet", &keys).settling().start();
+        greatest(run.trace(0.6, |run| run.strain()))
+    };
+    assert_above(strain(""), 0.5);
+    assert_near(strain("max_strain = 0.1"), 0.1, 0.02);
+}
+
+fn tumbling_sheet_keeps_its_momentum() {
+    let kick = |i: usize| format!("({}, {}, 0.2)", i % 3, (i * 7 % 5) as f64 - 2.0);
+    let velocities = Vec::from_iter((0..36).map(kick)).join(", ");
+    let keys = format!(
+        "corner = (0, 0); resolution = [6, 6]; bend = 1e-2; bend_damping = 0.01; velocity = [{velocities}]"
+    );
+    let mut run = Draft::weightless(3).object("cloth", "sheet", &keys).start();
+    let ((linear, angular), energy) = (run.momenta(), run.energy());
+    let (linear_after, angular_after) = run.until(0.5).momenta();
+    assert_below((linear_after - linear).length(), 1e-6 * linear.length());
+    assert_below((angular_after - angular).length(), 0.01 * angular.length());
+    assert_below(run.energy(), energy);
+}
+
+#[test]
+fn every_integrator_bends_a_sheet_alike() {
+    let sag = |solver: &str| {
+        let keys = "corner = (0, 0); u = (0, 0, 0.2); v = (0.3, 0); resolution = [3, 4]; pins = [0, 1, 2, 3, 4, 5]; bend = 0.1; stretch = 20";
+        let draft = Draft::new(3).solver(solver).object("cloth", "plate", keys);
+        draft.force("drag", "rate = 80").start().until(0.4).at(10)[1]
+    };
+    let expected = sag("");
+    assert_below(expected, -0.005);
+    for integrator in ["symplectic-euler", "midpoint", "rk4", "verlet", "implicit-euler", "xpbd"] {
+        assert_near(
+            sag(&format!("integrator = '{integrator}'; substeps = 100")),
+            expected,
+            -0.02 * expected,
+        );
+    }
+}
+
+#[test]
+fn preset_stands_in_for_the_keys_that_are_left_out() {
+    let hash = |keys: &str| {
+        let keys = format!("points = [(0, 0.02), (1, 0.02)]; segments = 5; {keys}");
+        Draft::new(3)
+            .ground("")
+            .object("strand", "rope", &keys)
+            .start()
+            .until(0.2)
+            .simulation
+            .hash()
+    };
+    let spelt_out = "radius = 0.004; density = 0.05; stretch = 7; bend = 4e-4; damping = 5e-3; bend_damping = 0.02";
+    assert_eq!(hash("material = 'bungee'; stretch = 7"), hash(spelt_out));
+    assert_ne!(hash("stretch = 7"), hash(spelt_out));
+}
