@@ -1,4 +1,5 @@
 //! A sheet's material, and a solid's.
+#![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
 
 use sinew_core::{Hinge, Link, Vector};
 

@@ -1,4 +1,5 @@
 //! A strand's material, and the masses and elements that it gives at any resolution.
+#![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
 
 use sinew_core::{Bend, Link};
 
