@@ -38,6 +38,8 @@ pub struct Piece {
     pub steerable: bool,
     /// Why it cannot be built, and what to do. It is then empty.
     pub fault: Option<String>,
+    /// What was left out of the files that it imports, a line each.
+    pub warnings: Vec<String>,
 }
 
 impl Scene {
@@ -84,13 +86,14 @@ fn lay_out<const D: usize>(
     let rate = solver.and_then(Result::ok).map_or(blueprint.rate, |solver: Solver| solver.rate);
 
     let section = Section::loosely_named(scene, "object")?;
-    let (mut context, mut total) = (Context::new(rate, gravity.length()), Size::default());
+    let (mut context, mut total) =
+        (Context::new(rate, gravity.length(), scene.imports()), Size::default());
     let mut pieces = Vec::new();
     for (index, (table, name)) in section.entries().enumerate() {
         let before = total;
         match objects::build_one(table, name, factories, &mut context, &mut total) {
             Ok(built) => {
-                pieces.push(Piece::of(&built.object));
+                pieces.push(Piece { warnings: built.warnings, ..Piece::of(&built.object) });
                 blueprint.objects.push(built.object);
             }
             Err(fault) => {
@@ -112,7 +115,7 @@ impl Piece {
             shape: object.shape.map(Shape::resized),
             radius: object.surface.radius,
             steerable: object.steerable,
-            fault: None,
+            ..Self::default()
         }
     }
 }

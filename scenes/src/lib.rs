@@ -22,6 +22,7 @@ mod document;
 mod error;
 mod fault;
 mod forces;
+pub mod import;
 mod layout;
 pub mod limits;
 mod objects;

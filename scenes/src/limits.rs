@@ -18,3 +18,19 @@ pub const MAX_TIME: f64 = 1e9;
 
 /// Most particles that one emitter may feed in a tick. Each is admitted by itself.
 pub const MAX_BIRTHS: usize = 1000;
+
+/// Largest OBJ file, in bytes. It holds about two million triangles.
+pub const MAX_OBJ_SIZE: usize = 128 << 20;
+
+/// Most corners of one face. Cutting a face into triangles can cost the square of their number.
+pub const MAX_CORNERS: usize = 10_000;
+
+/// Largest SVG file, in bytes. Parsing takes many times as much memory as the text.
+pub const MAX_SVG_SIZE: usize = 32 << 20;
+
+/// Most elements of an SVG file inside each other, with references followed. They are walked by
+/// recursion.
+pub const MAX_SVG_DEPTH: u32 = 128;
+
+/// Most lines and curves in a drawing. Each is traced at many points before it is cut.
+pub const MAX_CURVES: usize = 500_000;

@@ -18,6 +18,18 @@ pub trait ObjectKind: Parameters {
     /// The dimension that it needs, if it does not exist in both.
     const ONLY_DIMENSION: Option<usize> = None;
 
+    /// The role of this one object, for a kind whose keys decide it. It may take fewer of the common
+    /// keys than [`ROLE`](Self::ROLE), and no others.
+    fn role(&self) -> Role {
+        Self::ROLE
+    }
+
+    /// Takes in the files that it names, before any of the methods below is called. It returns a
+    /// warning for whatever it had to leave out.
+    fn load(&mut self, _context: &Context) -> Result<Vec<String>, Fault> {
+        Ok(Vec::new())
+    }
+
     /// The most that it will ever add to the world. It is asked before anything is built, so it
     /// must not allocate that much itself.
     fn size(&self) -> Size;

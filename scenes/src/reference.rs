@@ -12,7 +12,10 @@ use crate::compile::inputs::{Timing, commands};
 use crate::compile::settings::{Named, Space, Version, WorldKeys};
 use crate::compile::solver::Solver;
 use crate::fault::list;
-use crate::limits::{MAX_BIRTHS, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING, MAX_NUMBER};
+use crate::limits::{
+    MAX_BIRTHS, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING, MAX_NUMBER,
+    MAX_OBJ_SIZE, MAX_SVG_DEPTH, MAX_SVG_SIZE,
+};
 use crate::schema::{Absence, Field, Parameters, Type};
 use crate::{Registry, Schema, builtin_scenes};
 
@@ -26,6 +29,8 @@ fn describe(form: &Type) -> String {
         Type::Count => "integer".to_owned(),
         Type::Number => "number".to_owned(),
         Type::Text => "text".to_owned(),
+        Type::Choice(words) => format!("one of {}", list(words.iter().copied())),
+        Type::File(extension) => format!("path of an `.{extension}` file"),
         Type::Vector => "vector".to_owned(),
         Type::Particle => "particle".to_owned(),
         Type::Table(_) => "table".to_owned(),
@@ -85,6 +90,11 @@ fn limits() -> String {
         ("Any other number", format!("±{MAX_NUMBER:e}")),
         ("Segments that an emitter feeds in a tick", MAX_BIRTHS.to_string()),
         ("File size", format!("{} MiB", MAX_FILE_SIZE >> 20)),
+        ("Size of an OBJ file", format!("{} MiB", MAX_OBJ_SIZE >> 20)),
+        ("Corners of one face", MAX_CORNERS.to_string()),
+        ("Size of an SVG file", format!("{} MiB", MAX_SVG_SIZE >> 20)),
+        ("Lines and curves in an SVG file", MAX_CURVES.to_string()),
+        ("SVG elements inside each other", MAX_SVG_DEPTH.to_string()),
         ("Lists and tables inside each other", MAX_NESTING.to_string()),
         ("Characters in a name", MAX_NAME_LENGTH.to_string()),
     ];

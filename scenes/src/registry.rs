@@ -17,7 +17,7 @@ use crate::compile::solver::Solver;
 use crate::compile::{common, inputs};
 use crate::document::Node;
 use crate::forces::{Constant, Drag};
-use crate::objects::{Emitter, Network, Plane, Roller, Sphere, Strand, Wall};
+use crate::objects::{Drawing, Emitter, Mesh, Network, Plane, Roller, Sphere, Strand, Wall};
 use crate::schema::{Parameters, check};
 use crate::{BackendKind, ContactKind, Context, Fault, ForceKind, ObjectKind, Schema};
 
@@ -110,6 +110,8 @@ impl Registry {
             .register_object::<Sphere>("sphere", 1)
             .register_object::<Emitter>("emitter", 1)
             .register_object::<Roller>("roller", 1)
+            .register_object::<Mesh>("mesh", 1)
+            .register_object::<Drawing>("drawing", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
             .register_backend::<Projection>("projection", 1)

@@ -10,6 +10,7 @@ use crate::compile::settings;
 use crate::document::parse::{self, Origin};
 use crate::document::{Node, Source, Span, assign, write};
 use crate::error::Mark;
+use crate::import::Imports;
 use crate::limits::MAX_FILE_SIZE;
 use crate::{Fault, Registry, SceneError, Simulation, builtin_scenes, compile};
 
@@ -22,6 +23,7 @@ pub struct Scene {
     /// The file, then each override.
     sources: Vec<Source>,
     pub(crate) root: Node,
+    imports: Imports,
 }
 
 impl Scene {
@@ -30,7 +32,10 @@ impl Scene {
         let path = name_or_path.as_ref();
         let label = path.to_string_lossy();
         let error = match read(path) {
-            Ok(bytes) => return Self::decode(&label, &bytes),
+            Ok(bytes) => {
+                let imports = Imports::in_folder(path.parent().unwrap_or(path));
+                return Ok(Self::decode(&label, &bytes)?.with_imports(imports));
+            }
             Err(error) => error,
         };
         let is_absent = error.kind() == io::ErrorKind::NotFound;
@@ -49,13 +54,14 @@ impl Scene {
         Err(SceneError::unplaced(&fault))
     }
 
-    /// Reads a scene from `text`. Messages call it `label`, as they would a file.
+    /// Reads a scene from `text`. Messages call it `label`, as they would a file. Its paths are
+    /// relative to the working directory, unless it is given [other imports](Self::with_imports).
     pub fn parse(label: &str, text: &str) -> Result<Self, SceneError> {
         check_size(label, text.len())?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
         let sources = vec![Source { path: Some(label.to_owned()), text }];
         match parse::file(&sources[0].text) {
-            Ok(root) => Ok(Self { sources, root }),
+            Ok(root) => Ok(Self { sources, root, imports: Imports::default() }),
             Err(misprint) => Err(SceneError::at(&sources, misprint.0, &misprint.1)),
         }
     }
@@ -70,6 +76,16 @@ impl Scene {
         let span = Span { source: 0, start, end: text.len() };
         let fault = Fault::new("this is not UTF-8 text", "save the scene with the UTF-8 encoding");
         Err(SceneError::at(&[Source { path: Some(label.to_owned()), text }], span, &fault))
+    }
+
+    /// The same scene, with the files that it names taken from `imports`.
+    pub fn with_imports(self, imports: Imports) -> Self {
+        Self { imports, ..self }
+    }
+
+    /// Where the files that it names are, and those that have been read.
+    pub fn imports(&self) -> &Imports {
+        &self.imports
     }
 
     /// Overrides one value, given as `KEY=VALUE`. On an error the scene is unchanged.

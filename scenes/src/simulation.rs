@@ -5,6 +5,7 @@ use std::fmt;
 use sinew_core::{BlowUp, Command, Figures, Overlap, Refusal, Report, Snapshot, Vector, World};
 
 use crate::compile::inputs::Timetable;
+use crate::import::Imports;
 use crate::{Fault, Registry, Revisions, Scene, SceneError, Skin, compile};
 
 /// A world of either dimension.
@@ -43,6 +44,9 @@ pub(crate) struct Facts {
     pub feeders: Vec<(u32, u32)>,
     /// One for each object.
     pub skins: Vec<Option<Skin>>,
+    /// The files that it was built from, and no others.
+    pub imports: Imports,
+    pub warnings: Vec<String>,
     pub timetable: Timetable,
     pub revisions: Revisions,
 }
@@ -63,8 +67,9 @@ pub struct Simulation {
 
 impl Simulation {
     pub(crate) fn new(world: AnyWorld, facts: Facts, scene: &Scene, registry: &Registry) -> Self {
-        let (registry, scene, first_change) =
-            (registry.clone(), scene.clone(), scene.overrides().len());
+        // A change must not bring in a file that a recording of the start would lack.
+        let scene = scene.clone().with_imports(facts.imports.clone());
+        let (registry, first_change) = (registry.clone(), scene.overrides().len());
         Self { world, facts, registry, scene, first_change, waiting: Vec::new(), sent: Vec::new() }
     }
 
@@ -170,6 +175,11 @@ impl Simulation {
     /// The polygons that an object was made from, if it came from a file. Every index in it is valid.
     pub fn skin(&self, object: u32) -> Option<&Skin> {
         self.facts.skins.get(object as usize)?.as_ref()
+    }
+
+    /// What was left out of the files that the scene imports, a line each.
+    pub fn warnings(&self) -> &[String] {
+        &self.facts.warnings
     }
 
     /// How long the scene asks to be run, in seconds.

@@ -18,6 +18,10 @@ pub struct Skin {
     pub uvs: Vec<[f32; 2]>,
     /// The red, green and blue of each vertex, from 0 to 1, or none at all.
     pub colours: Vec<[f32; 3]>,
+    /// What messages call the file.
+    pub(crate) file: String,
+    /// For each triangle of the object, the number of its face in the file and the line of that.
+    pub(crate) sources: Vec<[u32; 2]>,
 }
 
 impl Skin {

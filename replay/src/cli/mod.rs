@@ -98,10 +98,15 @@ fn start(
     arguments: &SceneArguments,
     registry: &Registry,
     executor: Executor,
+    console: &mut Console,
 ) -> Result<Simulation, Failure> {
     let mut scene = Scene::open(&arguments.scene)?;
     arguments.assignments().try_for_each(|assignment| scene.set(&assignment))?;
-    Ok(scene.start(registry, executor)?)
+    let simulation = scene.start(registry, executor)?;
+    for warning in simulation.warnings() {
+        console.tell(format_args!("warning: {warning}"));
+    }
+    Ok(simulation)
 }
 
 fn check(
@@ -109,7 +114,7 @@ fn check(
     registry: &Registry,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let simulation = start(arguments, registry, Executor::serial())?;
+    let simulation = start(arguments, registry, Executor::serial(), console)?;
     let census = Census::of(simulation.world());
     console.print(format_args!(
         "{} is valid: {}D, {}, {} and {}; {} s on the {} backend",

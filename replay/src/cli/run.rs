@@ -88,7 +88,7 @@ impl Job {
         };
         let mut simulation = match &history {
             Some(history) => sought(history)?,
-            None => start(&arguments.scene, registry, executor.clone())?,
+            None => start(&arguments.scene, registry, executor.clone(), console)?,
         };
         change(&mut simulation)?;
 

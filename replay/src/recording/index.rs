@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use sinew_core::limits::{MAX_OBJECTS, MAX_RATE, WORLD_SIZE};
+use sinew_scenes::import::Imports;
 use sinew_scenes::{Input, Revisions};
 
 use super::container::{Chunk, Reader, START, Tag};
@@ -22,6 +23,8 @@ pub struct Entry {
 
 pub struct Index {
     pub manifest: Manifest,
+    /// The files of the manifest.
+    pub imports: Imports,
     pub roster: Roster,
     pub revisions: Revisions,
     /// What went into each tick that had anything.
@@ -84,10 +87,14 @@ impl Index {
                 .flatten()
                 .all(|radius| (0.0..=WORLD_SIZE).contains(radius));
         require(is_possible, "its dimension, rate or objects are impossible")?;
+        let files = manifest.imports.iter().cloned();
+        let imports = Imports::stored(files.map(|(path, file)| (path, wire::load_geometry(file))))
+            .map_err(|error| error.headline().to_owned())?;
         let (roster, revisions, inputs, ticks, frames, keyframes) = Default::default();
         let (frame_count, last_frame, last, is_whole) = Default::default();
         Ok(Self {
             manifest,
+            imports,
             roster,
             revisions,
             inputs,

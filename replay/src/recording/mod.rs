@@ -110,10 +110,11 @@ impl Recording {
         self.index.inputs.get(&tick).map_or(&[], Vec::as_slice)
     }
 
-    /// The scene, as it was at the start.
+    /// The scene, as it was at the start. Its files come from the recording, never from the disk.
     pub fn scene(&self) -> Result<Scene, RecordingError> {
         let manifest = &self.index.manifest;
-        let mut scene = Scene::parse(&manifest.label, &manifest.text)?;
+        let mut scene =
+            Scene::parse(&manifest.label, &manifest.text)?.with_imports(self.index.imports.clone());
         manifest.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
         Ok(scene)
     }

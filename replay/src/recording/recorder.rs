@@ -88,7 +88,7 @@ impl<W: Write> Recorder<W> {
         if simulation.tick() > 0 || simulation.changes().len() > 0 {
             return Err(io::Error::other("a new recording must start with its simulation"));
         }
-        let mut recorder = Self::begin(out, simulation, &manifest(simulation), spacing)?;
+        let mut recorder = Self::begin(out, simulation, &manifest(simulation)?, spacing)?;
         recorder.add(simulation)?;
         Ok(recorder)
     }
@@ -262,7 +262,7 @@ impl<W: Write> Recorder<W> {
     }
 }
 
-fn manifest(simulation: &Simulation) -> v1::Manifest {
+fn manifest(simulation: &Simulation) -> io::Result<v1::Manifest> {
     fn objects<const D: usize>(world: &World<D>) -> (u32, Vec<String>, Vec<Option<f64>>) {
         let radius = |shape: &Shape<D>| {
             if let Shape::Sphere { radius, .. } = *shape { Some(radius) } else { None }
@@ -274,7 +274,10 @@ fn manifest(simulation: &Simulation) -> v1::Manifest {
         AnyWorld::Three(world) => objects(world),
     };
     let scene = simulation.scene();
-    v1::Manifest {
+    let store = |(path, geometry)| Some((path, wire::store_geometry(&geometry)?));
+    let imports: Option<_> = scene.imports().files().into_iter().map(store).collect();
+    let unknown = || io::Error::other("a file is of a kind that cannot be recorded");
+    Ok(v1::Manifest {
         program: env!("CARGO_PKG_VERSION").to_owned(),
         // Where it was on its maker's disk is nobody else's business.
         label: Path::new(scene.label())
@@ -284,9 +287,10 @@ fn manifest(simulation: &Simulation) -> v1::Manifest {
             .into_owned(),
         text: scene.text().to_owned(),
         overrides: scene.overrides().map(str::to_owned).collect(),
+        imports: imports.ok_or_else(unknown)?,
         dimension,
         rate: simulation.rate(),
         names,
         obstacles,
-    }
+    })
 }

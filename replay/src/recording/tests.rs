@@ -406,6 +406,34 @@ fn impossible_casts_frames_and_orders_are_refused() {
 }
 
 #[test]
+fn impossible_imports_are_refused() {
+    let bytes = busy();
+    let with = |geometry: v1::Geometry| {
+        forge(&bytes, Tag::Manifest, |manifest: &mut v1::Manifest| {
+            manifest.imports = vec![("a".to_owned(), geometry.clone())];
+        })
+    };
+    let mesh = |x: f64, size: u32, last: u32, uvs: usize| v1::Geometry::Mesh {
+        vertices: vec![[0.0; 3], [x, 0.0, 0.0], [0.0, 1.0, 0.0]],
+        colours: Vec::new(),
+        faces: vec![[size, 4]],
+        corners: vec![0, 1, last],
+        uvs: vec![[0.0; 2]; uvs],
+        segments: Vec::new(),
+    };
+    assert!(read(&with(mesh(1.0, 3, 2, 3))).is_ok());
+    for geometry in [
+        mesh(f64::NAN, 3, 2, 3),
+        mesh(1.0, 4, 2, 3),
+        mesh(1.0, 3, 3, 3),
+        mesh(1.0, 3, 2, 2),
+        v1::Geometry::Drawing(vec![([0.0; 2], vec![(None, [f64::INFINITY, 0.0])])]),
+    ] {
+        assert_damaged(&with(geometry), "stored for `a` is impossible");
+    }
+}
+
+#[test]
 fn keyframes_that_no_world_can_have_are_refused() {
     let bytes = busy();
     let refuses = |name: &str, index: usize, value: f64, words: &str| {

@@ -3,6 +3,7 @@
 mod arrays;
 mod commands;
 mod fixtures;
+mod imports;
 mod pictures;
 mod recordings;
 mod refusals;

@@ -1,10 +1,13 @@
 //! What a plugin may know about the rest of the scene while it builds.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use sinew_core::Object;
 
+use crate::import::{Drawing, Format, Geometry, Imports, Key, Mesh, Reading};
 use crate::{Fault, Role};
 
 /// The scene's settings and the objects built so far.
@@ -15,6 +18,9 @@ pub struct Context {
     members: BTreeMap<String, Member>,
     /// Whether each particle is pinned.
     pinned: Vec<bool>,
+    imports: Imports,
+    /// The files that have been asked for.
+    imported: RefCell<BTreeSet<Key>>,
 }
 
 /// An object's place in the world.
@@ -32,8 +38,9 @@ pub struct Member {
 }
 
 impl Context {
-    pub(crate) fn new(rate: f64, gravity: f64) -> Self {
-        Self { rate, gravity, members: BTreeMap::new(), pinned: Vec::new() }
+    pub(crate) fn new(rate: f64, gravity: f64, imports: &Imports) -> Self {
+        let (imports, imported) = (imports.clone(), RefCell::default());
+        Self { rate, gravity, members: BTreeMap::new(), pinned: Vec::new(), imports, imported }
     }
 
     /// Ticks a second.
@@ -50,6 +57,36 @@ impl Context {
     pub fn object(&self, name: &str) -> Result<&Member, Fault> {
         let unknown = || Fault::unknown("object", name, self.members.keys().map(String::as_str));
         self.members.get(name).ok_or_else(unknown)
+    }
+
+    /// The OBJ file at `path` from the scene, with a warning for each sort of thing that was left
+    /// out of it. A recording keeps whatever is read this way.
+    pub fn mesh(&self, path: &str) -> Result<(Arc<Mesh>, Vec<String>), Fault> {
+        match self.import(path, Format::Obj)? {
+            Reading { geometry: Geometry::Mesh(mesh), warnings } => Ok((mesh, warnings)),
+            _ => unreachable!("a file is kept under the format of its geometry"),
+        }
+    }
+
+    /// The same for an SVG file.
+    pub fn drawing(&self, path: &str) -> Result<(Arc<Drawing>, Vec<String>), Fault> {
+        match self.import(path, Format::Svg)? {
+            Reading { geometry: Geometry::Drawing(drawing), warnings } => Ok((drawing, warnings)),
+            _ => unreachable!("a file is kept under the format of its geometry"),
+        }
+    }
+
+    fn import(&self, path: &str, format: Format) -> Result<Reading, Fault> {
+        let key = (path.to_owned(), format);
+        let mut reading = self.imports.get(&key)?;
+        reading.warnings.iter_mut().for_each(|warning| *warning = format!("`{path}`: {warning}"));
+        self.imported.borrow_mut().insert(key);
+        Ok(reading)
+    }
+
+    /// The files that have been asked for, and no way to read another.
+    pub(crate) fn imported(&self) -> Imports {
+        self.imports.closed_to(&self.imported.borrow())
     }
 
     /// How many objects have been built.

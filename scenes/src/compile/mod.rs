@@ -85,13 +85,15 @@ fn compile<const D: usize, T>(
     blueprint.substeps = solver.substeps;
     blueprint.sleep = solver.sleep;
 
-    let mut context = Context::new(solver.rate, blueprint.gravity.length());
-    let (mut feeders, mut skins) = (Vec::new(), Vec::new());
+    let mut context = Context::new(solver.rate, blueprint.gravity.length(), scene.imports());
+    let (mut feeders, mut skins, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let objects = Section::named(scene, "object")?;
     for built in objects::build_all(&objects, factories, &mut context)? {
         let index = blueprint.objects.len() as u32;
         feeders.extend(built.particles_per_strand.map(|particles| (index, particles)));
         skins.push(built.skin);
+        let owned = |warning| format!("{}: {warning}", objects.owner(index as usize));
+        warnings.extend(built.warnings.iter().map(owned));
         blueprint.objects.push(built.object);
     }
 
@@ -106,8 +108,11 @@ fn compile<const D: usize, T>(
 
     let admitted = admit(&blueprint, mix).map_err(|refusal| refused(scene, &objects, &refusal))?;
     let revisions = revisions::used(scene, &solver, factories);
-    let (duration, backend) = (world.duration, solver.backend);
-    Ok((admitted, Facts { duration, backend, feeders, skins, timetable, revisions }))
+    let (duration, backend, imports) = (world.duration, solver.backend, context.imported());
+    Ok((
+        admitted,
+        Facts { duration, backend, feeders, skins, imports, warnings, timetable, revisions },
+    ))
 }
 
 /// Shows where the objects that were not admitted are written.

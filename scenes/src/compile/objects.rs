@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use sinew_core::Object;
 use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES};
 
-use super::common::Common;
+use super::common::{self, Common};
 use super::section::{self, Section};
 use crate::document::Node;
 use crate::registry::Factories;
@@ -27,6 +27,7 @@ pub(crate) struct Built<const D: usize> {
     pub object: Object<D>,
     pub particles_per_strand: Option<u32>,
     pub skin: Option<Skin>,
+    pub warnings: Vec<String>,
     role: Role,
 }
 
@@ -73,8 +74,14 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<B
         let advice = format!("this kind is for {needed}D scenes, and `dimension` is {D}");
         return Err(Fault::new("wrong dimension", advice).at("kind"));
     }
-    let kind: K = check::read(table, &plugin.schema, D)?;
-    let common: Common = check::read(table, &plugin.common, D)?;
+    let mut kind: K = check::read(table, &plugin.schema, D)?;
+    let role = kind.role();
+    let common: Common = if role == K::ROLE {
+        check::read(table, &plugin.common, D)?
+    } else {
+        check::read(table, &narrowed(table, plugin, role)?, D)?
+    };
+    let warnings = kind.load(context)?;
 
     let size = kind.size();
     total.particles = total.particles.saturating_add(size.particles);
@@ -84,12 +91,25 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<B
 
     let mut object = common.begin(name)?;
     kind.build(&mut object, context)?;
-    common.finish(&mut object, K::ROLE, &|velocities| kind.resample(velocities))?;
+    common.finish(&mut object, role, &|velocities| kind.resample(velocities))?;
     let skin = kind.skin();
     if skin.as_ref().is_some_and(|skin| !skin.fits(object.part.particles.len())) {
         return Err(Fault::new("a skin that does not fit", "the fault is in this kind's plugin"));
     }
-    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), skin, role: K::ROLE })
+    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), skin, warnings, role })
+}
+
+/// The common keys of an object that has another role than its kind. It may give no others.
+fn narrowed(table: &Node, plugin: &Plugin, role: Role) -> Result<Schema, Fault> {
+    let mut schema = common::schema(role);
+    schema.fields.retain(|field| plugin.common.field(field.key).is_some());
+    let is_misplaced = |key: &&str| table.get(key).is_some() && schema.field(key).is_none();
+    match plugin.common.keys().find(is_misplaced) {
+        Some(key) => {
+            Err(Fault::meaningless(key, "it does not take this key in this role; remove it"))
+        }
+        None => Ok(schema),
+    }
 }
 
 fn within_limit(count: u64, limit: usize, things: &str) -> Result<(), Fault> {

@@ -6,9 +6,9 @@
 use serde::de::DeserializeOwned;
 
 use super::value::Feed;
-use super::{Absence, Field, Schema, Type, Value};
+use super::{Absence, Field, Parameters, Schema, Type, Value};
 use crate::Fault;
-use crate::document::{Data, Node};
+use crate::document::{Data, Node, Span};
 use crate::fault::Step;
 use crate::limits::MAX_NUMBER;
 
@@ -32,6 +32,11 @@ pub(crate) fn read<T: DeserializeOwned>(
     T::deserialize(Feed(values(table, schema, dimension)?)).map_err(|error| {
         Fault::new("parameters that fit the plugin's schema but not its type", error.to_string())
     })
+}
+
+/// What a table means when it gives none of its keys.
+pub(crate) fn defaults<T: Parameters>() -> Result<T, Fault> {
+    read(&Node { span: Span::default(), data: Data::Table(Vec::new()) }, &T::schema(), 3)
 }
 
 fn values(table: &Node, schema: &Schema, dimension: usize) -> Result<Value, Fault> {
@@ -63,7 +68,12 @@ impl Checker<'_> {
     fn value(&self, node: &Node, form: &Type) -> Result<Value, Fault> {
         match (form, &node.data) {
             (Type::Boolean, Data::Boolean(truth)) => Ok(Value::Boolean(*truth)),
-            (Type::Text, Data::Text(text)) => Ok(Value::Text(text.clone())),
+            (Type::Choice(words), Data::Text(word)) if !words.contains(&word.as_str()) => {
+                Err(Fault::unknown(self.field.key, word, words.iter().copied()))
+            }
+            (Type::Text | Type::Choice(_) | Type::File(_), Data::Text(text)) => {
+                Ok(Value::Text(text.clone()))
+            }
             (Type::Particle, Data::Integer(index)) => Ok(Value::Integer(*index)),
             (Type::Count, Data::Integer(count)) => self.count(node, *count),
             (Type::Number, _) => self.number(node).map(Value::Number),
@@ -145,6 +155,8 @@ impl Checker<'_> {
             Type::Count => "a whole number",
             Type::Number => "a number",
             Type::Text => "text in quotes",
+            Type::Choice(_) => "a word in quotes",
+            Type::File(_) => "a path in quotes",
             Type::Vector if self.dimension == 2 => "a vector such as [0, 1]",
             Type::Vector => "a vector such as [0, 1, 0]",
             Type::Particle => "a particle's index",

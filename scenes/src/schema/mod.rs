@@ -55,6 +55,10 @@ pub enum Type {
     Number,
     /// Text.
     Text,
+    /// One of these words.
+    Choice(Vec<&'static str>),
+    /// The path of a file, relative to the scene. This is the usual extension of its format.
+    File(&'static str),
     /// As many numbers as the scene has dimensions.
     Vector,
     /// The index of one of an object's particles, where −1 is the last.
@@ -183,6 +187,11 @@ impl Field {
     /// Refuses numbers above `most`.
     pub fn at_most(self, most: f64) -> Self {
         Self { bounds: Bounds { most: Some(most), ..self.bounds }, ..self }
+    }
+
+    /// Takes the path of a file whose name usually ends in `extension`, which has no dot.
+    pub fn file(self, extension: &'static str) -> Self {
+        Self { form: Type::File(extension), ..self }
     }
 
     /// Takes points in the world.

@@ -83,6 +83,49 @@ macro_rules! parameters {
     };
 }
 
+/// Declares an enum that a key can take, with the word that stands for each variant. An editor offers
+/// those words, and any other is an error that names the nearest.
+///
+/// ```
+/// sinew_scenes::choices! {
+///     /// Which way a helix turns.
+///     enum Hand {
+///         Left = "left",
+///         Right = "right",
+///     }
+/// }
+///
+/// sinew_scenes::parameters! {
+///     /// A coiled strand.
+///     struct Helix {
+///         /// Which way it turns.
+///         hand: Hand = default("right"),
+///     }
+/// }
+/// ```
+#[macro_export]
+macro_rules! choices {
+    (
+        $(#[doc = $summary:literal])+
+        $visibility:vis enum $name:ident {
+            $($(#[doc = $help:literal])* $variant:ident = $word:literal,)+
+        }
+    ) => {
+        $(#[doc = $summary])+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, ::serde::Deserialize)]
+        #[serde(variant_identifier)]
+        $visibility enum $name {
+            $($(#[doc = $help])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $crate::schema::Parameter for $name {
+            fn form() -> $crate::schema::Type {
+                $crate::schema::Type::Choice(vec![$($word),+])
+            }
+        }
+    };
+}
+
 /// A vector of either dimension. It has been checked against the scene's.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(transparent)]

@@ -2,11 +2,14 @@
 
 mod bad_input;
 mod changes;
+mod drawing;
 mod emitter;
 mod files;
 mod forces_and_inputs;
+mod imports;
 mod kinds;
 mod layout;
+mod mesh;
 mod overrides;
 mod plugins;
 mod roller;
@@ -51,6 +54,13 @@ fn flat(simulation: &Simulation) -> &World<2> {
     match simulation.world() {
         AnyWorld::Two(world) => world,
         AnyWorld::Three(_) => panic!("expected a 2D world"),
+    }
+}
+
+fn spatial(simulation: &Simulation) -> &World<3> {
+    match simulation.world() {
+        AnyWorld::Three(world) => world,
+        AnyWorld::Two(_) => panic!("expected a 3D world"),
     }
 }
 

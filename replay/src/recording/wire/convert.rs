@@ -1,7 +1,10 @@
 //! Between the program's own types, which may change, and those on the wire, which may not.
 
+use std::sync::Arc;
+
 use sinew_core::{Bend, Command, Field, Link, Part, Particle, Snapshot, Subject, Vector};
 use sinew_scenes::Input;
+use sinew_scenes::import::{Curve, Drawing, Face, Geometry, Mesh, Outline};
 
 use super::v1;
 
@@ -80,6 +83,44 @@ pub fn load_input(input: v1::Input) -> Input {
         }
         v1::Input::SetGravity(gravity) => Command::SetGravity(Vector(gravity)),
     })
+}
+
+/// `None` for geometry that the format has no place for.
+pub fn store_geometry(geometry: &Geometry) -> Option<v1::Geometry> {
+    match geometry {
+        Geometry::Mesh(mesh) => {
+            let Mesh { vertices, colours, faces, corners, uvs, segments, .. } = Mesh::clone(mesh);
+            let faces = faces.iter().map(|face| [face.size, face.line]).collect();
+            Some(v1::Geometry::Mesh { vertices, colours, faces, corners, uvs, segments })
+        }
+        Geometry::Drawing(drawing) => {
+            let outline = |Outline { start, curves }: &Outline| {
+                (*start, curves.iter().map(|curve| (curve.controls, curve.end)).collect())
+            };
+            Some(v1::Geometry::Drawing(drawing.outlines.iter().map(outline).collect()))
+        }
+        _ => None,
+    }
+}
+
+pub fn load_geometry(geometry: v1::Geometry) -> Geometry {
+    match geometry {
+        v1::Geometry::Mesh { vertices, colours, faces, corners, uvs, segments } => {
+            let mut mesh = Mesh::default();
+            (mesh.vertices, mesh.colours, mesh.segments) = (vertices, colours, segments);
+            (mesh.corners, mesh.uvs) = (corners, uvs);
+            mesh.faces.extend(faces.into_iter().map(|[size, line]| Face { size, line }));
+            Geometry::Mesh(Arc::new(mesh))
+        }
+        v1::Geometry::Drawing(outlines) => {
+            let mut drawing = Drawing::default();
+            for (start, curves) in outlines {
+                let curves = curves.into_iter().map(|(controls, end)| Curve { controls, end });
+                drawing.outlines.push(Outline { start, curves: curves.collect() });
+            }
+            Geometry::Drawing(Arc::new(drawing))
+        }
+    }
 }
 
 pub fn store_snapshot(snapshot: Snapshot, changes: Vec<String>) -> v1::Keyframe {

@@ -4,7 +4,9 @@ mod convert;
 pub mod v1;
 
 use bincode::config::{self, Config};
-pub use convert::{load_input, load_snapshot, store_input, store_snapshot};
+pub use convert::{
+    load_geometry, load_input, load_snapshot, store_geometry, store_input, store_snapshot,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

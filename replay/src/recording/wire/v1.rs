@@ -15,6 +15,8 @@ pub struct Manifest {
     pub label: String,
     pub text: String,
     pub overrides: Vec<String>,
+    /// What was read from each file that it imports, by the path that it gives.
+    pub imports: Vec<(String, Geometry)>,
     pub dimension: u32,
     /// Ticks a second.
     pub rate: f64,
@@ -23,6 +25,27 @@ pub struct Manifest {
     /// For each obstacle, its radius if it is a sphere, or nothing if it is a plane.
     pub obstacles: Vec<Option<f64>>,
 }
+
+/// The contents of an imported file, in its own units.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Geometry {
+    Mesh {
+        vertices: Vec<[f64; 3]>,
+        /// One for each vertex, or none.
+        colours: Vec<[f32; 3]>,
+        /// How many corners each has, and its line in the file.
+        faces: Vec<[u32; 2]>,
+        corners: Vec<u32>,
+        /// One for each corner, or none.
+        uvs: Vec<[f32; 2]>,
+        segments: Vec<[u32; 2]>,
+    },
+    /// The start and the curves of each outline.
+    Drawing(Vec<([f64; 2], Vec<Curve>)>),
+}
+
+/// The inner control points of a cubic Bézier curve, unless it is straight, and its end.
+pub type Curve = (Option<[[f64; 2]; 2]>, [f64; 2]);
 
 /// What has come to exist since the last such chunk, as far as pictures and exports need it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -1,0 +1,42 @@
+//! Scenes that import files, and their recordings, which need none.
+
+use std::fs;
+
+use crate::support::{Folder, assert_mentions};
+
+const MESH: &str = "v 0 1 0\nv 1 1 0\nv 1 1 1\nv 0 1 1\nv 0 2 0\nv 1 2 0\nvt 0.5 0.5\n\
+                    f 1/1 4/1 3/1 2/1\nf 1 1 2\nl 5 6\n";
+
+const DRAWING: &str = r#"<svg xmlns="http://www.w3.org/2000/svg">
+<path d="M0 0h9a3 3 0 0 1 0 6" stroke="red"/>
+<text>A</text></svg>"#;
+
+#[test]
+fn warnings_are_given_and_a_recording_outlives_the_files() {
+    for (dimension, kind, name, contents, warning) in [
+        (3, "mesh", "a.obj", MESH, "dropped 1 degenerate face, on line 9"),
+        (2, "drawing", "a.svg", DRAWING, "ignored 1 text, on line 3"),
+    ] {
+        let folder = Folder::with(&format!(
+            "dimension = {dimension}\nduration = 0.2\n\
+             object = [{{ kind = '{kind}', name = 'it', file = '{name}', pins = [0] }}]\n\
+             input = [{{ at = 0.1, command = 'set', value = 'object.it.friction=0.9' }}]"
+        ));
+        fs::write(folder.path(name), contents).unwrap();
+        let warning = format!("warning: {kind} \"it\": `{name}`: {warning}");
+        assert_mentions(&folder.sinew("check scene.toml", 0).err, &[&warning]);
+        let line = "run scene.toml --record a.sinew --keyframe-interval 0.05 --export out.npz";
+        assert_eq!(folder.sinew(line, 0).err.matches(&warning).count(), 1);
+        let positions = folder.array::<f64>("positions");
+
+        fs::remove_file(folder.path(name)).unwrap();
+        assert_mentions(&folder.sinew("check scene.toml", 2).err, &["cannot read", name]);
+        folder.sinew("verify a.sinew", 0);
+        folder.sinew("verify a.sinew --from-tick 9", 0);
+        folder.sinew("export a.sinew out.npz", 0);
+        assert_eq!(folder.array::<f64>("positions"), positions);
+        folder.sinew("rebase a.sinew b.sinew", 0);
+        folder.sinew("run b.sinew --duration 0.1 --record c.sinew", 0);
+        folder.sinew("verify c.sinew", 0);
+    }
+}

@@ -1,0 +1,214 @@
+//! The files that a scene names, and the geometry that is read from them.
+//!
+//! A reader may use any arithmetic, since a recording stores the [`Geometry`] that it gives. From
+//! there to particles, every step must give the same bits on every machine.
+
+mod expansion;
+mod geometry;
+mod obj;
+mod svg;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+pub use geometry::{Curve, Drawing, Face, Geometry, Mesh, Outline};
+
+use crate::fault::excerpt;
+use crate::limits::{MAX_OBJ_SIZE, MAX_SVG_SIZE};
+use crate::{Fault, SceneError};
+
+/// Where a scene's files are, and what has been read from them.
+///
+/// Clones share what is read, and no file is read twice. So a file that changes on the disk cannot
+/// change a run. The default looks in the working directory.
+#[derive(Clone, Default)]
+pub struct Imports {
+    folder: PathBuf,
+    /// Whether it has only what it was made with, and never looks at the disk.
+    is_closed: bool,
+    entries: Arc<Mutex<BTreeMap<Key, Entry>>>,
+}
+
+/// A file's path as the scene gives it, and what it is read as.
+pub(crate) type Key = (String, Format);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Format {
+    Obj,
+    Svg,
+}
+
+#[derive(Clone)]
+struct Entry {
+    outcome: Result<Reading, Fault>,
+    /// Where it was looked for and what was there, unless it came from a recording.
+    source: Option<(PathBuf, Stamp)>,
+}
+
+/// A file's size and the time of its last change, if it exists.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+/// What a file gave, with a sentence for each sort of thing in it that was left out.
+#[derive(Clone, Debug)]
+pub(crate) struct Reading {
+    pub geometry: Geometry,
+    pub warnings: Vec<String>,
+}
+
+/// Why a file cannot be read.
+struct Flaw {
+    line: Option<u32>,
+    cause: String,
+}
+
+impl Imports {
+    /// For a scene whose paths are relative to `folder`.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), ..Self::default() }
+    }
+
+    /// These [files](Self::files) and no others. They are checked, and so may come from anywhere.
+    pub fn stored(files: impl IntoIterator<Item = (String, Geometry)>) -> Result<Self, SceneError> {
+        let mut entries = BTreeMap::new();
+        for (path, geometry) in files {
+            if !geometry.is_sound() {
+                let problem = format!("the geometry stored for `{}` is impossible", excerpt(&path));
+                return Err(SceneError::unplaced(&Fault::new(problem, "")));
+            }
+            let key = (path, geometry.format());
+            let outcome = Ok(Reading { geometry, warnings: Vec::new() });
+            entries.insert(key, Entry { outcome, source: None });
+        }
+        Ok(Self::closed(entries))
+    }
+
+    /// Each file that has been read, by the path that the scene gives.
+    pub fn files(&self) -> Vec<(String, Geometry)> {
+        let file = |((path, _), entry): (&Key, &Entry)| {
+            Some((path.clone(), entry.outcome.as_ref().ok()?.geometry.clone()))
+        };
+        self.entries().iter().filter_map(file).collect()
+    }
+
+    /// Whether a file has changed, come or gone since it was looked for.
+    pub fn is_outdated(&self) -> bool {
+        let entries = self.entries();
+        entries.values().flat_map(|entry| &entry.source).any(|(path, then)| stamp(path) != *then)
+    }
+
+    /// Looks in `folder`, and reads again whatever has changed or is at another place from there.
+    /// What was [stored](Self::stored) is kept.
+    pub fn refreshed(&self, folder: impl Into<PathBuf>) -> Self {
+        let (folder, mut entries) = (folder.into(), self.entries().clone());
+        entries.retain(|(name, _), entry| {
+            let is_current = |(path, then): &(PathBuf, Stamp)| {
+                *path == folder.join(name) && stamp(path) == *then
+            };
+            entry.source.as_ref().is_none_or(is_current)
+        });
+        Self { folder, is_closed: false, entries: Arc::new(Mutex::new(entries)) }
+    }
+
+    /// Only the files of `keys`, as they have been read.
+    pub(crate) fn closed_to(&self, keys: &BTreeSet<Key>) -> Self {
+        let mut entries = self.entries().clone();
+        entries.retain(|key, _| keys.contains(key));
+        Self::closed(entries)
+    }
+
+    fn closed(entries: BTreeMap<Key, Entry>) -> Self {
+        Self { folder: PathBuf::new(), is_closed: true, entries: Arc::new(Mutex::new(entries)) }
+    }
+
+    pub(crate) fn get(&self, key: &Key) -> Result<Reading, Fault> {
+        let (mut entries, (name, format)) = (self.entries(), key);
+        if let Some(entry) = entries.get(key) {
+            return entry.outcome.clone();
+        }
+        if self.is_closed {
+            let advice = "a run has only the files that it started with";
+            return Err(Fault::new(format!("cannot import `{}`", excerpt(name)), advice));
+        }
+        let path = self.folder.join(name);
+        let (stamp, outcome) = (stamp(&path), read(name, &path, *format));
+        entries
+            .insert(key.clone(), Entry { outcome: outcome.clone(), source: Some((path, stamp)) });
+        outcome
+    }
+
+    fn entries(&self) -> MutexGuard<'_, BTreeMap<Key, Entry>> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Imports {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Imports").field("folder", &self.folder).finish_non_exhaustive()
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).ok().map(|facts| (facts.len(), facts.modified().ok()))
+}
+
+fn read(name: &str, path: &Path, format: Format) -> Result<Reading, Fault> {
+    let name = excerpt(name);
+    let (limit, reader): (_, fn(&str) -> _) = match format {
+        Format::Obj => (MAX_OBJ_SIZE, obj::read),
+        Format::Svg => (MAX_SVG_SIZE, svg::read),
+    };
+    let bytes = contents(path, limit).map_err(|error| {
+        let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let place = excerpt(&whole.to_string_lossy());
+        Fault::new(format!("cannot read `{name}`"), error.to_string())
+            .note(format!("paths are relative to the scene file, so this one is {place}"))
+    })?;
+    // Only names and comments have letters beyond ASCII, and neither is used.
+    let text = String::from_utf8_lossy(&bytes);
+    reader(text.trim_start_matches('\u{feff}')).map_err(|Flaw { line, cause }| match line {
+        Some(line) => Fault::new(format!("cannot import line {line} of `{name}`"), cause),
+        None => Fault::new(format!("cannot import `{name}`"), cause),
+    })
+}
+
+fn contents(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit {
+        return Err(io::Error::other(format!("it is past the limit of {} MiB", limit >> 20)));
+    }
+    Ok(bytes)
+}
+
+/// Counts the places in a file that share a fault, so that one warning can tell of them all.
+#[derive(Default)]
+pub(crate) struct Tally {
+    count: usize,
+    first_line: u32,
+}
+
+impl Tally {
+    pub fn add(&mut self, line: u32) {
+        self.first_line = if self.count == 0 { line } else { self.first_line.min(line) };
+        self.count += 1;
+    }
+
+    /// As in "dropped 2 degenerate faces, the first on line 9".
+    pub fn warning(&self, verb: &str, [one, many]: [&str; 2]) -> Option<String> {
+        let line = self.first_line;
+        match self.count {
+            0 => None,
+            1 => Some(format!("{verb} 1 {one}, on line {line}")),
+            count => Some(format!("{verb} {count} {many}, the first on line {line}")),
+        }
+    }
+}

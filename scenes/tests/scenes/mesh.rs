@@ -1,0 +1,188 @@
+//! OBJ files, judged by areas and counts that are known from how each was drawn.
+
+use std::collections::BTreeMap;
+
+use sinew_core::Vector;
+use sinew_scenes::Simulation;
+
+use crate::imports::import;
+use crate::{assert_blames, assert_close, spatial};
+
+const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+
+fn fixed(text: impl AsRef<[u8]>) -> Simulation {
+    import("a.obj", text, "role = 'fixed'").unwrap()
+}
+
+/// One face through these points of the plane z = 0.
+fn polygon(points: &[[f64; 2]]) -> String {
+    let vertices = String::from_iter(points.iter().map(|[x, y]| format!("v {x} {y} 0\n")));
+    format!("{vertices}f{}\n", String::from_iter((1..=points.len()).map(|at| format!(" {at}"))))
+}
+
+/// The normal of each triangle, as long as its area.
+fn normals(simulation: &Simulation) -> Vec<Vector<3>> {
+    let world = spatial(simulation);
+    let normal = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|corner| world.state().positions[corner as usize]);
+        (b - a).cross(c - a) / 2.0
+    };
+    world.model().triangles.iter().map(normal).collect()
+}
+
+fn area(simulation: &Simulation) -> f64 {
+    normals(simulation).into_iter().map(Vector::length).sum()
+}
+
+fn particles(simulation: &Simulation) -> usize {
+    spatial(simulation).model().particle_count()
+}
+
+#[test]
+fn a_square_is_the_same_however_it_is_written() {
+    let spellings: [&[u8]; 8] = [
+        b"\xef\xbb\xbfv 0 0 0\r\nv 1 0 0\r\nv 1 1 0\r\nv 0 1 0\r\nf 1 2 3 4",
+        b"v 0 0 0\rv 1 0 0\rv 1 1 0\rv 0 1 0\rf 1 2 3 4\r\x1a",
+        b"  v\t0  0\t0 \nv +1. .0 0e0\nv 1E0 1 -0\nv 0 1 0\n\nf\t1 2 3 4 # quad\n",
+        b"v 0 0 0 1\nv 1 0 0 0.5\nv 1 1 0 1\nv 0 1 0 1\nvn 0 0 1\nf -4//1 -3//1 -2//1 -1//1\n",
+        b"# C:\\models\\\nv 0 0 \\\n0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2\\ \r\n 3 \\\n4\\",
+        b"mtllib gone.mtl\no W\xfcrfel\nv 0 0 0\nv 1 0 0\nv 1 1 0\ng\nusemtl\ns off\nf -3 -2 -1\n\
+          o b\nv -0 0 0\nv 1 1 1e-9\nv 0 1 0\nf -3 -2 -1\n",
+        b"f 1/1/1 2/2/2 3/3/3 4/4/4\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n",
+        b"v 0 0 0\nv 9 9 9\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt nan -1.#IND\nf 1/1 3/1 3/1 4/1 5/1 1/1\n",
+    ];
+    for text in spellings {
+        let (simulation, text) = (fixed(text), String::from_utf8_lossy(text));
+        let points = Vec::from_iter(spatial(&simulation).state().positions.iter().map(|at| at.0));
+        let square = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+        assert_eq!(points, square, "{text}");
+        assert_eq!(normals(&simulation), [Vector([0.0, 0.0, 0.5]); 2], "{text}");
+        assert_eq!(simulation.warnings(), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn concave_polygons_are_covered_from_any_first_corner_and_keep_their_facing() {
+    let dart = vec![[0., 0.], [4., 1.], [0., 2.], [3., 1.]];
+    let straight_sided = vec![[0., 0.], [1., 0.], [2., 0.], [1., 1.]];
+    let comb = [[0, 0], [2, 0], [5, 0], [5, 3], [4, 3], [4, 1], [1, 1], [1, 3], [0, 3], [0, 1]];
+    let holed = [[0, 0], [3, 0], [3, 3], [0, 3], [0, 0], [1, 1], [1, 2], [2, 2], [2, 1], [1, 1]];
+    let [comb, holed] = [comb, holed].map(|points| points.map(|at| at.map(f64::from)).to_vec());
+    for (mut points, count, expected) in
+        [(dart, 4, 1.0), (straight_sided, 4, 1.0), (comb, 10, 9.0), (holed, 8, 8.0)]
+    {
+        for facing in [1.0, -1.0] {
+            for _ in 0..points.len() {
+                let simulation = fixed(polygon(&points));
+                assert_close(&[area(&simulation)], &[expected], 1e-12);
+                assert!(normals(&simulation).iter().all(|normal| normal[2] * facing > 0.0));
+                assert_eq!((particles(&simulation), simulation.warnings().len()), (count, 0));
+                points.rotate_left(1);
+            }
+            points.reverse();
+        }
+    }
+}
+
+#[test]
+fn a_quad_is_cut_along_its_shorter_diagonal() {
+    let mut kite = [[0., 0.], [3., -1.], [6., 0.], [3., 1.]];
+    for _ in 0..2 {
+        let simulation = fixed(polygon(&kite));
+        assert!(spatial(&simulation).model().links.iter().all(|link| link.rest < 4.0));
+        kite.rotate_left(1);
+    }
+}
+
+#[test]
+fn degenerate_faces_are_dropped_with_one_warning() {
+    let faces = "f 1 2 3 4\nf 1 1 2\nf 3 2 1 4\nf 1 2\nv 2 0 0\nf 1 2 5\nv 1 1e-8 0\nf 2 6 3\n";
+    let simulation = fixed(format!("{CORNERS}{faces}"));
+    assert_eq!((area(&simulation), particles(&simulation)), (1.0, 4));
+    let warning = "mesh \"it\": `a.obj`: dropped 5 degenerate faces, the first on line 6";
+    assert_eq!(simulation.warnings(), [warning]);
+}
+
+#[test]
+fn what_is_guessed_at_or_ignored_is_warned_of() {
+    let simulation = fixed(format!("{CORNERS}v 3 2 0\nf 1 3 2 4 5\ncstype bezier\ncurv 0 1 1 2\n"));
+    let [ignored, crossed] = simulation.warnings() else { panic!("{:?}", simulation.warnings()) };
+    assert!(ignored.ends_with("2 records that are not polygons or lines, the first on line 7"));
+    assert!(crossed.ends_with("1 face that crosses itself, on line 6"));
+}
+
+#[test]
+fn dropping_a_flat_face_leaves_a_closed_surface_closed() {
+    // A tetrahedron with vertex 5 halfway along the side 1–2, which only one face is cut at.
+    let vertices = "v 0 0 0\nv 2 0 0\nv 0 2 0\nv 0 0 2\nv 1 0 0\n";
+    let simulation =
+        fixed(format!("{vertices}f 1 3 2\nf 1 5 4\nf 5 2 4\nf 1 2 5\nf 2 3 4\nf 3 1 4\n"));
+    let mut sides = BTreeMap::new();
+    for &[a, b, c] in &spatial(&simulation).model().triangles {
+        [[a, b], [b, c], [c, a]].into_iter().for_each(|side| *sides.entry(side).or_insert(0) += 1);
+    }
+    assert!(sides.iter().all(|(&[a, b], &count)| count == 1 && sides.contains_key(&[b, a])));
+    assert_close(&[area(&simulation)], &[6.0 + 12_f64.sqrt()], 1e-12);
+}
+
+#[test]
+fn the_skin_has_the_vertices_polygons_uvs_and_colours_of_the_file() {
+    let simulation = fixed(
+        "v 7 7 7\nv 0 0 0 255 0 51\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 1 0 0\nv 2 0 0\n\
+         vt 0.25 0.5 0\nvt 1\nf 2/1 3/2 4/1 5/2\nf 2 2 3\nf 6/-1 7 4/-2\n",
+    );
+    let skin = simulation.skin(0).unwrap();
+    assert_eq!(skin.particles, [0, 0, 1, 2, 3, 1, 4]);
+    assert_eq!(
+        (&skin.polygon_sizes[..], &skin.corners[..]),
+        (&[4, 3][..], &[1, 2, 3, 4, 5, 6, 3][..])
+    );
+    let [first, second] = [[0.25, 0.5], [1.0, 0.0]];
+    assert_eq!(skin.uvs, [first, second, first, second, second, [0.0; 2], first]);
+    assert_eq!(
+        (skin.colours.len(), skin.colours[1], skin.colours[6]),
+        (7, [1.0, 0.0, 0.2], [1.0; 3])
+    );
+}
+
+#[test]
+fn a_mesh_is_turned_upright_then_scaled_then_moved() {
+    let keys = "role = 'fixed'\nup = 'z'\nscale = 0.5\noffset = [10, 20, 30]";
+    let simulation = import("a.obj", "v 2 4 6\nv 0 0 0\nl 1 2", keys).unwrap();
+    assert_eq!(spatial(&simulation).state().positions[0].0, [11.0, 23.0, 28.0]);
+}
+
+#[test]
+fn lines_become_strands_that_bend_through_the_ends_of_records() {
+    let text = "v 0 0 0\nv 1 0 0\nv 2 0 0\nv 4 0 0\nv 2 1 0\nl 1 2\nl 2 3 3 4\nl 3 5\nl 2 1\n";
+    let keys = "strand = { density = 2, stretch = 10, bend = 3 }";
+    let simulation = import("a.obj", text, keys).unwrap();
+    let model = spatial(&simulation).model();
+    assert_eq!(model.mass, [1.0, 2.0, 4.0, 2.0, 1.0]);
+    assert_eq!(Vec::from_iter(model.links.iter().map(|link| link.stiffness)), [10., 10., 5., 10.]);
+    assert_eq!(Vec::from_iter(model.bends.iter().map(|bend| bend.particles)), [[0, 1, 2]]);
+    assert!(spatial(&import("a.obj", text, "").unwrap()).model().links[0].is_rod());
+}
+
+#[test]
+fn errors_name_the_file_the_line_and_the_cause() {
+    let wide = format!("f{}", " 1 2 3".repeat(4000));
+    for (last, cause) in [
+        ("f 1 2 5", "no vertex 5; the file has 4"),
+        ("f 0 1 2", "no vertex 0"),
+        ("l -5 1", "no vertex -5"),
+        ("f 1 2 x", "`x` is not the number of a vertex"),
+        ("v 1 2", "needs 3 numbers"),
+        ("v 0,5 1 2", "write decimals with a point"),
+        ("v nan 0 0", "`nan` is not a number"),
+        ("v 0 0 1.#INF", "`1.#INF` is not a number"),
+        (&wide, "limit of 10000 corners"),
+    ] {
+        let error = import("a.obj", format!("{CORNERS}f 1 \\\n2 3\n{last}\n"), "").unwrap_err();
+        assert_blames(&error, Some(6), &["line 7 of `a.obj`", cause]);
+    }
+    let square = format!("{CORNERS}f 1 2 3 4");
+    assert_blames(&import("a.obj", CORNERS, "").unwrap_err(), Some(6), &["no faces and no lines"]);
+    assert_blames(&import("a.obj", &square, "scale = 1e-9").unwrap_err(), Some(6), &["`scale`"]);
+    assert_blames(&import("a.obj", &square, "scale = 1e9").unwrap_err(), Some(7), &["vertex 2"]);
+}
