@@ -43,6 +43,7 @@ pub enum FileAction {
     New(usize),
     Open,
     OpenByPath,
+    Import,
     Save,
     SaveAs,
     SaveRecording,
@@ -57,7 +58,7 @@ impl Action {
     /// All that have a key. One with Shift comes before the same without, which would also match.
     pub fn with_keys() -> impl Iterator<Item = Self> {
         use {Action::*, FileAction::*};
-        let files = [SaveAs, Save, OpenByPath, Open, Gallery, Quit].map(File);
+        let files = [SaveAs, Save, OpenByPath, Open, Import, Gallery, Quit].map(File);
         let editing =
             [Redo, Undo, Duplicate, Delete, SelectAll, Finish, Cancel, Snap, Frame, Follow, Plots];
         let running =
@@ -86,6 +87,7 @@ impl Action {
             Self::File(FileAction::Gallery) => ("Gallery", command(Key::N)),
             Self::File(FileAction::Open) => ("Open…", command(Key::O)),
             Self::File(FileAction::OpenByPath) => ("Open by path…", shifted(Key::O)),
+            Self::File(FileAction::Import) => ("Import…", command(Key::I)),
             Self::File(FileAction::Save) => ("Save", command(Key::S)),
             Self::File(FileAction::SaveAs) => ("Save as…", shifted(Key::S)),
             Self::File(FileAction::SaveRecording) => ("Save recording…", None),

@@ -46,8 +46,8 @@ impl Draft {
         let (root, count) = (document.root(), self.pieces().len());
         let given = root.get("dimension").and_then(toml_edit::Item::as_integer);
         self.dimension = if given == Some(3) { 3 } else { 2 };
-        let layout =
-            Scene::parse(document.name(), document.text()).and_then(|scene| scene.layout(registry));
+        let layout = Scene::parse(document.name(), document.text())
+            .and_then(|scene| scene.with_imports(document.imports().clone()).layout(registry));
         let general = layout
             .as_ref()
             .err()
@@ -107,6 +107,11 @@ impl Draft {
     /// Whether every object could be built.
     pub fn is_complete(&self) -> bool {
         self.faults.is_empty()
+    }
+
+    /// What was left out of the files that are imported.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.pieces().iter().flat_map(|piece| &piece.warnings)
     }
 
     pub fn pieces(&self) -> &[Piece] {

@@ -5,6 +5,7 @@
 
 pub mod entries;
 pub mod particles;
+pub mod paths;
 pub mod places;
 pub mod starter;
 pub mod tree;
@@ -14,8 +15,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use sinew_scenes::Scene;
+use sinew_scenes::import::Imports;
 use sinew_scenes::limits::MAX_FILE_SIZE;
+use sinew_scenes::{Registry, Scene};
 use toml_edit::{DocumentMut, Item};
 
 /// Most bytes of history. The oldest steps are forgotten first.
@@ -30,12 +32,13 @@ pub struct Document {
     before: Option<(DocumentMut, String)>,
     undo: VecDeque<String>,
     redo: Vec<String>,
-    /// Goes up with every change of the text.
+    /// Goes up with every change of the text, or of a file that it imports.
     version: u64,
     name: String,
     /// The text that there is no need to save.
     saved: String,
     file: Option<File>,
+    imports: Imports,
 }
 
 /// The file that a document came from or went to, as it was then.
@@ -58,6 +61,7 @@ impl Document {
             version: 0,
             name: name.to_owned(),
             file: None,
+            imports: Imports::default(),
         })
     }
 
@@ -71,20 +75,36 @@ impl Document {
             document.file =
                 Some(File { path: std::path::absolute(path).map_err(unreadable)?, contents });
         }
-        Ok(document)
+        Ok(document.with_imports(&Imports::default()))
     }
 
-    /// Writes the file, with the line endings and byte order mark that its last had.
-    pub fn save(&mut self, path: &Path) -> io::Result<()> {
+    /// The same with whatever files `imports` has stored. It looks for others from its own folder.
+    pub fn with_imports(self, imports: &Imports) -> Self {
+        Self { imports: imports.refreshed(self.folder().unwrap_or(Path::new(""))), ..self }
+    }
+
+    /// Writes the file, with the line endings and byte order mark that its last had. In another
+    /// folder the paths in it change, and so do those in its history.
+    pub fn save(&mut self, path: &Path, registry: &Registry) -> io::Result<()> {
+        let (path, from) = (std::path::absolute(path)?, self.folder().map(Path::to_owned));
+        let folder = path.parent().unwrap_or(&path).to_owned();
+        let is_moving = from.as_ref() != Some(&folder);
+        let moved = |text: &str| paths::moved(text, registry, from.as_deref(), &folder);
+        let text = if is_moving { moved(&self.text) } else { self.text.clone() };
         let last = self.file.as_ref().map_or("", |file| &file.contents);
         let mark = if last.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
         let ending = if last.contains("\r\n") { "\r\n" } else { "\n" };
-        let contents = format!("{mark}{}", self.text.replace('\n', ending));
+        let contents = format!("{mark}{}", text.replace('\n', ending));
         if contents.len() > MAX_FILE_SIZE {
             return Err(io::Error::other(too_large()));
         }
-        let path = std::path::absolute(path)?;
         sinew_replay::write_file(&path, |mut file| file.write_all(contents.as_bytes()))?;
+        if is_moving {
+            self.seal();
+            self.undo.iter_mut().chain(&mut self.redo).for_each(|step| *step = moved(step));
+            self.imports = self.imports.refreshed(&folder);
+            self.revisit(text);
+        }
         (self.name, self.saved) = (name_of(&path), self.text.clone());
         self.file = Some(File { path, contents });
         Ok(())
@@ -95,6 +115,25 @@ impl Document {
         let differs =
             |file: &File| fs::read(&file.path).is_ok_and(|now| now != file.contents.as_bytes());
         self.file.as_ref().is_some_and(differs)
+    }
+
+    /// Forgets each imported file that has changed on the disk, and returns whether any had.
+    pub fn reread(&mut self) -> bool {
+        let is_outdated = self.imports.is_outdated();
+        if is_outdated {
+            self.imports = self.imports.refreshed(self.folder().unwrap_or(Path::new("")));
+            self.version += 1;
+        }
+        is_outdated
+    }
+
+    pub fn imports(&self) -> &Imports {
+        &self.imports
+    }
+
+    /// What its paths are relative to, once it has a file.
+    pub fn folder(&self) -> Option<&Path> {
+        self.path()?.parent()
     }
 
     pub fn name(&self) -> &str {

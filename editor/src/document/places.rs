@@ -3,7 +3,7 @@
 
 use sinew_core::Vector;
 use sinew_scenes::Registry;
-use sinew_scenes::schema::{Field, Type};
+use sinew_scenes::schema::{Absence, Field, Type, Value};
 use toml_edit::Item;
 
 use super::entries::Section;
@@ -30,6 +30,10 @@ fn in_table(table: &Item, fields: &[Field], address: &Address, places: &mut Vec<
     for field in fields {
         if let Some(item) = table.get(field.key) {
             in_value(item, &field.form, field.is_place, address.key(field.key), places);
+        } else if let Absence::Default(Value::Vector(point)) = field.absence
+            && field.is_place
+        {
+            places.push(Place { address: address.key(field.key), point: Vector(point) });
         }
     }
 }
@@ -54,7 +58,11 @@ fn in_value(item: &Item, form: &Type, is_place: bool, address: Address, places: 
 
 /// Puts each place `offset` away from where it was found. A coordinate that stays is not rewritten.
 pub fn shift(root: &mut Item, places: &[Place], offset: Vector<3>) {
+    let dimension = if root.get("dimension").and_then(Item::as_integer) == Some(3) { 3 } else { 2 };
     for Place { address, point } in places {
+        if address.get(root).is_none() && offset != Vector::ZERO {
+            address.set(root, tree::vector(*point, dimension));
+        }
         let Some(vector) = address.get_mut(root) else { continue };
         for axis in (0..3).filter(|&axis| offset[axis] != 0.0) {
             if let Some(coordinate) = vector.get_mut(axis) {

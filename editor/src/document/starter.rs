@@ -42,6 +42,7 @@ impl Starter {
             Type::Boolean => false.into(),
             Type::Number if field.unit == "m" => bounded(self.size),
             Type::Number | Type::Count => bounded(1.0),
+            Type::Choice(words) => words.first().copied().unwrap_or_default().into(),
             Type::Particle => (index as i64).into(),
             Type::Vector if field.is_place => {
                 // Along x, and then off that line so that three points make a shape.

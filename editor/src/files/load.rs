@@ -51,17 +51,19 @@ fn recorded(path: &Path, recording: &Recording, engine: &Arc<Engine>) -> Result<
     let copy = || {
         let tape = Tape::new(engine.memory, &engine.folder);
         recording.write(tape.clone())?;
-        Ok((Recording::read(tape.clone())?, tape, recording.scene()?.flattened()))
+        Ok((Recording::read(tape.clone())?, tape, recording.scene()?))
     };
-    let (copy, tape, text) = copy().map_err(|error: RecordingError| error.to_string())?;
+    let (copy, tape, recorded) = copy().map_err(|error: RecordingError| error.to_string())?;
+    let (text, imports) = (recorded.flattened(), recorded.imports());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let scene = Scene::parse(&name, &text).map_err(|error| error.to_string())?;
+    let scene = scene.with_imports(imports.clone());
     let cut = format!(
         "{name} was cut short; it is read up to the cut, after {} ticks",
         recording.ticks()
     );
     Ok(Loaded {
-        document: Document::new(&name, &text)?,
+        document: Document::new(&name, &text)?.with_imports(imports),
         take: Some(Take::of(tape, copy, scene, engine, engine.memory)),
         warning: (!recording.is_whole()).then_some(cut),
     })

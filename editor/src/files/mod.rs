@@ -21,7 +21,7 @@ use self::question::Question;
 use self::recent::Recent;
 use self::recovery::Backup;
 use crate::action::{Action, FileAction};
-use crate::document::Document;
+use crate::document::{Document, paths};
 use crate::engine::Engine;
 use crate::notice::Notices;
 use crate::session::Session;
@@ -44,6 +44,7 @@ pub enum Next {
 /// What a path is wanted for.
 enum Purpose {
     Open,
+    Import,
     /// With what to do once it is saved.
     Scene(Option<Next>),
     Recording,
@@ -105,6 +106,7 @@ impl Files {
             FileAction::Quit => self.leave_for(Next::Quit),
             FileAction::Open => self.ask_path(Purpose::Open, "toml", true),
             FileAction::OpenByPath => self.ask_path(Purpose::Open, "toml", false),
+            FileAction::Import => self.ask_path(Purpose::Import, "", true),
             FileAction::Save => self.save(None),
             FileAction::SaveAs => self.ask_path(Purpose::Scene(None), "toml", true),
             FileAction::SaveRecording => self.ask_path(Purpose::Recording, "sinew", true),
@@ -126,9 +128,14 @@ impl Files {
         }
     }
 
-    /// Goes on to `next`, once any unsaved work has been asked about.
+    /// Goes on to `next`, once any unsaved work has been asked about. A mesh or a drawing takes the
+    /// place of nothing, and is imported.
     pub fn leave_for(&mut self, next: Next) {
-        if self.is_modified() {
+        if let Next::File(path) = &next
+            && paths::importer(&self.engine.registry, path).is_some()
+        {
+            self.import(path);
+        } else if self.is_modified() {
             self.question = Some(Question::Unsaved(next))
         } else {
             self.go(next)
@@ -171,6 +178,33 @@ impl Files {
         }
     }
 
+    /// Adds a file to the open scene, or else to a new one.
+    fn import(&mut self, path: &Path) {
+        if let Err(cause) = self.try_import(path) {
+            self.notices.error(format!("Cannot import {}: {cause}", path.display()));
+        }
+    }
+
+    fn try_import(&mut self, path: &Path) -> Result<(), String> {
+        let engine = self.engine.clone();
+        let plugin = paths::importer(&engine.registry, path)
+            .ok_or_else(|| format!("its name must end in .{}", self.importable().join(" or .")))?;
+        if let Some(session) = &mut self.session {
+            return session.import(plugin, path);
+        }
+        let blank = load::blank(plugin.only_dimension.unwrap_or(3))?;
+        let mut session = Session::new(blank.document, None, &engine, &self.window);
+        session.import(plugin, path)?;
+        self.install(Some(session));
+        Ok(())
+    }
+
+    /// The extensions of the files that objects can be made from.
+    fn importable(&self) -> Vec<&'static str> {
+        let keys = self.engine.registry.objects().filter_map(paths::file_key);
+        keys.map(|(_, extension)| extension).collect()
+    }
+
     fn install(&mut self, session: Option<Session>) {
         if let (Some(backup), _) = std::mem::take(&mut self.backup) {
             backup.discard();
@@ -192,6 +226,12 @@ impl Files {
             Purpose::Open => PathPrompt::new(
                 "Open a scene or a recording".to_owned(),
                 vec![extension, "sinew"],
+                false,
+                &folder.join(""),
+            ),
+            Purpose::Import => PathPrompt::new(
+                "Import a mesh or a drawing".to_owned(),
+                self.importable(),
                 false,
                 &folder.join(""),
             ),
@@ -234,7 +274,8 @@ impl Files {
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => self.leave_for(Next::File(path)),
-            (Purpose::Scene(next), Some(session)) => match session.document.save(&path) {
+            (Purpose::Import, _) => self.import(&path),
+            (Purpose::Scene(next), Some(session)) => match session.save(&path) {
                 Ok(()) => {
                     self.recent.add(&path);
                     self.notices.tell(format!("Saved {}", path.display()));
@@ -269,15 +310,17 @@ impl Files {
         let (closing, dropped) = self.window.input(|input| {
             (
                 input.viewport().close_requested(),
-                input.raw.dropped_files.first().map(|file| file.path().to_owned()),
+                Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().to_owned())),
             )
         });
         if closing && !self.is_quitting && self.is_modified() {
             self.window.send_viewport_cmd(egui::ViewportCommand::CancelClose);
             self.question = Some(Question::Unsaved(Next::Quit));
         }
-        if let Some(path) = dropped.filter(|_| self.question.is_none()) {
-            self.leave_for(Next::File(path));
+        for path in dropped {
+            if self.question.is_none() {
+                self.leave_for(Next::File(path));
+            }
         }
         self.jobs.retain(|job| {
             let outcome = job.poll(&mut self.notices);

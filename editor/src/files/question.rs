@@ -32,7 +32,10 @@ impl Files {
             }
             Question::Path(_, prompt) => match (prompt.show(&window), question) {
                 (Some(Some((path, is_agreed))), Question::Path(purpose, _)) => {
-                    if !is_agreed && !matches!(purpose, Purpose::Open) && path.is_file() {
+                    if !is_agreed
+                        && !matches!(purpose, Purpose::Open | Purpose::Import)
+                        && path.is_file()
+                    {
                         self.question = Some(Question::Replace(purpose, path, "already exists"));
                     } else {
                         self.use_path(purpose, path);

@@ -3,7 +3,8 @@
 //! A key that is left out shows its default, and is written only once it is changed.
 
 use egui::{
-    Align, Button, CollapsingHeader, DragValue, Label, Layout, RichText, TextEdit, Ui, vec2,
+    Align, Button, CollapsingHeader, ComboBox, DragValue, Label, Layout, RichText, TextEdit, Ui,
+    vec2,
 };
 use sinew_scenes::schema::{Absence, Field, Type};
 use toml_edit::{Item, Value};
@@ -236,9 +237,14 @@ impl Form {
                     .into_iter()
                     .for_each(|new| self.set(slot.address, new));
             }
-            (Type::Number | Type::Count | Type::Particle | Type::Text, ..) => {
-                let (text, is_text) =
-                    (value.and_then(Item::as_str).unwrap_or_default(), *slot.form == Type::Text);
+            (Type::Choice(words), ..) => {
+                if let Some(word) = choose(ui, slot, words, value.and_then(Item::as_str), width) {
+                    self.set(slot.address, word);
+                }
+            }
+            (Type::Number | Type::Count | Type::Particle | Type::Text | Type::File(_), ..) => {
+                let text = value.and_then(Item::as_str).unwrap_or_default();
+                let is_text = matches!(slot.form, Type::Text | Type::File(_));
                 match type_in(ui, slot, text, width) {
                     Some(text) if text.is_empty() && slot.field.absence != Absence::Refused => {
                         self.changes.push((slot.address.clone(), None))
@@ -328,6 +334,28 @@ fn drag(
     let is_new = number != old && theme::figure(old, digits).parse() != Ok(number);
     let is_allowed = number.is_finite() && !(bounds.exclusive && number == least);
     (is_new && is_allowed).then(|| tree::number(if is_whole { number.round() } else { number }))
+}
+
+/// A menu of words. Returns the one that was chosen, if it is new.
+fn choose(
+    ui: &mut Ui,
+    slot: Slot<'_>,
+    words: &[&'static str],
+    old: Option<&str>,
+    width: f32,
+) -> Option<&'static str> {
+    let mut new = None;
+    let menu =
+        ComboBox::from_id_salt("choice").width(width).selected_text(old.unwrap_or("not set"));
+    let menu = menu.show_ui(ui, |ui| {
+        for &word in words {
+            if ui.selectable_label(old == Some(word), word).clicked() {
+                new = Some(word);
+            }
+        }
+    });
+    menu.response.accessible_name(slot.name).on_hover_text(help(slot.field));
+    new.filter(|&new| old != Some(new))
 }
 
 /// A line of text. Returns what was typed, once the field is left with something new in it.

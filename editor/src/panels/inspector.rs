@@ -78,6 +78,10 @@ fn table(ui: &mut Ui, session: &mut Session, entry @ (section, index): (Section,
     if let Some(plugin) = plugin {
         ui.weak(plugin.schema.summary.replace('`', ""));
     }
+    let piece = session.draft.pieces().get(index).filter(|_| section == Section::Object);
+    for warning in piece.iter().flat_map(|piece| &piece.warnings) {
+        ui.colored_label(ui.visuals().warn_fg_color, warning);
+    }
     ui.add_space(2.0);
     known.sort_by_key(|field| field.key != "name");
     fields(ui, session, &address, &known);

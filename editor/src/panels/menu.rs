@@ -29,6 +29,7 @@ pub fn show(ui: &mut Ui, buttons: &mut Buttons<'_>, recent: &[PathBuf]) -> Optio
             });
             ui.separator();
             buttons.rows(ui, [Save, SaveAs, SaveRecording].map(File));
+            buttons.rows(ui, [File(Import)]);
             ui.menu_button("Export", |ui| {
                 buttons.rows(
                     ui,

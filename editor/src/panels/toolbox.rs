@@ -9,6 +9,7 @@ use sinew_scenes::Plugin;
 use super::solver;
 use crate::action::Action;
 use crate::buttons::{Buttons, key_text};
+use crate::document::paths;
 use crate::session::Session;
 use crate::theme;
 use crate::tools::{Tool, WorkPlane};
@@ -32,8 +33,12 @@ pub fn tools(ui: &mut Ui, session: &Session, asked: &mut Vec<Action>) {
                 let button =
                     Button::new("Place").right_text("⏷").selected(is_placing).min_size(size);
                 let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
+                    // What is made from a file comes in by Import.
                     let fits = |plugin: &&Plugin| {
-                        plugin.only_dimension.is_none_or(|only| only == session.draft.dimension)
+                        paths::file_key(plugin).is_none()
+                            && plugin
+                                .only_dimension
+                                .is_none_or(|only| only == session.draft.dimension)
                     };
                     for plugin in session.engine.registry.objects().filter(fits) {
                         let action = Action::Choose(Tool::Place(plugin.name));

@@ -14,6 +14,7 @@ use std::thread::{self, JoinHandle};
 pub use log::{Cue, Sample};
 use sinew_core::{Command, Part, Vector};
 use sinew_scenes::Input;
+use sinew_scenes::import::Imports;
 pub use take::Take;
 pub use tape::Tape;
 use worker::Worker;
@@ -27,6 +28,7 @@ pub struct Script {
     pub lane: String,
     pub name: String,
     pub text: String,
+    pub imports: Imports,
 }
 
 /// Something that the user does to the running world.

@@ -224,21 +224,28 @@ impl Worker {
     /// so that a slip which is undone costs no run.
     fn edit(&mut self) -> Result<(), String> {
         let parse = |script: &Script| {
-            Scene::parse(&script.name, &script.text).map_err(|error| error.to_string())
+            let scene = Scene::parse(&script.name, &script.text).map_err(|error| error.to_string());
+            scene.map(|scene| scene.with_imports(script.imports.clone()))
         };
         let scenes = self.scripts.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
         let Some(own) = scenes.first() else { return Ok(()) };
         let names = Vec::from_iter(self.scripts.iter().map(|script| script.lane.clone()));
         self.lanes.retain(|(name, _)| names.contains(name));
         let has_the_lanes = self.lanes.iter().map(|(name, _)| name).eq(&names);
-        if has_the_lanes && self.lead().is_some_and(|take| take.scene().changes_to(own).is_empty())
-        {
+        let files = own.imports().files();
+        let has_the_files = self.lead().is_none_or(|take| {
+            take.scene().imports().files().iter().all(|file| files.contains(file))
+        });
+        let is_same = |take: &Take| take.scene().changes_to(own).is_empty();
+        if has_the_lanes && has_the_files && self.lead().is_some_and(is_same) {
             return Ok(());
         }
         let start =
             |engine: &Engine, scene: &Scene| scene.start(&engine.registry, engine.executor.clone());
         let simulation = start(&self.engine, own).map_err(|error| error.to_string())?;
-        if has_the_lanes && self.cursor > 0 {
+        if !has_the_files && self.cursor > 0 {
+            self.say("The run has started again, as an imported file has changed or moved".into());
+        } else if has_the_lanes && self.cursor > 0 {
             match self.carry_on(&scenes) {
                 Ok(()) => return Ok(()),
                 Err(RecordingError::Scene(error)) => {

@@ -41,7 +41,11 @@ impl Session {
         self.starter(self.bench.site.round(&self.view.lens, self.view.lens.target()))
     }
 
-    fn add_object(&mut self, kind_and_stem: [&str; 2], keys: Vec<(&str, Value)>) -> Option<usize> {
+    pub(super) fn add_object(
+        &mut self,
+        kind_and_stem: [&str; 2],
+        keys: Vec<(&str, Value)>,
+    ) -> Option<usize> {
         let added =
             self.edit(|root, pieces| Ok(entries::add_object(root, pieces, kind_and_stem, keys)));
         self.selection.choose(added);

@@ -4,10 +4,13 @@
 //! of editing is over.
 
 mod build;
+mod import;
 mod rival;
 mod selection;
 
 use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 pub use rival::Rival;
@@ -16,7 +19,7 @@ use sinew_scenes::Piece;
 use toml_edit::Item;
 
 use crate::document::places::{self, Place};
-use crate::document::{Document, tree};
+use crate::document::{Document, paths, tree};
 use crate::draft::Draft;
 use crate::engine::Engine;
 use crate::notice::Notices;
@@ -84,6 +87,10 @@ impl Session {
 
     /// Takes in what the other threads have done. Called at the start of a frame.
     pub fn listen(&mut self) {
+        // The user may have been away to change a mesh or a drawing.
+        if self.window.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+            self.reread();
+        }
         self.runner.listen().into_iter().for_each(|message| self.notices.tell(message));
         if !self.is_building() && !self.bench.tool.is_hand() {
             self.take_a_hand();
@@ -102,7 +109,11 @@ impl Session {
     }
 
     fn refresh(&mut self) {
+        let known = BTreeSet::from_iter(self.draft.warnings().cloned());
         self.draft.follow(&self.document, &self.engine.registry);
+        for warning in self.draft.warnings().filter(|&warning| !known.contains(warning)) {
+            self.notices.tell(warning);
+        }
         self.selection.prune(self.document.root());
     }
 
@@ -113,6 +124,7 @@ impl Session {
                 lane,
                 name: self.document.name().to_owned(),
                 text,
+                imports: self.document.imports().clone(),
             };
             let own = script(String::new(), self.document.text().to_owned());
             let rivals = self
@@ -132,6 +144,19 @@ impl Session {
         if std::mem::replace(&mut self.sent.2, wishes) != wishes {
             self.runner.send(Order::Wish(wishes));
         }
+    }
+
+    /// Saves the document. That may change its paths, but not what they mean, so the run is kept.
+    pub fn save(&mut self, path: &Path) -> io::Result<()> {
+        self.commit(false);
+        self.document.save(path, &self.engine.registry)?;
+        self.sent.0 = Some(self.document.version());
+        for (_, file) in paths::of(self.document.root(), &self.engine.registry) {
+            if !path.with_file_name(&file).is_file() {
+                self.notices.error(format!("The saved scene needs {file}, which is not there"));
+            }
+        }
+        Ok(())
     }
 
     /// Gives the runner an order, after all that it must know first.

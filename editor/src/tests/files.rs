@@ -162,7 +162,7 @@ fn a_file_that_another_program_has_changed_is_not_replaced_unasked() {
 }
 
 #[derive(Debug)]
-struct Dropped(PathBuf);
+pub struct Dropped(pub PathBuf);
 
 impl egui::DroppedFile for Dropped {
     fn path(&self) -> &Path {

@@ -2,6 +2,7 @@
 
 mod building;
 mod files;
+mod importing;
 mod inspecting;
 mod pictures;
 mod recording;

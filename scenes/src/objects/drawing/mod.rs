@@ -26,8 +26,7 @@ choices! {
 }
 
 parameters! {
-    /// Every visible outline of an SVG file, upright. It is for 2D scenes. See
-    /// [importing](#importing).
+    /// Every visible outline of an SVG file, upright. It is for 2D scenes.
     struct Keys {
         /// The drawing, relative to the scene file.
         file: String = file("svg"),

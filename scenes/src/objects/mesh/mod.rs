@@ -31,8 +31,7 @@ choices! {
 }
 
 parameters! {
-    /// The faces of an OBJ file as a surface, and its lines as strands. It is for 3D scenes. See
-    /// [importing](#importing).
+    /// The faces of an OBJ file as a surface, and its lines as strands. It is for 3D scenes.
     struct Keys {
         /// The mesh, relative to the scene file.
         file: String = file("obj"),

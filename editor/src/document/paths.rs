@@ -1,0 +1,73 @@
+//! The files that a scene's objects name. They are found from the schemas, and are relative to the
+//! scene's own file, so they are rewritten when that moves.
+
+use std::path::{Component, Path, PathBuf};
+
+use sinew_scenes::schema::{Field, Type};
+use sinew_scenes::{Plugin, Registry};
+use toml_edit::{DocumentMut, Item};
+
+use super::entries::Section;
+use super::tree::{self, Address};
+
+/// A kind's key for a file, and the extension of that.
+pub fn file_key(plugin: &Plugin) -> Option<(&'static str, &'static str)> {
+    plugin.schema.fields.iter().find_map(|field: &Field| match field.form {
+        Type::File(extension) => Some((field.key, extension)),
+        _ => None,
+    })
+}
+
+/// The kind that is made from files like this one, by its extension.
+pub fn importer<'a>(registry: &'a Registry, file: &Path) -> Option<&'a Plugin> {
+    let given = file.extension()?;
+    let takes = |(_, extension): (_, &str)| given.eq_ignore_ascii_case(extension);
+    registry.objects().find(|plugin| file_key(plugin).is_some_and(takes))
+}
+
+/// Each path that an object gives, and where it does.
+pub fn of(root: &Item, registry: &Registry) -> Vec<(Address, String)> {
+    let path = |(index, table): (usize, &Item)| {
+        let kind = tree::text(table, "kind")?;
+        let (key, _) = file_key(registry.objects().find(|plugin| plugin.name == kind)?)?;
+        Some((Section::Object.address(index).key(key), tree::text(table, key)?.to_owned()))
+    };
+    Section::Object.tables(root).enumerate().filter_map(path).collect()
+}
+
+/// The text of a scene that moves between folders, with its paths leading to the same files. A
+/// scene that had no folder has whole paths, and those become relative too.
+pub fn moved(text: &str, registry: &Registry, from: Option<&Path>, to: &Path) -> String {
+    let Ok(mut tree) = text.parse::<DocumentMut>() else { return text.to_owned() };
+    let mut is_changed = false;
+    for (address, old) in of(tree.as_item(), registry) {
+        let file = from.unwrap_or(Path::new("")).join(&old);
+        let is_meant_whole = from.is_some() && Path::new(&old).is_absolute();
+        if !is_meant_whole
+            && file.is_file()
+            && let Some(new) = written(&file, Some(to))
+        {
+            address.set(tree.as_item_mut(), new.into());
+            is_changed = true;
+        }
+    }
+    if is_changed { tree.to_string() } else { text.to_owned() }
+}
+
+/// How a scene in `folder` names a file: by a relative path if they have a folder in common. It is
+/// `None` for a path that is not Unicode, which TOML cannot hold.
+pub fn written(file: &Path, folder: Option<&Path>) -> Option<String> {
+    let file = std::path::absolute(file).ok()?;
+    let path = folder.and_then(|folder| relative(&file, folder)).unwrap_or(file);
+    // Every system takes a forward slash.
+    Some(path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+fn relative(file: &Path, folder: &Path) -> Option<PathBuf> {
+    // Past a link, `..` leads to the parent of its target.
+    let (home, folder) = (file.parent()?.canonicalize().ok()?, folder.canonicalize().ok()?);
+    let common = folder.ancestors().find(|above| home.starts_with(above))?;
+    let climb = folder.strip_prefix(common).ok()?.components().map(|_| Component::ParentDir);
+    let path = PathBuf::from_iter(climb).join(home.strip_prefix(common).ok()?);
+    common.parent().and(Some(path.join(file.file_name()?)))
+}
