@@ -1,11 +1,14 @@
 //! The built-in kinds of object.
 
 mod cloth;
+mod drawing;
 mod emitter;
 mod fabric;
 mod fixed;
 mod lathe;
+mod lines;
 mod material;
+mod mesh;
 mod network;
 mod nozzle;
 mod polyline;
@@ -15,9 +18,11 @@ mod sheet;
 mod strand;
 
 pub(crate) use cloth::Cloth;
+pub(crate) use drawing::Drawing;
 pub(crate) use emitter::Emitter;
 pub(crate) use fixed::{Plane, Sphere, Wall};
 pub(crate) use lathe::Lathe;
+pub(crate) use mesh::Mesh;
 pub(crate) use network::Network;
 pub(crate) use roller::Roller;
 pub(crate) use strand::Strand;

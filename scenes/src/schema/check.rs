@@ -73,7 +73,9 @@ impl Checker<'_> {
             (Type::Choice(words), Data::Text(word)) if !words.contains(&word.as_str()) => {
                 Err(Fault::unknown(self.field.key, word, words.iter().copied()))
             }
-            (Type::Text | Type::Choice(_), Data::Text(text)) => Ok(Value::Text(text.clone())),
+            (Type::Text | Type::Choice(_) | Type::File(_), Data::Text(text)) => {
+                Ok(Value::Text(text.clone()))
+            }
             (Type::Particle, Data::Integer(index)) => Ok(Value::Integer(*index)),
             (Type::Count, Data::Integer(count)) => self.count(node, *count),
             (Type::Number, _) => self.number(node).map(Value::Number),
@@ -156,6 +158,7 @@ impl Checker<'_> {
             Type::Number => "a number",
             Type::Text => "text in quotes",
             Type::Choice(_) => "a word in quotes",
+            Type::File(_) => "a path in quotes",
             Type::Vector if self.dimension == 2 => "a vector such as [0, 1]",
             Type::Vector => "a vector such as [0, 1, 0]",
             Type::Particle => "a particle's index",
