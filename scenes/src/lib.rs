@@ -33,6 +33,7 @@ mod revisions;
 mod scene;
 pub mod schema;
 mod simulation;
+mod skin;
 
 pub use builtin::{Builtin, builtin_scenes};
 pub use compile::context::{Context, Member};
@@ -45,3 +46,4 @@ pub use revisions::Revisions;
 pub use scene::Scene;
 pub use schema::Schema;
 pub use simulation::{AnyWorld, Input, Simulation};
+pub use skin::Skin;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use sinew_core::{Backend, ContactScheme, Force, Object, Vector};
 
 use crate::schema::Parameters;
-use crate::{Context, Fault};
+use crate::{Context, Fault, Skin};
 
 /// A kind of `[[object]]`.
 pub trait ObjectKind: Parameters {
@@ -35,6 +35,11 @@ pub trait ObjectKind: Parameters {
 
     /// For a kind that feeds strands: how many particles make one.
     fn particles_per_strand(&self) -> Option<u32> {
+        None
+    }
+
+    /// For a kind that is made from a file's polygons: those polygons, for exports to give back.
+    fn skin(&self) -> Option<Skin> {
         None
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use sinew_core::{BlowUp, Command, Figures, Overlap, Refusal, Report, Snapshot, Vector, World};
 
 use crate::compile::inputs::Timetable;
-use crate::{Fault, Registry, Revisions, Scene, SceneError, compile};
+use crate::{Fault, Registry, Revisions, Scene, SceneError, Skin, compile};
 
 /// A world of either dimension.
 pub enum AnyWorld {
@@ -41,6 +41,8 @@ pub(crate) struct Facts {
     pub backend: String,
     /// Each object that feeds strands, in order, with the number of particles in one.
     pub feeders: Vec<(u32, u32)>,
+    /// One for each object.
+    pub skins: Vec<Option<Skin>>,
     pub timetable: Timetable,
     pub revisions: Revisions,
 }
@@ -163,6 +165,11 @@ impl Simulation {
     /// The world as it is now.
     pub fn world(&self) -> &AnyWorld {
         &self.world
+    }
+
+    /// The polygons that an object was made from, if it came from a file. Every index in it is valid.
+    pub fn skin(&self, object: u32) -> Option<&Skin> {
+        self.facts.skins.get(object as usize)?.as_ref()
     }
 
     /// How long the scene asks to be run, in seconds.

@@ -86,11 +86,12 @@ fn compile<const D: usize, T>(
     blueprint.sleep = solver.sleep;
 
     let mut context = Context::new(solver.rate, blueprint.gravity.length());
-    let mut feeders = Vec::new();
+    let (mut feeders, mut skins) = (Vec::new(), Vec::new());
     let objects = Section::named(scene, "object")?;
     for built in objects::build_all(&objects, factories, &mut context)? {
         let index = blueprint.objects.len() as u32;
         feeders.extend(built.particles_per_strand.map(|particles| (index, particles)));
+        skins.push(built.skin);
         blueprint.objects.push(built.object);
     }
 
@@ -105,10 +106,8 @@ fn compile<const D: usize, T>(
 
     let admitted = admit(&blueprint, mix).map_err(|refusal| refused(scene, &objects, &refusal))?;
     let revisions = revisions::used(scene, &solver, factories);
-    Ok((
-        admitted,
-        Facts { duration: world.duration, backend: solver.backend, feeders, timetable, revisions },
-    ))
+    let (duration, backend) = (world.duration, solver.backend);
+    Ok((admitted, Facts { duration, backend, feeders, skins, timetable, revisions }))
 }
 
 /// Shows where the objects that were not admitted are written.

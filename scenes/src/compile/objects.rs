@@ -10,7 +10,7 @@ use super::section::{self, Section};
 use crate::document::Node;
 use crate::registry::Factories;
 use crate::schema::{Parameters, check};
-use crate::{Context, Fault, ObjectKind, Plugin, Role, SceneError, Schema, Size};
+use crate::{Context, Fault, ObjectKind, Plugin, Role, SceneError, Schema, Size, Skin};
 
 /// All that is needed to build one object.
 pub(crate) struct Order<'a> {
@@ -26,6 +26,7 @@ pub(crate) struct Order<'a> {
 pub(crate) struct Built<const D: usize> {
     pub object: Object<D>,
     pub particles_per_strand: Option<u32>,
+    pub skin: Option<Skin>,
     role: Role,
 }
 
@@ -84,7 +85,11 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<B
     let mut object = common.begin(name)?;
     kind.build(&mut object, context)?;
     common.finish(&mut object, K::ROLE, &|velocities| kind.resample(velocities))?;
-    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), role: K::ROLE })
+    let skin = kind.skin();
+    if skin.as_ref().is_some_and(|skin| !skin.fits(object.part.particles.len())) {
+        return Err(Fault::new("a skin that does not fit", "the fault is in this kind's plugin"));
+    }
+    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), skin, role: K::ROLE })
 }
 
 fn within_limit(count: u64, limit: usize, things: &str) -> Result<(), Fault> {
