@@ -14,7 +14,7 @@ mod prebuilt;
 mod projection;
 
 pub use implicit::ImplicitCg;
-pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty};
+pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty, ccd};
 pub use integrators::Textbook;
 pub use projection::{Projection, SequentialImpulse};
 

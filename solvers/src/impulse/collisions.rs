@@ -71,7 +71,7 @@ struct Collisions<const D: usize> {
 
 /// The place and normal of an impact, with no distance between the two.
 fn at_impact<const D: usize>(impact: Impact<D>) -> Closest<D> {
-    Closest::new(0.0, impact.normal, [0.0, impact.along])
+    Closest::new(0.0, impact.normal, impact.along)
 }
 
 /// Where the centre lines of a point and an edge meet, in 2D.

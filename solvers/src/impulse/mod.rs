@@ -7,7 +7,7 @@
 //! Each stage mends what the one before could not, and is dearer or cruder. The last always ends in
 //! a step that is free of collisions, so the gate behind it is idle unless a script crushes something.
 
-mod ccd;
+pub mod ccd;
 mod collisions;
 mod penalty;
 mod springs;

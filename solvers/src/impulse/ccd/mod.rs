@@ -1,9 +1,9 @@
 //! Finds when two primitives first touch, as their nodes move in straight lines over a substep.
 //!
-//! No contact is missed, as judged by exact arithmetic on the inputs. At the time and place of any
-//! impact reported, the pair is within 160 ε × its extent of touching, where ε is `f64::EPSILON`
-//! and the extent is the greatest distance from the first node to another, at the start or the end.
-//! An impact comes after the exact first contact only if the pair stays that close in between.
+//! No contact is missed, as judged by exact arithmetic on the inputs. A pair that all but touches
+//! may be reported too. Call the greatest distance between its nodes, at the start or the end, its
+//! extent. In space, a false alarm is within about 1e-8 of the extent at the very worst, and closer
+//! than the last bit of a coordinate unless the pair is parallel or collapsed as well.
 //!
 //! The pair should be apart at the start. One that touches there, or is within rounding of it, may
 //! be reported at once, at the least positive time, whichever way it moves; an exact touch always
@@ -11,12 +11,19 @@
 
 mod point_edge;
 mod point_point;
+mod polygon;
+mod polynomial;
 mod relative;
+mod spatial;
+mod touch;
+mod wide;
 
 #[cfg(test)]
 mod exact;
 #[cfg(test)]
 mod properties;
+#[cfg(test)]
+mod spatial_tests;
 #[cfg(test)]
 mod tests;
 
@@ -24,18 +31,21 @@ use sinew_core::Vector;
 
 pub(crate) use point_edge::point_edge;
 pub(crate) use point_point::point_point;
+pub use spatial::{edge_edge, point_triangle};
 
 /// The time given to a pair that touches at the start, so that every time is positive.
 const AT_ONCE: f64 = f64::MIN_POSITIVE;
 
 /// The first contact of a pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Impact<const D: usize> {
+#[non_exhaustive]
+pub struct Impact<const D: usize> {
     /// The share of the substep, in (0, 1].
     pub time: f64,
-    /// The place on the edge, from 0 at its start to 1 at its end. Two points have 0.
-    pub along: f64,
-    /// The unit direction at that time, from the edge or second point to the side that the point
-    /// comes from.
+    /// For two edges, the place on each, from 0 at its start to 1 at its end; a point in place of
+    /// an edge has 0. For a point and a triangle, the weights of the second and third corners.
+    pub along: [f64; 2],
+    /// The unit direction at that time, from the second primitive to the side that the first comes
+    /// from.
     pub normal: Vector<D>,
 }

@@ -4,6 +4,11 @@
 //! Rounding can move or erase its roots, so they only nominate times. The verdict at each time is
 //! the distance to the segment, which bounds every false alarm.
 //!
+//! At the time and place of any impact, the pair is within 160 ε × its extent of touching, where ε
+//! is `f64::EPSILON` and the extent is the greatest distance from the point to another node, at the
+//! start or the end. An impact comes after the exact first contact only if the pair stays that close
+//! in between. The same holds for two points.
+//!
 //! # Why no contact is missed
 //!
 //! Time τ is counted from when the edge is shortest. Then neither `|edge(0)|` nor `|τ × stretch|`
@@ -49,7 +54,7 @@ pub(crate) fn point_edge<const D: usize>(
     let normal = motion.normal(time, along);
     Some(Impact {
         time: clamp_share(motion.epoch + time).max(AT_ONCE),
-        along,
+        along: [0.0, along],
         normal: Vector(from_fn(|k| if k < 2 { normal[k] } else { 0.0 })),
     })
 }

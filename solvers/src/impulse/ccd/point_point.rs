@@ -29,7 +29,7 @@ pub(crate) fn point_point<const D: usize>(
         return None;
     };
     let normal = if offset.length() > tolerance { offset } else { -velocity }.direction();
-    Some(Impact { time, along: 0.0, normal })
+    Some(Impact { time, along: [0.0; 2], normal })
 }
 
 /// The time and offset at which a path enters a ball about the origin. A path that falls just

@@ -60,7 +60,7 @@ fn judge<const D: usize>(
         return Verdict::Clear;
     };
     assert!(impact.time > 0.0 && impact.time <= 1.0, "time: {impact:?} {case:?}");
-    assert!((0.0..=1.0).contains(&impact.along), "place: {impact:?} {case:?}");
+    assert!((0.0..=1.0).contains(&impact.along[1]), "place: {impact:?} {case:?}");
     assert!((impact.normal.length() - 1.0).abs() < 1e-15, "not unit: {impact:?} {case:?}");
     assert!(is_close(impact.time), "too far: {impact:?} {case:?}");
     let Some(truth) = truth else { return Verdict::FalseAlarm };
@@ -93,7 +93,7 @@ fn judge_point_edge(nodes @ [start, end]: Nodes<2, 3>) -> Verdict {
 
     if let Some(impact) = impact {
         let is_small = |length: &Exact| length.squared().at_most(&bound);
-        let (place, normal) = (Path::blend(&paths, impact.along), impact.normal.0.map(exact));
+        let (place, normal) = (Path::blend(&paths, impact.along[1]), impact.normal.0.map(exact));
         assert!(is_short(&place.at(impact.time)), "wrong place: {impact:?} {nodes:?}");
         let parting = dot(&normal, &place.velocity);
         assert!(parting.sign().is_le() || is_small(&parting), "wrong side: {impact:?} {nodes:?}");

@@ -33,13 +33,19 @@ impl<const D: usize, const N: usize> Relative<D, N> {
             finite.then_some((shrink, offsets))
         })?;
         let coordinates = offsets.as_flattened().iter().flat_map(|offset| offset.0);
-        let largest = coordinates.map(f64::abs).fold(f64::MIN_POSITIVE, f64::max);
-        let scale = 1.0 / f64::from_bits(largest.to_bits() & EXPONENT_BITS);
+        let scale = units_in_a_metre(coordinates);
         let [start, end] = offsets.map(|offsets| offsets.map(|offset| offset * scale));
         let squares = start.iter().chain(&end).map(|offset| offset.length_squared());
         let extent = squares.fold(0.0, f64::max).sqrt();
         Some(Self { start, end, scale: shrink * scale, tolerance: TOLERANCE * extent })
     }
+}
+
+/// The power of two that brings the largest of these finite coordinates to between 1 and 2.
+#[inline]
+pub(super) fn units_in_a_metre(coordinates: impl Iterator<Item = f64>) -> f64 {
+    let largest = coordinates.map(f64::abs).fold(f64::MIN_POSITIVE, f64::max);
+    1.0 / f64::from_bits(largest.to_bits() & EXPONENT_BITS)
 }
 
 /// The time at which `offset + velocity × time` is shortest. With no velocity it is NaN.

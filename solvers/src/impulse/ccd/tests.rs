@@ -35,7 +35,7 @@ fn against_origin(point: Track, distance: f64) -> Option<Impact<2>> {
 fn assert_impact(impact: Option<Impact<2>>, time: f64, along: f64, normal: [f64; 2]) {
     let impact = impact.expect("no impact");
     let tilt = (impact.normal - Vector(normal)).length();
-    let errors = [impact.time - time, impact.along - along, tilt];
+    let errors = [impact.time - time, impact.along[1] - along, tilt];
     assert!(errors.iter().all(|error| error.abs() < 1e-6), "{impact:?}");
 }
 
@@ -163,7 +163,7 @@ fn input_that_is_not_finite_gives_no_impact() {
 #[test]
 fn third_coordinate_plays_no_part_against_an_edge() {
     let nodes = |y: f64| [[1.0, y, 9.0], [0.0, 0.0, -3.0], [4.0, 0.0, 5.0]].map(Vector);
-    let impact = Impact { time: 0.5, along: 0.25, normal: Vector([0.0, 1.0, 0.0]) };
+    let impact = Impact { time: 0.5, along: [0.0, 0.25], normal: Vector([0.0, 1.0, 0.0]) };
     assert_eq!(point_edge(nodes(1.0), nodes(-1.0)), Some(impact));
 }
 
