@@ -1,5 +1,7 @@
 //! One moment of a run, as exports and pictures see it.
 
+use std::collections::BTreeSet;
+
 use sinew_core::{Link, Model, Shape, Vector, World};
 use sinew_scenes::AnyWorld;
 
@@ -41,6 +43,28 @@ impl<'a> Cast<'a> {
     pub(crate) fn counts(self) -> [u32; 4] {
         [self.mass.len(), self.links.len(), self.edges.len(), self.triangles.len()]
             .map(|count| count as u32)
+    }
+
+    /// What existed when the [counts](Self::counts) were these, which must be no higher.
+    pub(crate) fn first(self, counts: [u32; 4]) -> Self {
+        let [particles, links, edges, triangles] = counts.map(|count| count as usize);
+        Self {
+            object: &self.object[..particles],
+            mass: &self.mass[..particles],
+            radius: &self.radius[..particles],
+            pinned: &self.pinned[..particles],
+            links: &self.links[..links],
+            edges: &self.edges[..edges],
+            triangles: &self.triangles[..triangles],
+        }
+    }
+
+    /// Whether each edge is the side of a face.
+    pub(crate) fn sides(self) -> Vec<bool> {
+        let in_order = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+        let sides = self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let sides = BTreeSet::from_iter(sides.map(in_order));
+        self.edges.iter().map(|&ends| sides.contains(&in_order(ends))).collect()
     }
 }
 

@@ -17,6 +17,7 @@ mod destination;
 mod export;
 mod fingerprint;
 mod frame;
+mod markup;
 mod picture;
 mod recording;
 mod runner;

@@ -65,7 +65,7 @@ pub fn run(
     last: u64,
     inputs: Option<&Recording>,
     audit: Option<Audit>,
-    observe: impl FnMut(&Simulation, &Report) -> ControlFlow<()>,
+    observe: impl FnMut(&mut Simulation, &Report) -> ControlFlow<()>,
 ) -> (Ending, Totals) {
     let (start, mut totals) = (Instant::now(), Totals::default());
     let first = simulation.tick();
@@ -80,7 +80,7 @@ fn step_until(
     last: u64,
     inputs: Option<&Recording>,
     audit: Option<Audit>,
-    mut observe: impl FnMut(&Simulation, &Report) -> ControlFlow<()>,
+    mut observe: impl FnMut(&mut Simulation, &Report) -> ControlFlow<()>,
     totals: &mut Totals,
 ) -> Result<Ending, Halt> {
     let check = |simulation: &Simulation| {

@@ -189,6 +189,8 @@ impl Files {
             .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
         let file = folder.join(document.map_or("", Document::name)).with_extension(extension);
         let tick = self.session.as_ref().map_or(0, Self::last_exported);
+        // The suggestion for numbered pictures ends in `####.png`.
+        let extension = extension.rsplit('.').next().unwrap_or(extension);
         let saving = |title: String| PathPrompt::new(title, vec![extension], true, &file);
         let mut prompt = match purpose {
             Purpose::Open => PathPrompt::new(

@@ -109,7 +109,8 @@ pub struct RunArguments {
     #[command(flatten)]
     pub spacing: SpacingArguments,
 
-    /// Write the frames to a .npz file, or a picture of the last to a .png file (repeatable)
+    /// Write a .usda, .pvd, .npz, .csv, .png, .svg or .gif file, or numbered pictures such as
+    /// frames/####.png (repeatable)
     #[arg(long, value_name = "FILE")]
     pub export: Vec<PathBuf>,
 
@@ -208,7 +209,8 @@ pub struct ExportArguments {
     /// A .sinew file
     pub recording: PathBuf,
 
-    /// A .npz file for the frames, or a .png file for a picture of the last
+    /// A .usda, .pvd, .npz, .csv, .png, .svg or .gif file, or numbered pictures such as
+    /// frames/####.png
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
 

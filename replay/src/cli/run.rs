@@ -5,6 +5,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use sinew_core::Executor;
 use sinew_scenes::{Registry, Simulation};
 
 use super::arguments::{RebaseArguments, RunArguments};
@@ -44,7 +45,7 @@ pub(super) fn rebase(
         last: old.ticks(),
         inputs: Some(old),
         audit: None,
-        exports: Exports::open(&[], Cadence::new(simulation.rate(), None))?,
+        exports: Exports::open(&[], Cadence::new(simulation.rate(), None), Executor::serial())?,
         tape: Some(
             Blank::check(&arguments.new, arguments.spacing.spacing())?.start(&simulation, None)?,
         ),
@@ -98,8 +99,8 @@ impl Job {
             return Err(Failure::TooLong(duration));
         }
         let last = ticks as u64 + arguments.duration.map_or(0, |_| simulation.tick());
-        let exports =
-            Exports::open(&arguments.export, Cadence::new(simulation.rate(), arguments.fps))?;
+        let cadence = Cadence::new(simulation.rate(), arguments.fps);
+        let exports = Exports::open(&arguments.export, cadence, executor.clone())?;
         let mut tape = None;
         if let Some(path) = &arguments.record {
             let blank = Blank::check(path, arguments.spacing.spacing())?;
@@ -125,7 +126,9 @@ impl Job {
     fn carry_out(self, console: &mut Console) -> Result<Status, Failure> {
         let Self { mut simulation, last, inputs, audit, mut exports, mut tape, json } = self;
 
-        exports.offer(simulation.world())?;
+        // A continued run's first state is a frame even if none is due.
+        exports.offer(&mut simulation, None)?;
+        exports.take(&mut simulation)?;
         let (mut progress, mut written, mut seen) =
             (Progress::new(last), Ok(()), simulation.tick());
         let mut record =
@@ -134,7 +137,8 @@ impl Job {
             runner::run(&mut simulation, last, inputs.as_ref(), audit, |simulation, report| {
                 progress.show(simulation, report, console);
                 seen = simulation.tick();
-                written = record(simulation).and_then(|()| Ok(exports.offer(simulation.world())?));
+                written =
+                    record(simulation).and_then(|()| Ok(exports.offer(simulation, Some(report))?));
                 let stop = written.is_err() || interrupt::requested();
                 if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
@@ -154,7 +158,14 @@ impl Job {
         };
 
         // The summary is still worth having when the disk is full.
-        let export = || Ok(exports.save(simulation.world())?);
+        let written = written.and_then(|()| Ok(exports.take(&mut simulation)?));
+        let export = || {
+            let progress = Progress::new(simulation.tick());
+            Ok(exports.save(&simulation, &mut |tick| {
+                progress.reach(tick);
+                ControlFlow::Continue(())
+            })?)
+        };
         let saved = written.and_then(|()| match tape {
             Some(tape) => tape.finish(&simulation, export),
             None => export(),

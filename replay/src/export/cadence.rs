@@ -7,12 +7,18 @@ pub struct Cadence {
     rate: f64,
     /// Frames a second, at most `rate`.
     fps: f64,
+    asked: Option<f64>,
 }
 
 impl Cadence {
     /// With no `fps`, or more than `rate`, every tick is a frame.
     pub fn new(rate: f64, fps: Option<f64>) -> Self {
-        Self { rate, fps: fps.map_or(rate, |fps| fps.min(rate)) }
+        Self { rate, fps: fps.map_or(rate, |fps| fps.min(rate)), asked: fps }
+    }
+
+    /// The frames a second that were asked for, if any were.
+    pub fn asked(self) -> Option<f64> {
+        self.asked
     }
 
     /// Whether the state after this many ticks is a frame.

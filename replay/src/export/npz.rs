@@ -1,107 +1,42 @@
 //! NumPy's `.npz`: the exact state at each frame, and the topology.
-//!
-//! An array's shape comes before its data, and neither the number of frames nor the number of
-//! particles is known until the run ends. So frames wait in a scratch file, and memory does not
-//! grow with the length of the run.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufWriter, Write};
+use std::iter::repeat;
 use std::mem::ManuallyDrop;
 
 use npyz::{AutoSerialize, NpyWriter, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
-use crate::frame::Frame;
+use super::BUFFER;
+use super::spool::Reel;
 
-/// Bytes gathered before each read or write, so that system calls cost little beside the copying.
-const BUFFER: usize = 1 << 18;
+pub(super) fn write<const D: usize>(reel: &mut Reel<D>, file: &File) -> io::Result<()> {
+    let (last, frames) = (reel.last, reel.frames);
+    let (cast, particles) = (last.cast, last.positions.len());
+    let mut archive = Archive(ManuallyDrop::new(ZipWriter::new(file)));
 
-/// The frames of a run that will become an `.npz` file.
-pub(super) struct Npz {
-    /// For each frame, as 8-byte words: its particle count, its time, its positions and then its
-    /// velocities.
-    spool: BufWriter<File>,
-    frames: usize,
-}
-
-/// One of the arrays with a row for each frame, in the order of the spool.
-#[derive(Clone, Copy)]
-enum Series {
-    Time,
-    Positions,
-    Velocities,
-}
-
-impl Npz {
-    pub fn new(scratch: File) -> Self {
-        Self { spool: BufWriter::with_capacity(BUFFER, scratch), frames: 0 }
+    archive.array("time", &[frames], |array| reel.skim(0..0, |frame| array.push(&frame.time)))?;
+    for name in ["positions", "velocities"] {
+        archive.array(name, &[frames, particles, D], |array| {
+            reel.play(|frame| {
+                let born = if name == "positions" { frame.positions } else { frame.velocities };
+                let values = born.iter().flat_map(|vector| vector.0);
+                array.extend(values.chain(repeat(f64::NAN)).take(particles * D))
+            })
+        })?;
     }
 
-    pub fn add<const D: usize>(&mut self, frame: Frame<D>) -> io::Result<()> {
-        self.spool.write_all(&(frame.positions.len() as u64).to_le_bytes())?;
-        self.spool.write_all(&frame.time.to_le_bytes())?;
-        for value in frame.positions.iter().chain(frame.velocities).flat_map(|vector| vector.0) {
-            self.spool.write_all(&value.to_le_bytes())?;
-        }
-        self.frames += 1;
-        Ok(())
-    }
-
-    /// Writes the archive. `last` gives the topology, as it has every particle that ever existed.
-    pub fn write<const D: usize>(&mut self, last: Frame<D>, file: &File) -> io::Result<()> {
-        let (cast, particles) = (last.cast, last.positions.len());
-        let mut archive = Archive(ManuallyDrop::new(ZipWriter::new(file)));
-
-        archive.array("time", &[self.frames], |array| self.copy(Series::Time, D, 1, array))?;
-        for (name, series) in [("positions", Series::Positions), ("velocities", Series::Velocities)]
-        {
-            let shape = [self.frames, particles, D];
-            archive.array(name, &shape, |array| self.copy(series, D, particles * D, array))?;
-        }
-
-        archive.list("mass", cast.mass.iter().copied())?;
-        archive.list("radius", cast.radius.iter().copied())?;
-        archive.list("pinned", cast.pinned.iter().copied())?;
-        archive.list("object", cast.object.iter().map(|&object| i64::from(object)))?;
-        archive.indices("edges", cast.edges)?;
-        archive.indices("links", &last.passive_links().collect::<Vec<_>>())?;
-        archive.indices("triangles", cast.triangles)?;
-        ManuallyDrop::into_inner(archive.0).finish()?;
-        Ok(())
-    }
-
-    /// Copies one series out of the spool, filling each row up to `width` with NaN.
-    fn copy(
-        &mut self,
-        series: Series,
-        dimension: usize,
-        width: usize,
-        array: &mut Array<f64>,
-    ) -> io::Result<()> {
-        self.spool.rewind()?;
-        let mut spool = BufReader::with_capacity(BUFFER, self.spool.get_ref());
-        for _ in 0..self.frames {
-            let coordinates = u64::from_le_bytes(word(&mut spool)?) as usize * dimension;
-            let (before, length, after) = match series {
-                Series::Time => (0, 1, 2 * coordinates),
-                Series::Positions => (1, coordinates, coordinates),
-                Series::Velocities => (1 + coordinates, coordinates, 0),
-            };
-            spool.seek_relative(8 * before as i64)?;
-            for _ in 0..length {
-                array.push(&f64::from_le_bytes(word(&mut spool)?))?;
-            }
-            array.extend((length..width).map(|_| f64::NAN))?;
-            spool.seek_relative(8 * after as i64)?;
-        }
-        Ok(())
-    }
-}
-
-fn word(reader: &mut impl Read) -> io::Result<[u8; 8]> {
-    let mut bytes = [0; 8];
-    reader.read_exact(&mut bytes).map(|()| bytes)
+    archive.list("mass", cast.mass.iter().copied())?;
+    archive.list("radius", cast.radius.iter().copied())?;
+    archive.list("pinned", cast.pinned.iter().copied())?;
+    archive.list("object", cast.object.iter().map(|&object| i64::from(object)))?;
+    archive.indices("edges", cast.edges)?;
+    archive.indices("links", &last.passive_links().collect::<Vec<_>>())?;
+    archive.indices("triangles", cast.triangles)?;
+    ManuallyDrop::into_inner(archive.0).finish()?;
+    Ok(())
 }
 
 type Array<'a, T> = NpyWriter<T, BufWriter<&'a mut dyn Write>>;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use sinew_core::Executor;
 use sinew_scenes::Registry;
 
-use super::{Cadence, ExportError, Exports};
+use super::{Cadence, Credits, ExportError, Exports, Progress};
 use crate::{Recording, RecordingError};
 
 /// What to export from a recording.
@@ -30,11 +30,9 @@ pub enum Exported {
     Approximately(RecordingError),
 }
 
-/// Is told each tick that is reached.
-type Progress<'a> = &'a mut dyn FnMut(u64) -> Result<(), ExportError>;
-
 impl Recording {
-    /// Writes the files of `export`. `progress` is told each tick that is reached, and may cancel.
+    /// Writes the files of `export`. `progress` is told each tick that is reached, in running and
+    /// again in writing, and may cancel.
     pub fn export(
         &self,
         export: &Export,
@@ -42,16 +40,16 @@ impl Recording {
         executor: Executor,
         mut progress: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<Exported, ExportError> {
-        let open = || Exports::open(&export.files, Cadence::new(self.rate(), export.fps));
+        let cadence = Cadence::new(self.rate(), export.fps);
+        let open = || Exports::open(&export.files, cadence, executor.clone());
         let last = export.last.map_or(self.ticks(), |last| last.min(self.ticks()));
-        let progress = &mut |tick| progress(tick).continue_value().ok_or(ExportError::Cancelled);
-        match self.export_exactly(open()?, last, registry, executor, progress) {
+        match self.export_exactly(open()?, last, registry, &mut progress) {
             Err(ExportError::Reading(
                 cause @ (RecordingError::OtherRevisions(_) | RecordingError::NotRepeated(_)),
             )) => {
                 match self.dimension() {
-                    2 => self.export_view::<2>(open()?, last, progress),
-                    _ => self.export_view::<3>(open()?, last, progress),
+                    2 => self.export_view::<2>(open()?, last, registry, &mut progress),
+                    _ => self.export_view::<3>(open()?, last, registry, &mut progress),
                 }?;
                 Ok(Exported::Approximately(cause))
             }
@@ -64,36 +62,46 @@ impl Recording {
         mut exports: Exports,
         last: u64,
         registry: &Registry,
-        executor: Executor,
         progress: Progress<'_>,
     ) -> Result<(), ExportError> {
         let first = if exports.need_only_the_end() { last } else { 0 };
-        let mut simulation = self.start_before(first, registry, executor)?;
+        let mut simulation = self.start_before(first, registry, exports.executor.clone())?;
         for stamp in self.stamps(simulation.tick()).take((last - simulation.tick()) as usize + 1) {
             let stamp = stamp?;
-            self.run_to(&mut simulation, stamp.tick);
+            // If the tick blows up, so did the one recorded, or their hashes will differ.
+            let is_next = simulation.tick() < stamp.tick;
+            let report = is_next.then(|| simulation.replay(self.inputs(stamp.tick)).ok()).flatten();
             if simulation.hash() != stamp.digest.hash {
                 return Err(RecordingError::NotRepeated(stamp.tick).into());
             }
-            progress(stamp.tick)?;
-            exports.offer(simulation.world())?;
+            progress(stamp.tick).continue_value().ok_or(ExportError::Cancelled)?;
+            exports.offer(&mut simulation, report.as_ref())?;
         }
-        exports.save(simulation.world())
+        exports.take(&mut simulation)?;
+        exports.save(&simulation, progress)
     }
 
     fn export_view<const D: usize>(
         &self,
         exports: Exports,
         last: u64,
+        registry: &Registry,
         progress: Progress<'_>,
     ) -> Result<(), ExportError> {
+        let rebuilt =
+            self.scene().ok().and_then(|scene| scene.start(registry, Executor::serial()).ok());
         let mut exports = Some(exports);
         self.play::<D, ExportError>(last, |frame, is_last| {
-            progress(frame.tick)?;
-            match exports.take_if(|_| is_last) {
-                Some(exports) => exports.save_frame(frame),
-                None => exports.iter_mut().try_for_each(|exports| exports.offer_frame(frame)),
+            progress(frame.tick).continue_value().ok_or(ExportError::Cancelled)?;
+            if let Some(exports) = &mut exports
+                && (exports.is_due(frame.tick) || is_last)
+            {
+                exports.add(frame, None)?;
             }
+            exports.take_if(|_| is_last).map_or(Ok(()), |exports| {
+                let credits = Credits::recorded(self.names(), frame.cast, rebuilt.as_ref());
+                exports.write(frame, &credits, progress)
+            })
         })
     }
 }

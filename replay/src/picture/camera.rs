@@ -4,14 +4,11 @@ use sinew_core::Vector;
 
 use super::sketch::{Ball, bounds};
 
-/// Width and height of the largest picture, in pixels: sharp at the width of a README.
-const LARGEST: [f64; 2] = [1600.0, 1200.0];
+/// The shortest side, as a share of the greatest width, so that a straight rope gives no sliver.
+const SMALLEST: f64 = 0.3;
 
-/// Shortest side, in pixels, so that a straight rope does not give a sliver.
-const SMALLEST: f64 = 480.0;
-
-/// Space around the subject, in pixels.
-const MARGIN: f64 = 56.0;
+/// Space around the subject, as a share of the greatest width.
+const MARGIN: f64 = 0.035;
 
 /// Least width that a picture covers, in metres. It keeps the scale finite for a single point.
 const LEAST_SPAN: f64 = 1e-6;
@@ -40,6 +37,11 @@ impl View {
     fn turn(self, vector: Vector<3>) -> Vector<3> {
         Vector(self.0.map(|axis| axis.dot(vector)))
     }
+
+    /// The vector in the world that has these parts along the view's axes.
+    pub fn turn_back(self, Vector([x, y, z]): Vector<3>) -> Vector<3> {
+        self.0[0] * x + self.0[1] * y + self.0[2] * z
+    }
 }
 
 /// A view, placed and scaled to fit a subject.
@@ -49,39 +51,43 @@ pub struct Camera {
     pub size: Vector<2>,
     /// Pixels a metre.
     pub scale: f64,
-    /// The box around the subject, along the axes of the view, in metres.
-    extent: [Vector<3>; 2],
+    /// The middle of the subject, along the axes of the view, in metres.
+    middle: Vector<3>,
 }
 
 impl Camera {
-    /// Fits `subject`, which must not be empty.
-    pub fn framing(view: View, subject: impl Iterator<Item = Ball> + Clone) -> Self {
-        let thickest = subject.clone().map(|ball| ball.radius).fold(0.0, f64::max);
-        let extent @ [low, high] =
-            bounds(subject.map(|ball| Ball { center: view.turn(ball.center), ..ball }));
+    /// Fits `subject`, which must not be empty, in at most `largest` pixels. The width and the height
+    /// are even, as video encoders need.
+    pub fn framing(view: View, subject: &[Ball], largest: [f64; 2]) -> Self {
+        let thickest = subject.iter().map(|ball| ball.radius).fold(0.0, f64::max);
+        let [low, high] =
+            bounds(subject.iter().map(|&ball| Ball { center: view.turn(ball.center), ..ball }));
         let span = [0, 1].map(|k| (high[k] - low[k]).max(LEAST_SPAN).max(LEAST_RADII * thickest));
-        let [across, down] = [0, 1].map(|k| (LARGEST[k] - 2.0 * MARGIN) / span[k]);
+        let margins = 2.0 * MARGIN * largest[0];
+        let [across, down] = [0, 1].map(|k| (largest[k] - margins) / span[k]);
         let scale = across.min(down);
-        let size = span.map(|metres| (metres * scale + 2.0 * MARGIN).round().max(SMALLEST));
-        Self { view, size: Vector(size), scale, extent }
+        let size = span.map(|metres| (metres * scale + margins).max(SMALLEST * largest[0]));
+        let size = Vector(size.map(|pixels| 2.0 * (0.5 * pixels).round()));
+        Self { view, size, scale, middle: low.lerp(high, 0.5) }
+    }
+
+    /// Where a point is, in pixels: from the left, from the top, and towards the viewer.
+    pub fn project(&self, point: Vector<3>) -> Vector<3> {
+        (self.view.turn(point) - self.middle) * self.scale + self.size.resized() * 0.5
+    }
+
+    /// The point that projects to `place`.
+    pub fn unproject(&self, place: Vector<3>) -> Vector<3> {
+        self.view.turn_back((place - self.size.resized() * 0.5) / self.scale + self.middle)
     }
 
     /// Where a point is in the picture, in pixels from the top left.
     pub fn pixel(&self, point: Vector<3>) -> Vector<2> {
-        let [low, high] = self.extent;
-        let offset = self.view.turn(point) - low.lerp(high, 0.5);
-        Vector([offset[0], offset[1]]) * self.scale + self.size * 0.5
+        self.project(point).resized()
     }
 
     /// A direction as it appears in the picture.
     pub fn heading(&self, direction: Vector<3>) -> Vector<2> {
-        let turned = self.view.turn(direction);
-        Vector([turned[0], turned[1]]).direction()
-    }
-
-    /// Grows towards the viewer: from 0 at the back of the subject to at most 1 at its front.
-    pub fn nearness(&self, point: Vector<3>) -> f64 {
-        let [low, high] = self.extent;
-        (self.view.turn(point)[2] - low[2]) / (high[2] - low[2]).max(self.size[0] / self.scale)
+        self.view.turn(direction).resized().direction()
     }
 }

@@ -1,13 +1,16 @@
-//! The colours: pasta for what moves, and greys for what is fixed.
+//! The colours: pasta for strands, dyes for surfaces, and greys for what is fixed.
 
 /// Red, green and blue, each from 0 to 255.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Colour(pub [f64; 3]);
 
 pub const PAPER: Colour = Colour([251.0, 249.0, 245.0]);
-/// Planes.
+/// Planes in 2D, and in 3D.
 pub const GROUND: Colour = Colour([222.0, 222.0, 222.0]);
-/// Discs and spheres.
+pub const FLOOR: Colour = Colour([232.0, 231.0, 231.0]);
+/// Spheres and fixed surfaces in 3D.
+pub const SCENERY: Colour = Colour([212.0, 215.0, 221.0]);
+/// Discs, and the rims of planes in 3D.
 pub const STONE: Colour = Colour([178.0, 181.0, 186.0]);
 /// Walls, and the rims of planes and discs.
 pub const WALL: Colour = Colour([96.0, 100.0, 106.0]);
@@ -16,7 +19,7 @@ pub const THREAD: Colour = Colour([140.0, 128.0, 112.0]);
 pub const PIN: Colour = Colour([196.0, 48.0, 40.0]);
 /// A weight inside a shell, which must stand out through the faces.
 pub const WEIGHT: Colour = Colour([44.0, 104.0, 150.0]);
-pub const SHADOW: Colour = Colour([40.0, 36.0, 44.0]);
+const SHADOW: Colour = Colour([40.0, 36.0, 44.0]);
 
 /// From pale semolina through egg yolk to a trace of tomato.
 const PASTA: [Colour; 4] = [
@@ -24,6 +27,13 @@ const PASTA: [Colour; 4] = [
     Colour([244.0, 201.0, 104.0]),
     Colour([234.0, 170.0, 68.0]),
     Colour([222.0, 134.0, 62.0]),
+];
+
+/// The two sides of each surface in turn. They differ, so that a fold or a twist shows.
+pub const DYES: [[Colour; 2]; 3] = [
+    [Colour([86.0, 168.0, 178.0]), Colour([236.0, 128.0, 96.0])],
+    [Colour([240.0, 196.0, 98.0]), Colour([112.0, 140.0, 204.0])],
+    [Colour([190.0, 128.0, 182.0]), Colour([138.0, 186.0, 124.0])],
 ];
 
 /// What shaded pasta tends to. Black would turn yellow olive.
@@ -47,7 +57,7 @@ impl Colour {
 
     /// This colour in shade, from not at all at 0 to nearly black at 1.
     pub fn darker(self, share: f64) -> Self {
-        let is_warm = self.0[0] > self.0[2];
+        let is_warm = self.0[0] > self.0[2] + 16.0;
         self.towards(if is_warm { CRUST } else { SHADOW }, share)
     }
 
@@ -55,11 +65,20 @@ impl Colour {
     pub fn lighter(self, share: f64) -> Self {
         self.towards(Self([255.0; 3]), share)
     }
+
+    /// This colour under so much light, of which 1 leaves it as it is.
+    pub fn lit(self, light: f64) -> Self {
+        if light < 1.0 { self.darker(1.0 - light) } else { self.lighter(light - 1.0) }
+    }
+
+    pub fn bytes(self) -> [u8; 3] {
+        self.0.map(|channel| (channel + 0.5) as u8)
+    }
 }
 
 impl From<Colour> for tiny_skia::Color {
     fn from(colour: Colour) -> Self {
-        let [red, green, blue] = colour.0.map(|channel| channel.round() as u8);
+        let [red, green, blue] = colour.bytes();
         Self::from_rgba8(red, green, blue, u8::MAX)
     }
 }

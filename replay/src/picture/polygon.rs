@@ -52,18 +52,6 @@ pub fn sides<const D: usize>(polygon: &[Vector<D>]) -> impl Iterator<Item = [Vec
     polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(&a, &b)| [a, b])
 }
 
-/// A triangle with each side moved inwards by `margin`. One too thin for that shrinks to a point.
-pub fn inset(corners @ [a, b, c]: [Vector<2>; 3], margin: f64) -> [Vector<2>; 3] {
-    let opposite = [c - b, a - c, b - a].map(Vector::length);
-    let perimeter: f64 = opposite.iter().sum();
-    let twice_area = (b - a).perpendicular().dot(c - a).abs();
-    if twice_area <= margin * perimeter {
-        return [a; 3];
-    }
-    let incentre = (a * opposite[0] + b * opposite[1] + c * opposite[2]) / perimeter;
-    corners.map(|corner| corner.lerp(incentre, margin * perimeter / twice_area))
-}
-
 /// The circle through `center + first` and `center + second`, which are a quarter turn apart.
 ///
 /// Its corners crowd around `first`. Aim that at the picture, and a circle thousands of times as

@@ -6,7 +6,7 @@ use sinew_core::{Shape, Vector};
 
 use super::palette::{self, Colour};
 use super::polygon::HalfSpace;
-use crate::frame::Frame;
+use crate::frame::{Cast, Frame};
 
 /// How far fixed things may be from what moves and still widen the picture, in multiples of the
 /// size of what moves. A box is shown whole around a fair pile, but a long floor is cut off.
@@ -33,7 +33,11 @@ impl Ball {
 
 /// Particles that are joined by links, directly or not, and so share a colour.
 pub struct Body {
+    /// The first object that has a particle in it.
+    pub object: u32,
     pub colour: Colour,
+    /// The colours of its faces, from outside and from inside.
+    pub sides: [Colour; 2],
     /// Whether it is scenery: it has edges, and every particle is pinned.
     pub is_wall: bool,
     pub edges: Vec<[u32; 2]>,
@@ -43,6 +47,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// Whether it is a shell with something loose inside, which must show.
+    pub fn is_cage(&self) -> bool {
+        !self.faces.is_empty() && !self.beads.is_empty()
+    }
+
     /// Gives each bead of a body with faces the size that its mass would have at the density of a
     /// corner. At its contact radius, the weight inside a shell could not be told from a joint.
     fn swell_weights(&self, particles: &mut [Ball], mass: &[f64]) {
@@ -60,6 +69,8 @@ impl Body {
 pub struct Sketch {
     pub particles: Vec<Ball>,
     pub bodies: Vec<Body>,
+    /// Each particle's body.
+    body_of: Vec<usize>,
     /// The links that do not collide.
     pub threads: Vec<[u32; 2]>,
     /// The pinned particles that are not part of a wall.
@@ -74,11 +85,9 @@ impl Sketch {
         let cast = frame.cast;
         let lift = Vector::<D>::resized;
         let ball = |(&center, &radius)| Ball { center: lift(center), radius };
-        let body_of = number_bodies(frame.positions.len(), cast.links.iter().map(|link| link.ends));
-        let mut bodies = gather_bodies(&body_of, cast.edges, cast.pinned);
-        for &corners in cast.triangles {
-            bodies[body_of[corners[0] as usize]].faces.push(corners);
-        }
+        let joins = cast.links.iter().map(|link| link.ends).chain(cast.edges.iter().copied());
+        let body_of = number_bodies(frame.positions.len(), joins);
+        let bodies = gather_bodies(&body_of, cast);
         let mut particles: Vec<_> = frame.positions.iter().zip(cast.radius).map(ball).collect();
         bodies.iter().for_each(|body| body.swell_weights(&mut particles, cast.mass));
         let is_pin = |&i: &u32| cast.pinned[i as usize] && !bodies[body_of[i as usize]].is_wall;
@@ -96,6 +105,7 @@ impl Sketch {
             threads: frame.passive_links().collect(),
             pins: (0..body_of.len() as u32).filter(is_pin).collect(),
             bodies,
+            body_of,
             planes,
             spheres,
         }
@@ -131,10 +141,15 @@ impl Sketch {
         subject
     }
 
-    fn particles_of(&self, walls: bool) -> Vec<Ball> {
-        let bodies = self.bodies.iter().filter(|body| body.is_wall == walls);
-        let indices = bodies.flat_map(|body| body.edges.as_flattened().iter().chain(&body.beads));
-        indices.map(|&index| self.particle(index)).collect()
+    /// Whether it has anything but scenery.
+    pub fn has_actors(&self) -> bool {
+        self.bodies.iter().any(|body| !body.is_wall)
+    }
+
+    /// The particles of the walls, or all the others.
+    pub fn particles_of(&self, walls: bool) -> Vec<Ball> {
+        let is_wanted = |&(_, &body): &(_, &usize)| self.bodies[body].is_wall == walls;
+        self.particles.iter().zip(&self.body_of).filter(is_wanted).map(|(&ball, _)| ball).collect()
     }
 
     /// The point nearest to `place` on each plane, sphere and wall edge.
@@ -186,10 +201,12 @@ fn number_bodies(particles: usize, links: impl Iterator<Item = [u32; 2]>) -> Vec
     body_of
 }
 
-fn gather_bodies(body_of: &[usize], edges: &[[u32; 2]], pinned: &[bool]) -> Vec<Body> {
+fn gather_bodies(body_of: &[usize], cast: Cast<'_>) -> Vec<Body> {
     let count = body_of.iter().max().map_or(0, |last| last + 1);
     let empty = |_| Body {
+        object: u32::MAX,
         colour: palette::WALL,
+        sides: [palette::SCENERY; 2],
         is_wall: false,
         edges: Vec::new(),
         faces: Vec::new(),
@@ -197,7 +214,7 @@ fn gather_bodies(body_of: &[usize], edges: &[[u32; 2]], pinned: &[bool]) -> Vec<
     };
     let mut bodies: Vec<Body> = (0..count).map(empty).collect();
     let mut on_edge = vec![false; body_of.len()];
-    for &ends in edges {
+    for &ends in cast.edges {
         let body = &mut bodies[body_of[ends[0] as usize]];
         body.edges.push(ends);
         body.is_wall = true;
@@ -205,7 +222,8 @@ fn gather_bodies(body_of: &[usize], edges: &[[u32; 2]], pinned: &[bool]) -> Vec<
     }
     for particle in 0..body_of.len() {
         let body = &mut bodies[body_of[particle]];
-        body.is_wall &= pinned[particle];
+        body.is_wall &= cast.pinned[particle];
+        body.object = body.object.min(cast.object[particle]);
         if !on_edge[particle] {
             body.beads.push(particle as u32);
         }
@@ -213,6 +231,11 @@ fn gather_bodies(body_of: &[usize], edges: &[[u32; 2]], pinned: &[bool]) -> Vec<
     for (number, body) in bodies.iter_mut().filter(|body| !body.is_wall).enumerate() {
         body.colour = Colour::pasta(number);
     }
+    for &corners in cast.triangles {
+        bodies[body_of[corners[0] as usize]].faces.push(corners);
+    }
+    let surfaces = bodies.iter_mut().filter(|body| !body.is_wall && !body.faces.is_empty());
+    surfaces.zip(palette::DYES.iter().cycle()).for_each(|(body, &sides)| body.sides = sides);
     bodies
 }
 

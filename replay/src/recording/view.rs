@@ -158,6 +158,11 @@ impl Recording {
         self.index.roster.cast(frame.counts)
     }
 
+    /// Each object's name.
+    pub(crate) fn names(&self) -> &[String] {
+        &self.index.manifest.names
+    }
+
     fn frames_at(&self, offset: u64) -> Result<Vec<ViewFrame>, RecordingError> {
         let (chunk, mut frames) = (self.chunk::<v1::Frames>(offset)?, Vec::new());
         let place = |steps: &[i64]| {

@@ -2,26 +2,34 @@
 //!
 //! A file is drafted under a temporary name in its own folder and then renamed into place.
 
-use std::fs::{self, File};
+mod series;
+
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::{Builder, NamedTempFile};
 
-/// The drafts that may still exist, for an exit that runs no destructors.
+pub use series::{Series, SeriesDraft};
+
+/// How the name of a draft starts. The dot hides it.
+const DRAFT_PREFIX: &str = ".sinew-";
+
+/// The files and folders of drafts that may still exist, for an exit that runs no destructors.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+/// While the result is held, no draft is started or discarded.
+pub fn hold_drafts() -> MutexGuard<'static, Vec<PathBuf>> {
     DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Deletes the drafts that are being written. No more can be started while the result is held.
 pub fn discard_drafts() -> impl Sized {
-    let drafts = drafts();
+    let drafts = hold_drafts();
     for path in drafts.iter() {
         // A draft that was published or dropped is gone already.
-        let _ = fs::remove_file(path);
+        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
     }
     drafts
 }
@@ -46,13 +54,7 @@ impl Destination {
     /// Checks that `path` can be written, and leaves no trace.
     pub fn check(path: &Path) -> io::Result<Self> {
         let path = match fs::metadata(path) {
-            Ok(found) if !found.is_file() => {
-                return Err(io::Error::other("it is not an ordinary file"));
-            }
-            Ok(found) if found.permissions().readonly() => {
-                return Err(io::Error::other("it is read-only"));
-            }
-            Ok(_) => fs::canonicalize(path)?,
+            Ok(found) => require_replaceable(&found, "it").and_then(|()| fs::canonicalize(path))?,
             Err(error) if error.kind() == ErrorKind::NotFound => resolve_new(path)?,
             Err(error) => return Err(error),
         };
@@ -70,9 +72,9 @@ impl Destination {
     /// An empty file that is deleted unless it is published. It has the permissions of the file
     /// that it will replace, or else those of any new file.
     pub fn draft(&self) -> io::Result<NamedTempFile> {
-        let mut drafts = drafts();
+        let mut drafts = hold_drafts();
         let create = |path: &Path| File::create_new(path);
-        let draft = Builder::new().prefix(".sinew-").make_in(self.folder(), create)?;
+        let draft = Builder::new().prefix(DRAFT_PREFIX).make_in(self.folder(), create)?;
         drafts.retain(|earlier| earlier.exists());
         drafts.push(draft.path().to_owned());
         if let Ok(replaced) = fs::metadata(&self.path) {
@@ -93,6 +95,11 @@ impl Destination {
         Ok((draft.as_file().try_clone()?, Some(draft)))
     }
 
+    /// Its full path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Whether it is the file at `path`.
     pub fn is(&self, path: &Path) -> bool {
         fs::canonicalize(path).or_else(|_| resolve_new(path)).is_ok_and(|path| path == self.path)
@@ -106,6 +113,17 @@ impl Destination {
 
     fn folder(&self) -> &Path {
         folder_of(&self.path)
+    }
+}
+
+/// Refuses what an export should not replace. `subject` names it in the message.
+fn require_replaceable(found: &Metadata, subject: &str) -> io::Result<()> {
+    if !found.is_file() {
+        Err(io::Error::other(format!("{subject} is not an ordinary file")))
+    } else if found.permissions().readonly() {
+        Err(io::Error::other(format!("{subject} is read-only")))
+    } else {
+        Ok(())
     }
 }
 

@@ -1,0 +1,128 @@
+//! `.csv`: a row of totals for each frame.
+//!
+//! A solver's statistics first appear when it has run, and the solver may change in mid-run. So the
+//! columns are known only at the end, and the rows wait in a scratch file.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+
+use sinew_core::{Figures, Report, Statistics, Vector};
+
+use crate::frame::Frame;
+
+/// The columns before the solver's own.
+const TOTALS: [&str; 14] = [
+    "time",
+    "tick",
+    "particles",
+    "kinetic_energy",
+    "gravitational_energy",
+    "elastic_energy",
+    "total_energy",
+    "momentum_x",
+    "momentum_y",
+    "momentum_z",
+    "least_gap",
+    "worst_strain",
+    "substeps",
+    "held",
+];
+
+/// The totals, of which an unknown one is empty, and the solver's statistics by name.
+type Row = (Vec<String>, Vec<(String, String)>);
+
+/// The rows of a run that will become a `.csv` file.
+pub(super) struct Table {
+    /// Each [`Row`] as a line of JSON.
+    rows: BufWriter<File>,
+    statistic_names: BTreeSet<&'static str>,
+    work: Work,
+}
+
+/// What the ticks since the last row have reported.
+#[derive(Default)]
+struct Work {
+    substeps: u64,
+    held: u64,
+    statistics: Statistics,
+}
+
+impl Table {
+    pub fn new(scratch: File) -> Self {
+        let rows = BufWriter::new(scratch);
+        Self { rows, statistic_names: BTreeSet::new(), work: Work::default() }
+    }
+
+    pub fn note(&mut self, report: &Report) {
+        self.work.substeps += u64::from(report.substeps);
+        self.work.held += report.held;
+        self.work.statistics.merge(&report.statistics);
+    }
+
+    /// With no `figures`, the row has only what can be told from the frame's motion.
+    pub fn add<const D: usize>(
+        &mut self,
+        frame: Frame<D>,
+        figures: Option<Figures>,
+    ) -> io::Result<()> {
+        let Work { substeps, held, statistics } = std::mem::take(&mut self.work);
+        let (kinetic, [x, y, z]) =
+            figures.map_or_else(|| motion(frame), |known| (known.kinetic_energy, known.momentum));
+        let totals: [Option<f64>; TOTALS.len()] = [
+            Some(frame.time),
+            Some(frame.tick as f64),
+            Some(frame.positions.len() as f64),
+            Some(kinetic),
+            figures.map(|known| known.gravitational_energy),
+            figures.map(|known| known.elastic_energy),
+            figures.map(|known| kinetic + known.gravitational_energy + known.elastic_energy),
+            Some(x),
+            Some(y),
+            Some(z),
+            figures.and_then(|known| known.least_gap),
+            figures.map(|known| known.worst_strain),
+            figures.and(Some(substeps as f64)),
+            figures.and(Some(held as f64)),
+        ];
+        let names = || statistics.iter().map(|(name, _)| name);
+        self.statistic_names.extend(names());
+        let named = names().map(|name| (name.to_owned(), cell(statistics.get(name))));
+        let row: Row = (totals.map(cell).to_vec(), named.collect());
+        serde_json::to_writer(&mut self.rows, &row)?;
+        writeln!(self.rows)
+    }
+
+    pub fn write(&mut self, out: impl Write) -> io::Result<()> {
+        let mut table = csv::Writer::from_writer(out);
+        table.write_record(TOTALS.iter().chain(&self.statistic_names))?;
+        self.rows.rewind()?;
+        for line in BufReader::new(self.rows.get_ref()).lines() {
+            let (totals, named): Row = serde_json::from_str(&line?)?;
+            let statistics = self.statistic_names.iter().map(|wanted| {
+                named.iter().find(|(name, _)| name == wanted).map_or("", |(_, value)| value)
+            });
+            table.write_record(totals.iter().map(String::as_str).chain(statistics))?;
+        }
+        table.flush()
+    }
+}
+
+/// The shortest text that reads back as the same number.
+fn cell(value: Option<f64>) -> String {
+    match value {
+        None => String::new(),
+        Some(value) if value.fract() == 0.0 && value.abs() < 1e15 => value.to_string(),
+        Some(value) => format!("{value:?}"),
+    }
+}
+
+/// The kinetic energy and momentum of the free particles.
+fn motion<const D: usize>(frame: Frame<D>) -> (f64, [f64; 3]) {
+    let (mut energy, mut momentum) = (0.0, Vector::ZERO);
+    for i in (0..frame.velocities.len()).filter(|&i| !frame.cast.pinned[i]) {
+        energy += 0.5 * frame.cast.mass[i] * frame.velocities[i].length_squared();
+        momentum += frame.velocities[i].resized() * frame.cast.mass[i];
+    }
+    (energy, momentum.0)
+}
