@@ -15,7 +15,7 @@ mod projection;
 mod shell;
 
 pub use implicit::ImplicitCg;
-pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty};
+pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty, ccd};
 pub use integrators::Textbook;
 pub use projection::{Projection, SequentialImpulse};
 
