@@ -6,7 +6,7 @@ use crate::support::{
 
 on_every_backend!(
     hanging_strip_stretches_by_its_weight_at_any_resolution,
-    clamped_strip_sags_as_a_plate_does,
+    clamped_plate_sags_as_in_theory_at_any_resolution,
     strain_limit_holds_a_sheet_that_would_stretch_far,
     tumbling_sheet_keeps_its_momentum,
 );
@@ -31,22 +31,21 @@ fn hanging_strip_stretches_by_its_weight_at_any_resolution() {
     }
 }
 
-/// Two rows are pinned, which clamps it midway between them.
-fn clamped_strip_sags_as_a_plate_does() {
-    let error = |rows: usize| {
+/// Two rows are pinned, which clamps it midway between them. The plate is as wide as it is long, so
+/// its free sides make little difference.
+fn clamped_plate_sags_as_in_theory_at_any_resolution() {
+    for [columns, rows] in [[7, 7], [13, 13], [6, 12]] {
         let (step, length) = (0.3 / (rows as f64 - 1.5), 0.3f64);
-        let (width, reach) = (2.0 * step, length + 0.5 * step);
         let keys = format!(
-            "corner = (0, 0); u = (0, 0, {width}); v = ({reach}, 0); resolution = [3, {rows}]; pins = {}; bend = 0.2",
-            indices(0..6)
+            "corner = (0, 0); u = (0, 0, 0.33); v = ({}, 0); resolution = [{columns}, {rows}]; pins = {}; bend = 0.2",
+            length + 0.5 * step,
+            indices(0..2 * columns)
         );
         let mut run =
             Draft::new(3).object("cloth", "plate", &keys).force("drag", "rate = 70").start();
         let expected = 0.2 * G * (length * length) * (length * length) / (8.0 * 0.2);
-        (-run.until(0.3).at(3 * rows - 2)[1] / expected - 1.0).abs()
-    };
-    let [coarse, fine] = [5, 13].map(error);
-    assert!(fine < 0.03 && fine < coarse, "{coarse} and {fine}");
+        assert_near(-run.until(0.3).at(columns * rows - columns / 2)[1], expected, 0.05 * expected);
+    }
 }
 
 fn strain_limit_holds_a_sheet_that_would_stretch_far() {

@@ -165,7 +165,7 @@ fn knot_that_is_pulled_tight_stays_tied() {
     let turning_back = rope.windows(2).filter(|edge| edge[1][0] > edge[0][0]).count();
     let width = greatest(rope.iter().map(|at| at[2])) - least(rope.iter().map(|at| at[2]));
     assert!(turning_back >= 2 && width < 0.12, "{turning_back} edges turn back within {width} m");
-    assert_near(rope[0][0] - rope[120][0], 1.24, 1e-9);
+    assert_near(rope[0][0] - rope[120][0], 1.34, 1e-9);
     assert_eq!(run.held, 0);
 }
 

@@ -13,7 +13,7 @@ use crate::{Context, Fault, ObjectKind, Role, Size, Skin, parameters};
 
 /// The stiffness in shear, as a share of `stretch`, when it is not given. A weave gives that way far more
 /// easily than along its threads, which is what lets it drape.
-const WEAVE_SHEAR: f64 = 0.05;
+const WEAVE_SHEAR: f64 = 0.1;
 
 parameters! {
     /// A woven sheet, with threads along its two sides. The same material behaves alike at any
@@ -27,7 +27,7 @@ parameters! {
         v: Coordinates = default([0.0, 0.0, 1.0]).shift(),
         /// Particles along `u` and along `v`. They are numbered in rows along `u`.
         resolution: [u32; 2] = default([20, 20]).at_least(2.0).at_most(MAX_PARTICLES as f64),
-        /// The stiffness in shearing, per radian. Left out, a twentieth of `stretch`. It is limited to
+        /// The stiffness in shearing, per radian. Left out, a tenth of `stretch`. It is limited to
         /// half of `stretch`, and to less if the cells are not square.
         shear: Option<f64> = unit("N/m").at_least(0.0),
         ..fabric: Fabric,
@@ -57,6 +57,17 @@ impl Cloth {
         let held = 0.5 * stretch + (0.25 * stretch * stretch + shear * shear).sqrt();
         [held - shear * uu / vv, held - shear * vv / uu, shear * (uu + vv) * (uu + vv) / (uu * vv)]
     }
+}
+
+/// How many times the plain stiffness the hinges on the threads along `u` and `v` and on the diagonals
+/// need, for cells whose sides have these squares. A bent sheet eases itself by dimpling like a
+/// chessboard, by a sixth if its cells are square. These give it its `bend` both ways all the same.
+fn hinge_shares([uu, vv]: [f64; 2]) -> [f64; 3] {
+    // What each sort of hinge adds to the stiffness of the dimples, and the sum that is aimed at.
+    let plain = [uu * uu, vv * vv, (uu + vv) * (uu + vv)];
+    let sum = (1.2 * plain.iter().sum::<f64>()).max(4.0 * plain[0].max(plain[1]));
+    let [u, v] = [0, 1].map(|k| 2.0 / (1.0 + (1.0 - 4.0 * plain[k] / sum).sqrt()));
+    [u, v, (sum - u * plain[0] - v * plain[1]) / plain[2]]
 }
 
 impl ObjectKind for Cloth {
@@ -107,11 +118,13 @@ impl ObjectKind for Cloth {
                 .length();
             part.links.push(self.fabric.link(ends, rest, modulus, area));
         }
-        sheet::hinge(
-            part,
-            self.cells().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
-            &self.fabric,
-        );
+        let triangles = self.cells().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+        let [on_u, on_v, on_diagonal] = hinge_shares(squares);
+        sheet::hinge(part, triangles, &self.fabric, |[a, b]| match (a / nu == b / nu, a % nu == b % nu) {
+            (true, _) => on_u,
+            (_, true) => on_v,
+            _ => on_diagonal,
+        });
         Ok(())
     }
 

@@ -54,10 +54,11 @@ impl Fabric {
         &self,
         particles: [u32; 4],
         points: [Vector<D>; 4],
+        share: f64,
     ) -> Option<Hinge> {
         let [a, b, c, d] = points;
         let area = 0.5 * ((b - a).cross(c - a).length() + (b - a).cross(d - a).length());
-        let stiffness = self.bend * (b - a).length_squared() / area;
+        let stiffness = share * self.bend * (b - a).length_squared() / area;
         stiffness.is_normal().then(|| {
             Hinge::new(particles, Hinge::angle(points), stiffness, self.bend_damping * stiffness)
         })

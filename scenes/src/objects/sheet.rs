@@ -70,11 +70,12 @@ pub(super) fn weave<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>
         let (ends, area) = (uses[0].ends, uses.iter().map(|side| areas[side.face as usize]).sum());
         part.links.push(fabric.link(ends, length(part, ends), fabric.stretch, area));
     }
-    hinge(part, triangles, fabric);
+    hinge(part, triangles, fabric, |_| 1.0);
 }
 
 /// Adds triangles whose sides are springs already, with a hinge between each two that share one.
-pub(super) fn hinge<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>, fabric: &Fabric) {
+/// `share` scales the stiffness of the hinge on a side.
+pub(super) fn hinge<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>, fabric: &Fabric, share: impl Fn([u32; 2]) -> f64) {
     for uses in Sides::of(&triangles)
         .iter()
         .flat_map(|uses| uses.windows(2))
@@ -84,6 +85,7 @@ pub(super) fn hinge<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>
         part.hinges.extend(fabric.hinge(
             particles,
             particles.map(|particle| part.particles[particle as usize].position),
+            share(uses[0].ends),
         ));
     }
     part.triangles.extend(triangles);

@@ -77,7 +77,7 @@ impl<const D: usize> Planner<'_, '_, D> {
             let legs = if takes_turns { self.breadth_first(body) } else { paths.concat() };
             let is_stiff =
                 !has_soft_bends || legs.iter().any(|&(link, ends)| self.is_stiff(link, ends));
-            if is_stiff && (!takes_turns || self.is_cheap(&legs)) {
+            if is_stiff && (!takes_turns || self.is_cheap(body, &legs)) {
                 let bends = bends.iter().map(|&bend| self.bend_row(bend, false)).collect();
                 return self.blocks.push(Block::new(
                     self.link_rows(&legs, false),
@@ -179,7 +179,14 @@ impl<const D: usize> Planner<'_, '_, D> {
         legs
     }
 
-    fn is_cheap(&mut self, legs: &[Leg]) -> bool {
+    fn is_cheap(&mut self, body: &[u32], legs: &[Leg]) -> bool {
+        if legs.len() <= DIRECT_LINKS {
+            return true;
+        }
+        // A flat sheet's links are redundant, so its solves are taut ones, at 27 times the cost.
+        if body.iter().any(|&particle| !self.step.topology.faces_at[particle].is_empty()) {
+            return false;
+        }
         let mut cost = 0;
         for (place, (_, ends)) in legs.iter().enumerate() {
             let mut first = place;
@@ -193,7 +200,7 @@ impl<const D: usize> Planner<'_, '_, D> {
             }
             cost += (place - first) * (place - first);
         }
-        legs.len() <= DIRECT_LINKS || cost <= DIRECT_COST * legs.len()
+        cost <= DIRECT_COST * legs.len()
     }
 
     fn soft_bends(&mut self, path: &[Leg]) -> Vec<SoftBend> {

@@ -13,6 +13,10 @@ const ROUNDING: f64 = 1e-4;
 /// contacts, but not where one slopes away from the other.
 const SLOPE: f64 = 0.1;
 
+/// No pair on a surface is left to another once it is within this share of its thickness. In a tight
+/// fold the nearer triangle may be joined to the other primitive, and so answer for nothing.
+const UNANSWERED: f64 = 0.7;
+
 #[inline(always)]
 pub(super) fn is_shadowed<const D: usize>(
     step: &Substep<'_, D>,
@@ -21,7 +25,7 @@ pub(super) fn is_shadowed<const D: usize>(
     thickness: f64,
 ) -> bool {
     if D == 3 && step.topology.faces_at.has_values() {
-        on_surfaces(step, pair, closest, thickness)
+        closest.distance > UNANSWERED * thickness && on_surfaces(step, pair, closest, thickness)
     } else {
         on_strands(step, pair, closest)
     }

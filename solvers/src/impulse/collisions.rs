@@ -74,16 +74,21 @@ fn at_impact<const D: usize>(impact: Impact<D>) -> Closest<D> {
     Closest::new(0.0, impact.normal, impact.along)
 }
 
-/// Where the centre lines of a point and an edge meet, in 2D.
+/// Where the centre lines or faces of a pair meet.
 fn crossing<const D: usize>(step: &Substep<'_, D>, pair: Pair) -> Option<Closest<D>> {
-    let ([a, b, c, d], Motion { start, end, .. }) =
+    let (nodes @ [a, b, c, d], Motion { start, end, .. }) =
         (pair.slots(), step.surroundings.nearby().motion);
-    // A sphere meets an edge at its surface, long before its centre does.
-    if D != 2 || a != b || c == d || a as usize >= step.positions.len() {
+    // A sphere is met at its surface, long before its centre is.
+    if (a == b && c == d) || pair.particles().count() < nodes.len() {
         return None;
     }
-    let nodes = [a, c, d];
-    ccd::point_edge(nodes.map(|node| start.at(node)), nodes.map(|node| end.at(node))).map(at_impact)
+    if D == 2 {
+        let [from, to] = [start, end].map(|at| [a, c, d].map(|node| at.at(node)));
+        return ccd::point_edge(from, to).map(at_impact);
+    }
+    let [from, to] = [start, end].map(|at| nodes.map(|node| at.at(node).resized()));
+    let test = if pair.has_face() { ccd::point_triangle } else { ccd::edge_edge };
+    test(from, to).map(|impact| Closest::new(0.0, impact.normal.resized(), impact.along))
 }
 
 /// The pairs of loose particles that come to touch. Two balls that graze can be in and out of their
