@@ -8,13 +8,15 @@ use crate::compile::solver::Solver;
 use crate::compile::{objects, settings};
 use crate::registry::Factories;
 use crate::schema::{Parameters, check};
-use crate::{Context, Registry, Scene, SceneError, Size};
+use crate::{Context, Registry, Scene, SceneError, Size, Skin, skin};
 
 /// Every object of a scene, each built by itself. An editor shows these, since a scene that is being
 /// made is often wrong somewhere.
 pub struct Layout {
     pieces: Vec<Piece>,
     blueprint: AnyBlueprint,
+    /// One for each of the blueprint's objects.
+    skins: Vec<Option<Skin>>,
 }
 
 enum AnyBlueprint {
@@ -66,7 +68,11 @@ impl Layout {
         };
         let built = (0..).zip(&self.pieces).filter(|(_, piece)| piece.fault.is_none());
         let indices: Vec<u32> = built.map(|(index, _)| index).collect();
-        for Refusal { objects, faces, .. } in &mut found {
+        for refusal in &mut found {
+            for line in skin::crossed_faces(refusal, &self.skins) {
+                refusal.message += &format!("; {line}");
+            }
+            let Refusal { objects, faces, .. } = refusal;
             let owners = faces.iter_mut().map(|face| &mut face[0]);
             objects.iter_mut().chain(owners).for_each(|object| *object = indices[*object as usize]);
         }
@@ -89,23 +95,25 @@ fn lay_out<const D: usize>(
     let section = Section::loosely_named(scene, "object")?;
     let (mut context, mut total) =
         (Context::new(rate, gravity.length(), scene.imports()), Size::default());
-    let mut pieces = Vec::new();
+    let (mut pieces, mut skins) = (Vec::new(), Vec::new());
     for (index, (table, name)) in section.entries().enumerate() {
         let before = total;
         match objects::build_one(table, name, factories, &mut context, &mut total) {
             Ok(built) => {
                 pieces.push(Piece { warnings: built.warnings, ..Piece::of(&built.object) });
                 blueprint.objects.push(built.object);
+                skins.push(built.skin);
             }
             Err(fault) => {
                 let fault = section.own(index, fault);
-                let fault = Some(format!("{}: {}", fault.problem, fault.advice));
+                let notes = String::from_iter(fault.notes.iter().map(|note| format!("\n{note}")));
+                let fault = Some(format!("{}: {}{notes}", fault.problem, fault.advice));
                 pieces.push(Piece { name: name.to_owned(), fault, ..Piece::default() });
                 total = before;
             }
         }
     }
-    Ok(Layout { pieces, blueprint: erase(blueprint) })
+    Ok(Layout { pieces, blueprint: erase(blueprint), skins })
 }
 
 impl Piece {

@@ -64,6 +64,10 @@ fn rows<'a>(field: &'a Field, prefix: &str, shown: &mut Vec<&'a Schema>, text: &
         for field in &schema.fields {
             rows(field, &format!("{prefix}{key}[i]."), shown, text);
         }
+    } else if let Type::Table(schema) = &field.form {
+        for field in &schema.fields {
+            rows(field, &format!("{prefix}{key}."), shown, text);
+        }
     }
 }
 

@@ -3,6 +3,13 @@
 //! A simulation needs seams welded and polygons cut into triangles. An artist's textures and
 //! modifiers need neither done, so both forms are kept.
 
+use std::collections::BTreeSet;
+
+use sinew_core::Refusal;
+
+/// Most faces of one file that a message names.
+const MOST_NAMED: usize = 6;
+
 /// The vertices and polygons that an object was made from.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -35,4 +42,27 @@ impl Skin {
             && [0, corners].contains(&self.uvs.len())
             && [0, vertices].contains(&self.colours.len())
     }
+
+    /// The faces of the file that these triangles were cut from, in words, if there are any.
+    pub(crate) fn name_faces(&self, triangles: impl Iterator<Item = u32>) -> Option<String> {
+        let mut known = BTreeSet::new();
+        let faces = triangles.filter_map(|triangle| self.sources.get(triangle as usize));
+        let mut faces = Vec::from_iter(faces.filter(|&face| known.insert(face)));
+        let rest = faces.split_off(faces.len().min(MOST_NAMED)).len();
+        faces.sort_unstable();
+        let named = faces.iter().map(|[number, line]| format!("face {number} (line {line})"));
+        let mut named = Vec::from_iter(named.chain((rest > 0).then(|| format!("{rest} more"))));
+        let last = named.pop()?;
+        let others = if named.is_empty() { String::new() } else { named.join(", ") + " and " };
+        Some(format!("{others}{last} of `{}`", self.file))
+    }
+}
+
+/// A line for each file that has faces in a refused crossing. `skins` are those of the objects.
+pub(crate) fn crossed_faces(refusal: &Refusal, skins: &[Option<Skin>]) -> Vec<String> {
+    let line = |&object: &u32| {
+        let own = refusal.faces.iter().filter(|face| face[0] == object).map(|face| face[1]);
+        Some(format!("look at {}", skins.get(object as usize)?.as_ref()?.name_faces(own)?))
+    };
+    refusal.objects.iter().filter_map(line).collect()
 }

@@ -122,7 +122,9 @@ impl Form {
             }
             (Type::Table(schema), Some(_)) => {
                 self.fold(ui, slot, slot.name.to_owned(), |form, ui| {
-                    form.table(ui, given, &schema.fields, slot.address);
+                    let preset = schema.preset(|key| tree::text(given?, key));
+                    let filled = preset.map(|preset| schema.under(preset));
+                    form.table(ui, given, &filled.as_ref().unwrap_or(schema).fields, slot.address);
                     if can_go
                         && ui
                             .small_button("Remove")

@@ -147,3 +147,17 @@ fn a_recording_opens_and_goes_on_without_its_files() {
     later.run(2);
     assert_near(later.particles("sail")[1], [2.0, 0.0, 0.0], 0.0);
 }
+
+#[test]
+fn a_mesh_that_is_freed_while_crossed_has_its_faces_named_and_marked() {
+    let setup = Setup::new();
+    let blade = "v 0.2 0.1 -1\nv 0.2 0.1 1\nv 0.3 0.2 1\nf 4 5 6\n";
+    fs::write(setup.folder.path().join("sail.obj"), format!("{TRIANGLE}{blade}")).unwrap();
+    let mut user = setup.editing(SAIL);
+    user.choose(&["sail", "role", "cloth"]);
+    user.until_seen("face 1 (line 4) and face 2 (line 8) of `sail.obj`");
+    assert_eq!(user.session().draft.problems().flat_map(|problem| &problem.faces).count(), 2);
+
+    user.choose(&["role", "solid"]);
+    user.until_seen("a hole beside face 1 (line 4)");
+}

@@ -111,3 +111,16 @@ fn a_misspelt_key_is_explained_and_can_be_taken_out() {
     user.choose(&["rope", "Remove densty"]);
     user.run(2);
 }
+
+#[test]
+fn a_preset_is_picked_from_a_menu_and_shows_its_values() {
+    let mut user = User::editing(
+        "dimension = 3\n[[object]]\nkind = 'cloth'\nname = 'flag'\ncorner = [0, 1, 0]\nresolution = [3, 3]\n",
+    );
+    user.choose(&["flag", "material", "denim"]);
+    assert!(user.text().ends_with("material = \"denim\"\n"), "{}", user.text());
+    let density = user.harness.get_by_role_and_label(egui::Role::SpinButton, "density");
+    assert_eq!(density.value().unwrap(), "0.4 kg/m²");
+    let particles = &user.session().draft.pieces()[0].part.particles;
+    assert!((particles.iter().map(|particle| particle.mass).sum::<f64>() - 0.4).abs() < 1e-12);
+}

@@ -133,7 +133,8 @@ fn a_face_that_starts_crossed_is_outlined() {
         .replace("[[-1, 0.95, 0], [1, 0.95, 0]]", "[[0.1, 0.5, 0.1], [0.1, 1.1, 0.1]]");
     let mut user = on_a_card(Setup::new(), &pierced);
     let pixel = photograph(&mut user);
-    let is_yellow =
-        |z: f64| matches!(pixel(user.screen([0.25, 1.0, z])).to_array(), [200.., 200.., ..100, _]);
+    let is_yellow = |z: f64| {
+        matches!(pixel(user.screen([0.25, 1.0, z])).to_array(), [200..=255, 200..=255, 0..100, _])
+    };
     assert_eq!([0.25, -0.25].map(is_yellow), [true, false]);
 }

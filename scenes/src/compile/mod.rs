@@ -17,7 +17,7 @@ use crate::error::Mark;
 use crate::registry::Factories;
 use crate::schema::check;
 use crate::simulation::{AnyWorld, Facts};
-use crate::{Context, Fault, Registry, Scene, SceneError, Simulation, revisions};
+use crate::{Context, Fault, Registry, Scene, SceneError, Simulation, Skin, revisions, skin};
 
 pub(crate) fn start(
     scene: &Scene,
@@ -106,7 +106,8 @@ fn compile<const D: usize, T>(
     })?;
     let timetable = inputs::read::<D>(&Section::numbered(scene, "input")?, &context)?;
 
-    let admitted = admit(&blueprint, mix).map_err(|refusal| refused(scene, &objects, &refusal))?;
+    let admitted =
+        admit(&blueprint, mix).map_err(|refusal| refused(scene, &objects, &skins, &refusal))?;
     let revisions = revisions::used(scene, &solver, factories);
     let (duration, backend, imports) = (world.duration, solver.backend, context.imported());
     Ok((
@@ -116,7 +117,12 @@ fn compile<const D: usize, T>(
 }
 
 /// Shows where the objects that were not admitted are written.
-fn refused(scene: &Scene, objects: &Section<'_>, refusal: &Refusal) -> SceneError {
+fn refused(
+    scene: &Scene,
+    objects: &Section<'_>,
+    skins: &[Option<Skin>],
+    refusal: &Refusal,
+) -> SceneError {
     let indices = Vec::from_iter(refusal.objects.iter().map(|&object| object as usize));
     let marks = Vec::from_iter(
         indices
@@ -124,5 +130,5 @@ fn refused(scene: &Scene, objects: &Section<'_>, refusal: &Refusal) -> SceneErro
             .map(|&index| Mark { span: objects.tables[index].span, label: objects.owner(index) }),
     );
     let tables = Vec::<&Node>::from_iter(indices.iter().map(|&index| &objects.tables[index]));
-    scene.report(&refusal.message, marks, &tables, &[])
+    scene.report(&refusal.message, marks, &tables, &skin::crossed_faces(refusal, skins))
 }

@@ -186,3 +186,67 @@ fn errors_name_the_file_the_line_and_the_cause() {
     assert_blames(&import("a.obj", &square, "scale = 1e-9").unwrap_err(), Some(6), &["`scale`"]);
     assert_blames(&import("a.obj", &square, "scale = 1e9").unwrap_err(), Some(7), &["vertex 2"]);
 }
+
+/// A unit cube whose faces are on lines 9 to 14. The last is wound against the others.
+const CUBE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\n\
+                    f 1 4 3 2\nf 5 6 7 8\nf 1 2 6 5\nf 3 4 8 7\nf 2 3 7 6\nf 1 4 8 5\n";
+
+#[test]
+fn a_cloth_takes_its_mass_from_its_area_and_its_preset() {
+    let text = format!("{CORNERS}v 0 3 0\nf 1 2 3 4\nl 4 5\n");
+    for (keys, mass) in [
+        ("density = 3\nstrand = { density = 0.5 }", 4.0),
+        ("material = 'denim'\nstrand = { material = 'cable' }", 0.7),
+    ] {
+        let simulation = import("a.obj", &text, keys).unwrap();
+        let model = spatial(&simulation).model();
+        assert_close(&[model.mass.iter().sum()], &[mass], 1e-12);
+        assert_eq!((model.links.len(), model.hinges.len(), model.solids.len()), (6, 1, 0));
+    }
+}
+
+#[test]
+fn a_solid_that_is_struck_gets_its_volume_back_where_a_cloth_does_not() {
+    let volume_after_a_blow = |role: &str| {
+        let blow = "[[0,0,0], [0,0,0], [0,0,0], [0,0,0], [0,0,0], [0,0,0], [-2,-2,-2], [0,0,0]]";
+        let keys = format!("role = '{role}'\nstretch = 1e-3\nvelocity = {blow}");
+        let mut simulation = import("a.obj", CUBE, &keys).unwrap();
+        crate::run(&mut simulation, 15);
+        let world = spatial(&simulation);
+        // The last two triangles are those of the face that is wound the wrong way.
+        let cone = |(index, corners): (usize, &[u32; 3])| {
+            let [a, b, c] = corners.map(|corner| world.state().positions[corner as usize]);
+            a.dot(b.cross(c)) / if index < 10 { 6.0 } else { -6.0 }
+        };
+        world.model().triangles.iter().enumerate().map(cone).sum::<f64>()
+    };
+    assert_close(&[volume_after_a_blow("solid")], &[1.0], 0.01);
+    assert!(volume_after_a_blow("cloth") < 0.8);
+
+    let filled = import("a.obj", CUBE, "role = 'solid'\nsolid = { bulk = 7 }").unwrap();
+    assert!(matches!(&spatial(&filled).model().solids[..], [only] if only.bulk == 7.0));
+}
+
+#[test]
+fn a_solid_that_is_not_closed_is_refused_with_the_place() {
+    for (text, place) in [
+        (CUBE.replace("f 1 4 3 2", "#"), "a hole beside face 2 (line 11) of `a.obj`"),
+        (
+            format!("{CUBE}v 0 -1 -1\nf 1 2 9\n"),
+            "joins face 1 (line 9), face 3 (line 11) and face 7 (line 16) of `a.obj`",
+        ),
+        (format!("{CORNERS}l 1 2\n"), "no faces"),
+    ] {
+        let error = import("a.obj", text, "role = 'solid'").unwrap_err();
+        assert_blames(&error, Some(7), &["`a.obj` is not closed", place]);
+    }
+}
+
+#[test]
+fn a_mesh_that_crosses_itself_may_be_fixed_and_is_otherwise_refused_by_its_faces() {
+    let blade = "v 0.8 0.1 -1\nv 0.8 0.1 1\nv 0.9 0.2 1\nf 5 6 7\n";
+    let text = format!("{CORNERS}f 1 1 2\nf 1 2 3 4\n{blade}");
+    let words = ["crossed with itself", "face 2 (line 6) and face 3 (line 10) of `a.obj`"];
+    assert_blames(&import("a.obj", &text, "").unwrap_err(), Some(3), &words);
+    assert_eq!(particles(&fixed(text)), 7);
+}

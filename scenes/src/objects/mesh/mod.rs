@@ -8,8 +8,9 @@ use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Object, Particle, Vector};
 
 use self::weld::Welded;
-use super::lines;
+use super::fabric::{Fabric, Filling};
 use super::material::Material;
+use super::{lines, sheet};
 use crate::schema::{Coordinates, Parameters, check};
 use crate::{Context, Fault, ObjectKind, Role, Schema, Size, Skin, choices, parameters};
 
@@ -46,6 +47,9 @@ parameters! {
         offset: Coordinates = default([0.0; 3]).place(),
         /// The material of its lines, with the keys and defaults of a `strand`.
         strand: Option<Material>,
+        /// What a `solid` is filled with. Its surface is a cloth.
+        solid: Option<Filling>,
+        ..fabric: Fabric,
     }
 }
 
@@ -55,6 +59,23 @@ pub(crate) struct Mesh {
     keys: Keys,
     #[serde(skip)]
     welded: Welded,
+}
+
+impl Mesh {
+    fn not_solid(&self, cause: &str) -> Fault {
+        let problem = format!("`{}` is not closed, so it cannot be a `solid`", self.keys.file);
+        Fault::new(problem, "mend the file, or use `cloth`").at("role").note(cause)
+    }
+
+    /// The fault of a solid that does not have exactly two triangles on this `side`.
+    fn open_at(&self, side: [u32; 2]) -> Fault {
+        let Welded { triangles, skin, .. } = &self.welded;
+        let has_side = |&triangle: &u32| weld::sides(triangles[triangle as usize]).contains(&side);
+        let sharing = Vec::from_iter((0..triangles.len() as u32).filter(has_side));
+        let cause = if sharing.len() == 1 { "there is a hole beside" } else { "one side joins" };
+        let faces = skin.name_faces(sharing.into_iter()).unwrap_or_default();
+        self.not_solid(&format!("{cause} {faces}; each side of a solid needs exactly two faces"))
+    }
 }
 
 impl Parameters for Mesh {
@@ -109,15 +130,18 @@ impl ObjectKind for Mesh {
         let positions = welded.points.iter().map(|point| point.resized() + keys.offset.vector());
         if keys.role == Use::Fixed {
             part.particles.extend(positions.map(Particle::fixed));
-            let s = std::collections::BTreeSet::from_iter(
-                welded.triangles.iter().copied().flat_map(weld::sides),
-            );
-            lines::fix(part, &Vec::from_iter(s));
-            part.triangles = welded.triangles.clone();
+            sheet::fix(part, welded.triangles.clone());
             lines::fix(part, &welded.segments);
             return Ok(());
         }
         part.particles.extend(positions.map(|position| Particle::free(position, 0.0)));
+        sheet::weave(part, welded.triangles.clone(), &keys.fabric);
+        if keys.role == Use::Solid {
+            if welded.triangles.is_empty() {
+                return Err(self.not_solid("it has lines but no faces"));
+            }
+            sheet::fill(part, keys.solid.as_ref()).map_err(|side| self.open_at(side))?;
+        }
         let material = keys.strand.clone().map_or_else(check::defaults, Ok)?;
         lines::spin(part, &welded.segments, &material);
         Ok(())
