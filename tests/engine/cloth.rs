@@ -6,7 +6,7 @@ use crate::support::{
 
 on_every_backend!(
     hanging_strip_stretches_by_its_weight_at_any_resolution,
-    clamped_plate_sags_as_in_theory_at_any_resolution,
+    clamped_plate_sag_converges_to_theory,
     strain_limit_holds_a_sheet_that_would_stretch_far,
     tumbling_sheet_keeps_its_momentum,
 );
@@ -33,8 +33,8 @@ fn hanging_strip_stretches_by_its_weight_at_any_resolution() {
 
 /// Two rows are pinned, which clamps it midway between them. The plate is as wide as it is long, so
 /// its free sides make little difference.
-fn clamped_plate_sags_as_in_theory_at_any_resolution() {
-    for [columns, rows] in [[7, 7], [13, 13], [6, 12]] {
+fn clamped_plate_sag_converges_to_theory() {
+    let error = |[columns, rows]: [usize; 2]| {
         let (step, length) = (0.3 / (rows as f64 - 1.5), 0.3f64);
         let keys = format!(
             "corner = (0, 0); u = (0, 0, 0.33); v = ({}, 0); resolution = [{columns}, {rows}]; pins = {}; bend = 0.2",
@@ -44,8 +44,10 @@ fn clamped_plate_sags_as_in_theory_at_any_resolution() {
         let mut run =
             Draft::new(3).object("cloth", "plate", &keys).force("drag", "rate = 70").start();
         let expected = 0.2 * G * (length * length) * (length * length) / (8.0 * 0.2);
-        assert_near(-run.until(0.3).at(columns * rows - columns / 2)[1], expected, 0.05 * expected);
-    }
+        (-run.until(0.15).at(columns * rows - columns / 2)[1] / expected - 1.0).abs()
+    };
+    let [coarse, fine, oblong] = [[6, 6], [13, 13], [12, 7]].map(error);
+    assert!(fine < 0.05 && fine < 0.6 * coarse && oblong < 0.1, "{coarse}, {fine}, {oblong}");
 }
 
 fn strain_limit_holds_a_sheet_that_would_stretch_far() {

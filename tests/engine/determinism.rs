@@ -9,6 +9,7 @@ use crate::support::{Draft, NOODLE, Run, assert_below, list, on_every_backend, p
 on_every_backend!(
     thread_count_does_not_change_a_large_pile,
     thread_count_does_not_change_a_large_lattice_in_3d,
+    thread_count_does_not_change_a_large_sheet,
     thread_count_does_not_change_impacts_at_a_coarse_step,
     caches_do_not_change_violent_impacts,
     caches_do_not_change_a_crush,
@@ -79,6 +80,14 @@ fn thread_count_does_not_change_a_large_lattice_in_3d() {
     assert!(run.simulation.figures().least_gap.is_some());
 }
 
+fn thread_count_does_not_change_a_large_sheet() {
+    let sheet = "corner = (-0.5, 0.01, -0.5); resolution = [40, 40]; velocity = (0, -0.5)";
+    let draft = Draft::new(3).object("cloth", "sheet", sheet);
+    let scene = draft.object("sphere", "ball", "center = (0, -1); radius = 1").scene();
+    let run = compare_threads(&scene, 0.05);
+    assert!(run.top() > 0.0 && run.at(0)[1] < -0.02);
+}
+
 #[test]
 fn thread_count_does_not_change_what_the_gate_holds() {
     let outcome = |threads| {
@@ -128,7 +137,7 @@ fn caches_do_not_change_ropes_in_3d() {
 }
 
 fn caches_do_not_change_a_jumble_of_every_kind() {
-    for fixture in ["jumble-2d.toml", "jumble-3d.toml"] {
+    for fixture in ["jumble-2d.toml", "jumble-3d.toml", "laundry.toml"] {
         let scene = Run::fixture(fixture, &[]);
         let (run, _) = compare_caches(&scene, 1.0);
         assert_below(run.centre("beads")[1], Run::new(&scene).centre("beads")[1] - 0.1);

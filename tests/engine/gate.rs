@@ -52,6 +52,28 @@ fn random_jumps_cross_nothing_and_keep_rings_linked_in_3d() {
     }
 }
 
+/// The exact audit judges each tick, and a bead that got through the bowl would show no crossing.
+#[test]
+fn random_jumps_take_nothing_through_a_triangle() {
+    for (seed, reach) in [(1, 0), (2, 1)] {
+        let closed = "object.bowl.profile=[[0, 0], [0.4, 0], [0.4, 0.6], [0, 0.6]]";
+        let settings = [format!("seed={seed}"), format!("reach={reach}")];
+        let mut run = jumping(Run::fixture("laundry.toml", &[closed]), &settings, 1);
+        let start = run.positions();
+        for _ in 0..40 {
+            run.tick();
+            for at in run.free().into_iter().map(|i| run.at(i)) {
+                assert!(
+                    at[0] * at[0] + at[2] * at[2] < 0.16 && (0.0..0.6).contains(&at[1]),
+                    "{at}"
+                );
+            }
+        }
+        let moved = run.free().into_iter().filter(|&i| (run.at(i) - start[i]).length() > 0.01);
+        assert!(moved.count() > 25 && run.held > 100);
+    }
+}
+
 #[test]
 fn poisoned_proposal_is_named_and_leaves_a_world_that_runs_on() {
     // A kick of 1e300 m/s is finite and moves nothing yet, so it is left out.

@@ -20,6 +20,7 @@ mod piles;
 mod roller;
 mod scripts;
 mod sleep;
+mod solids;
 mod support;
 mod surfaces;
 mod triangles;

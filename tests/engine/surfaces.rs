@@ -130,6 +130,19 @@ fn sheet_thrown_edge_first_crumples_without_crossing() {
     assert_below(run.strain(), 0.3);
 }
 
+/// The crease presses two triangles together that share a side.
+#[test]
+fn sheet_that_is_folded_flat_stays_well_above_the_floor() {
+    let mut scene = Scene::open("drape").unwrap();
+    for key in ["resolution=[20, 20]", "bend=0", "radius=0.002"] {
+        scene.set(&format!("object.sheet.{key}")).unwrap();
+    }
+    let mut run = Run::new(&scene);
+    let gaps = run.until(0.8).trace(1.2, |run| run.simulation.figures().least_gap.unwrap());
+    assert_above(least(gaps), 0.001);
+    assert_below(least(run.positions().iter().map(|at| at[1])), 0.02);
+}
+
 /// Gauss's integral for two closed lines, by the midpoint rule on pieces of each edge.
 fn linking(first: &[Point], second: &[Point]) -> f64 {
     let pieces = |ring: &[Point]| {

@@ -120,10 +120,12 @@ impl ObjectKind for Cloth {
         }
         let triangles = self.cells().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let [on_u, on_v, on_diagonal] = hinge_shares(squares);
-        sheet::hinge(part, triangles, &self.fabric, |[a, b]| match (a / nu == b / nu, a % nu == b % nu) {
-            (true, _) => on_u,
-            (_, true) => on_v,
-            _ => on_diagonal,
+        sheet::hinge(part, triangles, &self.fabric, |[a, b]| {
+            match (a / nu == b / nu, a % nu == b % nu) {
+                (true, _) => on_u,
+                (_, true) => on_v,
+                _ => on_diagonal,
+            }
         });
         Ok(())
     }

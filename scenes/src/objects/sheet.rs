@@ -75,7 +75,12 @@ pub(super) fn weave<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>
 
 /// Adds triangles whose sides are springs already, with a hinge between each two that share one.
 /// `share` scales the stiffness of the hinge on a side.
-pub(super) fn hinge<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>, fabric: &Fabric, share: impl Fn([u32; 2]) -> f64) {
+pub(super) fn hinge<const D: usize>(
+    part: &mut Part<D>,
+    triangles: Vec<[u32; 3]>,
+    fabric: &Fabric,
+    share: impl Fn([u32; 2]) -> f64,
+) {
     for uses in Sides::of(&triangles)
         .iter()
         .flat_map(|uses| uses.windows(2))
