@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sinew_core::{Bend, Command, Executor, Link, Part, Particle, Vector};
+use sinew_core::{Bend, Command, Executor, Hinge, Link, Part, Particle, Solid, Vector};
 use sinew_scenes::{AnyWorld, Input, Registry, Scene, Simulation};
 
 use super::container::{Reader, START, Tag, Writer};
@@ -182,6 +182,26 @@ fn every_input_comes_back_and_every_tick_can_be_sought() {
         );
     }
     for from in recording.keyframes() {
+        assert_eq!(verify(&bytes, from).unwrap(), None);
+    }
+}
+
+#[test]
+fn a_spawned_solid_comes_back_with_its_hinges_and_its_inside() {
+    let mut part = Part::default();
+    let corners = [Vector::ZERO, Vector::axis(0), Vector::axis(1), Vector::axis(2)];
+    part.particles.extend(corners.map(|corner| Particle::free(corner, 0.1)));
+    let sides = [[1, 2], [1, 3], [1, 4], [2, 3], [2, 4], [3, 4]];
+    part.links.extend(sides.map(|ends| Link::spring(ends, 1.2, 50.0)));
+    part.triangles = vec![[1, 3, 2], [1, 2, 4], [1, 4, 3], [2, 3, 4]];
+    part.hinges.push(Hinge::new([1, 2, 3, 4], 0.5, 0.02, 0.001));
+    part.solids.push(Solid::new(part.triangles.clone(), 30.0, 70.0, 0.003));
+    let spawn = Input::Command(Command::Spawn { object: 0, part });
+
+    let scene = "dimension = 3\nobject = [{ kind = 'network', points = [[5, 0, 0]] }]";
+    let (bytes, _) = record(scene, |tick| Vec::from_iter((tick == 2).then(|| spawn.clone())));
+    assert_eq!(read(&bytes).unwrap().inputs(2), [spawn]);
+    for from in [0, 12] {
         assert_eq!(verify(&bytes, from).unwrap(), None);
     }
 }

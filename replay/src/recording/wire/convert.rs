@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use sinew_core::{Bend, Command, Field, Link, Part, Particle, Snapshot, Subject, Vector};
+use sinew_core::{
+    Bend, Command, Field, Hinge, Link, Part, Particle, Snapshot, Solid, Subject, Vector,
+};
 use sinew_scenes::Input;
 use sinew_scenes::import::{Curve, Drawing, Face, Geometry, Mesh, Outline};
 
@@ -20,6 +22,8 @@ pub fn store_input(input: &Input) -> Option<v1::Input> {
             let particle = |p: &Particle<3>| (p.position.0, p.velocity.0, p.mass, p.pinned);
             let link =
                 |l: &Link| (l.ends, [l.rest, l.stiffness, l.damping, l.max_strain], l.collide);
+            let hinge = |h: &Hinge| (h.particles, [h.rest, h.stiffness, h.damping]);
+            let solid = |s: &Solid| (s.faces.clone(), [s.modulus, s.bulk, s.damping]);
             v1::Input::Spawn {
                 object,
                 particles: part.particles.iter().map(particle).collect(),
@@ -30,6 +34,8 @@ pub fn store_input(input: &Input) -> Option<v1::Input> {
                     .map(|bend| (bend.particles, bend.stiffness, bend.damping))
                     .collect(),
                 triangles: part.triangles.clone(),
+                hinges: part.hinges.iter().map(hinge).collect(),
+                solids: part.solids.iter().map(solid).collect(),
             }
         }
         Command::Drive { particle, velocity } => {
@@ -50,7 +56,7 @@ pub fn store_input(input: &Input) -> Option<v1::Input> {
 pub fn load_input(input: v1::Input) -> Input {
     Input::Command(match input {
         v1::Input::Set(assignment) => return Input::Set(assignment),
-        v1::Input::Spawn { object, particles, links, bends, triangles } => {
+        v1::Input::Spawn { object, particles, links, bends, triangles, hinges, solids } => {
             let mut part = Part::default();
             for (position, velocity, mass, pinned) in particles {
                 let mut particle = Particle::free(Vector(position), mass);
@@ -65,6 +71,12 @@ pub fn load_input(input: v1::Input) -> Input {
             part.bends
                 .extend(bends.into_iter().map(|(particles, k, c)| Bend::new(particles, k, c)));
             part.triangles = triangles;
+            for (particles, [rest, stiffness, damping]) in hinges {
+                part.hinges.push(Hinge::new(particles, rest, stiffness, damping));
+            }
+            for (faces, [modulus, bulk, damping]) in solids {
+                part.solids.push(Solid::new(faces, modulus, bulk, damping));
+            }
             Command::Spawn { object, part }
         }
         v1::Input::Drive { particle, velocity } => {

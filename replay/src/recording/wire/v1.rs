@@ -79,6 +79,8 @@ pub enum Input {
         links: Vec<Link>,
         bends: Vec<Bend>,
         triangles: Vec<[u32; 3]>,
+        hinges: Vec<Hinge>,
+        solids: Vec<Solid>,
     },
     Drive {
         particle: u32,
@@ -115,6 +117,12 @@ pub type Link = ([u32; 2], [f64; 4], bool);
 
 /// Particles, stiffness and damping.
 pub type Bend = ([u32; 3], f64, f64);
+
+/// Particles; and rest angle, stiffness and damping.
+pub type Hinge = ([u32; 4], [f64; 3]);
+
+/// Faces; and modulus, bulk modulus and damping.
+pub type Solid = (Vec<[u32; 3]>, [f64; 3]);
 
 /// Enough about a state to tell whether another differs from it, and roughly where.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
