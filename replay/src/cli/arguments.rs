@@ -118,7 +118,7 @@ pub struct RunArguments {
     #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
     pub fps: Option<f64>,
 
-    /// Check every tick exactly for overlapping edges, and halt if there are any
+    /// Check every tick exactly for overlapping edges and triangles, and halt if there are any
     #[arg(long)]
     pub audit: bool,
 

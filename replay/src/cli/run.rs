@@ -3,7 +3,7 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sinew_core::Executor;
 use sinew_scenes::{Registry, Simulation};
@@ -14,7 +14,7 @@ use super::summary::Summary;
 use super::tape::{Blank, Tape};
 use super::{Failure, Status, interrupt, recordings, start};
 use crate::Recording;
-use crate::export::{Cadence, Exports};
+use crate::export::{Cadence, ExportError, Exports};
 use crate::runner::{self, Audit, Ending};
 
 /// Most ticks in a run. Below 2⁵³, every tick is exact as an `f64` and as a JSON number.
@@ -101,6 +101,7 @@ impl Job {
         let last = ticks as u64 + arguments.duration.map_or(0, |_| simulation.tick());
         let cadence = Cadence::new(simulation.rate(), arguments.fps);
         let exports = Exports::open(&arguments.export, cadence, executor.clone())?;
+        spare_imports(&simulation, source, &arguments.export)?;
         let mut tape = None;
         if let Some(path) = &arguments.record {
             let blank = Blank::check(path, arguments.spacing.spacing())?;
@@ -174,6 +175,25 @@ impl Job {
         let printed = if json { console.print(summary.to_json()) } else { console.print(summary) };
         saved?;
         printed.map(|()| status)
+    }
+}
+
+/// Refuses an export that would replace a drawing that the scene at `source` is made from.
+fn spare_imports(
+    simulation: &Simulation,
+    source: &Path,
+    exports: &[PathBuf],
+) -> Result<(), ExportError> {
+    let (folder, files) = (source.parent().unwrap_or(source), simulation.scene().imports().files());
+    let imported =
+        Vec::from_iter(files.iter().flat_map(|(name, _)| folder.join(name).canonicalize()));
+    match exports.iter().find(|path| path.canonicalize().is_ok_and(|path| imported.contains(&path)))
+    {
+        Some(path) => Err(ExportError::Writing {
+            path: path.clone(),
+            cause: io::Error::other("the scene imports it"),
+        }),
+        None => Ok(()),
     }
 }
 

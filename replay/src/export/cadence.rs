@@ -23,8 +23,14 @@ impl Cadence {
 
     /// Whether the state after this many ticks is a frame.
     pub fn includes(self, tick: u64) -> bool {
+        self.beat(tick).is_some()
+    }
+
+    /// The multiple of 1/fps, in seconds, that this tick is the frame for, if it is a frame.
+    pub fn beat(self, tick: u64) -> Option<f64> {
         let nearest_frame = (tick as f64 * self.fps / self.rate).round();
-        (nearest_frame * self.rate / self.fps).round() == tick as f64
+        let is_frame = (nearest_frame * self.rate / self.fps).round() == tick as f64;
+        is_frame.then(|| nearest_frame / self.fps)
     }
 }
 

@@ -21,7 +21,7 @@ const LEAST_DELAY: f64 = 2.0;
 const FINAL_DELAY: u16 = 100;
 
 /// About how many frames the palette is fitted to.
-const SAMPLED_FRAMES: usize = 4;
+const SAMPLED_FRAMES: usize = 8;
 
 /// The two entries of the palette that are not fitted: the commonest colour, which must be exact,
 /// and "as in the frame before".
@@ -104,14 +104,14 @@ struct Palette {
 }
 
 impl Palette {
-    /// Fits a few frames from all through the run, the last among them.
+    /// Fits a few frames from all through the run, the first and the last among them.
     fn fitted<const D: usize>(source: &mut Source<D>, studio: &Studio) -> io::Result<Self> {
         let mut bins = vec![(0_u32, [0; 4]); BINS];
-        let mut left = source.reel.frames;
-        let stride = left.div_ceil(SAMPLED_FRAMES);
+        let (frames, mut left) = (source.reel.frames, source.reel.frames);
+        let stride = frames.div_ceil(SAMPLED_FRAMES);
         source.reel.skim(0..usize::MAX, |frame| {
             left -= 1;
-            if left.is_multiple_of(stride) {
+            if left.is_multiple_of(stride) || left + 1 == frames {
                 for &pixel in studio.draw(frame, &source.executor).data().as_chunks().0 {
                     bins[bin(pixel)] = (bins[bin(pixel)].0 + 1, pixel);
                 }

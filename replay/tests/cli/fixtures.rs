@@ -7,6 +7,7 @@ use std::process::Command;
 
 use sinew_replay::{Fingerprint, Recording};
 use sinew_scenes::Registry;
+use sinew_scenes::import::Geometry;
 
 use crate::support::{Folder, assert_mentions};
 
@@ -94,6 +95,8 @@ fn the_first_format_still_decodes() {
         &[
             "Set(\"solver.backend=impulse\")",
             "Spawn",
+            "Hinge {",
+            "Solid {",
             "Drive",
             "Grab",
             "Release",
@@ -103,6 +106,10 @@ fn the_first_format_still_decodes() {
             "SetGravity",
         ],
     );
+    let files = recording.scene().unwrap().imports().files();
+    let [(name, Geometry::Mesh(mesh))] = &files[..] else { panic!("it imports one mesh") };
+    let counts = [mesh.faces.len(), mesh.uvs.len(), mesh.colours.len(), mesh.segments.len()];
+    assert_eq!((name.as_str(), counts), ("flag.obj", [2, 7, 6, 1]));
     let info = with_first_format().sinew("info v1.sinew --json", 0).json();
     let keys = [
         "format",
@@ -140,7 +147,9 @@ fn the_first_format_still_plays_and_says_that_it_is_approximate() {
     insta::assert_snapshot!(format!(
         "positions: {shape:?}, which add up to {sum:.4}\ntriangles: {triangles:?}"
     ));
-    folder.sinew("export v1.sinew out.npz --fps 10", 0);
+    folder.sinew("export v1.sinew out.npz out.usda out.csv --fps 10", 0);
+    assert_mentions(&folder.text("out.usda"), &["def Mesh \"flag_surface\"", "endTimeCode = 6\n"]);
+    assert_eq!(folder.text("out.csv").lines().count(), 1 + 7);
     assert_eq!(folder.frame_ticks(), [0, 6, 12, 18, 24, 30, 36]);
 }
 

@@ -40,3 +40,12 @@ fn warnings_are_given_and_a_recording_outlives_the_files() {
         folder.sinew("verify c.sinew", 0);
     }
 }
+
+#[test]
+fn an_export_does_not_replace_the_drawing_that_it_is_of() {
+    let folder = Folder::with("dimension = 2\nobject = [{ kind = 'drawing', file = 'a.svg' }]");
+    fs::write(folder.path("a.svg"), DRAWING).unwrap();
+    let refusal = folder.sinew("run scene.toml --export ./a.svg", 2).err;
+    assert_mentions(&refusal, &["cannot export to ./a.svg", "the scene imports it"]);
+    assert_eq!(folder.text("a.svg"), DRAWING);
+}

@@ -1,7 +1,9 @@
 //! The `sinew` program from the outside: arguments in; exit status, messages and files out.
 
+mod animations;
 mod arrays;
 mod commands;
+mod exports;
 mod fixtures;
 mod imports;
 mod pictures;
@@ -9,3 +11,5 @@ mod recordings;
 mod refusals;
 mod stopping;
 mod support;
+mod usd;
+mod vtk;

@@ -141,10 +141,33 @@ fn a_particle_above_the_ground_casts_a_shadow_on_it() {
         3,
         &format!(r#"{ball}, {{ kind = "plane", point = [0, 0, 0], normal = [0, 1, 0] }}"#),
     );
-    let x = picture.0.width() / 2;
-    let ground = (0..picture.0.height()).filter(|&y| picture.shows(x, y) == Shows::Grey);
-    let (shaded, lit): (Vec<_>, Vec<_>) = ground.partition(|&y| picture.rgb(x, y)[0] < 200);
-    assert!(shaded.len() > 20 && lit.len() > 100, "{} shaded, {} lit", shaded.len(), lit.len());
+    // The rim of the ground is as dark as a shadow, but thin.
+    let (width, height) = (picture.0.width(), picture.0.height());
+    let longest_run = |reds: std::ops::Range<i32>| {
+        let column = |x: u32| {
+            let fits =
+                |y| picture.shows(x, y) == Shows::Grey && reds.contains(&picture.rgb(x, y)[0]);
+            let fitting = Vec::from_iter((0..height).map(fits));
+            fitting.split(|&fits| !fits).map(<[bool]>::len).max()
+        };
+        (0..width).step_by(8).filter_map(column).max().unwrap()
+    };
+    let [shaded, lit] = [0..200, 215..240].map(longest_run);
+    assert!(shaded > 40 && lit > 100, "{shaded} shaded, {lit} lit");
+}
+
+#[test]
+fn a_sheet_is_opaque_and_has_a_colour_for_each_side() {
+    let [front, back] = ["u = [1, 0, 0], v = [0, 0, 1]", "u = [0, 0, 1], v = [1, 0, 0]"].map(|sides| {
+        let sheet = format!("{{ kind = 'cloth', corner = [0, 0, 0], {sides}, resolution = [3, 3] }}");
+        let under = "{ kind = 'strand', points = [[0.4, -0.05, 0.4], [0.6, -0.05, 0.4]], radius = 0.03 }";
+        let picture = Picture::of(3, &format!("{sheet}, {under}"));
+        let (x, y) = (picture.0.width() / 2, picture.0.height() / 2);
+        let column = Vec::from_iter((y - 100..y + 100).map(|y| picture.rgb(x, y)));
+        assert!(column.iter().all(|&colour| colour == column[0]), "{column:?}");
+        column[0]
+    });
+    assert!(front[2] > front[0] + 50 && back[0] > back[2] + 50, "{front:?} and {back:?}");
 }
 
 #[test]

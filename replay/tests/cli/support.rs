@@ -37,6 +37,9 @@ segment_length = 0.05
 count = 2
 "#;
 
+/// A name with all that some format takes for syntax.
+pub const AWKWARD_NAME: &str = r#"=絹 "a", <b> & \c'"#;
+
 /// A temporary folder that holds `scene.toml`.
 pub struct Folder(TempDir);
 
@@ -55,6 +58,10 @@ impl Folder {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// The names of the files in it, hidden ones included, in order.
@@ -113,6 +120,11 @@ impl Folder {
     pub fn frame_ticks(&self) -> Vec<u64> {
         self.array::<f64>("time").1.iter().map(|time| (time * 60.0).round() as u64).collect()
     }
+}
+
+/// [`ROPE`], with the rope under the [`AWKWARD_NAME`].
+pub fn awkward_rope() -> String {
+    ROPE.replace("\"rope\"", &Value::from(AWKWARD_NAME).to_string())
 }
 
 impl Printed {

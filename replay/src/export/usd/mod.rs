@@ -12,6 +12,7 @@ use std::io::{self, Write};
 use sinew_core::{Shape, Vector};
 use sinew_scenes::Skin;
 
+use super::Cadence;
 use super::output::Source;
 use super::spool::Reel;
 use crate::frame::{Cast, Frame};
@@ -38,7 +39,8 @@ pub(super) fn write<const D: usize>(
 ) -> io::Result<()> {
     let (credits, last) = (source.credits, source.reel.last);
     let rate = source.cadence.asked().filter(|fps| PLAYABLE.contains(fps)).unwrap_or(USUAL_RATE);
-    let mut stage = Stage { out, reel: &mut source.reel, rate, names: Identifiers::default() };
+    let (reel, cadence) = (&mut source.reel, source.cadence);
+    let mut stage = Stage { out, reel, cadence, rate, names: Identifiers::default() };
     let room = stage.open()?;
 
     let mut first_edge = vec![usize::MAX; last.positions.len()];
@@ -60,6 +62,7 @@ pub(super) fn write<const D: usize>(
 struct Stage<'a, 'reel, W, const D: usize> {
     out: &'a mut W,
     reel: &'a mut Reel<'reel, D>,
+    cadence: Cadence,
     /// Time codes a second.
     rate: f64,
     names: Identifiers,
@@ -179,7 +182,13 @@ impl<W: Write, const D: usize> Stage<'_, '_, W, D> {
         let (mut track, mut text) = (Track::new(self.out, declaration), String::new());
         self.reel.skim(particles, |frame| {
             value(frame, &mut text);
-            track.add(code(frame.time, self.rate), &text)
+            // A frame whose tick is off its beat holds from one to the other. On the beat, a reader
+            // would otherwise blend two frames, which may cross, or show a growing strand a frame late.
+            let beat = self.cadence.beat(frame.tick).unwrap_or(frame.time);
+            let [from, to] =
+                [beat.min(frame.time), beat.max(frame.time)].map(|time| code(time, self.rate));
+            track.add(from, &text)?;
+            track.add(to, &text)
         })?;
         track.finish()
     }

@@ -5,16 +5,17 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
 use sinew_core::Vector;
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 /// Hands out the names of prims, each once.
 #[derive(Default)]
 pub(super) struct Identifiers(BTreeSet<String>);
 
 impl Identifiers {
-    /// An identifier like `name`. It keeps to ASCII, which is all that older readers take.
+    /// An identifier like `name`. It may have letters of any script, as it is all that Blender shows.
     pub fn claim(&mut self, name: &str) -> String {
-        let mut stem = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        if !stem.starts_with(|letter: char| !letter.is_ascii_digit()) {
+        let mut stem = name.replace(|letter: char| !is_xid_continue(letter), "_");
+        if !stem.starts_with(|letter: char| letter == '_' || is_xid_start(letter)) {
             stem.insert(0, '_');
         }
         let (mut identifier, mut number) = (stem.clone(), self.0.len());
@@ -121,7 +122,7 @@ mod tests {
     #[test]
     fn names_become_valid_and_distinct_identifiers() {
         let mut identifiers = Identifiers::default();
-        let claimed = ["a b", "a_b_3", "a-b", "2nd", "", "絹"].map(|name| identifiers.claim(name));
-        assert_eq!(claimed, ["a_b", "a_b_3", "a_b_4", "_2nd", "_", "__6"]);
+        let claimed = ["a b", "a_b_3", "a-b", "2nd", "", "絹½"].map(|name| identifiers.claim(name));
+        assert_eq!(claimed, ["a_b", "a_b_3", "a_b_4", "_2nd", "_", "絹_"]);
     }
 }

@@ -15,14 +15,15 @@ use crate::picture::{Ball, Camera};
 /// to the viewer's left.
 const SUN: [f64; 2] = [-0.45, 1.02];
 
-/// How many lamps stand for the sky, and their radians above the horizon.
-const SKY_LAMPS: u32 = 6;
-const SKY_RISE: f64 = 0.75;
+/// How many lamps stand for the sky, and the radians above the horizon that they take in turn.
+/// With fewer, the shadow of each can be told from the rest.
+const SKY_LAMPS: u32 = 12;
+const SKY_RISES: [f64; 3] = [0.55, 1.0, 0.75];
 
 /// The width of the sun's depth picture as a share of the camera's, and of a sky lamp's in pixels.
 /// The coarser it is, the softer the shadows.
 const SUN_DETAIL: f64 = 0.7;
-const SKY_DETAIL: f64 = 200.0;
+const SKY_DETAIL: f64 = 110.0;
 
 /// The light on a surface that looks straight at the sun, at all the sky lamps, and at the viewer.
 /// The last casts no shadow, so that no shape is lost in the dark. In all, open ground gets about 1.
@@ -96,7 +97,11 @@ impl Lights {
         let sun = View::from_angles(SUN[0], SUN[1]);
         let sky = (0..SKY_LAMPS).map(|lamp| {
             let turn = TAU * f64::from(lamp) / f64::from(SKY_LAMPS);
-            Depths::new(View::from_angles(turn, SKY_RISE), subject, SKY_DETAIL)
+            Depths::new(
+                View::from_angles(turn, SKY_RISES[lamp as usize % SKY_RISES.len()]),
+                subject,
+                SKY_DETAIL,
+            )
         });
         let detail = SUN_DETAIL * camera.size[0].max(camera.size[1]);
         let mut lamps = Vec::from_iter([Depths::new(sun, subject, detail)].into_iter().chain(sky));
