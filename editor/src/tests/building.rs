@@ -224,12 +224,13 @@ fn a_3d_scene_is_drawn_on_the_work_plane_and_moved_by_its_axis_handles() {
 }
 
 #[test]
-fn every_kind_can_be_placed_and_then_runs() {
+fn every_kind_that_needs_no_file_can_be_placed_and_then_runs() {
     for dimension in [2, 3] {
         let mut user = User::new_scene(dimension);
         let registry = user.session().engine.registry.clone();
         for plugin in registry
             .objects()
+            .filter(|plugin| crate::document::paths::file_key(plugin).is_none())
             .filter(|plugin| plugin.only_dimension.is_none_or(|only| only == dimension))
         {
             user.choose(&["Place", plugin.name]);

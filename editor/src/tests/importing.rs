@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{Event, Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 
 use super::files::Dropped;
 use super::user::{BRIDGE, SHIFTED, Setup, User, assert_near};
@@ -89,7 +90,7 @@ fn a_file_that_does_not_fit_or_cannot_be_read_changes_nothing_and_says_why() {
     assert_eq!(user.text(), BRIDGE);
 
     user.click("Place");
-    assert!(user.sees("sphere") && !user.sees("drawing"));
+    assert!(user.sees("sphere") && user.harness.query_by_label("drawing").is_none());
 }
 
 #[test]

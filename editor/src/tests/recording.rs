@@ -199,6 +199,19 @@ fn an_export_ends_at_the_tick_that_is_shown() {
 }
 
 #[test]
+fn every_format_is_exported_from_the_menu_under_the_name_that_it_suggests() {
+    let mut user = User::editing(BRIDGE);
+    user.key(Key::ArrowRight);
+    user.settle();
+    for (ending, what) in sinew_replay::EXPORT_FORMATS {
+        user.choose(&["File", "Export", &format!("{what} (.{ending})…")]);
+        user.key(Key::Enter);
+        user.until_seen(&format!("scene.{ending}, up to tick 1"));
+        assert!(user.path(&format!("scene.{}", ending.replace("####", "0001"))).is_file());
+    }
+}
+
+#[test]
 fn a_long_export_shows_its_progress_and_a_cancelled_one_leaves_no_file() {
     let mut setup = Setup::new();
     setup.engine.registry.register_force::<turnstile::Turnstile>("turnstile", 1);
