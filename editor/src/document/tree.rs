@@ -60,10 +60,10 @@ impl Address {
             }
         } else if let Some(item) = self.get_mut(root) {
             assign(item, value);
-        } else if let Some((Step::Key(key), owner)) = parent.split() {
-            if let Some(table) = owner.get_mut(root) {
-                push(table, key, value.clone());
-            }
+        } else if let Some((Step::Key(key), owner)) = parent.split()
+            && let Some(table) = owner.get_mut(root)
+        {
+            push(table, key, value.clone());
         }
     }
 

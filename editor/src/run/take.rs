@@ -143,10 +143,10 @@ impl Take {
         let unrecorded = |error| Halt::other(tick, format!("The run cannot be recorded: {error}"));
         self.halt = recorder.record(simulation).err().map(unrecorded).or(halt);
         Cue::note(&mut self.cues, tick, simulation.inputs());
-        if let Some((particle, path)) = &mut self.path {
-            if let Some(place) = position(simulation, *particle) {
-                path.add(tick, place);
-            }
+        if let Some((particle, path)) = &mut self.path
+            && let Some(place) = position(simulation, *particle)
+        {
+            path.add(tick, place);
         }
         refused
     }

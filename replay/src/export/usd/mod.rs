@@ -221,9 +221,9 @@ impl<W: Write, const D: usize> Stage<'_, '_, W, D> {
             [] => list([Vector::<3>::ZERO; 2].map(point)),
             _ => list(bounds(balls.iter().copied()).map(point)),
         };
-        let attributes: [(&str, fn(&[Ball]) -> String); 2] =
-            [("point3f[] points", points), ("float3[] extent", extent)];
-        for (declaration, value) in attributes {
+        let values: [fn(&[Ball]) -> String; 2] = [points, extent];
+        for (declaration, value) in ["point3f[] points", "float3[] extent"].into_iter().zip(values)
+        {
             let (mut known, mut listing) = (None, Listing::default());
             self.track(declaration, prim.parts.span(), |frame, text| {
                 if prim.has_grown(frame.cast, &mut known) {

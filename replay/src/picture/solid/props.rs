@@ -64,8 +64,8 @@ pub fn gather(sketch: &Sketch, patches: &[Patch], studio: &Studio) -> Vec<Prop> 
     }
     let mut in_surface = vec![false; sketch.particles.len()];
     for body in &sketch.bodies {
-        let is_opaque = !body.is_cage() && !(body.is_wall && studio.is_scenery_clear);
-        set.body(body, is_opaque);
+        let is_clear = body.is_cage() || (body.is_wall && studio.is_scenery_clear);
+        set.body(body, !is_clear);
         for &corner in body.faces.as_flattened() {
             in_surface[corner as usize] = !body.is_cage();
         }
