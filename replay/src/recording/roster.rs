@@ -86,17 +86,9 @@ impl Roster {
         let is_within = |(needs, &count): (&Vec<u32>, &u32)| {
             count == 0 || needs.get(count as usize - 1).is_some_and(|&needed| needed <= counts[0])
         };
-        let [particles, links, edges, triangles] = counts.map(|count| count as usize);
-        (particles <= self.mass.len() && self.needs.iter().zip(&counts[1..]).all(is_within)).then(
-            || Cast {
-                object: &self.object[..particles],
-                mass: &self.mass[..particles],
-                radius: &self.radius[..particles],
-                pinned: &self.pinned[..particles],
-                links: &self.links[..links],
-                edges: &self.edges[..edges],
-                triangles: &self.triangles[..triangles],
-            },
-        )
+        let Self { object, mass, radius, pinned, links, edges, triangles, needs } = self;
+        let fits =
+            counts[0] as usize <= mass.len() && needs.iter().zip(&counts[1..]).all(is_within);
+        fits.then(|| Cast { object, mass, radius, pinned, links, edges, triangles }.first(counts))
     }
 }
