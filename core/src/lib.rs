@@ -21,10 +21,15 @@ mod figures;
 mod gate;
 mod geometry;
 mod grouping;
+// Shared with the solvers, and no part of the interface.
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod lanes;
 pub mod limits;
 mod model;
 mod neighbours;
 mod pair;
+mod profile;
 mod sleep;
 mod snapshot;
 mod stage;
@@ -49,8 +54,9 @@ pub use model::{
     Bend, Blueprint, Handle, Hinge, Key, Link, Model, Mould, Object, Obstacle, Part, Particle,
     Pose, Script, Shape, Solid, Surface,
 };
-pub use neighbours::{Candidate, Nearby, TOUCH};
+pub use neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH};
 pub use pair::Pair;
+pub use profile::Profile;
 pub use snapshot::{Field, Snapshot, Subject};
 pub use stage::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
 pub use state::{ContactForce, State, WarmStart};

@@ -3,6 +3,7 @@
 use crate::model::validate::in_world;
 use crate::neighbours::Neighbours;
 use crate::pair::obstacle_of;
+use crate::profile::Stopwatch;
 use crate::state::Grip;
 use crate::{
     Closest, Executor, Hazard, Model, Motion, Nearby, Pair, Placement, Pose, Sample, Shape,
@@ -76,6 +77,15 @@ impl<'a, const D: usize> Substep<'a, D> {
         }
     }
 
+    /// Runs `work`, and gives its time to this `part` of the world's [`Profile`](crate::Profile).
+    #[inline]
+    pub fn timed<R>(&mut self, part: &'static str, work: impl FnOnce(&mut Self) -> R) -> R {
+        let caller = self.surroundings.stopwatch.switch(part);
+        let result = work(self);
+        self.surroundings.stopwatch.switch(caller);
+        result
+    }
+
     /// Whether anything but gravity and elasticity acts.
     pub fn has_applied_forces(&self) -> bool {
         !self.model.forces.is_empty()
@@ -123,6 +133,7 @@ pub struct Surroundings<'a, const D: usize> {
     pub(crate) duration: f64,
     pub(crate) ends: &'a mut Ends<D>,
     pub(crate) lists: &'a mut Neighbours<D>,
+    pub(crate) stopwatch: &'a mut Stopwatch,
     /// Set once the gate has passed the ends, after which no survey may move them.
     pub(crate) sealed: bool,
 }
@@ -134,6 +145,7 @@ impl<const D: usize> Surroundings<'_, D> {
         if self.sealed {
             return;
         }
+        let caller = self.stopwatch.switch("neighbours");
         let (start, inverse_mass, duration) =
             (self.start.positions, self.inverse_mass, self.duration);
         self.exec.chunks(&mut self.ends.positions, PARTICLE_CHUNK, |first, ends| {
@@ -143,6 +155,7 @@ impl<const D: usize> Surroundings<'_, D> {
             }
         });
         self.cover(false);
+        self.stopwatch.switch(caller);
     }
 
     pub(crate) fn cover(&mut self, partial: bool) {

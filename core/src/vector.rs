@@ -90,20 +90,20 @@ impl<const D: usize> Vector<D> {
         }))
     }
 
-    /// An orthonormal basis whose first member is this unit vector.
-    #[inline]
+    /// A right-handed orthonormal basis whose first member is this unit vector.
+    #[inline(always)]
     pub fn basis(self) -> [Self; D] {
-        let second = if D == 2 {
-            self.perpendicular()
-        } else {
-            let off_axis = Self::axis(usize::from(self[0].abs() > 0.7));
-            off_axis.across(self).direction()
-        };
-        from_fn(|k| match k {
-            0 => self,
-            1 => second,
-            _ => self.cross(second),
-        })
+        if D == 2 {
+            return from_fn(|k| if k == 0 { self } else { self.perpendicular() });
+        }
+        // The rotation that takes the nearer end of the z axis to this vector needs no square root.
+        let (x, y, z) = (self[0], self[1], self[D - 1]);
+        let sign = if z < 0.0 { -1.0 } else { 1.0 };
+        let scale = -1.0 / (sign + z);
+        let mixed = x * y * scale;
+        let second = Vector([1.0 + sign * x * x * scale, sign * mixed, -sign * x]);
+        let third = Vector([mixed, sign + y * y * scale, -y]);
+        from_fn(|k| [self, second.resized(), third.resized()][k])
     }
 
     /// The same in `E` dimensions: z is dropped, or is 0.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use sinew_core::{BlowUp, Command, Figures, Overlap, Refusal, Report, Snapshot, Vector, World};
+use sinew_core::{
+    BlowUp, Command, Figures, Overlap, Profile, Refusal, Report, Snapshot, Vector, World,
+};
 
 use crate::compile::inputs::Timetable;
 use crate::import::Imports;
@@ -215,6 +217,16 @@ impl Simulation {
     /// Checks the present frame for edges that overlap, independently of the gate.
     pub fn audit(&self) -> Result<(), Overlap> {
         either!(&self.world, world => world.audit())
+    }
+
+    /// Starts to time each part of the step, afresh.
+    pub fn start_profile(&mut self) {
+        either!(&mut self.world, world => world.start_profile());
+    }
+
+    /// The times since [`Self::start_profile`].
+    pub fn profile(&self) -> Option<&Profile> {
+        either!(&self.world, world => world.profile())
     }
 
     /// Forgets every cache. It changes no result.

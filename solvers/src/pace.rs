@@ -25,18 +25,15 @@ const STRIDE_LINKS: f64 = 0.5;
 /// a few of its own masses in a substep, so a heavier one needs that many more substeps.
 const EASY_RATIO: f64 = 20.0;
 
-/// The share of its thickness by which a contact may be squeezed before the support rate rises, ...
-const SQUEEZE: f64 = 0.25;
-
-/// ... by this factor in a tick at most, so that a passing blow does not set it.
+/// The support rate rises by this factor in a tick at most, so that a passing blow does not set it.
 const RISE: f64 = 1.15;
 
-/// The support rate falls while no contact is squeezed by even this share of `SQUEEZE`, ...
-const IDLE: f64 = 0.2;
+/// It falls while the contacts are squeezed by under this share of what they may be, ...
+const IDLE: f64 = 0.45;
 
 /// ... by this factor in a tick. It must be slow: softening a pile in step with its own swaying
 /// would keep it swaying.
-const FALL: f64 = 0.985;
+const FALL: f64 = 0.96;
 
 /// The substeps in a tick at so many a second.
 pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
@@ -72,11 +69,12 @@ pub(crate) fn stiffness_share<const D: usize>(warm: &WarmStart<D>, duration: f64
     spare * spare
 }
 
-/// Follows the deepest `squeeze` of a tick, before the awake contacts are stored. The squeeze goes with the inverse square of the rate. The
-/// rate never falls while something sleeps, which would wake to find its support gone.
+/// Follows the `squeeze` of a tick, as a share of what is acceptable, before the awake contacts are
+/// stored. The squeeze goes with the inverse square of the rate. The rate never falls while something
+/// sleeps, which would wake to find its support gone.
 pub(crate) fn adapt<const D: usize>(warm: &mut WarmStart<D>, squeeze: f64) {
     let has_sleepers = !warm.contacts.is_empty();
-    let factor = match squeeze / SQUEEZE {
+    let factor = match squeeze {
         excess if excess > 1.0 => excess.sqrt().min(RISE),
         excess if excess < IDLE && !has_sleepers => FALL,
         _ => 1.0,

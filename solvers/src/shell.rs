@@ -3,10 +3,14 @@
 //! Sweeps would pass a bending load along a sheet far too slowly, so the backends take enough substeps
 //! to follow these forces instead. What is stiffer than the substep can follow, such as a hinge on a
 //! sliver, is made only as stiff as it can. So it is stable at any substep.
+#![allow(unsafe_code)]
 
-use sinew_core::{Constraint, Model, Mould, Stage, Substep, Vector, View};
+use sinew_core::lanes::{Eight, Lanes, WIDTH, Wide};
+use sinew_core::{
+    Constraint, Hinge, Model, Mould, Schedule, Shared, Stage, Substep, Vector, View, with_lanes,
+};
 
-use crate::elements::{Fold, Half};
+use crate::elements::{Fold, Folds, Half};
 
 /// The most that h² k and h c may be for a hinge, times its mobility. With h² k + 2 h c below 4 the
 /// sheet is stable even if all the hinges at a particle pull together.
@@ -82,20 +86,97 @@ pub(crate) fn solid_rate<const D: usize>(view: &View<'_, D>) -> f64 {
     rates.map(|(rate, most)| rate / most).fold(0.0, f64::max).min(MOST_FOR_OTHERS)
 }
 
-struct Planned {
-    particles: [u32; 4],
-    crowding: [f64; 4],
-    rest: Half,
-    stiffness: f64,
-    damping: f64,
+/// A hinge in each lane. Spare lanes repeat the first, with no stiffness.
+#[derive(Default)]
+struct Hinges {
+    particles: [[u32; WIDTH]; 4],
+    crowding: [Eight; 4],
+    /// The sine and cosine of half the rest angle.
+    rest: [Eight; 2],
+    stiffness: Eight,
+    damping: Eight,
+}
+
+/// What a piece of parallel work reads and writes.
+struct Context<'a, const D: usize> {
+    positions: &'a [Vector<D>],
+    velocities: &'a [Vector<D>],
+    inverse_mass: &'a [f64],
+    drift: Shared<'a, Vector<D>>,
+    duration: f64,
+}
+
+impl Hinges {
+    fn new(hinges: &[&Hinge], crowding: &[f64]) -> Self {
+        let mut all =
+            Self { particles: hinges[0].particles.map(|i| [i; WIDTH]), ..Self::default() };
+        for (lane, hinge) in hinges.iter().enumerate() {
+            for (k, particle) in hinge.particles.into_iter().enumerate() {
+                (all.particles[k][lane], all.crowding[k].0[lane]) =
+                    (particle, crowding[particle as usize]);
+            }
+            Half(all.rest[0].0[lane], all.rest[1].0[lane]) = Half::of_rest(hinge);
+            (all.stiffness.0[lane], all.damping.0[lane]) = (hinge.stiffness, hinge.damping);
+        }
+        all
+    }
+
+    #[inline(always)]
+    fn gather<L: Lanes<Pack = Eight>, const D: usize>(
+        &self,
+        zero: L,
+        values: &[Vector<D>],
+    ) -> [Wide<L, D>; 4] {
+        let mut wide = [Wide([zero; D]); 4];
+        for k in 0..4 {
+            wide[k] = zero.gather(&self.particles[k], |i| values[i as usize]);
+        }
+        wide
+    }
+
+    /// Applies their impulses, and returns how many were softened.
+    #[inline(always)]
+    fn fold<L: Lanes<Pack = Eight>, const D: usize>(
+        &self,
+        zero: L,
+        context: &Context<'_, D>,
+    ) -> u32 {
+        let Folds { sine, cosine, gradient } = Folds::at(self.gather(zero, context.positions));
+        let (h, mut mobility) = (context.duration, zero);
+        for k in 0..4 {
+            mobility = mobility + zero.load(&self.crowding[k]) * gradient[k].length_squared();
+        }
+        let (mass, wanted) = ((mobility * h).inverse(), zero.load(&self.stiffness) * h);
+        let stiffness = (mass * MOST_FOLD[0]).lesser(wanted);
+        let turn = sine * zero.load(&self.rest[1]) - cosine * zero.load(&self.rest[0]);
+        let (mut impulse, damping) = (stiffness * turn * -2.0, zero.load(&self.damping));
+        if L::bits(zero.below(damping)) != 0 {
+            let (velocities, mut rate) = (self.gather(zero, context.velocities), zero);
+            for k in 0..4 {
+                rate = rate + gradient[k].dot(velocities[k]);
+            }
+            impulse = impulse - (mass * MOST_FOLD[1]).lesser(damping) * rate * h;
+        }
+        for k in 0..4 {
+            let impulses = (gradient[k] * impulse).pack();
+            for (lane, &i) in self.particles[k].iter().enumerate() {
+                context.drift.set(
+                    i,
+                    context.drift.get(i) + impulses.get(lane) * context.inverse_mass[i as usize],
+                );
+            }
+        }
+        L::bits(stiffness.below(wanted)).count_ones()
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Shell<const D: usize> {
     /// Whether it answers for hinges as well as solids.
     has_hinges: bool,
-    /// Each with the impulses of this substep.
-    hinges: Vec<(Planned, [Vector<D>; 4])>,
+    /// Pieces of parallel work, each with the number of its hinges that were last softened.
+    hinges: Vec<(Vec<Hinges>, u32)>,
+    schedule: Schedule,
     moulds: Vec<Mould<D>>,
     /// The generation that those were listed for.
     planned_for: Option<u64>,
@@ -112,29 +193,19 @@ impl<const D: usize> Shell<D> {
     }
 
     fn fold(&mut self, step: &mut Substep<'_, D>) {
-        let (h, positions, velocities) = (step.duration, step.positions, step.velocities);
-        let softened = step.exec.chunks(&mut self.hinges, CHUNK, |_, hinges| {
-            let mut softened = 0u32;
-            for (hinge, impulses) in hinges {
-                let fold = Fold::at(|k| positions[hinge.particles[k] as usize]);
-                let mass = 1.0 / (h * mobility(&fold, |k| hinge.crowding[k]));
-                let stiffness = (h * hinge.stiffness).min(MOST_FOLD[0] * mass);
-                let damping = (h * hinge.damping).min(MOST_FOLD[1] * h * mass);
-                let impulse = fold.moment(hinge.rest, stiffness, damping, |k| {
-                    velocities[hinge.particles[k] as usize]
-                });
-                *impulses = std::array::from_fn(|k| fold.gradient[k] * impulse);
-                softened += u32::from(stiffness < h * hinge.stiffness);
-            }
-            softened
-        });
-        step.statistics.peak("softened_hinges", softened.into_iter().sum::<u32>().into());
-        for (hinge, impulses) in &self.hinges {
-            for (&particle, &impulse) in hinge.particles.iter().zip(impulses) {
-                step.proposal.drift[particle as usize] +=
-                    impulse * step.inverse_mass[particle as usize];
-            }
-        }
+        let Substep { positions, velocities, inverse_mass, duration, .. } = *step;
+        let work = |(hinges, softened): &mut (Vec<Hinges>, u32), drift: Shared<'_, Vector<D>>| {
+            let context = Context { positions, velocities, inverse_mass, drift, duration };
+            *softened = 0;
+            with_lanes!(zero => for hinges in hinges.iter() {
+                *softened += hinges.fold(zero, &context);
+            });
+            0.0
+        };
+        // SAFETY: hinges use the drift of their own particles only, and those were planned.
+        unsafe { self.schedule.run(step.exec, &mut self.hinges, &mut step.proposal.drift, work) };
+        step.statistics
+            .peak("softened_hinges", self.hinges.iter().map(|piece| f64::from(piece.1)).sum());
     }
 }
 
@@ -146,17 +217,16 @@ impl<const D: usize> Stage<D> for Shell<D> {
         let (model, crowding) = (step.model, crowding(step.model));
         let moves =
             |particles: &[u32]| particles.iter().any(|&i| step.inverse_mass[i as usize] > 0.0);
-        let hinges =
-            model.hinges.iter().filter(|hinge| self.has_hinges && moves(&hinge.particles)).map(
-                |hinge| Planned {
-                    particles: hinge.particles,
-                    crowding: hinge.particles.map(|particle| crowding[particle as usize]),
-                    rest: Half::of_rest(hinge),
-                    stiffness: hinge.stiffness,
-                    damping: hinge.damping,
-                },
-            );
-        self.hinges = hinges.map(|hinge| (hinge, [Vector::ZERO; 4])).collect();
+        let hinges = Vec::from_iter(
+            model.hinges.iter().filter(|hinge| self.has_hinges && moves(&hinge.particles)),
+        );
+        let piece = |hinges: &[&Hinge]| {
+            (hinges.chunks(WIDTH).map(|some| Hinges::new(some, &crowding)).collect(), 0)
+        };
+        self.hinges = hinges.chunks(CHUNK).map(piece).collect();
+        self.schedule.plan(step.positions.len(), &self.hinges, |(piece, _)| {
+            piece.iter().flat_map(|hinges| hinges.particles.as_flattened()).copied()
+        });
         let solids = model.solids.iter().filter(|solid| moves(solid.faces.as_flattened()));
         self.moulds = solids.map(|solid| Mould::new(model, solid)).collect();
     }
@@ -164,7 +234,7 @@ impl<const D: usize> Stage<D> for Shell<D> {
 
 impl<const D: usize> Constraint<D> for Shell<D> {
     fn begin(&mut self, step: &mut Substep<'_, D>) {
-        if !self.hinges.is_empty() {
+        if D == 3 && !self.hinges.is_empty() {
             self.fold(step);
         }
         let h = step.duration;

@@ -64,6 +64,16 @@ impl Executor {
         }
     }
 
+    /// Calls `work` with each index below `count`, and returns the greatest of its results and 0.
+    pub(crate) fn greatest(&self, count: usize, work: impl Fn(usize) -> f64 + Sync) -> f64 {
+        match &self.pool {
+            Some(pool) if count > 1 => pool.install(|| {
+                (0..count).into_par_iter().with_max_len(1).map(&work).reduce(|| 0.0, f64::max)
+            }),
+            _ => (0..count).map(work).fold(0.0, f64::max),
+        }
+    }
+
     /// Calls `work` with each item and its index. An item should be tens of microseconds of work.
     pub fn each<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
         self.chunks(items, 1, |index, chunk| work(index, &mut chunk[0]));

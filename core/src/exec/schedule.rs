@@ -29,9 +29,6 @@ impl Schedule {
         uses: impl Fn(&'t T) -> I,
     ) {
         self.order.clear();
-        if let [_] = tasks {
-            return self.order.push((0, 0));
-        }
         self.masks.clear();
         self.masks.resize(particle_count, 0);
         for (index, task) in tasks.iter().enumerate() {
@@ -62,14 +59,15 @@ impl Schedule {
         work: impl Fn(&mut T, Shared<'_, V>) -> f64 + Sync,
     ) -> f64 {
         assert_eq!(tasks.len(), self.order.len(), "the tasks are not the ones planned");
+        assert_eq!(values.len(), self.masks.len(), "the values are not the ones planned");
         let (tasks, values) = (Shared::new(tasks), Shared::new(values));
         let mut greatest: f64 = 0.0;
         for colour in self.order.chunk_by(|a, b| a.0 == b.0) {
-            let results = exec.ranges(colour.len(), 1, |range| {
+            let result = exec.greatest(colour.len(), |index| {
                 // SAFETY: `order` holds each task once, so no other thread has this one.
-                work(unsafe { &mut *tasks.pointer(colour[range.start].1) }, values)
+                work(unsafe { &mut *tasks.pointer(colour[index].1) }, values)
             });
-            greatest = results.into_iter().fold(greatest, f64::max);
+            greatest = greatest.max(result);
         }
         greatest
     }
@@ -101,7 +99,7 @@ impl<'a, V> Shared<'a, V> {
 
     #[inline]
     fn pointer(self, index: usize) -> *mut V {
-        assert!(index < self.len);
+        debug_assert!(index < self.len);
         self.first.wrapping_add(index)
     }
 }
@@ -110,14 +108,14 @@ impl<V: Copy> Shared<'_, V> {
     /// Reads a particle's value.
     #[inline]
     pub fn get(self, particle: u32) -> V {
-        // SAFETY: in bounds, and no other running task uses this particle.
+        // SAFETY: the particle was planned, so it is in bounds and no other running task uses it.
         unsafe { self.pointer(particle as usize).read() }
     }
 
     /// Writes a particle's value.
     #[inline]
     pub fn set(self, particle: u32, value: V) {
-        // SAFETY: in bounds, and no other running task uses this particle.
+        // SAFETY: as in `get`.
         unsafe { self.pointer(particle as usize).write(value) }
     }
 }

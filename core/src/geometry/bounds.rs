@@ -82,6 +82,12 @@ impl<const D: usize> Bounds<D> {
         (self.low + self.high) * 0.5
     }
 
+    /// Its second greatest size.
+    pub fn width(&self) -> f64 {
+        let (size, longest) = (self.high - self.low, self.longest_axis());
+        (0..D).filter(|&k| k != longest).fold(0.0, |width, k| greater(size[k], width))
+    }
+
     pub fn longest_axis(&self) -> usize {
         let size = self.high - self.low;
         (1..D).fold(0, |longest, k| if size[k] > size[longest] { k } else { longest })

@@ -2,9 +2,7 @@
 
 use std::array::from_fn;
 
-use super::closest::{
-    Closest, nearest_on_segment, point_segment, point_segment_squared_up, segment_segment,
-};
+use super::closest::{Closest, point_segment, point_segment_squared_up, segment_segment};
 use super::point_triangle;
 use crate::pair::{FIRST_OBSTACLE, obstacle_of};
 use crate::{Pair, Shape, Vector};
@@ -40,19 +38,6 @@ impl<const D: usize> Placement<'_, D> {
         self.closest_in_general(pair)
     }
 
-    /// [`Self::closest`], unless the pair is easily seen to be farther apart than `range`.
-    #[inline(always)]
-    pub(crate) fn closest_within(&self, pair: Pair, range: f64) -> Option<Closest<D>> {
-        let [a, b, c, d] = pair.slots();
-        if a == b && (a | c) < FIRST_OBSTACLE {
-            let (place, offset) = nearest_on_segment(self.at(a), [self.at(c), self.at(d)]);
-            let is_near = offset.length_squared() < range * range;
-            return is_near.then(|| Closest::from_offset(offset, [0.0, place]));
-        }
-        let closest = self.closest_in_general(pair);
-        (closest.distance < range || self.plane(c).is_some()).then_some(closest)
-    }
-
     fn closest_in_general(&self, pair: Pair) -> Closest<D> {
         let [a, _, c, _] = pair.slots();
         match self.plane(c) {
@@ -76,7 +61,7 @@ impl<const D: usize> Placement<'_, D> {
 
     /// A sphere's radius, or 0 for any other node.
     #[inline]
-    pub(crate) fn solid(&self, node: u32) -> f64 {
+    pub fn solid(&self, node: u32) -> f64 {
         match obstacle_of(node).map(|index| self.shapes[index]) {
             Some(Shape::Sphere { radius, .. }) => radius,
             _ => 0.0,
@@ -85,7 +70,7 @@ impl<const D: usize> Placement<'_, D> {
 
     /// The point and normal of a node that is a plane.
     #[inline]
-    pub(crate) fn plane(&self, node: u32) -> Option<(Vector<D>, Vector<D>)> {
+    pub fn plane(&self, node: u32) -> Option<(Vector<D>, Vector<D>)> {
         match self.shapes[obstacle_of(node)?] {
             Shape::Plane { point, normal } => Some((point, normal)),
             Shape::Sphere { .. } => None,

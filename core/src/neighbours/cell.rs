@@ -3,6 +3,7 @@
 //! Cells follow from the model alone, so anything ordered by cell is ordered the same however old
 //! the lists are.
 
+use crate::lanes::WIDTH;
 use crate::model::NONE;
 use crate::pair::obstacle_of;
 use crate::{Groups, Model, Pair, Topology};
@@ -37,6 +38,7 @@ pub(super) struct Cell {
     /// Whether this is one edge joined to no other, so that only its ends can meet each other.
     pub is_lone_edge: bool,
     pub is_plane: bool,
+    pub has_pinned: bool,
     pub has_unpinned: bool,
     /// The rig that every node is fixed to, if there is one.
     pub mount: Option<u32>,
@@ -68,7 +70,7 @@ impl Cell {
     }
 
     #[inline(always)]
-    fn face(&self, index: usize) -> [u32; 3] {
+    pub fn face(&self, index: usize) -> [u32; 3] {
         std::array::from_fn(|k| self.nodes[self.faces[index][k] as usize % (2 * CAPACITY)])
     }
 
@@ -133,6 +135,7 @@ impl Cell {
         self.probes = probes.fold(0, |bits, (slot, _)| bits | 1 << slot);
         self.is_lone_edge = self.edge_count == 1 && self.nodes().iter().all(is_end);
         self.is_plane = model.is_plane(self.nodes[0]);
+        self.has_pinned = self.nodes().iter().any(|&node| model.mount(node).is_some());
         self.has_unpinned = self.nodes().iter().any(|&node| model.mount(node).is_none());
         let mount = model.mount(self.nodes[0]);
         self.mount = mount.filter(|_| self.nodes().iter().all(|&node| model.mount(node) == mount));
@@ -147,6 +150,8 @@ pub(super) struct Cells {
     pub all: Vec<Cell>,
     /// The number of cells that are not planes.
     pub bounded: usize,
+    /// For each eight of those, their nodes side by side. A cell with fewer repeats its first.
+    pub abreast: Groups<[u32; WIDTH]>,
     of_particle: Vec<u32>,
     of_edge: Vec<u32>,
     of_face: Vec<u32>,
@@ -196,6 +201,16 @@ impl Cells {
         }
         cells.bounded = cells.all.len() - planes.len();
         cells.all.iter_mut().for_each(|cell| cell.finish(model, topology));
+        let eights = cells.all[..cells.bounded].chunks(WIDTH);
+        let abreast = eights.clone().zip(0..).flat_map(|(eight, index)| {
+            let node = move |lane: usize, slot: usize| {
+                let nodes = eight[lane % eight.len()].nodes();
+                nodes.get(slot).copied().unwrap_or(nodes[0])
+            };
+            let most = eight.iter().map(|cell| cell.nodes().len()).max().unwrap_or(0);
+            (0..most).map(move |slot| (index, std::array::from_fn(|lane| node(lane, slot))))
+        });
+        cells.abreast = Groups::new(eights.len(), Vec::from_iter(abreast).into_iter());
         cells
     }
 

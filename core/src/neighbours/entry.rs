@@ -4,8 +4,10 @@
 //! Each substep spends slack by how far the cells move *relative to each other*, so a pile in free
 //! fall keeps its lists, and an impact refreshes only the entries that it disturbs.
 
-use super::cell::{CAPACITY, Cell, EDGE_EDGE, PIECE_POINT, POINT_PIECE, POINT_POINT};
+use super::cell::{CAPACITY, Cell, Cells, POINT_POINT};
+use super::course::Course;
 use super::sieve::Sieve;
+use super::sweep::Sweep;
 use crate::geometry::Bounds;
 use crate::pair::MIN_FLOOR;
 use crate::{Model, Motion, Pair, Placement, Vector};
@@ -28,44 +30,16 @@ const LOOKAHEAD: f64 = 2.0;
 /// A list that was made for this many times the span now needed is made again, shorter.
 const OVERSIZE: f64 = 2.5;
 
+/// Cells whose boxes are this many spans past the reach are not looked into.
+const BOXED: f64 = 1.5;
+
 /// One cell's share of the distance within which pairs are always listed.
-pub(super) fn reach(cell: &Cell) -> f64 {
-    REACH * cell.radius + 2.0 * MIN_FLOOR
-}
-
-/// Where a cell goes in a substep.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sweep<const D: usize> {
-    /// Holds every node at both ends of the substep.
-    pub bounds: Bounds<D>,
-    /// A shift that every node's is within `spread` of.
-    pub shift: Vector<D>,
-    pub spread: f64,
-    /// The radius of a cell that is a sphere.
-    pub solid: f64,
-}
-
-impl<const D: usize> Sweep<D> {
-    pub const EMPTY: Self =
-        Self { bounds: Bounds::EMPTY, shift: Vector::ZERO, spread: 0.0, solid: 0.0 };
-
-    /// With `partial`, it also holds for any node that goes only part of its way.
-    #[inline]
-    pub fn new(cell: &Cell, motion: &Motion<'_, D>, partial: bool) -> Self {
-        let mut bounds = Bounds::EMPTY;
-        let mut shifts = if partial { Bounds::at(Vector::ZERO) } else { Bounds::EMPTY };
-        for &node in cell.nodes() {
-            let (start, end) = (motion.start.at(node), motion.end.at(node));
-            bounds = bounds.union(Bounds::at(start).union(Bounds::at(end)));
-            shifts = shifts.union(Bounds::at(end - start));
-        }
-        let spread = 0.5 * (shifts.high - shifts.low).length();
-        Self { bounds, shift: shifts.centre(), spread, solid: motion.start.solid(cell.nodes()[0]) }
-    }
+pub(super) fn reach(radius: f64) -> f64 {
+    REACH * radius + 2.0 * MIN_FLOOR
 }
 
 /// A cell with its sweep.
-pub(super) type Side<'a, const D: usize> = (&'a Cell, &'a Sweep<D>);
+type Side<'a, const D: usize> = (&'a Cell, &'a Sweep<D>);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
@@ -80,12 +54,22 @@ pub(super) struct Entry {
     span: f64,
     /// The most that any pair closes in the motion last covered.
     travel: f64,
+    /// Whether it is left out of the covers until the courses are renewed.
+    is_dormant: bool,
 }
 
 impl Entry {
     /// An entry that the next cover will fill.
     pub fn new(cells: [u32; 2]) -> Self {
-        Self { cells, masks: [0; 4], slack: -1.0, clearance: 0.0, span: 0.0, travel: 0.0 }
+        Self {
+            cells,
+            masks: [0; 4],
+            slack: -1.0,
+            clearance: 0.0,
+            span: 0.0,
+            travel: 0.0,
+            is_dormant: false,
+        }
     }
 
     #[inline]
@@ -118,31 +102,53 @@ impl Entry {
         }
     }
 
-    /// Makes the list hold for the sweeps. `moved` says that the motion covered before has happened.
+    /// Charges a dormant entry for the courses that have ended.
     #[inline]
+    pub fn wake<const D: usize>(&mut self, courses: &[Course<D>]) {
+        if std::mem::take(&mut self.is_dormant) {
+            self.slack -=
+                courses[self.cells[0] as usize].has_closed(&courses[self.cells[1] as usize]);
+        }
+    }
+
+    /// Makes an entry that has just been covered dormant, if it can be, and says whether it is.
+    #[inline]
+    pub fn doze<const D: usize>(&mut self, courses: &[Course<D>]) -> bool {
+        let (first, second) = (&courses[self.cells[0] as usize], &courses[self.cells[1] as usize]);
+        self.is_dormant = self.is_empty() && self.slack > first.may_close(second);
+        self.travel = if self.is_dormant { 0.0 } else { self.travel };
+        self.is_dormant
+    }
+
+    /// Makes the list hold for the sweeps. `moved` says that the motion covered before has happened.
+    #[inline(always)]
     pub fn cover<const D: usize>(
         &mut self,
         model: &Model<D>,
         motion: &Motion<'_, D>,
-        sides @ [(first, a), (second, b)]: [Side<'_, D>; 2],
+        (cells, sweeps): (&Cells, &[Sweep<D>]),
         moved: bool,
         partial: bool,
     ) {
-        if second.is_plane {
-            return self.cover_plane(model, motion, sides, partial);
+        let [first, second] = [self.cells[0] as usize, self.cells[1] as usize];
+        let (a, b) = (&sweeps[first], &sweeps[second]);
+        let sides = || [(&cells.all[first], a), (&cells.all[second], b)];
+        if second >= cells.bounded {
+            return self.cover_plane(model, motion, sides(), partial);
         }
         if moved {
             self.slack -= self.travel;
             self.clearance -= self.travel;
         }
         self.travel = (a.shift - b.shift).length() + a.spread + b.spread;
-        let span = SKIN * (first.radius + second.radius) + LOOKAHEAD * self.travel;
+        let span = SKIN * (a.radius + b.radius) + LOOKAHEAD * self.travel;
         if self.travel > self.slack || (moved && self.span > OVERSIZE * span) {
-            self.refresh(model, &motion.start, sides, span);
+            self.refresh(model, &motion.start, sides(), span);
         }
     }
 
     /// A plane may turn, which no shift bounds; but one corner of a box settles it at once.
+    #[inline(never)]
     fn cover_plane<const D: usize>(
         &mut self,
         model: &Model<D>,
@@ -150,18 +156,20 @@ impl Entry {
         [(cell, sweep), (plane, _)]: [Side<'_, D>; 2],
         partial: bool,
     ) {
-        let (range, node) = (reach(cell) + reach(plane) + sweep.solid, plane.nodes()[0]);
+        let (range, node) =
+            (reach(cell.radius) + reach(plane.radius) + sweep.solid, plane.nodes()[0]);
         let planes = [motion.start.plane(node), motion.end.plane(node)];
         // Halfway through a turn, a plane can be where it is at neither end.
         let unbounded = partial && planes[0] != planes[1];
-        let is_near = |bounds: Bounds<D>| {
-            let mut planes = planes.iter().flatten();
-            unbounded
-                || planes
-                    .any(|&(point, normal)| normal.dot(bounds.rearmost(normal) - point) < range)
+        let room = |bounds: Bounds<D>| {
+            let height = |&(point, normal): &(Vector<D>, Vector<D>)| {
+                normal.dot(bounds.rearmost(normal) - point)
+            };
+            planes.iter().flatten().map(height).fold(f64::INFINITY, f64::min) - range
         };
-        (self.masks[POINT_POINT], self.travel) = (0, f64::INFINITY);
-        if is_near(sweep.bounds) {
+        let is_near = |bounds: Bounds<D>| unbounded || room(bounds) < 0.0;
+        (self.masks[POINT_POINT], self.travel, self.slack) = (0, f64::INFINITY, room(sweep.bounds));
+        if unbounded || self.slack < 0.0 {
             for (slot, &point) in cell.points().iter().enumerate() {
                 let path = Bounds::around([motion.start.at(point), motion.end.at(point)]);
                 let listed = is_near(path) && model.is_guarded(Pair::new([point; 2], [node; 2]));
@@ -170,6 +178,7 @@ impl Entry {
         }
     }
 
+    #[inline(never)]
     fn refresh<const D: usize>(
         &mut self,
         model: &Model<D>,
@@ -178,23 +187,20 @@ impl Entry {
         span: f64,
     ) {
         let (solid, same) = (a.solid + b.solid, self.cells[0] == self.cells[1]);
-        let within = reach(first) + reach(second) + solid;
-        let mut sieve = Sieve::new(model, within + span);
+        let within = reach(first.radius) + reach(second.radius) + solid;
+        let mut sieve = Sieve::new(model, at, within + span);
         self.masks = [0; 4];
-        if sieve.may_hold(a.bounds.gap_squared(&b.bounds)) {
-            self.masks[POINT_PIECE] = sieve.points_and_pieces(at, first, (second, b));
-            if !same {
-                self.masks[PIECE_POINT] = sieve.points_and_pieces(at, second, (first, a));
-            }
-            if D == 3 {
-                self.masks[EDGE_EDGE] = sieve.edges_and_edges(at, first, (second, b), same);
-            }
+        // Boxes that are only just apart would leave little slack, and soon be measured again.
+        let gap = a.bounds.gap_squared(&b.bounds);
+        let boxed = within + BOXED * span;
+        if gap < boxed * boxed || sieve.may_hold(gap) {
             let loose = !same && first.is_point() && second.is_point();
+            if !loose {
+                self.masks = sieve.pieces(first, second, same);
+            }
             if loose || (same && first.is_lone_edge) {
-                let (p, q) = (first.nodes()[0], second.nodes()[usize::from(same)]);
-                let squared = (at.at(p) - at.at(q)).length_squared();
-                self.masks[POINT_POINT] =
-                    sieve.bit(Pair::new([p; 2], [q; 2]), squared) << u8::from(same);
+                let points = [first.nodes()[0], second.nodes()[usize::from(same)]];
+                self.masks[POINT_POINT] = sieve.points(points) << u8::from(same);
             }
         }
         // A tenth is kept back for the rounding in the gate's own normal.

@@ -5,21 +5,31 @@
 //! thicknesses during the motion is listed. Which others are listed too depends on the age of the
 //! lists, so whoever reads them must apply a test of their own that those others fail.
 
+mod boxes;
+mod candidates;
 mod cell;
+mod course;
 mod entry;
 mod nearby;
 mod sieve;
+mod still;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
+use boxes::Boxes;
+pub use candidates::{Batch, Candidate};
 use cell::Cells;
+use course::{COURSE, Course};
+use entry::Entry;
 pub use entry::TOUCH;
-use entry::{Entry, Sweep, reach};
+pub use nearby::Nearby;
 use nearby::Tiles;
-pub use nearby::{Candidate, Nearby};
+pub use still::{STILL, Stillness};
+use sweep::Sweep;
 
-use crate::geometry::{Bounds, Tree};
-use crate::{Executor, Groups, Model, Motion, Pair, Placement, Topology};
+use crate::lanes::WIDTH;
+use crate::{Executor, Groups, Model, Motion, Pair, Placement, Topology, with_lanes};
 
 /// Cells in a piece of parallel work.
 const CELL_CHUNK: usize = 512;
@@ -27,22 +37,22 @@ const CELL_CHUNK: usize = 512;
 /// Entries in a piece of parallel work.
 const ENTRY_CHUNK: usize = 1024;
 
-/// A padded box holds this many substeps of a cell's present motion. More means fewer searches of
-/// the tree, and more entries to pass over in each substep.
-const PADDED_SUBSTEPS: f64 = 8.0;
-
-/// It is also padded all round by this many radii.
-const PADDED_RADII: f64 = 2.0;
-
 #[derive(Default)]
 pub(crate) struct Neighbours<const D: usize> {
     cells: Cells,
     sweeps: Vec<Sweep<D>>,
-    /// Each bounded cell's box when the entries were found. Two cells with no entry are out of
-    /// reach of each other while both stay inside.
-    padded: Vec<Bounds<D>>,
+    /// The most that any node of each cell has gone since the tiles were cut.
+    odometers: Vec<f64>,
+    boxes: Boxes<D>,
     /// Sorted by their cells.
     entries: Vec<Entry>,
+    /// The entries that are not dormant, in order.
+    active: Vec<u32>,
+    courses: Vec<Course<D>>,
+    /// Working space, for the courses before those.
+    ended: Vec<Course<D>>,
+    /// The substeps that have happened on the courses.
+    age: u32,
     tiles: Tiles,
     /// Whether the motion last covered has been committed.
     moved: bool,
@@ -51,9 +61,12 @@ pub(crate) struct Neighbours<const D: usize> {
 impl<const D: usize> Neighbours<D> {
     pub fn new(model: &Model<D>, topology: &Topology) -> Self {
         let cells = Cells::new(model, topology);
-        let (sweeps, padded) =
-            (vec![Sweep::EMPTY; cells.all.len()], vec![Bounds::EMPTY; cells.bounded]);
-        Self { cells, sweeps, padded, ..Self::default() }
+        let shapes = Vec::from_iter(model.obstacles.iter().map(|obstacle| obstacle.shape));
+        let at = Placement { positions: &[], shapes: &shapes };
+        let sweeps =
+            cells.all.iter().map(|cell| Sweep::unknown(cell, at.solid(cell.nodes()[0]))).collect();
+        let (boxes, courses) = (Boxes::new(&cells), vec![Course::default(); cells.all.len()]);
+        Self { cells, sweeps, boxes, courses, ..Self::default() }
     }
 
     /// Makes the lists hold for `motion`. With `partial`, they also hold if any node goes only part
@@ -65,27 +78,62 @@ impl<const D: usize> Neighbours<D> {
         motion: &Motion<'_, D>,
         partial: bool,
     ) {
-        let (cells, padded) = (&self.cells.all, &self.padded);
-        let escapes = exec.chunks(&mut self.sweeps[..padded.len()], CELL_CHUNK, |first, sweeps| {
-            let mut escaped = false;
-            for (index, sweep) in (first..).zip(sweeps) {
-                *sweep = Sweep::new(&cells[index], motion, partial);
-                escaped |= !padded[index]
-                    .contains(&sweep.bounds.grown(reach(&cells[index]) + sweep.solid));
-            }
-            escaped
-        });
-        if escapes.contains(&true) {
-            self.find_entries(exec);
+        let (has_escaped, has_strayed) = self.sweep(exec, motion, partial);
+        if has_escaped {
+            self.boxes.update(exec, &self.cells, &self.sweeps, &mut self.entries);
         }
-        let (cells, sweeps, moved) =
-            (&self.cells.all, &self.sweeps, std::mem::take(&mut self.moved));
-        exec.chunks(&mut self.entries, ENTRY_CHUNK, |_, entries| {
-            for entry in entries {
-                let sides = entry.cells.map(|cell| (&cells[cell as usize], &sweeps[cell as usize]));
-                entry.cover(model, motion, sides, moved, partial);
+        let mut planes = self.cells.all[self.cells.bounded..].iter().map(|plane| plane.nodes()[0]);
+        let renews = has_escaped
+            || has_strayed
+            || self.age >= COURSE
+            || planes.any(|plane| motion.moves(plane));
+        if renews {
+            std::mem::swap(&mut self.courses, &mut self.ended);
+            self.courses.clone_from(&self.ended);
+            self.courses
+                .iter_mut()
+                .zip(&self.sweeps)
+                .for_each(|(course, sweep)| course.renew(sweep));
+        }
+        let Self { cells, sweeps, courses, ended, active, .. } = self;
+        let (sides, moved) = ((&*cells, &sweeps[..]), std::mem::take(&mut self.moved));
+        let found = exec.chunks(&mut self.entries, ENTRY_CHUNK, |first, entries| {
+            let mut awake = Vec::new();
+            if renews {
+                for (entry, index) in entries.iter_mut().zip(first as u32..) {
+                    entry.wake(ended);
+                    entry.cover(model, motion, sides, moved, partial);
+                    awake.extend((!entry.doze(courses)).then_some(index));
+                }
+            } else {
+                let own = |end: usize| active.partition_point(|&index| (index as usize) < end);
+                for &index in &active[own(first)..own(first + entries.len())] {
+                    entries[index as usize - first].cover(model, motion, sides, moved, partial);
+                }
             }
+            awake
         });
+        if renews {
+            self.active.clear();
+            found.iter().for_each(|awake| self.active.extend_from_slice(awake));
+            self.tiles.sort_entries(&self.entries, &self.active);
+            self.age = 0;
+        }
+    }
+
+    /// Measures the sweeps. Says whether any leaves its padded box, and whether any leaves its course.
+    fn sweep(&mut self, exec: &Executor, motion: &Motion<'_, D>, partial: bool) -> (bool, bool) {
+        let Self { cells, sweeps, boxes, courses, age, .. } = self;
+        let found = exec.chunks(&mut sweeps[..cells.bounded], CELL_CHUNK, |first, sweeps| {
+            with_lanes!(zero => for (eight, index) in sweeps.chunks_mut(WIDTH).zip((first / WIDTH) as u32..) {
+                Sweep::measure(zero, eight, &cells.abreast[index], motion, partial);
+            });
+            (first..).zip(sweeps).fold((false, false), |(escaped, strayed), (index, sweep)| {
+                let is_inside = boxes.holds(index, sweep);
+                (escaped | !is_inside, strayed | !courses[index].admits(sweep, *age))
+            })
+        });
+        found.into_iter().fold((false, false), |any, found| (any.0 | found.0, any.1 | found.1))
     }
 
     /// The pairs that touch where everything stands.
@@ -102,43 +150,9 @@ impl<const D: usize> Neighbours<D> {
 
     /// Notes that the motion last covered, or after a partial cover any part of it, has happened.
     pub fn commit(&mut self) {
-        self.moved = true;
-    }
-
-    /// Pads every box afresh and pairs the cells. Entries that are found again keep their lists.
-    fn find_entries(&mut self, exec: &Executor) {
-        let cells = &self.cells.all;
-        for (index, padded) in self.padded.iter_mut().enumerate() {
-            let (cell, sweep) = (&cells[index], &self.sweeps[index]);
-            let now = sweep
-                .bounds
-                .grown(reach(cell) + sweep.solid + PADDED_RADII * cell.radius + sweep.spread);
-            *padded = now.union(now.shifted(sweep.shift * PADDED_SUBSTEPS));
-        }
-        let (tree, old) = (Tree::new(&self.padded), &self.entries);
-        let found = exec.ranges(self.padded.len(), CELL_CHUNK / 4, |range| {
-            let mut known = old.partition_point(|entry| (entry.cells[0] as usize) < range.start);
-            let (mut entries, mut partners) = (Vec::new(), Vec::new());
-            for first in range.map(|cell| cell as u32) {
-                partners.clear();
-                partners.extend(
-                    tree.overlapping(self.padded[first as usize]).filter(|&second| second >= first),
-                );
-                partners.sort_unstable();
-                partners.extend(self.padded.len() as u32..cells.len() as u32);
-                let mount = cells[first as usize].mount;
-                partners.retain(|&second| mount.is_none() || cells[second as usize].mount != mount);
-                for key in partners.iter().map(|&second| [first, second]) {
-                    known += old[known..].iter().take_while(|entry| entry.cells < key).count();
-                    let kept = old.get(known).filter(|entry| entry.cells == key);
-                    entries.push(kept.copied().unwrap_or_else(|| Entry::new(key)));
-                }
-            }
-            entries
-        });
-        self.entries.clear();
-        found.iter().for_each(|entries| self.entries.extend_from_slice(entries));
-        self.tiles.sort_entries(&self.entries);
+        (self.moved, self.age) = (true, self.age + 1);
+        self.odometers.iter_mut().zip(&self.sweeps).for_each(|(gone, sweep)| *gone += sweep.stride);
+        self.courses.iter_mut().zip(&self.sweeps).for_each(|(course, sweep)| course.commit(sweep));
     }
 
     /// Calls `visit` on the listed pairs, in parallel pieces with a result each, in order.
@@ -155,9 +169,11 @@ impl<const D: usize> Neighbours<D> {
                 !entry.is_empty() && test(entry.cells.map(|cell| cells[cell as usize].nodes()[0]))
             }
         };
-        exec.ranges(self.entries.len(), ENTRY_CHUNK, |range| {
+        exec.ranges(self.active.len(), ENTRY_CHUNK, |range| {
             let mut result = R::default();
-            for entry in self.entries[range].iter().filter(wanted) {
+            for entry in
+                self.active[range].iter().map(|&index| &self.entries[index as usize]).filter(wanted)
+            {
                 entry.for_each(cells, |_, pair| visit(&mut result, pair));
             }
             result

@@ -6,26 +6,24 @@
 use super::cell::Cell;
 use super::{Entry, Neighbours};
 use crate::geometry::halve;
-use crate::{Closest, Groups, Motion, Pair, Placement, TOUCH, Topology, Vector};
+use crate::{Groups, Motion, Pair, Placement, Topology, Vector};
 
-/// Most cells in a tile: some 500 particles, or tens of microseconds for a sweep of their contacts.
-const TILE_CELLS: usize = 64;
+/// Most cells in a tile: some 1,000 particles, or tens of microseconds for a sweep of their contacts.
+const TILE_CELLS: usize = 128;
 
 /// Cells are placed on a grid of this many radii for cutting. Otherwise the least tremor would move
 /// some to another tile, change the order of the solve, and so keep a resting pile trembling.
 const TILE_GRID: f64 = 16.0;
 
-/// Candidates that are measured before any is handed on. Their square roots then overlap, and the
-/// batch still fits the first-level cache.
-const BATCH: usize = 128;
-
 #[derive(Default)]
 pub(super) struct Tiles {
     /// The tile of each cell that has a particle free to move.
     of_cell: Vec<Option<u32>>,
+    /// Whether each cell has a node that is not.
+    pub is_held: Vec<bool>,
     count: usize,
     /// The entries of each tile, in order.
-    entries: Groups,
+    pub entries: Groups,
 }
 
 impl Tiles {
@@ -47,11 +45,10 @@ impl Tiles {
         cells.into_iter().find_map(|cell| *self.of_cell.get(cell as usize)?)
     }
 
-    pub fn sort_entries(&mut self, entries: &[Entry]) {
-        let homes = entries
+    pub fn sort_entries(&mut self, entries: &[Entry], active: &[u32]) {
+        let homes = active
             .iter()
-            .zip(0..)
-            .filter_map(|(entry, index)| Some((self.home(entry.cells)?, index)));
+            .filter_map(|&index| Some((self.home(entries[index as usize].cells)?, index)));
         self.entries = Groups::new(self.count, homes);
     }
 }
@@ -72,7 +69,11 @@ impl<const D: usize> Neighbours<D> {
         for (cell, tile) in self.cells.all.iter().zip(&mut self.tiles.of_cell) {
             *tile = tile.filter(|_| cell.nodes().iter().any(is_free));
         }
-        self.tiles.sort_entries(&self.entries);
+        let is_held = |cell: &Cell| !cell.nodes().iter().all(is_free);
+        self.tiles.is_held = self.cells.all.iter().map(is_held).collect();
+        self.tiles.sort_entries(&self.entries, &self.active);
+        self.odometers.clear();
+        self.odometers.resize(self.cells.all.len(), 0.0);
     }
 
     pub fn tile_count(&self) -> usize {
@@ -87,8 +88,13 @@ impl<const D: usize> Neighbours<D> {
 }
 
 /// The rank of the first of the 256 pairs between two cells. The limits keep cells below 2²⁸.
-fn rank([first, second]: [u32; 2]) -> u64 {
+pub(super) fn rank([first, second]: [u32; 2]) -> u64 {
     u64::from(first) << 36 | u64::from(second) << 8
+}
+
+#[inline]
+pub(super) fn cells_of(rank: u64) -> [u32; 2] {
+    [(rank >> 36) as u32, (rank >> 8) as u32 & ((1 << 28) - 1)]
 }
 
 /// The pairs that may touch during a proposed motion.
@@ -97,65 +103,4 @@ pub struct Nearby<'a, const D: usize> {
     /// That motion.
     pub motion: Motion<'a, D>,
     pub(crate) lists: &'a Neighbours<D>,
-}
-
-/// A pair that may touch during a motion.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Candidate<const D: usize> {
-    /// Orders the pairs of a tile. A pair keeps its tile and rank through a run of substeps.
-    pub rank: u64,
-    /// The pair.
-    pub pair: Pair,
-    /// Where it is closest at the start of the motion.
-    pub closest: Closest<D>,
-}
-
-impl<const D: usize> Nearby<'_, D> {
-    /// Calls `visit` with each candidate in a tile, by rising rank. `found` is working space.
-    ///
-    /// Every pair with a free particle that comes within [`TOUCH`] thicknesses is in some tile.
-    /// Other pairs may be there too, and must have no effect.
-    #[inline]
-    pub fn candidates(
-        &self,
-        tile: usize,
-        found: &mut Vec<Candidate<D>>,
-        mut visit: impl FnMut(&Candidate<D>),
-    ) {
-        let mut entries = &self.lists.tiles.entries[tile as u32];
-        while !entries.is_empty() {
-            entries = self.gather(entries, found);
-            found.iter().for_each(&mut visit);
-        }
-    }
-
-    /// Fills `found` with a batch from the first `entries`, and returns the rest.
-    fn gather<'e>(&self, mut entries: &'e [u32], found: &mut Vec<Candidate<D>>) -> &'e [u32] {
-        found.clear();
-        let (cells, start) = (&self.lists.cells.all, self.motion.start);
-        while let [index, rest @ ..] = entries
-            && found.len() < BATCH
-        {
-            entries = rest;
-            let entry = &self.lists.entries[*index as usize];
-            if entry.is_empty() {
-                continue;
-            }
-            let (first, second) =
-                (&cells[entry.cells[0] as usize], &cells[entry.cells[1] as usize]);
-            let range = TOUCH * (first.radius + second.radius) + entry.travel();
-            let first_rank = rank(entry.cells);
-            entry.for_each(
-                cells,
-                #[inline(always)]
-                |bit, pair| {
-                    if let Some(closest) = start.closest_within(pair, range) {
-                        found.push(Candidate { rank: first_rank + bit as u64, pair, closest });
-                    }
-                },
-            );
-        }
-        entries
-    }
 }

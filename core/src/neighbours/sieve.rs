@@ -1,22 +1,37 @@
-//! Measures the pairs between two cells, to say which are listed.
+//! Measures the pairs between two cells, to say which are listed. One primitive is taken against all
+//! of a cell's at once, a lane for each.
 
-use super::cell::{CAPACITY, Cell};
-use super::entry::Side;
-use crate::geometry::{Bounds, nearest_on_segment, point_triangle, segment_segment};
-use crate::{Model, Pair, Placement};
+use super::cell::{CAPACITY, Cell, EDGE_EDGE, PIECE_POINT, POINT_PIECE};
+use crate::geometry::{Segments, Triangles};
+use crate::lanes::{Eight, Lanes, Wide};
+use crate::{Model, Pair, Placement, with_lanes};
 
 /// Sorts pairs into listed and unlisted, and keeps the least squared distance of each sort.
 pub(super) struct Sieve<'a, const D: usize> {
     model: &'a Model<D>,
+    at: &'a Placement<'a, D>,
     limit_squared: f64,
     pub nearest_listed: f64,
     pub nearest_unlisted: f64,
 }
 
+/// One node of each of a cell's edges or triangles.
+#[derive(Clone, Copy)]
+struct Corners<L, const D: usize> {
+    nodes: L,
+    positions: Wide<L, D>,
+}
+
+/// The least squared distances so far in each lane.
+struct Nearest<L> {
+    listed: L,
+    unlisted: L,
+}
+
 impl<'a, const D: usize> Sieve<'a, D> {
-    pub fn new(model: &'a Model<D>, limit: f64) -> Self {
+    pub fn new(model: &'a Model<D>, at: &'a Placement<'a, D>, limit: f64) -> Self {
         let far = f64::INFINITY;
-        Self { model, limit_squared: limit * limit, nearest_listed: far, nearest_unlisted: far }
+        Self { model, at, limit_squared: limit * limit, nearest_listed: far, nearest_unlisted: far }
     }
 
     /// Whether things at least this squared distance apart could be listed.
@@ -29,99 +44,166 @@ impl<'a, const D: usize> Sieve<'a, D> {
         near
     }
 
-    /// 1 if the pair is listed.
-    #[inline]
-    pub fn bit(&mut self, pair: Pair, squared: f64) -> u64 {
-        let listed = self.may_hold(squared) && self.model.is_guarded(pair);
+    /// 1 if two points are listed.
+    pub fn points(&mut self, [p, q]: [u32; 2]) -> u64 {
+        let squared = (self.at.at(p) - self.at.at(q)).length_squared();
+        let listed = self.may_hold(squared) && self.model.is_guarded(Pair::new([p; 2], [q; 2]));
         if listed && squared < self.nearest_listed {
             self.nearest_listed = squared;
         }
         u64::from(listed)
     }
 
-    pub fn points_and_pieces(
-        &mut self,
-        at: &Placement<'_, D>,
-        cell: &Cell,
-        other: Side<'_, D>,
-    ) -> u64 {
-        if D == 3 && other.0.is_patch() {
-            self.points_and_faces(at, cell, other)
-        } else {
-            self.points_and_edges(at, cell, other)
-        }
-    }
-
-    fn points_and_faces(
-        &mut self,
-        at: &Placement<'_, D>,
-        cell: &Cell,
-        (other, sweep): Side<'_, D>,
-    ) -> u64 {
-        let mut mask = 0;
-        for (i, &node) in cell.points().iter().enumerate() {
-            let point = Bounds::at(at.at(node));
-            if !self.may_hold(sweep.bounds.gap_squared(&point)) {
-                continue;
-            }
-            for (j, face) in other.faces().enumerate().filter(|(_, face)| !face.contains(&node)) {
-                let corners = [at.at(face[0]), at.at(face[1]), at.at(face[2])];
-                if self.may_hold(Bounds::around(corners).gap_squared(&point)) {
-                    let distance = point_triangle(point.low, corners).distance;
-                    mask |= self.bit(Pair::with_face(node, face), distance * distance)
-                        << (CAPACITY * i + j);
-                }
+    /// The masks of all but the pairs of two points.
+    pub fn pieces(&mut self, first: &Cell, second: &Cell, same: bool) -> [u64; 4] {
+        let mut masks = with_lanes!(zero => self.measure(zero, first, second, same));
+        if first.has_pinned && second.has_pinned {
+            for (kind, mask) in masks.iter_mut().enumerate() {
+                let is_rigid = |&bit: &usize| {
+                    *mask >> bit & 1 == 1 && !self.model.is_guarded(first.pair(second, kind, bit))
+                };
+                *mask ^= (0..64).filter(is_rigid).fold(0, |rigid, bit| rigid | 1 << bit);
             }
         }
-        mask
+        masks
     }
 
-    fn points_and_edges(
+    #[inline(always)]
+    fn measure<L: Lanes<Pack = Eight>>(
         &mut self,
-        at: &Placement<'_, D>,
-        cell: &Cell,
-        (other, sweep): Side<'_, D>,
-    ) -> u64 {
-        let mut mask = 0;
-        for (i, &node) in cell.points().iter().enumerate() {
-            let point = at.at(node);
-            if cell.probes >> i & 1 == 1
-                && self.may_hold(sweep.bounds.gap_squared(&Bounds::at(point)))
-            {
-                for (j, &edge) in other.edges().iter().enumerate() {
-                    let (_, offset) = nearest_on_segment(point, [at.at(edge[0]), at.at(edge[1])]);
-                    mask |= self.bit(Pair::new([node; 2], edge), offset.length_squared())
-                        << (CAPACITY * i + j);
-                }
-            }
-        }
-        mask
-    }
-
-    pub fn edges_and_edges(
-        &mut self,
-        at: &Placement<'_, D>,
-        cell: &Cell,
-        (other, sweep): Side<'_, D>,
+        zero: L,
+        first: &Cell,
+        second: &Cell,
         same: bool,
+    ) -> [u64; 4] {
+        let (mut masks, far) = ([0; 4], zero.all(f64::INFINITY));
+        let mut nearest = Nearest { listed: far, unlisted: far };
+        let ways = [(POINT_PIECE, first, second), (PIECE_POINT, second, first)];
+        for &(kind, cell, other) in &ways[..2 - usize::from(same)] {
+            masks[kind] = if D == 3 && other.is_patch() {
+                self.points_and_faces(cell, other, &mut nearest)
+            } else {
+                self.points_and_edges(cell, other, &mut nearest)
+            };
+        }
+        if D == 3 && !first.edges().is_empty() && !second.edges().is_empty() {
+            masks[EDGE_EDGE] = self.edges_and_edges(first, second, same, &mut nearest);
+        }
+        for (listed, unlisted) in nearest.listed.pack().0.into_iter().zip(nearest.unlisted.pack().0)
+        {
+            self.nearest_listed = listed.lesser(self.nearest_listed);
+            self.nearest_unlisted = unlisted.lesser(self.nearest_unlisted);
+        }
+        masks
+    }
+
+    /// The lanes past `count` repeat the first.
+    #[inline(always)]
+    fn corners<L: Lanes<Pack = Eight>>(
+        &self,
+        like: L,
+        count: usize,
+        node: impl Fn(usize) -> u32,
+    ) -> Corners<L, D> {
+        let (mut nodes, mut numbers) = ([0; CAPACITY], Eight::default());
+        for lane in 0..CAPACITY {
+            nodes[lane] = node(if lane < count { lane } else { 0 });
+            numbers.0[lane] = f64::from(nodes[lane]);
+        }
+        Corners {
+            nodes: like.load(&numbers),
+            positions: like.gather(&nodes, |node| self.at.at(node)),
+        }
+    }
+
+    #[inline(always)]
+    fn edges<L: Lanes<Pack = Eight>>(&self, like: L, cell: &Cell) -> (Segments<L, D>, [L; 2]) {
+        let edges = cell.edges();
+        let start = self.corners(like, edges.len(), |lane| edges[lane][0]);
+        let end = self.corners(like, edges.len(), |lane| edges[lane][1]);
+        (Segments::new(start.positions, end.positions), [start.nodes, end.nodes])
+    }
+
+    /// The bits of the first `count` lanes that are near. Those that are `joined` are no pairs.
+    #[inline(always)]
+    fn sort<L: Lanes>(
+        &self,
+        squared: L,
+        joined: L::Mask,
+        count: usize,
+        nearest: &mut Nearest<L>,
     ) -> u64 {
-        let mut mask = 0;
-        for (i, &edge) in cell.edges().iter().enumerate() {
-            let ends = edge.map(|end| at.at(end));
-            let bounds = Bounds::around(ends);
-            if !self.may_hold(sweep.bounds.gap_squared(&bounds)) {
-                continue;
+        let squared = squared.all(f64::INFINITY).when(joined, squared);
+        let is_near = squared.below(squared.all(self.limit_squared));
+        nearest.listed = squared.lesser(nearest.listed).when(is_near, nearest.listed);
+        nearest.unlisted = nearest.unlisted.when(is_near, squared.lesser(nearest.unlisted));
+        L::bits(is_near) & ((1 << count) - 1)
+    }
+
+    #[inline(always)]
+    fn points_and_faces<L: Lanes<Pack = Eight>>(
+        &self,
+        cell: &Cell,
+        other: &Cell,
+        nearest: &mut Nearest<L>,
+    ) -> u64 {
+        if cell.points().is_empty() {
+            return 0;
+        }
+        let (like, count, mut mask) = (nearest.listed, other.faces().len(), 0);
+        let a = self.corners(like, count, |lane| other.face(lane)[0]);
+        let b = self.corners(like, count, |lane| other.face(lane)[1]);
+        let c = self.corners(like, count, |lane| other.face(lane)[2]);
+        let faces = Triangles::new([a.positions, b.positions, c.positions]);
+        for (i, &node) in cell.points().iter().enumerate() {
+            let own = like.all(f64::from(node));
+            let joined = own.equals(a.nodes) | own.equals(b.nodes) | own.equals(c.nodes);
+            let squared = faces.to_point(like.spread(self.at.at(node)));
+            mask |= self.sort(squared, joined, count, nearest) << (CAPACITY * i);
+        }
+        mask
+    }
+
+    #[inline(always)]
+    fn points_and_edges<L: Lanes<Pack = Eight>>(
+        &self,
+        cell: &Cell,
+        other: &Cell,
+        nearest: &mut Nearest<L>,
+    ) -> u64 {
+        let (like, count, mut mask) = (nearest.listed, other.edges().len(), 0);
+        if cell.probes == 0 || count == 0 {
+            return 0;
+        }
+        let (edges, [start, end]) = self.edges(like, other);
+        for (i, &node) in cell.points().iter().enumerate() {
+            if cell.probes >> i & 1 == 1 {
+                let own = like.all(f64::from(node));
+                let squared = edges.to_point(like.spread(self.at.at(node)));
+                let joined = own.equals(start) | own.equals(end);
+                mask |= self.sort(squared, joined, count, nearest) << (CAPACITY * i);
             }
-            for (j, &second) in other.edges().iter().enumerate().skip(if same { i + 1 } else { 0 })
-            {
-                let (pair, others) = (Pair::new(edge, second), second.map(|end| at.at(end)));
-                if !pair.shares_a_node()
-                    && self.may_hold(Bounds::around(others).gap_squared(&bounds))
-                {
-                    let distance = segment_segment(ends, others).distance;
-                    mask |= self.bit(pair, distance * distance) << (CAPACITY * i + j);
-                }
-            }
+        }
+        mask
+    }
+
+    #[inline(always)]
+    fn edges_and_edges<L: Lanes<Pack = Eight>>(
+        &self,
+        cell: &Cell,
+        other: &Cell,
+        same: bool,
+        nearest: &mut Nearest<L>,
+    ) -> u64 {
+        let (like, count, mut mask) = (nearest.listed, other.edges().len(), 0);
+        let (edges, [start, end]) = self.edges(like, other);
+        for (i, &[a, b]) in cell.edges().iter().enumerate() {
+            let edge = Segments::new(like.spread(self.at.at(a)), like.spread(self.at.at(b)));
+            let (a, b) = (like.all(f64::from(a)), like.all(f64::from(b)));
+            let joined = a.equals(start) | a.equals(end) | b.equals(start) | b.equals(end);
+            let near = self.sort(edge.to_segments(&edges), joined, count, nearest);
+            // Within one cell each pair comes up twice.
+            mask |= (near & if same { !1 << i } else { !0 }) << (CAPACITY * i);
         }
         mask
     }

@@ -125,10 +125,15 @@ fn no_near_pair_is_missed<const D: usize>(partial: bool) {
         let motion = Motion { start, end: Placement { positions: &ends, ..start } };
         let mut listed = BTreeSet::new();
         for tile in 0..lists.tile_count() {
-            Nearby { motion, lists: &lists }.candidates(tile, &mut Vec::new(), |found| {
-                assert_eq!(lists.locate(&topology, found.pair), Some((tile, found.rank)));
-                assert!(listed.insert(found.pair), "listed twice");
-            });
+            Nearby { motion, lists: &lists }.candidates(
+                tile,
+                &Stillness::default(),
+                &mut Batch::default(),
+                |found| {
+                    assert_eq!(lists.locate(&topology, found.pair), Some((tile, found.rank)));
+                    assert!(listed.insert(found.pair), "listed twice");
+                },
+            );
         }
         let unproven =
             lists.scan(&exec, Scope::Unproven, |found: &mut Vec<Pair>, pair| found.push(pair));

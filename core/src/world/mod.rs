@@ -9,10 +9,11 @@ use scratch::Scratch;
 
 use crate::admission::{Entry, admit};
 use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
+use crate::profile::Stopwatch;
 use crate::sleep::Bedtime;
 use crate::{
-    BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Refusal, State,
-    Statistics, Topology, Vector, figures, find_overlap,
+    BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Profile, Refusal,
+    State, Statistics, Topology, Vector, figures, find_overlap,
 };
 
 /// A running simulation.
@@ -22,6 +23,7 @@ pub struct World<const D: usize> {
     scratch: Scratch<D>,
     mix: Mix<D>,
     exec: Executor,
+    stopwatch: Stopwatch,
 }
 
 /// A world between ticks, to be read.
@@ -80,7 +82,7 @@ impl<const D: usize> World<D> {
             scripted_speed: 0.0,
         })?;
         let scratch = Scratch::new(&model, topology, mix.stages());
-        Ok(Self { model, state, scratch, mix, exec })
+        Ok(Self { model, state, scratch, mix, exec, stopwatch: Stopwatch::default() })
     }
 
     /// The model.
@@ -103,9 +105,12 @@ impl<const D: usize> World<D> {
     /// After an error the tick has still run, and the state is finite and free of crossings.
     pub fn step(&mut self, commands: &[Command<D>]) -> Result<Report, BlowUp> {
         self.exec.clone().enter(|| {
+            self.stopwatch.switch("commands");
             let refused = self.take_commands(commands);
+            self.stopwatch.switch("planning");
             self.scratch.follow(&self.model);
             let outcome = self.advance();
+            self.stopwatch.switch(None);
             self.state.tick += 1;
             match outcome {
                 Ok(report) => Ok(Report { refused, ..report }),
@@ -147,6 +152,7 @@ impl<const D: usize> World<D> {
 
         self.scratch.velocities_before.clone_from(&self.state.velocities);
         let mut report = substeps::run(self, substeps)?;
+        self.stopwatch.switch("sleep");
         report.awake = scripted + self.free_and_awake();
         if self.model.sleep && self.model.forces.iter().all(|force| force.is_steady()) {
             self.fall_asleep();
@@ -205,6 +211,16 @@ impl<const D: usize> World<D> {
     /// Looks for two edges that overlap, with exact predicates and none of the gate's code.
     pub fn audit(&self) -> Result<(), Overlap> {
         find_overlap(&self.model, &self.state.positions)
+    }
+
+    /// Starts to time each part of the step, afresh.
+    pub fn start_profile(&mut self) {
+        self.stopwatch = Stopwatch(Some(Profile::default()));
+    }
+
+    /// The times since [`Self::start_profile`].
+    pub fn profile(&self) -> Option<&Profile> {
+        self.stopwatch.0.as_ref()
     }
 
     /// Throws away every list, plan and matrix. The future is the same, bit for bit.

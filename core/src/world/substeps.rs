@@ -65,13 +65,17 @@ impl<'a, const D: usize> Tick<'a, D> {
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
+            self.world.stopwatch.switch("moving");
             self.coast(time_at(substep + 1));
+            self.world.stopwatch.switch("sleep");
             while has_sleepers && self.wake_disturbed() {
                 has_sleepers = self.open();
             }
             let holds = self.solve();
+            self.world.stopwatch.switch("moving");
             self.commit(holds);
         }
+        self.world.stopwatch.switch("planning");
         self.each_stage(|stage, step| stage.close(step));
         self.report.blocked.sort_unstable();
         self.report.blocked.dedup();
@@ -79,7 +83,7 @@ impl<'a, const D: usize> Tick<'a, D> {
     }
 
     fn substep(&mut self) -> (Substep<'_, D>, &mut Stages<D>) {
-        let World { model, state, scratch, exec, .. } = &mut *self.world;
+        let World { model, state, scratch, exec, stopwatch, .. } = &mut *self.world;
         let (topology, inverse_mass, duration) =
             (&scratch.topology, &scratch.inverse_mass[..], self.duration);
         let start = Placement { positions: &state.positions, shapes: &state.shapes };
@@ -109,6 +113,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 duration,
                 ends,
                 lists,
+                stopwatch,
                 sealed: false,
             },
             grips: &state.grips,
@@ -197,10 +202,13 @@ impl<'a, const D: usize> Tick<'a, D> {
     fn solve(&mut self) -> Holds {
         let (mut step, Stages { integrator, constraints, responses }) = self.substep();
         let rounds = if step.is_blocked { BLOCKED_ROUNDS } else { REPAIR_ROUNDS };
-        integrator.propose(&mut step);
+        step.timed("integrator", |step| integrator.propose(step));
+        step.surroundings.stopwatch.switch("elements");
         constraints.iter_mut().for_each(|constraint| constraint.begin(&mut step));
         let mut swept = false;
-        responses.iter_mut().for_each(|response| swept |= response.respond(&mut step, constraints));
+        for response in responses.iter_mut() {
+            swept |= step.timed("contact solve", |step| response.respond(step, constraints));
+        }
         for _ in 0..if swept { 0 } else { LONE_SWEEPS } {
             if constraints
                 .iter_mut()
@@ -211,6 +219,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 break;
             }
         }
+        step.surroundings.stopwatch.switch("gate");
         let (mut round, mut repairs) = (0, 0);
         let hazards = loop {
             step.surroundings.survey(&step.proposal.drift);
@@ -218,9 +227,9 @@ impl<'a, const D: usize> Tick<'a, D> {
             if hazards.is_empty() || round == rounds {
                 break hazards;
             }
-            let repaired = responses
-                .iter_mut()
-                .any(|response| response.repair(&mut step, &hazards, constraints));
+            let repaired = responses.iter_mut().any(|response| {
+                step.timed("repairs", |step| response.repair(step, &hazards, constraints))
+            });
             repairs += u64::from(repaired);
             round = if repaired { round + 1 } else { rounds };
         };
@@ -230,6 +239,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             gate::hold_back(&mut step.surroundings, &hazards)
         };
         step.surroundings.sealed = true;
+        step.surroundings.stopwatch.switch("contact solve");
         responses.iter_mut().for_each(|response| response.finish(&mut step));
         self.report.repairs += repairs;
         holds

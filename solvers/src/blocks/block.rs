@@ -1,28 +1,26 @@
 //! A set of elements that is solved at once, by Newton's method.
 //!
-//! A path of links takes the tridiagonal solve in `chain`, and anything else the general one in
+//! A path of links takes the tridiagonal solve in `bundle`, and anything else the general one in
 //! `frame`. A step is *taut* if its impulse is so great that it would swing a link past straight.
 //! Such a step is taken again by a frame that solves for the swing too.
 
 use sinew_core::{Shared, Vector, WarmStart};
 
-use super::chain::Chain;
 use super::frame::Frame;
 use super::row::{BendRow, LinkRow};
 use crate::WARM_START;
-use crate::elements::Joint;
 
 /// The tautness from which a step is taut, and the most that a warm start may have.
 pub(super) const TAUT: f64 = 0.5;
 
 /// A correction that turns a link by φ leaves it φ²/2 too long. Past this strain it is repeated.
-const NEWTON_TOLERANCE: f64 = 0.002;
+pub(super) const NEWTON_TOLERANCE: f64 = 0.002;
 
 /// Most Newton steps in one sweep.
-const NEWTON_STEPS: usize = 6;
+pub(super) const NEWTON_STEPS: usize = 6;
 
 /// The strain that a sweep may find and call acceptable.
-const SWEEP_TOLERANCE: f64 = 0.02;
+pub(super) const SWEEP_TOLERANCE: f64 = 0.02;
 
 /// The least pivot, times the block's mass. A link that drags the whole block has 1 or more.
 const LEAST_PIVOT: f64 = 0.1;
@@ -51,34 +49,17 @@ impl<const D: usize> Context<'_, D> {
     }
 }
 
-/// A bend so soft that its force is simply applied, between two links of a path.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct SoftBend {
-    /// The second of its links.
-    pub link: usize,
-    pub stiffness: f64,
-    pub damping: f64,
-}
-
 #[derive(Debug)]
 pub(super) struct Block<const D: usize> {
     pub links: Vec<LinkRow<D>>,
     bends: Vec<BendRow<D>>,
-    soft_bends: Vec<SoftBend>,
-    softening: Softening,
-    /// For a path with no bend rows.
-    chain: Option<Chain>,
+    pub softening: Softening,
     /// For slack steps and for taut ones, made on first use.
     frames: [Option<Box<Frame<D>>>; 2],
 }
 
 impl<const D: usize> Block<D> {
-    pub fn new(
-        links: Vec<LinkRow<D>>,
-        bends: Vec<BendRow<D>>,
-        soft_bends: Vec<SoftBend>,
-        is_path: bool,
-    ) -> Self {
+    pub fn new(links: Vec<LinkRow<D>>, bends: Vec<BendRow<D>>) -> Self {
         let inverses = links
             .iter()
             .flat_map(|row| row.inverse_mass)
@@ -87,8 +68,7 @@ impl<const D: usize> Block<D> {
         let least_pivot = LEAST_PIVOT / mass;
         let softening =
             Softening { each_row: least_pivot / (links.len() + bends.len()) as f64, least_pivot };
-        let chain = (is_path && bends.is_empty()).then(|| Chain::new(links.len()));
-        Self { links, bends, soft_bends, softening, chain, frames: [None, None] }
+        Self { links, bends, softening, frames: [None, None] }
     }
 
     pub fn particles(&self) -> impl Iterator<Item = u32> {
@@ -99,13 +79,15 @@ impl<const D: usize> Block<D> {
     }
 
     pub fn load(&mut self, warm: &WarmStart<D>, rest_lengths: &[f64], duration: f64) {
+        self.frames.iter_mut().flatten().for_each(|frame| frame.forget());
         for row in &mut self.links {
-            row.rest = rest_lengths[row.index as usize];
+            (row.rest, row.law) = (rest_lengths[row.index as usize], row.material.law(duration));
             row.impulse = warm.tensions[row.index as usize] * -duration;
         }
-        self.bends
-            .iter_mut()
-            .for_each(|row| row.impulse = warm.moments[row.index as usize] * -duration);
+        for row in &mut self.bends {
+            row.law = row.material.law(duration);
+            row.impulse = warm.moments[row.index as usize] * -duration;
+        }
     }
 
     pub fn store(&self, warm: &mut WarmStart<D>, duration: f64) {
@@ -117,7 +99,7 @@ impl<const D: usize> Block<D> {
             .for_each(|row| warm.moments[row.index as usize] = row.impulse / -duration);
     }
 
-    /// Applies the warm start and the soft bends, along the directions at the start of the substep.
+    /// Applies the warm start, along the directions at the start of the substep.
     /// A force applied there conserves angular momentum, so only the corrections dissipate.
     pub fn begin(&mut self, context: &Context<'_, D>) {
         self.frames.iter_mut().flatten().for_each(|frame| frame.begin());
@@ -133,18 +115,6 @@ impl<const D: usize> Block<D> {
             row.apply(row.span.direction * row.impulse, context);
         }
         self.bends.iter_mut().for_each(|row| row.begin(share, context));
-        for bend in &self.soft_bends {
-            let (first, second) = (&self.links[bend.link - 1], &self.links[bend.link]);
-            let (joint, particles) =
-                (Joint(first.span, second.span), [first.ends[0], first.ends[1], second.ends[1]]);
-            let (stiffness, damping) =
-                (bend.stiffness * context.duration, bend.damping * context.duration);
-            let impulses =
-                joint.forces(stiffness, damping, |k| context.velocities[particles[k] as usize]);
-            let inverse_mass =
-                [first.inverse_mass[0], first.inverse_mass[1], second.inverse_mass[1]];
-            (0..3).for_each(|k| context.nudge(particles[k], impulses[k] * inverse_mass[k]));
-        }
     }
 
     /// Solves the block for the present drift, and returns the error that it found.
@@ -158,11 +128,14 @@ impl<const D: usize> Block<D> {
                 .or_else(|| self.step_frame(true, false, context))
                 .unwrap_or(0.0);
         }
+        self.converge(true, context).max(found / SWEEP_TOLERANCE)
+    }
+
+    /// Takes Newton steps, and returns the error that they found. Each is taut unless it `may_be_slack`.
+    pub fn converge(&mut self, may_be_slack: bool, context: &Context<'_, D>) -> f64 {
+        let mut found: f64 = 0.0;
         for _ in 0..NEWTON_STEPS {
-            let slack = match &mut self.chain {
-                Some(chain) => chain.step(&mut self.links, self.softening, context),
-                None => self.step_frame(false, true, context),
-            };
+            let slack = may_be_slack.then(|| self.step_frame(false, true, context)).flatten();
             let change = slack.or_else(|| self.step_frame(true, true, context)).unwrap_or(0.0);
             found = found.max(change);
             if 0.5 * change * change < NEWTON_TOLERANCE {

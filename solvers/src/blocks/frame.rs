@@ -10,7 +10,7 @@ use sinew_core::Vector;
 
 use super::block::{Context, Softening, TAUT};
 use super::row::{BendRow, LinkRow};
-use crate::linear::Envelope;
+use crate::linear::{Envelope, dot};
 
 /// The least tautness that the rows across a link assume, so that a slack link has some.
 const SLACK: f64 = 1e-3;
@@ -24,6 +24,13 @@ const CAUTION: f64 = 1.25;
 
 /// Radians that a link may turn before the matrix is factored again. Factoring is most of the cost.
 const STALE: f64 = 0.005;
+
+/// A body that turns as a whole keeps its matrix. So factors are tried again in the same tick if they
+/// have more than this many entries a row, ...
+const DEAR: usize = 12;
+
+/// ... and kept if they leave under this share of the error.
+const LEFT: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
@@ -40,6 +47,14 @@ struct Coupling {
     inverse_mass: f64,
 }
 
+impl Coupling {
+    #[inline(always)]
+    fn entry<const D: usize>(&self, gradients: &[[Vector<D>; 3]]) -> f64 {
+        let gradient = |k: usize| gradients[self.rows[k] as usize][self.slots[k] as usize];
+        self.inverse_mass * gradient(0).dot(gradient(1))
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Frame<const D: usize> {
     is_taut: bool,
@@ -49,7 +64,12 @@ pub(super) struct Frame<const D: usize> {
     /// Each row's compliance when the matrix was factored. It is empty until the first time in a
     /// substep.
     factored: Vec<f64>,
+    /// Whether the matrix holds factors from this run of substeps.
+    has_factors: bool,
     gradients: Vec<[Vector<D>; 3]>,
+    /// Working space for `reuse`.
+    errors: Vec<f64>,
+    left: Vec<f64>,
     impulses: Vec<f64>,
     /// The size of impulse that each link's rows across it assume.
     assumed: Vec<f64>,
@@ -105,12 +125,20 @@ impl<const D: usize> Frame<D> {
             couplings,
             matrix: Envelope::new(first),
             factored: Vec::new(),
+            has_factors: false,
+            errors: Vec::new(),
+            left: Vec::new(),
             gradients: vec![[Vector::ZERO; 3]; sources.len()],
             impulses: vec![0.0; sources.len()],
             assumed: vec![0.0; links.len()],
             relative: vec![Vector::ZERO; links.len()],
             sources,
         }
+    }
+
+    /// Starts a run of substeps.
+    pub fn forget(&mut self) {
+        self.has_factors = false;
     }
 
     /// Starts a substep.
@@ -183,7 +211,6 @@ impl<const D: usize> Frame<D> {
         if !self.is_taut && !self.factored.is_empty() && self.renew_errors(links, bends, context) {
             return self.matrix.solve(&mut self.impulses);
         }
-        self.matrix.clear();
         self.factored.clear();
         for (row, &source) in self.sources.iter().enumerate() {
             let pulling = |direction: Vector<D>| [-direction, direction, Vector::ZERO];
@@ -203,20 +230,48 @@ impl<const D: usize> Frame<D> {
                 }
             };
             (self.gradients[row], self.impulses[row]) = (gradients, -error);
-            self.matrix.add(row, row, compliance + softening.each_row);
             self.factored.push(compliance);
         }
+        if self.has_factors
+            && self.matrix.size() > DEAR * self.sources.len()
+            && self.reuse(softening)
+        {
+            return;
+        }
+        self.matrix.clear();
+        for (row, compliance) in self.factored.iter().enumerate() {
+            self.matrix.add(row, row, compliance + softening.each_row);
+        }
         for coupling in &self.couplings {
-            let [a, b] = [0, 1]
-                .map(|k| self.gradients[coupling.rows[k] as usize][coupling.slots[k] as usize]);
-            self.matrix.add(
-                coupling.rows[0] as usize,
-                coupling.rows[1] as usize,
-                coupling.inverse_mass * a.dot(b),
-            );
+            let [row, column] = coupling.rows.map(|row| row as usize);
+            self.matrix.add(row, column, coupling.entry(&self.gradients));
         }
         self.matrix.factor(softening.least_pivot);
+        self.has_factors = true;
         self.matrix.solve(&mut self.impulses);
+    }
+
+    /// Solves with the factors as they are, unless that would leave too much of the error.
+    fn reuse(&mut self, softening: Softening) -> bool {
+        self.errors.clone_from(&self.impulses);
+        self.matrix.solve(&mut self.impulses);
+        let Self { left, errors, impulses, .. } = self;
+        left.clear();
+        let rows = errors.iter().zip(&*impulses).zip(&self.factored);
+        left.extend(rows.map(|((error, impulse), compliance)| {
+            error - (compliance + softening.each_row) * impulse
+        }));
+        for coupling in &self.couplings {
+            let ([row, column], entry) =
+                (coupling.rows.map(|row| row as usize), coupling.entry(&self.gradients));
+            left[row] -= entry * impulses[column];
+            left[column] -= if row == column { 0.0 } else { entry * impulses[row] };
+        }
+        let fits = dot(left, left) <= LEFT * LEFT * dot(errors, errors);
+        if !fits {
+            std::mem::swap(impulses, errors);
+        }
+        fits
     }
 
     /// Takes the present errors for the rows as they were factored, and says whether those still fit.

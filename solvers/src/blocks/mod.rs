@@ -2,32 +2,34 @@
 //!
 //! A block is solved directly, so a load at one end of a rope reaches the other in one sweep,
 //! whatever the mass ratio. A body is one block where that is cheap, and is otherwise cut into
-//! chains that take turns.
+//! paths that take turns.
 #![allow(unsafe_code)]
 
+mod batch;
 mod block;
-mod chain;
+mod bundle;
 mod frame;
+mod law;
 mod plan;
 mod row;
 
-use block::{Block, Context};
+use std::ops::Range;
+
+use batch::Batch;
+use block::Context;
 use sinew_core::{Constraint, Schedule, Shared, Stage, Substep, Vector};
 
 use crate::elements::Duty;
-
-/// A piece of parallel work holds blocks of about this many links in all.
-const BATCH_LINKS: usize = 512;
 
 /// Gives the duty in each body of a model.
 type Duties<const D: usize> = Box<dyn Fn(&Substep<'_, D>) -> Vec<Duty> + Send>;
 
 pub(crate) struct Blocks<const D: usize> {
     duties: Duties<D>,
-    batches: Vec<Vec<Block<D>>>,
+    batches: Vec<Batch<D>>,
     schedule: Schedule,
-    /// The generation and substep that the blocks were made for.
-    planned_for: Option<(u64, f64)>,
+    /// The generation that the blocks were made for, and the lengths of substep that give the same.
+    planned_for: (u64, Range<f64>),
 }
 
 impl<const D: usize> Blocks<D> {
@@ -41,69 +43,54 @@ impl<const D: usize> Blocks<D> {
             duties: Box::new(duties),
             batches: Vec::new(),
             schedule: Schedule::default(),
-            planned_for: None,
+            planned_for: (0, 0.0..0.0),
         }
     }
 
     fn plan(&mut self, step: &Substep<'_, D>) {
-        self.batches.clear();
-        let mut room = 0;
-        for block in plan::blocks(step, &(self.duties)(step)) {
-            if room == 0 {
-                self.batches.push(Vec::new());
-                room = BATCH_LINKS;
-            }
-            room = room.saturating_sub(block.links.len());
-            self.batches.last_mut().expect("one was pushed").push(block);
-        }
-        self.schedule.plan(step.positions.len(), &self.batches, |batch| {
-            batch.iter().flat_map(Block::particles)
-        });
+        let (plan, count) = (plan::make(step, &(self.duties)(step)), step.positions.len());
+        self.planned_for = (step.generation, plan.durations);
+        self.batches = Batch::all(plan.paths, plan.blocks, count);
+        self.schedule.plan(count, &self.batches, Batch::particles);
     }
 
     fn run(
         &mut self,
         step: &mut Substep<'_, D>,
-        work: impl Fn(&mut Block<D>, &Context<'_, D>) -> f64 + Sync,
+        work: impl Fn(&mut Batch<D>, &Context<'_, D>) -> f64 + Sync,
     ) -> f64 {
         let (positions, velocities, duration) = (step.positions, step.velocities, step.duration);
-        let batch_work = |batch: &mut Vec<Block<D>>, drift: Shared<'_, Vector<D>>| {
-            let context = Context { positions, velocities, drift, duration };
-            batch.iter_mut().map(|block| work(block, &context)).fold(0.0, f64::max)
+        let work = |batch: &mut Batch<D>, drift: Shared<'_, Vector<D>>| {
+            work(batch, &Context { positions, velocities, drift, duration })
         };
-        // SAFETY: a block uses the drift of its own `particles` only, and they were planned.
-        unsafe {
-            self.schedule.run(step.exec, &mut self.batches, &mut step.proposal.drift, batch_work)
-        }
+        // SAFETY: a batch uses the drift of its own `particles` only, and they were planned.
+        unsafe { self.schedule.run(step.exec, &mut self.batches, &mut step.proposal.drift, work) }
     }
 }
 
 impl<const D: usize> Stage<D> for Blocks<D> {
     fn open(&mut self, step: &mut Substep<'_, D>) {
-        let wanted = Some((step.generation, step.duration));
-        if std::mem::replace(&mut self.planned_for, wanted) != wanted {
+        if self.planned_for.0 != step.generation || !self.planned_for.1.contains(&step.duration) {
             self.plan(step);
         }
-        self.batches
-            .iter_mut()
-            .flatten()
-            .for_each(|block| block.load(step.warm, step.rest_lengths, step.duration));
+        let (warm, rest_lengths, duration) = (&*step.warm, step.rest_lengths, step.duration);
+        step.exec.each(&mut self.batches, |_, batch| batch.load(warm, rest_lengths, duration));
     }
 
     fn close(&mut self, step: &mut Substep<'_, D>) {
-        self.batches.iter().flatten().for_each(|block| block.store(step.warm, step.duration));
+        self.batches.iter().for_each(|batch| batch.store(step.warm, step.duration));
     }
 }
 
 impl<const D: usize> Constraint<D> for Blocks<D> {
     fn begin(&mut self, step: &mut Substep<'_, D>) {
-        self.run(step, |block, context| {
-            block.begin(context);
+        self.run(step, |batch, context| {
+            batch.begin(context);
             0.0
         });
     }
 
     fn sweep(&mut self, step: &mut Substep<'_, D>) -> f64 {
-        self.run(step, Block::sweep)
+        self.run(step, Batch::sweep)
     }
 }

@@ -1,9 +1,13 @@
 //! Divides the elements that can move into blocks.
 
+use std::ops::Range;
+
 use sinew_core::{Bend, Groups, Link, Substep};
 
-use super::block::{Block, SoftBend};
-use super::row::{BendRow, Law, LinkRow};
+use super::block::Block;
+use super::bundle::Path;
+use super::law::Material;
+use super::row::{BendRow, LinkRow};
 use crate::elements::{Duty, rest_between};
 
 /// A body is one block if factoring it takes at most this many multiplications a link, as for a
@@ -13,21 +17,24 @@ const DIRECT_COST: usize = 2_500;
 /// ... or if it has no more links than this, however they are joined.
 const DIRECT_LINKS: usize = 128;
 
-/// A bend's force is simply applied while h² k + h c, times its mobility, is below this. It would
-/// be stable up to 2 or more.
-const SOFT: f64 = 1.0;
-
 /// The mobility of a zigzag of joints over that of one: (1 + 2 + 1)² / (1² + 2² + 1²).
 const ZIGZAG: f64 = 16.0 / 6.0;
 
 /// On a surface a path ends rather than turn by an angle with a smaller cosine. A load travels along
 /// straight lines, and a path that follows one carries it in one sweep.
-const STRAIGHT: f64 = 0.6;
+const STRAIGHT: f64 = 0.8;
 
 /// A link, with its ends in the order of a walk.
 type Leg = (u32, [u32; 2]);
 
-pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>, duties: &[Duty]) -> Vec<Block<D>> {
+pub(super) struct Plan<const D: usize> {
+    pub paths: Vec<Path<D>>,
+    pub blocks: Vec<Block<D>>,
+    /// The lengths of substep that give this same plan.
+    pub durations: Range<f64>,
+}
+
+pub(super) fn make<const D: usize>(step: &Substep<'_, D>, duties: &[Duty]) -> Plan<D> {
     let (model, count) = (step.model, step.positions.len());
     let moves = |particles: &[u32]| {
         particles.iter().any(|&particle| step.inverse_mass[particle as usize] > 0.0)
@@ -47,10 +54,11 @@ pub(super) fn blocks<const D: usize>(step: &Substep<'_, D>, duties: &[Duty]) -> 
             .collect(),
         bend_taken: vec![false; model.bends.len()],
         first_use: vec![usize::MAX; count],
-        blocks: Vec::new(),
+        visited_by: vec![u32::MAX; count],
+        plan: Plan { paths: Vec::new(), blocks: Vec::new(), durations: 0.0..f64::INFINITY },
     };
     step.topology.bodies.iter().filter(|body| moves(body)).for_each(|body| planner.plan_body(body));
-    planner.blocks
+    planner.plan
 }
 
 struct Planner<'a, 's, const D: usize> {
@@ -63,7 +71,9 @@ struct Planner<'a, 's, const D: usize> {
     bend_taken: Vec<bool>,
     /// The place of the first link at each particle, in its body's order for a direct solve.
     first_use: Vec<usize>,
-    blocks: Vec<Block<D>>,
+    /// The first link of the last path through each particle.
+    visited_by: Vec<u32>,
+    plan: Plan<D>,
 }
 
 impl<const D: usize> Planner<'_, '_, D> {
@@ -71,39 +81,39 @@ impl<const D: usize> Planner<'_, '_, D> {
         let paths = self.paths(body);
         let bends: Vec<u32> =
             body.iter().flat_map(|&particle| &self.bends_at[particle]).copied().collect();
-        let has_soft_bends = bends.iter().all(|&bend| self.is_soft(&self.bend(bend)));
         let takes_turns = paths.len() > 1;
-        if takes_turns || !has_soft_bends {
-            let legs = if takes_turns { self.breadth_first(body) } else { paths.concat() };
-            let is_stiff =
-                !has_soft_bends || legs.iter().any(|&(link, ends)| self.is_stiff(link, ends));
-            if is_stiff && (!takes_turns || self.is_cheap(body, &legs)) {
+        let stiffest = bends.iter().map(|&bend| self.bend_row(bend, false).material.stiff_from());
+        let has_soft_bends = self.is_soft(stiffest.fold(f64::INFINITY, f64::min));
+        let whole = match takes_turns {
+            true => Some(self.breadth_first(body)).filter(|legs| self.is_cheap(body, legs)),
+            false => (!has_soft_bends).then(|| paths.concat()),
+        };
+        if let Some(links) = whole.map(|legs| self.link_rows(&legs, false)) {
+            let stiffest = links.iter().map(|row| row.material.stiff_from());
+            if !has_soft_bends || !self.is_soft(stiffest.fold(f64::INFINITY, f64::min)) {
                 let bends = bends.iter().map(|&bend| self.bend_row(bend, false)).collect();
-                return self.blocks.push(Block::new(
-                    self.link_rows(&legs, false),
-                    bends,
-                    Vec::new(),
-                    false,
-                ));
+                return self.plan.blocks.push(Block::new(links, bends));
             }
         }
         for path in &paths {
-            let soft_bends = if has_soft_bends { self.soft_bends(path) } else { Vec::new() };
-            self.blocks.push(Block::new(
-                self.link_rows(path, takes_turns),
-                Vec::new(),
-                soft_bends,
-                true,
-            ));
+            let joints = if has_soft_bends { self.joints(path) } else { Vec::new() };
+            let block = Block::new(self.link_rows(path, takes_turns), Vec::new());
+            self.plan.paths.push(Path { block, joints });
         }
         for &bend in bends.iter().filter(|&&bend| !self.bend_taken[bend as usize]) {
-            self.blocks.push(Block::new(
-                Vec::new(),
-                vec![self.bend_row(bend, true)],
-                Vec::new(),
-                false,
-            ));
+            self.plan.blocks.push(Block::new(Vec::new(), vec![self.bend_row(bend, true)]));
         }
+    }
+
+    /// Whether the substep is shorter than `stiff_from`. The plan then depends on that.
+    fn is_soft(&mut self, stiff_from: f64) -> bool {
+        let (durations, is_soft) = (&mut self.plan.durations, self.step.duration < stiff_from);
+        if is_soft {
+            durations.end = durations.end.min(stiff_from);
+        } else {
+            durations.start = durations.start.max(stiff_from);
+        }
+        is_soft
     }
 
     /// Covers a body's links with paths that visit no particle twice, starting from its free ends.
@@ -111,24 +121,23 @@ impl<const D: usize> Planner<'_, '_, D> {
         let (model, links_at) = (self.step.model, &self.step.topology.links_at);
         let ends_first = body.iter().filter(|&&particle| links_at[particle].len() == 1).chain(body);
         let mut paths: Vec<Vec<Leg>> = Vec::new();
-        let mut visited = std::collections::BTreeSet::new();
         for &start in ends_first {
-            for &link in &links_at[start] {
-                let (mut path, mut at, mut next) =
-                    (Vec::new(), start, Some(link).filter(|&link| !self.link_taken[link as usize]));
+            for &first in &links_at[start] {
+                let (mut path, mut at, mut next) = (
+                    Vec::new(),
+                    start,
+                    Some(first).filter(|&link| !self.link_taken[link as usize]),
+                );
                 let far_end = |link: u32, near: u32| model.links[link as usize].far_end(near);
-                visited.clear();
                 while let Some(link) = next {
-                    // Only a start or a junction can be come back to.
-                    if at == start || links_at[at].len() > 2 {
-                        visited.insert(at);
-                    }
+                    self.visited_by[at as usize] = first;
                     self.link_taken[link as usize] = true;
                     path.push((link, [at, far_end(link, at)]));
                     let from = at;
                     at = far_end(link, at);
                     let is_open = |&link: &u32| {
-                        !self.link_taken[link as usize] && !visited.contains(&far_end(link, at))
+                        !self.link_taken[link as usize]
+                            && self.visited_by[far_end(link, at) as usize] != first
                     };
                     let mut open = links_at[at].iter().copied().filter(is_open);
                     next = if self.step.topology.faces_at[at].is_empty() {
@@ -203,19 +212,22 @@ impl<const D: usize> Planner<'_, '_, D> {
         cost <= DIRECT_COST * legs.len()
     }
 
-    fn soft_bends(&mut self, path: &[Leg]) -> Vec<SoftBend> {
-        let mut found = Vec::new();
+    /// Takes the bends along a path.
+    fn joints(&mut self, path: &[Leg]) -> Vec<[f64; 2]> {
+        let mut joints = Vec::new();
         for link in 1..path.len() {
             let ([a, b], [_, c]) = (path[link - 1].1, path[link].1);
             for &index in &self.bends_at[b] {
                 let Bend { particles, stiffness, damping, .. } = self.bend(index);
-                if particles == [a, b, c] || particles == [c, b, a] {
-                    let is_new = !std::mem::replace(&mut self.bend_taken[index as usize], true);
-                    found.extend(is_new.then_some(SoftBend { link, stiffness, damping }));
+                if (particles == [a, b, c] || particles == [c, b, a])
+                    && !std::mem::replace(&mut self.bend_taken[index as usize], true)
+                {
+                    joints.resize(path.len(), [0.0; 2]);
+                    joints[link] = [joints[link][0] + stiffness, joints[link][1] + damping];
                 }
             }
         }
-        found
+        joints
     }
 
     fn link(&self, index: u32) -> Option<Link> {
@@ -251,53 +263,28 @@ impl<const D: usize> Planner<'_, '_, D> {
         ZIGZAG * (wa * first * first + wb * (first + last) * (first + last) + wc * last * last)
     }
 
-    fn is_soft(&self, bend: &Bend) -> bool {
-        let h = self.step.duration;
-        h * (h * bend.stiffness + bend.damping) * self.bend_mobility(bend) < SOFT
-    }
-
-    fn is_stiff(&self, link: u32, ends: [u32; 2]) -> bool {
-        let h = self.step.duration;
-        self.link(link).is_some_and(|link| {
-            h * (h * link.stiffness + link.damping) * self.mobility(ends) > SOFT
-        })
-    }
-
     fn link_rows(&self, legs: &[Leg], takes_turns: bool) -> Vec<LinkRow<D>> {
         let row = |&(index, ends): &Leg| {
-            let link = &self.link(index)?;
-            let law = Law::new(
-                link.stiffness,
-                link.damping,
-                self.mobility(ends),
-                self.step.duration,
-                takes_turns,
-            );
-            Some(LinkRow::new(
-                index,
-                link,
-                ends,
-                ends.map(|end| self.step.inverse_mass[end as usize]),
-                law,
-            ))
+            let link @ Link { stiffness, damping, .. } = self.link(index)?;
+            let material =
+                Material { stiffness, damping, mobility: self.mobility(ends), takes_turns };
+            let inverse_mass = ends.map(|end| self.step.inverse_mass[end as usize]);
+            Some(LinkRow::new(index, &link, ends, inverse_mass, material))
         };
-        legs.iter().filter_map(row).collect()
+        let mut rows = Vec::with_capacity(legs.len());
+        rows.extend(legs.iter().filter_map(row));
+        rows
     }
 
     fn bend_row(&self, index: u32, takes_turns: bool) -> BendRow<D> {
-        let bend = &self.bend(index);
-        let law = Law::new(
-            bend.stiffness,
-            bend.damping,
-            self.bend_mobility(bend),
-            self.step.duration,
-            takes_turns,
-        );
+        let bend @ Bend { particles, stiffness, damping, .. } = self.bend(index);
+        let material =
+            Material { stiffness, damping, mobility: self.bend_mobility(&bend), takes_turns };
         BendRow::new(
             index,
-            bend.particles,
-            bend.particles.map(|i| self.step.inverse_mass[i as usize]),
-            law,
+            particles,
+            particles.map(|i| self.step.inverse_mass[i as usize]),
+            material,
         )
     }
 }

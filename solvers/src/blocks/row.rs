@@ -1,59 +1,13 @@
-//! One link or bend as an equation for its impulse λ over a substep of length h.
-//!
-//! An element of stiffness k and damping c pulls with the strain a share θ of the way through the
-//! substep: λ = −h (k C₀ + (θ h k + c) Ċ). That is Ċ + (recovery / h) C₀ + compliance × λ = 0.
-//! θ is near 0 for a spring that the substep resolves, which then keeps its energy as under
-//! symplectic Euler, and rises to 1 for one that it does not, which is then stable.
+//! A link or a bend as a row of a block's system.
 
 use sinew_core::{Link, Vector};
 
 use super::Context;
+use super::law::{Law, Linearised, Material, Pull, limits};
 use crate::elements::{Joint, Span};
-
-/// Most of a rod's error, or of a strain past its limit, that is removed in a substep. Error that
-/// the substep itself would cause is always prevented in full.
-const RECOVERY: f64 = 0.2;
-
-/// The same per second, where the solve is direct. The velocity that removes an error is energy
-/// from nowhere, and must not grow as the substeps shrink.
-const RECOVERY_RATE: f64 = 60.0;
 
 /// Radians of turn that are noticeable: they add a strain of 5e-5.
 const TURNED: f64 = 0.01;
-
-/// An element's equation, for one length of substep.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Law {
-    /// Share of the starting strain that the element would remove if nothing had mass.
-    pub recovery: f64,
-    pub compliance: f64,
-}
-
-impl Law {
-    /// `mobility` bounds the acceleration of the strain per unit force, with its neighbours pulling
-    /// too. A block that takes turns with others is not solved exactly, and would ring if it tried
-    /// to recover faster than a rod.
-    pub fn new(
-        stiffness: f64,
-        damping: f64,
-        mobility: f64,
-        duration: f64,
-        takes_turns: bool,
-    ) -> Self {
-        if stiffness == f64::INFINITY {
-            let recovery =
-                if takes_turns { RECOVERY } else { RECOVERY.min(RECOVERY_RATE * duration) };
-            return Self { recovery, compliance: 0.0 };
-        }
-        let unresolved = (duration * duration * stiffness * mobility).min(1e30);
-        let share = unresolved / (1.0 + unresolved * if takes_turns { RECOVERY } else { 1.0 });
-        let resistance = (share * duration * stiffness + damping).max(1e-100);
-        Self {
-            recovery: duration * stiffness / resistance,
-            compliance: 1.0 / (duration * resistance),
-        }
-    }
-}
 
 /// A link in a block. Its ends are in the block's order, which may be the reverse of the model's.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +17,8 @@ pub(super) struct LinkRow<const D: usize> {
     pub inverse_mass: [f64; 2],
     pub rest: f64,
     max_strain: f64,
-    law: Law,
+    pub material: Material,
+    pub law: Law,
     /// The impulse so far along the link, on its second end. Tension is negative.
     pub impulse: f64,
     /// The vector between the ends at the start of the substep.
@@ -76,18 +31,16 @@ pub(super) struct LinkRow<const D: usize> {
     pub span: Span<D>,
 }
 
-/// A link's equation at the present drift: m/s of error, and how that changes with its own impulse
-/// besides moving its ends.
-#[derive(Clone, Copy)]
-pub(super) struct Linearised {
-    pub error: f64,
-    pub compliance: f64,
-}
-
 impl<const D: usize> LinkRow<D> {
-    pub fn new(index: u32, link: &Link, ends: [u32; 2], inverse_mass: [f64; 2], law: Law) -> Self {
+    pub fn new(
+        index: u32,
+        link: &Link,
+        ends: [u32; 2],
+        inverse_mass: [f64; 2],
+        material: Material,
+    ) -> Self {
         let max_strain = if link.is_rod() { f64::INFINITY } else { link.max_strain };
-        Self { index, ends, inverse_mass, max_strain, law, ..Self::default() }
+        Self { index, ends, inverse_mass, max_strain, material, ..Self::default() }
     }
 
     #[inline]
@@ -103,13 +56,21 @@ impl<const D: usize> LinkRow<D> {
         self.span = Span::new(self.start);
         let length = self.span.length;
         self.target = length - self.law.recovery * (length - self.rest);
-        if self.max_strain < f64::INFINITY {
-            let [least, most] = [-1.0, 1.0].map(|sign| self.rest * (1.0 + sign * self.max_strain));
-            let eased = |limit: f64| {
-                length + RECOVERY.min(RECOVERY_RATE * context.duration) * (limit - length)
-            };
-            self.limits = [least.min(eased(least)), most.max(eased(most))];
+        if self.has_limits() {
+            self.limits = limits(length, self.allowed(), context.duration);
         }
+    }
+
+    #[inline]
+    pub fn has_limits(&self) -> bool {
+        self.max_strain < f64::INFINITY
+    }
+
+    /// The least and greatest length that its strain limit allows.
+    #[inline]
+    pub fn allowed(&self) -> [f64; 2] {
+        let room = if self.has_limits() { self.rest * self.max_strain } else { f64::INFINITY };
+        [self.rest - room, self.rest + room]
     }
 
     /// The drift of the second end less that of the first.
@@ -138,22 +99,12 @@ impl<const D: usize> LinkRow<D> {
 
     /// The link's equation at `span`, for `rate` substeps a second.
     #[inline(always)]
-    pub fn equation(&self, rate: f64) -> Linearised {
-        let (length, compliance) = (self.span.length, self.law.compliance);
-        if self.max_strain < f64::INFINITY {
-            // A limit acts as a rod while the link is past it, or pulls more than its spring does there.
-            let excess = |limit: f64| {
-                let spring = (self.target - limit) * rate / compliance;
-                (length - limit) * rate + (spring - self.impulse) * self.mobility()
-            };
-            let [least, most] = self.limits;
-            if excess(most) > 0.0 {
-                return Linearised { error: (length - most) * rate, compliance: 0.0 };
-            } else if least > 0.0 && excess(least) < 0.0 {
-                return Linearised { error: (length - least) * rate, compliance: 0.0 };
-            }
-        }
-        Linearised { error: (length - self.target) * rate + compliance * self.impulse, compliance }
+    pub fn equation(&self, rate: f64) -> Linearised<f64> {
+        let Self {
+            span: Span { length, .. }, law: Law { compliance, .. }, target, impulse, ..
+        } = *self;
+        Pull { length, target, compliance, impulse, mobility: self.mobility() }
+            .equation(self.has_limits().then_some(self.limits), rate)
     }
 
     /// How much `impulse` along the link would swing its ends sideways in a substep, per unit of
@@ -177,6 +128,7 @@ pub(super) struct BendRow<const D: usize> {
     pub index: u32,
     pub particles: [u32; 3],
     pub inverse_mass: [f64; 3],
+    pub material: Material,
     pub law: Law,
     /// The impulse so far, as a vector among `axes`.
     pub impulse: Vector<D>,
@@ -188,13 +140,19 @@ pub(super) struct BendRow<const D: usize> {
 }
 
 impl<const D: usize> BendRow<D> {
-    pub fn new(index: u32, particles: [u32; 3], inverse_mass: [f64; 3], law: Law) -> Self {
+    pub fn new(
+        index: u32,
+        particles: [u32; 3],
+        inverse_mass: [f64; 3],
+        material: Material,
+    ) -> Self {
         let zero = Vector::ZERO;
         Self {
             index,
             particles,
             inverse_mass,
-            law,
+            material,
+            law: Law::default(),
             impulse: zero,
             axes: [zero; D],
             gradients: [[zero; 3]; D],

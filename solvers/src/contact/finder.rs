@@ -3,23 +3,21 @@
 //! A pair becomes a contact only if it touches or is about to, which the lists always cover. So the
 //! contacts depend on the state and never on what else happens to be listed.
 
-use std::array::from_fn;
+use std::mem::take;
 
-use sinew_core::{Candidate, Closest, Nearby, Pair, Substep, TOUCH, Vector};
+use sinew_core::{Candidate, Closest, Nearby, Pair, STILL, Stillness, Substep, TOUCH, Vector};
 
-use super::row::{History, Row, to_local, to_world};
+use super::member::{Given, Member, Slots, UNSEATED};
+use super::pairs::{Law, Moment};
+use super::row::{Row, to_local};
 use super::shadow::is_shadowed;
-use super::tiles::Tile;
-
-/// The squeeze of a contact with something fixed counts this many times, since sinking into the
-/// ground is what the eye catches.
-const IN_PLAIN_SIGHT: f64 = 1.5;
+use super::tile::{Spare, Tile};
 
 /// A contact this close to a pin, as a share of its edge, is left to the gate.
-const LEAST_LEVERAGE: f64 = 1e-3;
+pub(super) const LEAST_LEVERAGE: f64 = 1e-3;
 
 /// A pair that is far or fast is a contact only if it comes within this many thicknesses.
-const CLOSING: f64 = 1.01;
+pub(super) const CLOSING: f64 = 1.01;
 
 /// A pair is fast if it moves by this share of its thickness in a substep.
 const FAST: f64 = 0.2;
@@ -31,120 +29,168 @@ const SAFE_FLOORS: f64 = 3.0;
 /// share triples with each round, for a light thing caught between heavy ones, which barely move.
 const REBOUND: f64 = 0.25;
 
-/// An approach of less than this share of the thickness in a substep is settling, not an impact.
-const GENTLE: f64 = 0.002;
-
 /// Two parts of a surface may come to this share of their drawn distance, if that is under their thickness.
 const AS_DRAWN: f64 = 0.8;
 
 /// Which pairs are contacts.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reach {
-    /// Those that touch at the start of the substep.
+    /// Those that touch at the start of the substep. Any that could before they are next looked at get
+    /// a row with no mass, which does nothing.
     Touching,
     /// Those too that the surveyed motion would bring to touch.
     Swept,
-}
-
-/// A contact for a response to give its law. Vectors are in the normal's basis.
-pub(crate) struct Touch<const D: usize> {
-    /// Its equation, with no impulse. The target is for the whole pair, scripted parts included.
-    pub row: Row<D>,
-    /// Metres from touching. An overlap is negative.
-    pub gap: f64,
-    pub thickness: f64,
-    /// The relative velocity at the start of the substep.
-    pub velocity: Vector<D>,
-    /// The impulse in the last substep, if it pressed then.
-    pub last: Option<Vector<D>>,
-    /// How far it has slid while it should have stuck, in metres. A law may put a length of its own
-    /// along the normal, ...
-    pub slip: Vector<D>,
-    /// ... which it gets back here for as long as the contact presses.
-    pub kept: Option<f64>,
-    /// Whether anything in it is not free.
-    pub is_anchored: bool,
-    /// The free particles' share of the weights, at most 1. Near a pin it is small, and the pair can
-    /// be parted only by flinging the far end of the edge.
-    pub leverage: f64,
-    carried: Vector<D>,
 }
 
 pub(crate) struct Finder<'a, 's, const D: usize> {
     step: &'a Substep<'s, D>,
     nearby: Nearby<'a, D>,
     rate: f64,
-    /// The speed that gravity alone gives in two substeps. Bouncing below it would never end.
-    settling_speed: f64,
-}
-
-/// A row whose targets are still to be set, with the relative velocity of all in it that is not free.
-struct Draft<const D: usize> {
-    row: Row<D>,
-    carried: Vector<D>,
-    is_anchored: bool,
-    leverage: f64,
+    moment: Moment<'a, D>,
 }
 
 impl<'a, 's, const D: usize> Finder<'a, 's, D> {
     pub fn new(step: &'a Substep<'s, D>) -> Self {
-        let settling_speed = 2.0 * step.model.gravity.length() * step.duration;
-        Self { step, nearby: step.surroundings.nearby(), rate: 1.0 / step.duration, settling_speed }
+        let (nearby, Substep { velocities, duration, .. }) = (step.surroundings.nearby(), step);
+        let settling_speed = 2.0 * step.model.gravity.length() * duration;
+        let moment = Moment {
+            start: nearby.motion.start,
+            velocities,
+            duration: *duration,
+            gravity: step.model.gravity,
+            settling_speed,
+        };
+        Self { step, nearby, rate: 1.0 / duration, moment }
     }
 
-    /// Finds a tile's contacts, and uses up its `previous` ones.
-    #[inline]
-    pub(super) fn fill<N>(
+    /// Replaces a tile's equations by this substep's.
+    pub(super) fn fill<W: Law>(
         &self,
         index: usize,
-        tile: &mut Tile<D, N>,
-        reach: Reach,
-        law: impl Fn(&mut Touch<D>) -> N,
+        tile: &mut Tile<D>,
+        still: &Stillness,
+        law: &W,
+        spare: &mut Spare<D>,
     ) {
-        let previous = std::mem::take(&mut tile.previous);
-        let mut next = 0;
-        tile.squeeze = 0.0;
-        let mut candidates = std::mem::take(&mut tile.candidates);
+        tile.retire();
+        if self.enlist(index, tile, still, W::REACH, spare) {
+            tile.seat(&self.moment.start, self.step.inverse_mass, &mut spare.histories);
+        }
+        tile.prime(&self.moment, law);
+    }
+
+    /// Finds a tile's members. Those that are `still` stay. Says whether any needs seating.
+    #[inline(never)]
+    fn enlist(
+        &self,
+        index: usize,
+        tile: &mut Tile<D>,
+        still: &Stillness,
+        reach: Reach,
+        spare: &mut Spare<D>,
+    ) -> bool {
+        let (old, mut members) = (take(&mut tile.members), take(&mut spare.members));
+        let (mut next, mut has_changed) = (0, !tile.given.is_empty() || !tile.loaded.is_empty());
+        let within = if reach == Reach::Swept { f64::INFINITY } else { CLOSING + STILL };
+        tile.given.clear();
+        members.clear();
+        let pass_over = |member: &Member, members: &mut Vec<Member>, tile: &mut Tile<D>| match still
+            .holds(member.rank)
+        {
+            true => members.push(*member),
+            false => tile.vacate(member.seat),
+        };
         self.nearby.candidates(
             index,
-            &mut candidates,
+            still,
+            &mut spare.batch,
+            #[inline(always)]
             |&Candidate { rank, pair, closest, .. }| {
-                while previous.get(next).is_some_and(|history| history.rank < rank) {
+                while let Some(member) = old.get(next).filter(|member| member.rank < rank) {
+                    pass_over(member, &mut members, tile);
                     next += 1;
                 }
-                let history = previous.get(next).filter(|history| history.rank == rank);
-                let thickness = self.step.model.thickness(pair);
-                if (reach == Reach::Swept || closest.distance < CLOSING * thickness)
-                    && let Some(closest) = self.touch(pair, closest, thickness, history.is_some())
-                    && let Some(mut touch) =
-                        self.measure(tile, pair, &closest, self.resting(pair, thickness), history)
+                let known = old.get(next).filter(|member| member.rank == rank);
+                let (pressed, thickness) = (
+                    known.is_some_and(|member| tile.pressed(member.seat)),
+                    self.step.model.thickness(pair),
+                );
+                if closest.distance < within * thickness
+                    && let Some(swept) = self.touch(pair, &closest, thickness, pressed)
+                    && let Some(member) = known.copied().or_else(|| self.member(rank, pair))
                 {
-                    tile.notes.push(law(&mut touch));
-                    let slip = to_world(&closest.normal.basis(), touch.slip);
-                    tile.histories.push(History { rank, pair, impulse: Vector::ZERO, slip });
-                    touch.row.target -= touch.carried;
-                    tile.rows.push(touch.row);
+                    let carried = if member.is_anchored {
+                        self.carried(pair, &swept.unwrap_or(closest))
+                    } else {
+                        Vector::ZERO
+                    };
+                    if swept.is_some() || carried != Vector::ZERO {
+                        tile.given.push(Given { member: members.len(), closest: swept, carried });
+                    }
+                    has_changed |= known.is_none();
+                    next += usize::from(known.is_some());
+                    members.push(member);
                 }
             },
         );
-        tile.candidates = candidates;
-        tile.previous = previous;
-        tile.previous.clear();
+        if members.is_empty() && next == 0 && old.iter().all(|member| still.holds(member.rank)) {
+            (tile.members, spare.members) = (old, members);
+            return has_changed;
+        }
+        old[next..].iter().for_each(|member| pass_over(member, &mut members, tile));
+        has_changed |= !tile.given.is_empty();
+        (tile.members, spare.members) = (members, old);
+        has_changed
     }
 
-    /// Where a pair touches or first will, with its distance at the start along that normal.
+    /// `None` if nothing in the pair is free.
+    #[inline]
+    pub(super) fn member(&self, rank: u64, pair: Pair) -> Option<Member> {
+        let (model, slots) = (self.step.model, pair.slots());
+        let free = slots.iter().filter(|&&node| self.is_free(node)).count();
+        let (friction, restitution) = model.friction_and_restitution(pair);
+        (free > 0).then(|| Member {
+            rank,
+            pair,
+            seat: UNSEATED,
+            thickness: self.resting(pair, model.thickness(pair)),
+            friction,
+            restitution,
+            is_anchored: free < slots.len(),
+            is_given: false,
+        })
+    }
+
+    #[inline(always)]
+    fn is_free(&self, node: u32) -> bool {
+        self.step.inverse_mass.get(node as usize).is_some_and(|&inverse| inverse > 0.0)
+    }
+
+    /// The relative velocity of all in a pair that is not free.
+    fn carried(&self, pair: Pair, closest: &Closest<D>) -> Vector<D> {
+        let velocity = |node: u32| match self.step.positions.get(node as usize) {
+            Some(_) => self.nearby.motion.shift(node) * self.rate,
+            None => self.step.surroundings.surface_velocity(node, pair, closest),
+        };
+        let parts = pair.slots().into_iter().zip(pair.weights(closest.along));
+        let held = parts.filter(|&(node, weight)| weight != 0.0 && !self.is_free(node));
+        held.fold(Vector::ZERO, |sum, (node, weight)| sum + velocity(node) * weight)
+    }
+
+    /// `None` unless a pair is a contact. Then, where it will first touch, if it is far or fast.
     #[inline(always)]
     fn touch(
         &self,
         pair: Pair,
-        mut closest: Closest<D>,
+        closest: &Closest<D>,
         thickness: f64,
         is_pressing: bool,
-    ) -> Option<Closest<D>> {
-        let motion = &self.nearby.motion;
+    ) -> Option<Option<Closest<D>>> {
+        let (motion, mut swept) = (&self.nearby.motion, None);
         let is_far = closest.distance >= TOUCH * thickness;
         if is_far || (!is_pressing && closest.distance > CLOSING * thickness) {
-            let [a, b, c, d]: [Vector<D>; 4] = from_fn(|k| motion.shift(pair.slots()[k]));
+            let [a, b, c, d]: [Vector<D>; 4] =
+                std::array::from_fn(|k| motion.shift(pair.slots()[k]));
             let [first, second] = pair.at_places(closest.along, |node| motion.shift(node));
             let travel = first - second;
             // The normal at the start would deflect a fast pair that only passes close.
@@ -155,12 +201,14 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
                 if closest.distance - closing >= CLOSING * thickness {
                     return None;
                 }
-                closest = motion.first_approach(pair, CLOSING * thickness)?;
-                closest.distance = motion.start.separation(pair, &closest);
+                let mut first = motion.first_approach(pair, CLOSING * thickness)?;
+                first.distance = motion.start.separation(pair, &first);
+                swept = Some(first);
             }
         }
-        let is_needed = is_pressing || !is_shadowed(self.step, pair, &closest, thickness);
-        (is_needed && !self.step.topology.is_kin(pair)).then_some(closest)
+        let is_needed = is_pressing
+            || !is_shadowed(self.step, pair, swept.as_ref().unwrap_or(closest), thickness);
+        (is_needed && !self.step.topology.is_kin(pair)).then_some(swept)
     }
 
     /// The distance at which a pair rests. Two parts of one surface that were drawn closer than their
@@ -181,79 +229,18 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         thickness
     }
 
-    /// Measures a contact that will be the tile's next row, and notes its squeeze or its impact.
-    #[inline(always)]
-    fn measure<N>(
-        &self,
-        tile: &mut Tile<D, N>,
-        pair: Pair,
-        closest: &Closest<D>,
-        thickness: f64,
-        history: Option<&History<D>>,
-    ) -> Option<Touch<D>> {
-        let (friction, restitution) = self.step.model.friction_and_restitution(pair);
-        let Draft { row, carried, is_anchored, leverage } =
-            self.draft(pair, closest, thickness, friction)?;
-        let basis = closest.normal.basis();
-        let (gap, carried) = (closest.distance - thickness, to_local(&basis, carried));
-        let velocity =
-            to_local(&basis, row.relative(|particle| self.step.velocities[particle as usize]))
-                + carried;
-        let (mut slip, mut last) = (Vector::ZERO, None);
-        if let Some(history) = history {
-            let impulse = to_local(&basis, history.impulse);
-            let limit = 0.99 * friction * impulse[0];
-            if impulse.length_squared() - impulse[0] * impulse[0] < limit * limit {
-                slip = to_local(&basis, history.slip) + velocity * self.step.duration;
-                slip[0] = 0.0;
-            }
-            last = Some(if impulse[0] > 0.0 { impulse } else { Vector::ZERO });
-            tile.squeeze = tile
-                .squeeze
-                .max(-gap * leverage / thickness * if is_anchored { IN_PLAIN_SIGHT } else { 1.0 });
-        } else if self.is_impact(-velocity[0], thickness) {
-            let parting = self.arrival(&row, -velocity[0], gap) * restitution - carried[0];
-            tile.impacts.push((tile.rows.len(), parting, restitution));
-        }
-        let kept = history.map(|history| history.slip.dot(closest.normal));
-        Some(Touch {
-            kept,
-            row,
-            gap,
-            thickness,
-            velocity,
-            last,
-            slip,
-            is_anchored,
-            leverage,
-            carried,
-        })
-    }
-
-    #[inline(always)]
-    fn is_impact(&self, closing: f64, thickness: f64) -> bool {
-        closing > self.settling_speed + GENTLE * thickness * self.rate
-    }
-
-    /// The speed at which a pair that is `closing` would come to touch, in free fall over the `gap`.
-    /// A velocity is half a substep older than its position, and is first brought up to it.
-    fn arrival(&self, row: &Row<D>, closing: f64, gap: f64) -> f64 {
-        let falling = -row.normal.dot(row.relative(|_| self.step.model.gravity));
-        let now = closing + 0.5 * falling * self.step.duration;
-        (now * now + 2.0 * falling * gap).max(0.0).sqrt()
-    }
-
     /// If the pair of a [`Self::repair`] began the substep closing fast enough to bounce, the speed
     /// at which its free particles should part, and its restitution.
     pub fn rebound(&self, pair: Pair, closest: &Closest<D>) -> Option<(f64, f64)> {
         let (thickness, restitution) =
             (self.step.model.thickness(pair), self.step.model.friction_and_restitution(pair).1);
-        let Draft { row, carried, .. } = self.draft(pair, closest, thickness, 0.0)?;
+        let (row, carried) = (self.draft(pair, closest, thickness)?, self.carried(pair, closest));
         let free = row.relative(|particle| self.step.velocities[particle as usize]);
         let closing = -row.normal.dot(free + carried);
         let gap = (self.nearby.motion.start.separation(pair, closest) - thickness).max(0.0);
-        let parting = self.arrival(&row, closing, gap) * restitution - row.normal.dot(carried);
-        self.is_impact(closing, thickness).then_some((parting, restitution))
+        let parting =
+            self.moment.arrival(&row, closing, gap) * restitution - row.normal.dot(carried);
+        self.moment.is_impact(closing, thickness).then_some((parting, restitution))
     }
 
     /// The equation that keeps a pair from colliding at `closest`: along that normal, end no closer
@@ -269,59 +256,28 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         let goal = distance
             .clamp(safe, thickness)
             .min(distance + REBOUND * f64::from(3u32.saturating_pow(round)) * closing);
-        let Draft { mut row, carried, .. } =
-            self.draft(pair, closest, thickness, model.friction_and_restitution(pair).0)?;
+        let (mut row, carried) =
+            (self.draft(pair, closest, thickness)?, self.carried(pair, closest));
         row.target[0] = (goal - separation) * self.rate;
         row.target -= to_local(&row.normal.basis(), carried);
         Some(row)
     }
 
-    /// `None` if nothing that is free has a say in the distance.
-    #[inline(always)]
-    fn draft(
-        &self,
-        pair: Pair,
-        closest: &Closest<D>,
-        thickness: f64,
-        friction: f64,
-    ) -> Option<Draft<D>> {
-        let (mut particles, mut weights) = (pair.slots(), pair.weights(closest.along));
-        if particles[0] == particles[1] {
-            particles = [particles[0], particles[2], particles[3], particles[0]];
-            weights = [1.0, weights[2], weights[3], 0.0];
-        }
-        let inverse_mass: [f64; 4] =
-            from_fn(|k| self.step.inverse_mass.get(particles[k] as usize).copied().unwrap_or(0.0));
-        let (mut carried, mut leverage) = (Vector::ZERO, 1.0);
-        let is_anchored = (0..D + 1).any(|k| inverse_mass[k] == 0.0);
-        if is_anchored {
-            let free = particles[inverse_mass.iter().position(|&inverse| inverse > 0.0)?];
-            for k in (0..=D).filter(|&k| inverse_mass[k] == 0.0) {
-                let node = std::mem::replace(&mut particles[k], free);
-                let velocity = match self.step.positions.get(node as usize) {
-                    Some(_) => self.nearby.motion.shift(node) * self.rate,
-                    None => self.step.surroundings.surface_velocity(node, pair, closest),
-                };
-                carried += velocity * std::mem::take(&mut weights[k]);
-            }
-            leverage = weights.iter().map(|weight| weight.abs()).sum::<f64>().min(1.0);
-            if leverage < LEAST_LEVERAGE {
-                return None;
-            }
-        }
-        let mobility: f64 = (0..D + 1).map(|k| weights[k] * weights[k] * inverse_mass[k]).sum();
-        let (mass, scale) = (1.0 / mobility, mobility * self.step.duration / thickness);
-        let zero = Vector::ZERO;
-        let row = Row {
+    /// A row whose target is still to be set. `None` if nothing that is free has a say in the distance.
+    fn draft(&self, pair: Pair, closest: &Closest<D>, thickness: f64) -> Option<Row<D>> {
+        let Slots { particles, inverse_mass, .. } = Slots::new::<D>(pair, self.step.inverse_mass)?;
+        let mut weights = Pair::compact::<f64, D>(pair.weights(closest.along));
+        (0..4).for_each(|k| weights[k] *= f64::from(u8::from(inverse_mass[k] > 0.0)));
+        let mobility: f64 = (0..4).map(|k| weights[k] * weights[k] * inverse_mass[k]).sum();
+        (weights.iter().map(|weight| weight.abs()).sum::<f64>() > LEAST_LEVERAGE).then(|| Row {
             particles,
             weights,
             normal: closest.normal,
-            mass,
-            friction,
-            scale,
-            target: zero,
-            impulse: zero,
-        };
-        Some(Draft { row, carried, is_anchored, leverage })
+            mass: 1.0 / mobility,
+            friction: self.step.model.friction_and_restitution(pair).0,
+            scale: mobility * self.step.duration / thickness,
+            target: Vector::ZERO,
+            impulse: Vector::ZERO,
+        })
     }
 }

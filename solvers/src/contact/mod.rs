@@ -2,19 +2,27 @@
 //! remembers. The law that a contact obeys, and how the equations are solved, is the response's.
 
 mod finder;
+mod member;
+mod pairs;
 mod row;
+mod rows;
 mod shadow;
+mod squeeze;
+mod tile;
 mod tiles;
 
-pub(crate) use finder::{Finder, Reach, Touch};
+pub(crate) use finder::{Finder, Reach};
+pub(crate) use pairs::{Law, Touches};
 pub(crate) use row::{Row, to_local, to_world};
 use sinew_core::{Constraint, Substep};
-pub(crate) use tiles::{Tile, Tiles};
+pub(crate) use tiles::Tiles;
 
 /// Sweeps each constraint once, and returns the greatest error that they found.
 pub(crate) fn sweep<const D: usize>(
     constraints: &mut [Box<dyn Constraint<D>>],
     step: &mut Substep<'_, D>,
 ) -> f64 {
-    constraints.iter_mut().map(|constraint| constraint.sweep(step)).fold(0.0, f64::max)
+    step.timed("elements", |step| {
+        constraints.iter_mut().map(|constraint| constraint.sweep(step)).fold(0.0, f64::max)
+    })
 }

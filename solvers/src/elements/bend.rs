@@ -5,11 +5,37 @@
 //! all the way to a hairpin; one that fell again, as k sin θ does, would gather bending into kinks.
 
 use sinew_core::Vector;
+use sinew_core::lanes::{Lanes, Wide};
 
 use super::Span;
 
 /// The least cos(θ/2) that is divided by. A fold so tight has no side to open towards.
 const FOLDED: f64 = 1e-9;
+
+/// The force on each particle of a joint in each lane, from its two spans. A `dashpot` comes with
+/// the particles' velocities.
+#[inline(always)]
+pub(crate) fn joint_forces<L: Lanes, const D: usize>(
+    [first, second]: [Wide<L, D>; 2],
+    inverse_lengths: [L; 2],
+    stiffness: L,
+    dashpot: Option<(L, [Wide<L, D>; 3])>,
+) -> [Wide<L, D>; 3] {
+    let (turn, sum) = (second - first, first + second);
+    // 1 / (2 cos(θ/2))
+    let inverse = sum.length_squared().root().greater(stiffness.all(2.0 * FOLDED)).inverse();
+    let mut moment = turn * (stiffness * inverse * -2.0);
+    if let Some((damping, [a, b, c])) = dashpot {
+        // The turn's rate across the tangent. Along the turn itself the angle changes faster than that.
+        let rate = (c - b).across(second) * inverse_lengths[1]
+            - (b - a).across(first) * inverse_lengths[0];
+        let excess = (turn * turn.dot(rate) - sum * sum.dot(rate)) * (inverse * inverse);
+        moment = moment - (rate + excess) * damping;
+    }
+    let ends =
+        [moment.across(first) * inverse_lengths[0], moment.across(second) * inverse_lengths[1]];
+    [ends[0], -(ends[0] + ends[1]), ends[1]]
+}
 
 /// Two spans that meet, in order along a strand.
 #[derive(Clone, Copy)]
@@ -29,14 +55,16 @@ impl<const D: usize> Joint<D> {
         damping: f64,
         velocity: impl Fn(usize) -> Vector<D>,
     ) -> [Vector<D>; 3] {
-        let mut forces = self.gradient(self.turn() * (-stiffness / self.half_cosine()));
-        if damping > 0.0 {
-            for (_, gradient) in &self.axes()[1..] {
-                let rate: f64 = (0..3).map(|k| gradient[k].dot(velocity(k))).sum();
-                (0..3).for_each(|k| forces[k] -= gradient[k] * (damping * rate));
-            }
-        }
-        forces
+        let dashpot =
+            (damping > 0.0).then(|| (damping, std::array::from_fn(|k| Wide(velocity(k).0))));
+        let directions = [Wide(self.0.direction.0), Wide(self.1.direction.0)];
+        let [a, b, c] = joint_forces(
+            directions,
+            [self.0.inverse_length, self.1.inverse_length],
+            stiffness,
+            dashpot,
+        );
+        [Vector(a.0), Vector(b.0), Vector(c.0)]
     }
 
     /// The strain C = 4 sin(θ/4), for which the energy is ½ k C², and its gradient.

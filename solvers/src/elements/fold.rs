@@ -4,6 +4,7 @@
 //! two normals, so it needs no trigonometry. The triangles cannot fold past each other, so the angle
 //! never wraps.
 
+use sinew_core::lanes::{Lanes, Wide};
 use sinew_core::{Hinge, Vector};
 
 /// The least square of twice a triangle's area that is divided by, in m⁴.
@@ -11,7 +12,7 @@ const COLLAPSED: f64 = 1e-60;
 
 /// Half an angle, as its sine and cosine.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Half(f64, f64);
+pub(crate) struct Half(pub f64, pub f64);
 
 impl Half {
     pub fn of_rest(hinge: &Hinge) -> Self {
@@ -20,7 +21,39 @@ impl Half {
     }
 }
 
-/// A hinge as it stands.
+/// A hinge in each lane, as it stands.
+pub(crate) struct Folds<L, const D: usize> {
+    /// Of half its angle.
+    pub sine: L,
+    pub cosine: L,
+    /// Of its angle, at each of its particles.
+    pub gradient: [Wide<L, D>; 4],
+}
+
+impl<L: Lanes, const D: usize> Folds<L, D> {
+    #[inline(always)]
+    pub fn at([origin, end, near, far]: [Wide<L, D>; 4]) -> Self {
+        let (side, near, far) = (end - origin, near - origin, far - origin);
+        let (first, second, squared) = (side.cross(near), far.cross(side), side.length_squared());
+        let (least, length) = (squared.all(COLLAPSED), squared.root());
+        let inverses = [
+            first.length_squared().greater(least).root().inverse(),
+            second.length_squared().greater(least).root().inverse(),
+        ];
+        let (first, second) = (first * inverses[0], second * inverses[1]);
+        let sine = (first - second).length_squared().root() * 0.5;
+        let (at_near, at_far) = (first * (length * inverses[0]), second * (length * inverses[1]));
+        let at_end =
+            (at_near * near.dot(side) + at_far * far.dot(side)) * -squared.greater(least).inverse();
+        Self {
+            sine: (-sine).when(far.dot(first).below(sine.all(0.0)), sine),
+            cosine: (first + second).length_squared().root() * 0.5,
+            gradient: [-(at_end + at_near + at_far), at_end, at_near, at_far],
+        }
+    }
+}
+
+/// One hinge as it stands.
 #[derive(Clone, Copy)]
 pub(crate) struct Fold<const D: usize> {
     half: Half,
@@ -31,20 +64,9 @@ pub(crate) struct Fold<const D: usize> {
 impl<const D: usize> Fold<D> {
     #[inline(always)]
     pub fn at(position: impl Fn(usize) -> Vector<D>) -> Self {
-        let origin = position(0);
-        let (side, near, far) = (position(1) - origin, position(2) - origin, position(3) - origin);
-        let (first, second) = (side.cross(near), far.cross(side));
-        let inverse = |normal: Vector<D>| 1.0 / normal.length_squared().max(COLLAPSED).sqrt();
-        let (inverses, length) = ([inverse(first), inverse(second)], side.length());
-        let (first, second) = (first * inverses[0], second * inverses[1]);
-        let half = Half(
-            (0.5 * (first - second).length()).copysign(far.dot(first)),
-            0.5 * (first + second).length(),
-        );
-        let (at_near, at_far) = (first * (length * inverses[0]), second * (length * inverses[1]));
-        let at_end = (at_near * near.dot(side) + at_far * far.dot(side))
-            * (-1.0 / (length * length).max(COLLAPSED));
-        Self { half, gradient: [-(at_end + at_near + at_far), at_end, at_near, at_far] }
+        let Folds { sine, cosine, gradient } =
+            Folds::at(std::array::from_fn(|k| Wide(position(k).0)));
+        Self { half: Half(sine, cosine), gradient: gradient.map(|slope| Vector(slope.0)) }
     }
 
     /// The moment that opens it, for each unit of stiffness.

@@ -6,13 +6,14 @@ mod fold;
 mod forces;
 mod modes;
 
-pub(crate) use bend::Joint;
+pub(crate) use bend::{Joint, joint_forces};
 pub(crate) use duty::Duty;
-pub(crate) use fold::{Fold, Half};
+pub(crate) use fold::{Fold, Folds, Half};
 pub(crate) use forces::add_elastic_forces;
 pub(crate) use modes::{modes_at, modes_at_rest, rest_between, surface_modes};
 
 use sinew_core::Vector;
+use sinew_core::lanes::{Lanes, Wide};
 
 /// The line from one particle to another.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,14 +24,30 @@ pub(crate) struct Span<const D: usize> {
 }
 
 impl<const D: usize> Span<D> {
-    /// Two particles in one place get the x axis, and a length too small to matter.
     #[inline]
     pub fn new(between: Vector<D>) -> Self {
-        let length = between.length();
-        if length < 1e-12 {
-            return Self { length: 1e-12, inverse_length: 1e12, direction: Vector::axis(0) };
-        }
-        let inverse_length = 1.0 / length;
+        let Spans { length, inverse_length, direction } = Spans::new(Wide(between.0));
+        Self { length, inverse_length, direction: Vector(direction.0) }
+    }
+}
+
+/// A span in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Spans<L, const D: usize> {
+    pub length: L,
+    pub inverse_length: L,
+    pub direction: Wide<L, D>,
+}
+
+impl<L: Lanes, const D: usize> Spans<L, D> {
+    /// Two particles in one place get the x axis, and a length too small to matter.
+    #[inline(always)]
+    pub fn new(mut between: Wide<L, D>) -> Self {
+        let squared = between.length_squared();
+        let is_collapsed = squared.below(squared.all(1e-24));
+        between.0[0] = squared.all(1e-12).when(is_collapsed, between.0[0]);
+        let length = (squared + 1e-24).when(is_collapsed, squared).root();
+        let inverse_length = length.inverse();
         Self { length, inverse_length, direction: between * inverse_length }
     }
 }

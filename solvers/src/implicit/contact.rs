@@ -6,8 +6,9 @@
 //! force between substeps and so does not creep, and which slips at Coulomb's limit.
 
 use sinew_core::Vector;
+use sinew_core::lanes::Lanes;
 
-use crate::contact::{Row, Touch, to_local, to_world};
+use crate::contact::{Law, Reach, Row, Touches, to_local, to_world};
 use crate::linear::Matrix;
 
 /// The acceleration, in m/s², that the spring would give at an overlap of its whole thickness if it
@@ -61,12 +62,40 @@ fn most_stiffness(mass: f64, free_mass: f64) -> f64 {
     (CRUSH * free_mass).clamp(CRUSH * mass, MOST_STIFFNESS * mass)
 }
 
+/// Leaves each row with its last impulse, and notes its gap and leverage for [`Spring::new`].
+pub(super) struct Measured;
+
+impl Law for Measured {
+    const REACH: Reach = Reach::Swept;
+
+    fn has_notes(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn apply<L: Lanes, const D: usize>(&self, touches: &mut Touches<L, D>) {
+        touches.notes = [touches.gap, touches.leverage];
+    }
+}
+
+/// A row, with its law and its tile and seat.
+pub(super) struct Listed<const D: usize> {
+    pub row: Row<D>,
+    pub spring: Spring,
+    pub source: (usize, u32),
+}
+
 impl Spring {
-    /// Gives a contact its law, and sets its row's target and first estimate.
+    /// Gives a contact its law, and adds to its row's target.
     #[inline]
-    pub fn new<const D: usize>(touch: &mut Touch<D>, duration: f64, free_mass: f64) -> Self {
-        let (thickness, mass) = (touch.thickness, touch.row.mass);
-        let (overlap, last) = ((-touch.gap).max(0.0), touch.last.unwrap_or(Vector::ZERO));
+    pub fn new<const D: usize>(
+        row: &mut Row<D>,
+        thickness: f64,
+        [gap, leverage]: [f64; 2],
+        duration: f64,
+        free_mass: f64,
+    ) -> Self {
+        let (overlap, mass, last) = ((-gap).max(0.0), row.mass, row.impulse);
         let soft = mass * FIRMNESS / thickness.min(THICK);
         let used = (overlap / (SOLID * thickness)).min(0.99);
         let (ratio, room) = (used * (SOLID / HARDENS), 1.0 - used);
@@ -77,13 +106,13 @@ impl Spring {
         let most = most_stiffness(mass, free_mass);
         let stiffness =
             (duration * (duration + RELAXATION) * slope).clamp(LEAST_STIFFNESS * mass, most);
-        let parting = (duration * (soft * overlap + hard) / stiffness).min(overlap / RELAXATION)
-            * touch.leverage;
+        let parting =
+            (duration * (soft * overlap + hard) / stiffness).min(overlap / RELAXATION) * leverage;
 
-        touch.row.impulse = last;
-        touch.row.target = last / stiffness;
-        touch.row.target[0] = parting - touch.gap.max(0.0) / duration;
-        let depth = GIVE * room * SOLID * thickness / touch.leverage;
+        let mut target = last / stiffness;
+        target[0] = parting - gap.max(0.0) / duration;
+        row.target += target;
+        let depth = GIVE * room * SOLID * thickness / leverage;
         Self { stiffness: [stiffness; 2], give: parting + depth / duration, most }
     }
 
@@ -102,8 +131,8 @@ pub(super) struct Contact<const D: usize> {
     /// Its impulse is the last iteration's prediction. Its particles are the island's nodes.
     pub row: Row<D>,
     pub spring: Spring,
-    /// Its tile, and its row there.
-    pub source: (u32, u32),
+    /// Its place in the list.
+    pub source: usize,
     /// The island's body that each particle is in.
     pub bodies: [u32; 4],
     /// The target less the relative velocity, where it was last linearised.
@@ -114,7 +143,7 @@ pub(super) struct Contact<const D: usize> {
 }
 
 impl<const D: usize> Contact<D> {
-    pub fn new(row: Row<D>, spring: Spring, source: (u32, u32), bodies: [u32; 4]) -> Self {
+    pub fn new(row: Row<D>, spring: Spring, source: usize, bodies: [u32; 4]) -> Self {
         let zero = Vector::ZERO;
         Self { row, spring, source, bodies, shortfall: zero, change: zero, jacobian: Matrix::ZERO }
     }

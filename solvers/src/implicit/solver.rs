@@ -4,9 +4,9 @@ use sinew_core::{Sets, Stage, Substep};
 
 use super::ImplicitCg;
 use super::body::{self, Body};
-use super::contact::{Contact, Spring};
+use super::contact::{Contact, Listed};
 use super::island::{Effort, Island, Task, Workspace};
-use crate::contact::{Row, Tile};
+use crate::contact::Row;
 use crate::elements::Duty;
 
 /// Islands in a piece of parallel work.
@@ -75,8 +75,8 @@ impl<const D: usize> Solver<D> {
     }
 
     /// Solves each island that has a body due, and writes the answers to the proposal and the rows.
-    pub fn solve(&mut self, step: &mut Substep<'_, D>, tiles: &mut [Tile<D, Spring>]) {
-        let mut islands = gather(&mut self.bodies, &self.places, tiles);
+    pub fn solve(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>]) {
+        let mut islands = gather(&mut self.bodies, &self.places, listed);
         let task =
             Task { settings: &self.settings, duration: step.duration, velocities: step.velocities };
         let efforts = step.exec.chunks(&mut islands, ISLAND_CHUNK, |_, islands| {
@@ -92,24 +92,22 @@ impl<const D: usize> Solver<D> {
                     step.proposal.drift[particle as usize] = drift;
                 }
             }
-            for Contact { row, spring, source: (tile, index), .. } in island.contacts {
-                let tile = &mut tiles[tile as usize];
-                (tile.rows[index as usize].impulse, tile.notes[index as usize]) =
-                    (row.impulse, spring);
+            for Contact { row, spring, source, .. } in island.contacts {
+                (listed[source].row.impulse, listed[source].spring) = (row.impulse, spring);
             }
         }
     }
 }
 
-/// The islands that have a body due, with their bodies in order and their contacts by tile.
+/// The islands that have a body due, with their bodies and contacts in order.
 fn gather<'a, const D: usize>(
     bodies: &'a mut [Body<D>],
     places: &[[u32; 2]],
-    tiles: &[Tile<D, Spring>],
+    listed: &[Listed<D>],
 ) -> Vec<Island<'a, D>> {
     let body_of = |particle: u32| places[particle as usize][0];
     let mut sets = Sets::new(bodies.len());
-    for row in tiles.iter().flat_map(|tile| &tile.rows) {
+    for Listed { row, .. } in listed {
         row.particles()
             .for_each(|particle| sets.join(body_of(row.particles[0]), body_of(particle)));
     }
@@ -131,17 +129,15 @@ fn gather<'a, const D: usize>(
             island.bodies.push((first, body));
         }
     }
-    for (tile, which) in tiles.iter().zip(0..) {
-        for ((row, &spring), index) in tile.rows.iter().zip(&tile.notes).zip(0..) {
-            let Some(island) = island_of[body_of(row.particles[0]) as usize] else { continue };
-            let (mut row, mut bodies) = (row.clone(), [0; 4]);
-            for k in 0..=D {
-                let [body, node] = places[row.particles[k] as usize];
-                let (seat, first) = seats[body as usize];
-                (bodies[k], row.particles[k]) = (seat, first + node);
-            }
-            islands[island].contacts.push(Contact::new(row, spring, (which, index), bodies));
+    for (source, &Listed { mut row, spring, .. }) in listed.iter().enumerate() {
+        let Some(island) = island_of[body_of(row.particles[0]) as usize] else { continue };
+        let mut bodies = [0; 4];
+        for k in 0..=D {
+            let [body, node] = places[row.particles[k] as usize];
+            let (seat, first) = seats[body as usize];
+            (bodies[k], row.particles[k]) = (seat, first + node);
         }
+        islands[island].contacts.push(Contact::new(row, spring, source, bodies));
     }
     islands
 }

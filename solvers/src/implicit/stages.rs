@@ -3,9 +3,9 @@
 use sinew_core::{Constraint, ContactResponse, Hazard, Integrator, Stage, Substep};
 
 use super::ImplicitCg;
-use super::contact::Spring;
+use super::contact::{Listed, Measured, Spring};
 use super::solver::Solver;
-use crate::contact::{Reach, Tiles};
+use crate::contact::Tiles;
 use crate::elements::Duty;
 use crate::integrators::Coast;
 use crate::shell::Shell;
@@ -19,7 +19,9 @@ const REPAIR_ALLOWANCE: f64 = 0.2;
 /// The whole backend: elements and contacts in one system.
 pub(super) struct AsResponse<const D: usize> {
     solver: Solver<D>,
-    tiles: Tiles<D, Spring>,
+    tiles: Tiles<D>,
+    /// The rows of this substep that act.
+    listed: Vec<Listed<D>>,
     /// The mass of every particle that is not pinned.
     free_mass: f64,
     /// Rounds of repair so far in this substep.
@@ -31,6 +33,7 @@ impl<const D: usize> AsResponse<D> {
         Self {
             solver: Solver::new(settings, duty),
             tiles: Tiles::default(),
+            listed: Vec::new(),
             free_mass: 0.0,
             repairs: 0,
         }
@@ -55,9 +58,19 @@ impl<const D: usize> ContactResponse<D> for AsResponse<D> {
     fn respond(&mut self, step: &mut Substep<'_, D>, _: &mut [Box<dyn Constraint<D>>]) -> bool {
         let (duration, free_mass) = (step.duration, self.free_mass);
         self.repairs = 0;
-        self.tiles.find(step, Reach::Swept, |touch| Spring::new(touch, duration, free_mass));
+        self.tiles.find(step, &Measured);
+        self.listed.clear();
+        for (index, tile) in self.tiles.edit().iter().enumerate() {
+            for (seat, thickness, notes) in tile.contacts() {
+                let mut row = tile.row(seat);
+                if row.mass > 0.0 {
+                    let spring = Spring::new(&mut row, thickness, notes, duration, free_mass);
+                    self.listed.push(Listed { row, spring, source: (index, seat) });
+                }
+            }
+        }
         self.solver.begin(step);
-        self.solver.solve(step, self.tiles.edit());
+        self.solver.solve(step, &mut self.listed);
         true
     }
 
@@ -68,19 +81,27 @@ impl<const D: usize> ContactResponse<D> for AsResponse<D> {
         hazards: &[Hazard<D>],
         _: &mut [Box<dyn Constraint<D>>],
     ) -> bool {
-        let added = self.tiles.add_repairs(step, hazards, self.repairs, |pair, row| {
-            self.solver.disturb(row);
+        let added = self.tiles.add_repairs(step, hazards, self.repairs, |pair, source, row| {
+            self.solver.disturb(&row);
             let allowance = REPAIR_ALLOWANCE * step.model.floor(pair) / step.duration;
-            Spring::firm(row, allowance, self.free_mass)
+            self.listed.push(Listed {
+                row,
+                spring: Spring::firm(&row, allowance, self.free_mass),
+                source,
+            });
         });
         if added {
             self.repairs += 1;
-            self.solver.solve(step, self.tiles.edit());
+            self.solver.solve(step, &mut self.listed);
         }
         added
     }
 
     fn finish(&mut self, step: &mut Substep<'_, D>) {
+        let tiles = self.tiles.edit();
+        for Listed { row, source: (tile, seat), .. } in &self.listed {
+            tiles[*tile].settle(*seat, row);
+        }
         self.tiles.finish(step);
     }
 }

@@ -8,9 +8,11 @@
 //! comes that close gets an impulse too, along the normal where the gate's proof stopped.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use sinew_core::{
-    Closest, Constraint, ContactResponse, ContactScheme, Hazard, Motion, Pair, Stage, Substep,
+    Batch, Closest, Constraint, ContactResponse, ContactScheme, Hazard, Motion, Pair, Stage,
+    Stillness, Substep,
 };
 
 use super::ccd::{self, Impact};
@@ -64,8 +66,8 @@ struct Collisions<const D: usize> {
     passes: u32,
     /// Whether a free particle is on no link.
     has_beads: bool,
-    /// The pairs that have had an impulse in this substep, each with its row in its tile.
-    struck: BTreeMap<Pair, usize>,
+    /// The pairs that have had an impulse in this substep, each with its seat in its tile.
+    struck: BTreeMap<Pair, u32>,
     tiles: Tiles<D>,
 }
 
@@ -98,7 +100,7 @@ fn meetings<const D: usize>(step: &Substep<'_, D>) -> Vec<(Pair, Closest<D>)> {
     let Motion { start, end, .. } = nearby.motion;
     let in_tile = |tile: std::ops::Range<usize>| {
         let mut found = Vec::new();
-        nearby.candidates(tile.start, &mut Vec::new(), |candidate| {
+        nearby.candidates(tile.start, &Stillness::default(), &mut Batch::default(), |candidate| {
             let (pair, [a, b, c, d]) = (candidate.pair, candidate.pair.slots());
             let thickness = step.model.thickness(pair);
             if a == b
@@ -131,9 +133,15 @@ impl<const D: usize> Collisions<D> {
                 && let Some(row) = finder.repair(pair, closest, self.passes / 2)
             {
                 let tile = &mut self.tiles.edit()[tile];
-                match *self.struck.entry(pair).or_insert(tile.rows.len()) {
-                    known if known < tile.rows.len() => tile.rows[known] = row,
-                    _ => tile.push(row, (), finder.rebound(pair, closest)),
+                match self.struck.entry(pair) {
+                    Entry::Occupied(seat) => tile.replace(*seat.get(), &row, step.inverse_mass),
+                    Entry::Vacant(seat) => {
+                        seat.insert(tile.add(
+                            &row,
+                            finder.rebound(pair, closest),
+                            step.inverse_mass,
+                        ));
+                    }
                 }
                 impulses += 1;
             }

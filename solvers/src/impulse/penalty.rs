@@ -4,9 +4,10 @@
 //! and no harder than its spring and dashpot can. A pair that already parts faster is left alone. No
 //! force is carried between substeps, so a load is held by overlap alone.
 
+use sinew_core::lanes::{Lanes, Wide};
 use sinew_core::{Constraint, ContactResponse, ContactScheme, Stage, Substep, View};
 
-use crate::contact::{self, Reach, Tiles, Touch};
+use crate::contact::{self, Law, Reach, Tiles, Touches};
 use crate::pace;
 use crate::prebuilt::prebuilt;
 
@@ -21,6 +22,10 @@ const UNEARNED_RATE: f64 = 20.0;
 /// Substeps a second, as a multiple of the support rate. That is the rate of a response that has a
 /// warm start to carry nine tenths of the load.
 const PACE: f64 = 2.5;
+
+/// The support rate rises if any contact is squeezed by this share of its thickness: one between free
+/// things, or one against something fixed.
+const DEEPEST: [f64; 2] = [0.25, 1.0 / 6.0];
 
 /// Fewest and most turns that the contacts and the velocity filter take. Each undoes some of the other.
 const TURNS: (u32, u32) = (2, 8);
@@ -57,33 +62,43 @@ fn response<const D: usize>(settings: &Penalty) -> Box<dyn ContactResponse<D>> {
 
 struct Cushions<const D: usize> {
     stiffness: Option<f64>,
-    tiles: Tiles<D, f64>,
+    tiles: Tiles<D>,
 }
 
-/// Sets the speed at which a contact parts, and at which it returns to where it stuck. Returns the
-/// impulse of its spring and of a critical dashpot, which is the most that it can give.
-#[inline(always)]
-fn law<const D: usize>(
-    touch: &mut Touch<D>,
+struct Cushion {
     stiffness: Option<f64>,
     recovery: f64,
     duration: f64,
-) -> f64 {
-    let (row, overlap) = (&mut touch.row, -touch.gap);
-    row.target = touch.slip * (-recovery / duration);
-    row.target[0] = if overlap > 0.0 {
-        let unearned = touch.kept.unwrap_or(overlap).clamp(0.0, overlap);
-        touch.slip[0] = unearned * (1.0 - UNEARNED_RATE * duration).max(0.0);
-        let rate = recovery / duration;
-        touch.leverage * (rate * (overlap - unearned) + rate.min(UNEARNED_RATE) * unearned)
-    } else {
+}
+
+/// Sets the speed at which a contact parts, and at which it returns to where it stuck. Notes the
+/// impulse of its spring and of a critical dashpot, which is the most that it can give.
+impl Law for Cushion {
+    const REACH: Reach = Reach::Touching;
+
+    fn has_notes(&self) -> bool {
+        self.stiffness.is_some()
+    }
+
+    #[inline(always)]
+    fn apply<L: Lanes, const D: usize>(&self, touches: &mut Touches<L, D>) {
+        let (overlap, duration, rate) =
+            (-touches.gap, self.duration, self.recovery / self.duration);
+        let zero = overlap.all(0.0);
+        let unearned = touches.kept.when(touches.pressed, overlap).lesser(overlap).greater(zero);
+        let parting =
+            touches.leverage * ((overlap - unearned) * rate + unearned * rate.min(UNEARNED_RATE));
+        touches.impulse = Wide([zero; D]);
+        touches.target = touches.slip * zero.all(-rate);
         // At the very edge of the thickness it may close the gap, or it would flicker in and out.
-        overlap / duration
-    };
-    stiffness.map_or(f64::INFINITY, |stiffness| {
-        let damping = 2.0 * (stiffness * row.mass).sqrt();
-        (duration * (stiffness * overlap - damping * touch.velocity[0])).max(0.0)
-    })
+        touches.target.0[0] = parting.when(zero.below(overlap), overlap * (1.0 / duration));
+        touches.slip.0[0] = unearned * (1.0 - UNEARNED_RATE * duration).max(0.0);
+        if let Some(stiffness) = self.stiffness {
+            let damping = (touches.mass * stiffness).root() * 2.0;
+            touches.notes[0] =
+                ((overlap * stiffness - damping * touches.velocity.0[0]) * duration).greater(zero);
+        }
+    }
 }
 
 impl<const D: usize> Stage<D> for Cushions<D> {
@@ -93,8 +108,9 @@ impl<const D: usize> Stage<D> for Cushions<D> {
 
     fn close(&mut self, step: &mut Substep<'_, D>) {
         // More substeps would not stiffen a spring of a given stiffness.
-        let squeeze = if self.stiffness.is_some() { 0.0 } else { self.tiles.squeeze() };
-        pace::adapt(step.warm, squeeze);
+        let squeeze = self.tiles.squeeze();
+        let deepest = (squeeze.free / DEEPEST[0]).max(squeeze.anchored / DEEPEST[1]);
+        pace::adapt(step.warm, if self.stiffness.is_some() { 0.0 } else { deepest });
         self.tiles.store(step);
     }
 }
@@ -110,13 +126,8 @@ impl<const D: usize> ContactResponse<D> for Cushions<D> {
         let recovery = RECOVERY
             * stiffness.map_or_else(|| pace::stiffness_share(step.warm, PACE * duration), |_| 1.0);
         contact::sweep(constraints, step);
-        self.tiles.find(
-            step,
-            Reach::Touching,
-            #[inline(always)]
-            |touch| law(touch, stiffness, recovery, duration),
-        );
-        if self.tiles.all().iter().any(|tile| !tile.rows.is_empty()) {
+        self.tiles.find(step, &Cushion { stiffness, recovery, duration });
+        if !self.tiles.is_empty() {
             for turn in 1..=TURNS.1 {
                 let moved = self.tiles.pass(step, PASSES) / TOLERANCE;
                 if contact::sweep(constraints, step).max(moved) < 1.0 && turn >= TURNS.0 {

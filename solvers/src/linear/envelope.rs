@@ -22,6 +22,11 @@ impl Envelope {
         Self { values: vec![0.0; starts[first.len()]], first, starts }
     }
 
+    /// The number of entries.
+    pub fn size(&self) -> usize {
+        self.values.len()
+    }
+
     pub fn clear(&mut self) {
         self.values.fill(0.0);
     }

@@ -3,9 +3,10 @@
 //! Contacts are speculative: one that is still open allows just the approach that closes it, so
 //! speed costs no depth. They are found afresh in each substep and inherit the last one's impulses.
 
+use sinew_core::lanes::Lanes;
 use sinew_core::{Constraint, ContactResponse, ContactScheme, Hazard, Stage, Substep, View};
 
-use crate::contact::{self, Reach, Tiles, Touch};
+use crate::contact::{self, Law, Reach, Tiles, Touches};
 use crate::prebuilt::prebuilt;
 use crate::{WARM_START, pace};
 
@@ -26,6 +27,21 @@ const RECOVERY: f64 = 0.04;
 /// A contact with something fixed recovers this many times as fast. It carries the whole pile, often
 /// on half the thickness, and has no slow mode of its own.
 const ANCHORED: f64 = 3.0;
+
+/// Past this share of its thickness, between free things and against something fixed, ...
+const SOFT: [f64; 2] = [0.2, 0.1];
+
+/// ... a contact recovers this many times as fast again, so that a few need not set the substep for all.
+const HARD: f64 = 12.0;
+
+/// That adds at most this share of its last impulse.
+const HARD_SHARE: f64 = 0.3;
+
+/// The support rate rises if the contacts that bear the load are squeezed by this share, ...
+const TYPICAL: f64 = 0.125;
+
+/// ... or any one is by this. The second is less, since sinking into the ground catches the eye.
+const DEEPEST: [f64; 2] = [0.5, 0.2];
 
 /// A lasting contact between free things is over-corrected by this factor, which carries a load
 /// through a pile in fewer passes. From about 1.4 a deep pile trembles.
@@ -82,20 +98,37 @@ impl<const D: usize> Contacts<D> {
     }
 }
 
-/// Sets a contact's equation, for `rate` substeps a second.
-#[inline(always)]
-fn law<const D: usize>(touch: &mut Touch<D>, recovery: f64, rate: f64) {
-    let row = &mut touch.row;
-    if let Some(last) = touch.last {
-        row.impulse = last * WARM_START;
-        row.mass *= if touch.is_anchored { 1.0 } else { OVER_RELAXATION };
+struct Speculative {
+    recovery: f64,
+    /// Substeps a second.
+    rate: f64,
+}
+
+impl Law for Speculative {
+    const REACH: Reach = Reach::Swept;
+
+    fn has_notes(&self) -> bool {
+        false
     }
-    let share = match touch.gap > 0.0 {
-        true => 1.0,
-        false => recovery * touch.leverage * if touch.is_anchored { ANCHORED } else { 1.0 },
-    };
-    row.target = touch.slip * (-recovery * rate);
-    row.target[0] = -touch.gap * rate * share;
+
+    #[inline(always)]
+    fn apply<L: Lanes, const D: usize>(&self, touches: &mut Touches<L, D>) {
+        let Touches { gap, mass, is_anchored, .. } = *touches;
+        touches.impulse = touches.impulse * gap.all(WARM_START);
+        touches.mass = (mass * OVER_RELAXATION).when(touches.pressed & !is_anchored, mass);
+        let recovery = touches.leverage * self.recovery;
+        let share = gap
+            .all(1.0)
+            .when(gap.all(0.0).below(gap), (recovery * ANCHORED).when(is_anchored, recovery));
+        touches.target = touches.slip * gap.all(-self.recovery * self.rate);
+        touches.target.0[0] = gap * share * -self.rate;
+
+        // Only a load calls for it, so an overlap that was drawn is not fired apart.
+        let soft = touches.thickness * gap.all(SOFT[1]).when(is_anchored, gap.all(SOFT[0]));
+        let hard = (-gap - soft).greater(gap.all(0.0)) * recovery * (HARD * self.rate);
+        let most = (touches.impulse.0[0] / mass * HARD_SHARE).when(touches.pressed, gap.all(0.0));
+        touches.target.0[0] = touches.target.0[0] + hard.lesser(most);
+    }
 }
 
 impl<const D: usize> Stage<D> for Contacts<D> {
@@ -104,7 +137,9 @@ impl<const D: usize> Stage<D> for Contacts<D> {
     }
 
     fn close(&mut self, step: &mut Substep<'_, D>) {
-        pace::adapt(step.warm, self.tiles.squeeze());
+        let squeeze = self.tiles.squeeze();
+        let deepest = (squeeze.free / DEEPEST[0]).max(squeeze.anchored / DEEPEST[1]);
+        pace::adapt(step.warm, deepest.max(squeeze.typical() / TYPICAL));
         self.tiles.store(step);
     }
 }
@@ -116,13 +151,7 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
         constraints: &mut [Box<dyn Constraint<D>>],
     ) -> bool {
         let recovery = RECOVERY * pace::stiffness_share(step.warm, step.duration);
-        let rate = 1.0 / step.duration;
-        self.tiles.find(
-            step,
-            Reach::Swept,
-            #[inline(always)]
-            |touch| law(touch, recovery, rate),
-        );
+        self.tiles.find(step, &Speculative { recovery, rate: 1.0 / step.duration });
         self.repairs = 0;
         self.tiles.start(step);
         for sweep in 1..=self.sweeps.1 {
@@ -139,7 +168,7 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
         hazards: &[Hazard<D>],
         constraints: &mut [Box<dyn Constraint<D>>],
     ) -> bool {
-        let added = self.tiles.add_repairs(step, hazards, self.repairs, |_, _| ());
+        let added = self.tiles.add_repairs(step, hazards, self.repairs, |_, _, _| ());
         if added {
             self.repairs += 1;
             let constraints =

@@ -1,0 +1,481 @@
+//! Arithmetic on eight numbers at once, with the widest instructions that the CPU has.
+//!
+//! There are always eight lanes, and each does what one `f64` would, so the instructions change the
+//! time and never a bit. Only operations that IEEE 754 fixes are offered. A kernel is written once
+//! over [`Lanes`], and is handed a zero from which to make other values. All that it calls must be
+//! `#[inline(always)]`, or that part is compiled for the oldest CPU.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+pub use fearless_simd;
+use fearless_simd::{
+    Select, Simd, SimdBase, SimdCombine, SimdFloat, SimdMask, SimdSplit, f64x2, f64x8, mask64x8,
+};
+
+use crate::Vector;
+pub use crate::geometry::Couples;
+
+/// The most lanes.
+pub const WIDTH: usize = 8;
+
+/// Evaluates an expression with `zero` bound to eight lanes of the best kind for this CPU.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_lanes {
+    ($zero:ident => $body:expr) => {{
+        use $crate::lanes::fearless_simd::{Level, SimdBase, dispatch, f64x8};
+        dispatch!(Level::new(), simd => {
+            let $zero = f64x8::splat(simd, 0.0);
+            $body
+        })
+    }};
+}
+
+/// Asks for an item to be brought into the cache. Big scenes are read from main memory in each pass.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch<T>(item: Option<&T>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(first) = item.map(|item| std::ptr::from_ref(item).cast::<i8>()) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        for line in 0..size_of::<T>().div_ceil(64) {
+            // SAFETY: every x86-64 CPU has the instruction, and it reads nothing.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(64 * line)) };
+        }
+    }
+}
+
+/// Lanes as they are kept in memory.
+pub trait Pack: Copy + Default + Send + Sync {
+    fn lanes(&self) -> &[f64];
+
+    fn lanes_mut(&mut self) -> &mut [f64];
+
+    /// The greatest of the lanes that are not NaN, and 0.
+    #[inline(always)]
+    fn greatest(&self) -> f64 {
+        self.lanes().iter().fold(0.0, |most, &lane| lane.greater(most))
+    }
+}
+
+impl Pack for f64 {
+    #[inline(always)]
+    fn lanes(&self) -> &[f64] {
+        std::slice::from_ref(self)
+    }
+
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [f64] {
+        std::slice::from_mut(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct Eight(pub [f64; WIDTH]);
+
+impl Pack for Eight {
+    #[inline(always)]
+    fn lanes(&self) -> &[f64] {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [f64] {
+        &mut self.0
+    }
+}
+
+/// A vector in each lane, as it is kept in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Packed<P, const D: usize>(pub [P; D]);
+
+impl<P: Pack, const D: usize> Default for Packed<P, D> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([P::default(); D])
+    }
+}
+
+impl<P: Pack, const D: usize> Packed<P, D> {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vector<D> {
+        let mut vector = Vector::ZERO;
+        for k in 0..D {
+            vector[k] = self.0[k].lanes()[lane];
+        }
+        vector
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, vector: Vector<D>) {
+        for k in 0..D {
+            self.0[k].lanes_mut()[lane] = vector[k];
+        }
+    }
+}
+
+/// One number or eight, in registers.
+pub trait Lanes:
+    Copy
+    + Neg<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+{
+    type Pack: Pack;
+    type Mask: Copy
+        + BitAnd<Output = Self::Mask>
+        + BitOr<Output = Self::Mask>
+        + Not<Output = Self::Mask>;
+
+    /// `value` in every lane.
+    fn all(self, value: f64) -> Self;
+
+    fn load(self, pack: &Self::Pack) -> Self;
+
+    fn pack(self) -> Self::Pack;
+
+    fn root(self) -> Self;
+
+    fn size(self) -> Self;
+
+    fn below(self, other: Self) -> Self::Mask;
+
+    fn equals(self, other: Self) -> Self::Mask;
+
+    /// This where `mask` is set, and `other` elsewhere.
+    fn when(self, mask: Self::Mask, other: Self) -> Self;
+
+    /// A bit for each lane that is set.
+    fn bits(mask: Self::Mask) -> u64;
+
+    /// The reverse of [`Self::bits`].
+    fn mask(self, bits: u8) -> Self::Mask;
+
+    /// The `value` of each lane's node.
+    fn gather<const D: usize>(
+        self,
+        nodes: &[u32; WIDTH],
+        value: impl Fn(u32) -> Vector<D>,
+    ) -> Wide<Self, D>;
+
+    /// Hands each lane's node and vector to `set`, from the last lane to the first.
+    fn scatter<const D: usize>(
+        vectors: Wide<Self, D>,
+        nodes: &[u32; WIDTH],
+        set: impl Fn(u32, Vector<D>),
+    );
+
+    /// The nearest value from 0 to 1. NaN gives 0.
+    #[inline(always)]
+    fn unit(self) -> Self {
+        self.greater(self.all(0.0)).lesser(self.all(1.0))
+    }
+
+    /// Gives `other` if either is NaN.
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        self.when(self.below(other), other)
+    }
+
+    /// Gives `other` if either is NaN.
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        self.when(other.below(self), other)
+    }
+
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        self.all(1.0) / self
+    }
+
+    #[inline(always)]
+    fn vectors<const D: usize>(self, packed: &Packed<Self::Pack, D>) -> Wide<Self, D> {
+        let mut wide = [self; D];
+        for k in 0..D {
+            wide[k] = self.load(&packed.0[k]);
+        }
+        Wide(wide)
+    }
+
+    /// `vector` in every lane.
+    #[inline(always)]
+    fn spread<const D: usize>(self, vector: Vector<D>) -> Wide<Self, D> {
+        let mut wide = [self; D];
+        for k in 0..D {
+            wide[k] = self.all(vector[k]);
+        }
+        Wide(wide)
+    }
+}
+
+impl Lanes for f64 {
+    type Pack = f64;
+    type Mask = bool;
+
+    #[inline(always)]
+    fn all(self, value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn load(self, pack: &f64) -> Self {
+        *pack
+    }
+
+    #[inline(always)]
+    fn pack(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    #[inline(always)]
+    fn size(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn below(self, other: Self) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> bool {
+        self == other
+    }
+
+    #[inline(always)]
+    fn when(self, mask: bool, other: Self) -> Self {
+        if mask { self } else { other }
+    }
+
+    #[inline(always)]
+    fn bits(mask: bool) -> u64 {
+        u64::from(mask)
+    }
+
+    #[inline(always)]
+    fn mask(self, bits: u8) -> bool {
+        bits & 1 == 1
+    }
+
+    #[inline(always)]
+    fn gather<const D: usize>(
+        self,
+        nodes: &[u32; WIDTH],
+        value: impl Fn(u32) -> Vector<D>,
+    ) -> Wide<Self, D> {
+        Wide(value(nodes[0]).0)
+    }
+
+    #[inline(always)]
+    fn scatter<const D: usize>(
+        vectors: Wide<Self, D>,
+        nodes: &[u32; WIDTH],
+        set: impl Fn(u32, Vector<D>),
+    ) {
+        set(nodes[0], Vector(vectors.0));
+    }
+}
+
+impl<S: Simd> Lanes for f64x8<S> {
+    type Pack = Eight;
+    type Mask = mask64x8<S>;
+
+    #[inline(always)]
+    fn all(self, value: f64) -> Self {
+        Self::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn load(self, pack: &Eight) -> Self {
+        Self::load_array_ref(self.simd, &pack.0)
+    }
+
+    #[inline(always)]
+    fn pack(self) -> Eight {
+        Eight(self.to_array())
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    #[inline(always)]
+    fn size(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn below(self, other: Self) -> Self::Mask {
+        self.simd_lt(other)
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self::Mask {
+        self.simd_eq(other)
+    }
+
+    #[inline(always)]
+    fn when(self, mask: Self::Mask, other: Self) -> Self {
+        mask.select(self, other)
+    }
+
+    #[inline(always)]
+    fn bits(mask: Self::Mask) -> u64 {
+        mask.to_bitmask()
+    }
+
+    // On x86 these two instructions do just that, in half the time.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        self.min(other)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        self.max(other)
+    }
+
+    #[inline(always)]
+    fn mask(self, bits: u8) -> Self::Mask {
+        mask64x8::from_bitmask(self.simd, bits.into())
+    }
+
+    /// x and y move as one, and are then sorted out.
+    #[inline(always)]
+    fn gather<const D: usize>(
+        self,
+        nodes: &[u32; WIDTH],
+        value: impl Fn(u32) -> Vector<D>,
+    ) -> Wide<Self, D> {
+        let (mut xy, mut z) = ([f64x2::splat(self.simd, 0.0); WIDTH], [0.0; WIDTH]);
+        for lane in 0..WIDTH {
+            let vector = value(nodes[lane]);
+            (xy[lane], z[lane]) =
+                (f64x2::load_array(self.simd, [vector[0], vector[1]]), vector[D - 1]);
+        }
+        let low = xy[0].combine(xy[1]).combine(xy[2].combine(xy[3]));
+        let high = xy[4].combine(xy[5]).combine(xy[6].combine(xy[7]));
+        let mut wide = [Self::load_array(self.simd, z); D];
+        (wide[0], wide[1]) = low.deinterleave(high);
+        Wide(wide)
+    }
+
+    #[inline(always)]
+    fn scatter<const D: usize>(
+        vectors: Wide<Self, D>,
+        nodes: &[u32; WIDTH],
+        set: impl Fn(u32, Vector<D>),
+    ) {
+        let ((low, high), z) = (vectors.0[0].interleave(vectors.0[1]), vectors.0[D - 1].to_array());
+        let (low, high) = (low.split(), high.split());
+        let xy = [low.0.split(), low.1.split(), high.0.split(), high.1.split()];
+        for lane in (0..WIDTH).rev() {
+            let mut vector = Vector([z[lane]; D]);
+            [vector[0], vector[1]] =
+                if lane % 2 == 0 { xy[lane / 2].0 } else { xy[lane / 2].1 }.to_array();
+            set(nodes[lane], vector);
+        }
+    }
+}
+
+/// A vector in each lane, in registers. Its arithmetic is a [`Vector`]'s.
+#[derive(Clone, Copy)]
+pub struct Wide<L, const D: usize>(pub [L; D]);
+
+/// A `Wide` whose coordinate `k` is an expression. A closure might not be inlined.
+macro_rules! by_axis {
+    ($like:ident, $k:ident => $coordinate:expr) => {{
+        let mut wide = $like;
+        for $k in 0..D {
+            wide.0[$k] = $coordinate;
+        }
+        wide
+    }};
+}
+
+impl<L: Lanes, const D: usize> Wide<L, D> {
+    #[inline(always)]
+    pub fn pack(self) -> Packed<L::Pack, D> {
+        let mut packed = Packed::default();
+        for k in 0..D {
+            packed.0[k] = self.0[k].pack();
+        }
+        packed
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> L {
+        let mut sum = self.0[0] * other.0[0];
+        for k in 1..D {
+            sum = sum + self.0[k] * other.0[k];
+        }
+        sum
+    }
+
+    #[inline(always)]
+    pub fn length_squared(self) -> L {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn across(self, direction: Self) -> Self {
+        self - direction * self.dot(direction)
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        let (a, b) = (self.0, other.0);
+        by_axis!(self, k => a[(k + 1) % D] * b[(k + 2) % D] - a[(k + 2) % D] * b[(k + 1) % D])
+    }
+
+    #[inline(always)]
+    pub fn when(self, mask: L::Mask, other: Self) -> Self {
+        by_axis!(self, k => self.0[k].when(mask, other.0[k]))
+    }
+}
+
+impl<L: Lanes, const D: usize> Add for Wide<L, D> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        by_axis!(self, k => self.0[k] + other.0[k])
+    }
+}
+
+impl<L: Lanes, const D: usize> Sub for Wide<L, D> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        by_axis!(self, k => self.0[k] - other.0[k])
+    }
+}
+
+impl<L: Lanes, const D: usize> Neg for Wide<L, D> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        by_axis!(self, k => -self.0[k])
+    }
+}
+
+impl<L: Lanes, const D: usize> Mul<L> for Wide<L, D> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: L) -> Self {
+        by_axis!(self, k => self.0[k] * factor)
+    }
+}

@@ -1,0 +1,129 @@
+//! Packs paths into bundles, and those and the other blocks into pieces of parallel work.
+
+use sinew_core::lanes::{Eight, Lanes, WIDTH};
+use sinew_core::{WarmStart, with_lanes};
+
+use super::block::{Block, Context};
+use super::bundle::{Bundle, Path, Slot};
+
+/// A batch holds about this many links in all.
+const BATCH_LINKS: usize = 1024;
+
+/// Paths share a bundle if they have this many times the links of the longest. Eight lanes take about
+/// as long as two paths in turn.
+const LEAST_FILL: usize = 2;
+
+enum Unit<const D: usize> {
+    Paths(Box<Bundle<Eight, D>>),
+    Path(Box<Bundle<f64, D>>),
+    Whole(Block<D>),
+}
+
+#[derive(Default)]
+pub(super) struct Batch<const D: usize> {
+    units: Vec<Unit<D>>,
+    wide: Vec<Slot<Eight, D>>,
+    narrow: Vec<Slot<f64, D>>,
+}
+
+impl<const D: usize> Unit<D> {
+    fn blocks(&self) -> &[Block<D>] {
+        match self {
+            Self::Paths(bundle) => &bundle.blocks,
+            Self::Path(bundle) => &bundle.blocks,
+            Self::Whole(block) => std::slice::from_ref(block),
+        }
+    }
+}
+
+/// Gives each path the first colour that none of its particles has, and bundles those of one colour.
+fn bundles<const D: usize>(paths: Vec<Path<D>>, particle_count: usize) -> Vec<Unit<D>> {
+    let mut masks = vec![0u64; particle_count];
+    let colour = |path: Path<D>| {
+        let taken = path.block.particles().fold(0, |taken, i| taken | masks[i as usize]);
+        let free = !taken & taken.wrapping_add(1);
+        path.block.particles().for_each(|i| masks[i as usize] |= free);
+        (taken.trailing_ones(), path)
+    };
+    let mut waiting = Vec::from_iter(paths.into_iter().map(colour));
+    waiting.sort_by_key(|(colour, path)| (*colour, usize::MAX - path.block.links.len()));
+    let (mut waiting, mut units) = (waiting.into_iter(), Vec::new());
+    while let [(colour, longest), ..] = waiting.as_slice() {
+        let mates = waiting.as_slice().iter().take(WIDTH).filter(|mate| mate.0 == *colour);
+        let (count, links) =
+            mates.fold((0, 0), |sum, mate| (sum.0 + 1, sum.1 + mate.1.block.links.len()));
+        let is_shared = *colour < u64::BITS && links > LEAST_FILL * longest.block.links.len();
+        let paths = waiting
+            .by_ref()
+            .take(if is_shared { count } else { 1 })
+            .map(|(_, path)| path)
+            .collect();
+        units.push(match is_shared {
+            true => Unit::Paths(Box::new(Bundle::new(paths))),
+            false => Unit::Path(Box::new(Bundle::new(paths))),
+        });
+    }
+    units
+}
+
+impl<const D: usize> Batch<D> {
+    pub fn all(paths: Vec<Path<D>>, blocks: Vec<Block<D>>, particle_count: usize) -> Vec<Self> {
+        let (mut batches, mut room) = (Vec::<Self>::new(), 0usize);
+        for unit in
+            bundles(paths, particle_count).into_iter().chain(blocks.into_iter().map(Unit::Whole))
+        {
+            if room == 0 {
+                batches.push(Self::default());
+                room = BATCH_LINKS;
+            }
+            room = room.saturating_sub(unit.blocks().iter().map(|block| block.links.len()).sum());
+            batches.last_mut().expect("one was pushed").units.push(unit);
+        }
+        batches
+    }
+
+    pub fn particles(&self) -> impl Iterator<Item = u32> {
+        self.units.iter().flat_map(Unit::blocks).flat_map(Block::particles)
+    }
+
+    pub fn load(&mut self, warm: &WarmStart<D>, rest_lengths: &[f64], duration: f64) {
+        for unit in &mut self.units {
+            match unit {
+                Unit::Paths(bundle) => bundle.load(warm, rest_lengths, duration),
+                Unit::Path(bundle) => bundle.load(warm, rest_lengths, duration),
+                Unit::Whole(block) => block.load(warm, rest_lengths, duration),
+            }
+        }
+    }
+
+    pub fn store(&self, warm: &mut WarmStart<D>, duration: f64) {
+        for unit in &self.units {
+            match unit {
+                Unit::Paths(bundle) => bundle.store(warm, duration),
+                Unit::Path(bundle) => bundle.store(warm, duration),
+                Unit::Whole(block) => block.store(warm, duration),
+            }
+        }
+    }
+
+    pub fn begin(&mut self, context: &Context<'_, D>) {
+        for unit in &mut self.units {
+            match unit {
+                Unit::Paths(bundle) => {
+                    with_lanes!(zero => bundle.begin(zero, &mut self.wide, context))
+                }
+                Unit::Path(bundle) => bundle.begin(0.0, &mut self.narrow, context),
+                Unit::Whole(block) => block.begin(context),
+            }
+        }
+    }
+
+    pub fn sweep(&mut self, context: &Context<'_, D>) -> f64 {
+        let sweep = |unit: &mut Unit<D>| match unit {
+            Unit::Paths(bundle) => with_lanes!(zero => bundle.sweep(zero, &mut self.wide, context)),
+            Unit::Path(bundle) => bundle.sweep(0.0, &mut self.narrow, context),
+            Unit::Whole(block) => block.sweep(context),
+        };
+        self.units.iter_mut().map(sweep).fold(0.0, |most, found| found.greater(most))
+    }
+}
