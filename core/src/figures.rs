@@ -70,7 +70,7 @@ impl Figures {
                 *least = Some(gap);
             }
         };
-        let gaps = nearby.lists.scan(exec, Scope::Between(&|_| true), note);
+        let gaps = nearby.lists.scan(exec, Scope::All, note);
         figures.least_gap = gaps.into_iter().flatten().reduce(f64::min);
         figures
     }
@@ -97,5 +97,5 @@ pub(crate) fn contacts<const D: usize>(
             );
         }
     };
-    nearby.lists.scan(exec, Scope::Between(&|_| true), note).concat()
+    nearby.lists.scan(exec, Scope::All, note).concat()
 }

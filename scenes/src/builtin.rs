@@ -26,6 +26,7 @@ macro_rules! builtin {
 pub fn builtin_scenes() -> &'static [Builtin] {
     &[
         builtin!("spaghetti-factory", "A nozzle feeds 75 strands into a closed cell"),
+        builtin!("spaghetti-grand", "Ten nozzles feed 1,000 strands into one cell"),
         builtin!("rope-drop", "A rope falls on the ground and comes to rest, in 3D"),
         builtin!("rope-bridge", "A crate, a hoop and a chain land on a rope bridge"),
         builtin!("ring-press", "A scripted plate flattens an elastic ring, which springs back"),

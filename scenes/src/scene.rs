@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use sinew_core::Executor;
 
@@ -22,7 +23,7 @@ const OVERRIDE_PREFIX: &str = "--set ";
 pub struct Scene {
     /// The file, then each override.
     sources: Vec<Source>,
-    pub(crate) root: Node,
+    pub(crate) root: Arc<Node>,
     imports: Imports,
 }
 
@@ -61,7 +62,7 @@ impl Scene {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
         let sources = vec![Source { path: Some(label.to_owned()), text }];
         match parse::file(&sources[0].text) {
-            Ok(root) => Ok(Self { sources, root, imports: Imports::default() }),
+            Ok(root) => Ok(Self { sources, root: root.into(), imports: Imports::default() }),
             Err(misprint) => Err(SceneError::at(&sources, misprint.0, &misprint.1)),
         }
     }
@@ -95,7 +96,7 @@ impl Scene {
     pub fn set(&mut self, assignment: &str) -> Result<(), SceneError> {
         let origin = Origin { source: self.sources.len(), offset: OVERRIDE_PREFIX.len() };
         self.sources.push(Source { path: None, text: format!("{OVERRIDE_PREFIX}{assignment}") });
-        assign::apply(&mut self.root, assignment, origin).map_err(|misprint| {
+        assign::apply(Arc::make_mut(&mut self.root), assignment, origin).map_err(|misprint| {
             let error = SceneError::at(&self.sources, misprint.0, &misprint.1);
             self.sources.pop();
             error
@@ -137,7 +138,7 @@ impl Scene {
     pub(crate) fn blame(&self, table: &Node, fault: &Fault) -> SceneError {
         let mark = Mark { span: table.locate(fault), label: fault.advice.clone() };
         // Every override lies under the root, so there the latest is no likelier a cause than any.
-        let tables = if std::ptr::eq(table, &self.root) { &[][..] } else { &[table] };
+        let tables = if std::ptr::eq(table, &*self.root) { &[][..] } else { &[table] };
         self.report(&fault.problem, vec![mark], tables, &fault.notes)
     }
 

@@ -194,16 +194,19 @@ impl<const D: usize> Shell<D> {
 
     fn fold(&mut self, step: &mut Substep<'_, D>) {
         let Substep { positions, velocities, inverse_mass, duration, .. } = *step;
-        let work = |(hinges, softened): &mut (Vec<Hinges>, u32), drift: Shared<'_, Vector<D>>| {
-            let context = Context { positions, velocities, inverse_mass, drift, duration };
-            *softened = 0;
-            with_lanes!(zero => for hinges in hinges.iter() {
-                *softened += hinges.fold(zero, &context);
-            });
-            0.0
-        };
+        let work =
+            |(hinges, softened): &mut (Vec<Hinges>, u32), _, drift: Shared<'_, Vector<D>>| {
+                let context = Context { positions, velocities, inverse_mass, drift, duration };
+                *softened = 0;
+                with_lanes!(zero => for hinges in hinges.iter() {
+                    *softened += hinges.fold(zero, &context);
+                });
+                0.0
+            };
         // SAFETY: hinges use the drift of their own particles only, and those were planned.
-        unsafe { self.schedule.run(step.exec, &mut self.hinges, &mut step.proposal.drift, work) };
+        unsafe {
+            self.schedule.run(step.exec, 1, &mut self.hinges, &mut step.proposal.drift, work)
+        };
         step.statistics
             .peak("softened_hinges", self.hinges.iter().map(|piece| f64::from(piece.1)).sum());
     }

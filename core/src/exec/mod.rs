@@ -8,11 +8,14 @@ mod schedule;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 pub use schedule::{Schedule, Shared};
 
 use crate::Refusal;
 use crate::limits::MAX_THREADS;
+
+/// Work on a number, with the means to release more.
+type Cascade<'a> = dyn Fn(u32, &mut dyn FnMut(u32)) + Sync + 'a;
 
 /// Runs pieces of work on a fixed set of threads. Clones share the threads.
 #[derive(Clone, Debug)]
@@ -64,13 +67,31 @@ impl Executor {
         }
     }
 
-    /// Calls `work` with each index below `count`, and returns the greatest of its results and 0.
-    pub(crate) fn greatest(&self, count: usize, work: impl Fn(usize) -> f64 + Sync) -> f64 {
+    /// Calls `work` with each of the `first` numbers, and with each that it releases. A thread takes the
+    /// latest that it has released, whose data is likely still in its cache.
+    fn cascade(&self, mut first: Vec<u32>, work: &Cascade<'_>) {
+        fn spread<'s>(scope: &Scope<'s>, number: u32, work: &'s Cascade<'s>) {
+            let mut next = Some(number);
+            while let Some(number) = next.take() {
+                work(number, &mut |released| {
+                    if let Some(other) = next.replace(released) {
+                        scope.spawn(move |scope| spread(scope, other, work));
+                    }
+                });
+            }
+        }
+        first.reverse();
         match &self.pool {
-            Some(pool) if count > 1 => pool.install(|| {
-                (0..count).into_par_iter().with_max_len(1).map(&work).reduce(|| 0.0, f64::max)
+            Some(pool) if first.len() > 1 => pool.scope(|scope| {
+                first
+                    .iter()
+                    .for_each(|&number| scope.spawn(move |scope| spread(scope, number, work)));
             }),
-            _ => (0..count).map(work).fold(0.0, f64::max),
+            _ => {
+                while let Some(number) = first.pop() {
+                    work(number, &mut |released| first.push(released));
+                }
+            }
         }
     }
 

@@ -1,75 +1,132 @@
-//! Parallel Gauss-Seidel: tasks that share no particle run together, in a fixed order of colours.
+//! Parallel Gauss-Seidel: tasks that share a particle take turns, in a fixed order of colours.
 //!
 //! The colours depend only on which particles each task uses, so one thread and many do the same
-//! arithmetic in the same order on every particle.
+//! arithmetic in the same order on every particle. A task waits for its neighbours and no others.
+//! Several rounds therefore cross a large scene together as a wave, while its data is in the cache.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::Executor;
-
-/// Colours that fit in a particle's mask. A task that finds them all taken runs alone, at the end.
-const COLOURS: usize = u32::BITS as usize;
+use crate::Groups;
+use crate::model::NONE;
 
 /// An order in which tasks may run.
 #[derive(Debug, Default)]
 pub struct Schedule {
-    /// Each task's colour and index, sorted.
-    order: Vec<(usize, usize)>,
-    /// The colours that use each particle.
-    masks: Vec<u32>,
+    /// The tasks that each shares a particle with.
+    neighbours: Groups,
+    /// How many of those go before it in a round.
+    ahead: Vec<u32>,
+    turns: Vec<Turn>,
+    /// For each particle, the last task that uses it and the place in `earlier` of the one before.
+    users: Vec<[u32; 2]>,
+    earlier: Vec<[u32; 2]>,
+}
+
+/// How a task stands in a run.
+#[derive(Debug, Default)]
+struct Turn {
+    /// The neighbours that must have their turn before its next.
+    waits_for: AtomicU32,
+    round: AtomicU32,
 }
 
 impl Schedule {
-    /// Colours the tasks. `uses` lists the particles that a task reads or writes, repeats allowed.
+    /// Orders the tasks. `uses` lists the particles that a task reads or writes, repeats allowed.
     pub fn plan<'t, T, I: Iterator<Item = u32>>(
         &mut self,
         particle_count: usize,
         tasks: &'t [T],
         uses: impl Fn(&'t T) -> I,
     ) {
-        self.order.clear();
-        self.masks.clear();
-        self.masks.resize(particle_count, 0);
-        for (index, task) in tasks.iter().enumerate() {
-            let taken = uses(task).fold(0, |taken, particle| taken | self.masks[particle as usize]);
-            let colour = taken.trailing_ones() as usize;
-            if colour < COLOURS {
-                uses(task).for_each(|particle| self.masks[particle as usize] |= 1 << colour);
-                self.order.push((colour, index));
-            } else {
-                self.order.push((COLOURS + index, index));
-            }
+        self.earlier.clear();
+        self.users.clear();
+        self.users.resize(particle_count, [NONE; 2]);
+        let (mut couples, mut met_by) = (Vec::new(), vec![NONE; tasks.len()]);
+        for (task, index) in tasks.iter().zip(0..) {
+            uses(task).for_each(|particle| {
+                let mut user = self.users[particle as usize];
+                if user[0] == NONE {
+                    self.users[particle as usize][0] = index;
+                } else if user[0] != index {
+                    self.users[particle as usize] = [index, self.earlier.len() as u32];
+                    self.earlier.push(user);
+                    loop {
+                        if std::mem::replace(&mut met_by[user[0] as usize], index) != index {
+                            couples.extend([(index, user[0]), (user[0], index)]);
+                        }
+                        let Some(&before) = self.earlier.get(user[1] as usize) else { break };
+                        user = before;
+                    }
+                }
+            });
         }
-        self.order.sort_unstable();
+        self.neighbours = Groups::new(tasks.len(), couples.iter().copied());
+        self.turns.resize_with(tasks.len(), Turn::default);
+        self.colour();
     }
 
-    /// Calls `work` on every task with access to the particles' `values`, and returns the greatest
-    /// of its results and 0.
+    /// Gives each task the first colour that no earlier neighbour has. Taking turns by index instead
+    /// would leave one long chain, and nothing for a second thread.
+    fn colour(&mut self) {
+        let (mut colours, mut taken_for) = (Vec::new(), vec![usize::MAX; self.turns.len()]);
+        for (index, neighbours) in self.neighbours.iter().enumerate() {
+            let taken = neighbours.iter().filter_map(|&other| colours.get(other as usize));
+            taken.for_each(|&colour: &usize| taken_for[colour] = index);
+            colours.extend(taken_for.iter().position(|&task| task != index));
+        }
+        self.ahead.clear();
+        self.ahead.extend(self.neighbours.iter().zip(&colours).map(|(neighbours, &own)| {
+            neighbours.iter().filter(|&&other| colours[other as usize] < own).count() as u32
+        }));
+    }
+
+    /// Calls `work` on every task in each of so many `rounds`, with the round and the particles'
+    /// `values`. Returns the greatest of its results in the last round and 0.
     ///
     /// # Safety
     ///
     /// `work` must get and set only particles that were listed for its task in the last
     /// [`Self::plan`].
     pub unsafe fn run<T: Send, V: Copy + Send>(
-        &self,
+        &mut self,
         exec: &Executor,
+        rounds: u32,
         tasks: &mut [T],
         values: &mut [V],
-        work: impl Fn(&mut T, Shared<'_, V>) -> f64 + Sync,
+        work: impl Fn(&mut T, u32, Shared<'_, V>) -> f64 + Sync,
     ) -> f64 {
-        assert_eq!(tasks.len(), self.order.len(), "the tasks are not the ones planned");
-        assert_eq!(values.len(), self.masks.len(), "the values are not the ones planned");
-        let (tasks, values) = (Shared::new(tasks), Shared::new(values));
-        let mut greatest: f64 = 0.0;
-        for colour in self.order.chunk_by(|a, b| a.0 == b.0) {
-            let result = exec.greatest(colour.len(), |index| {
-                // SAFETY: `order` holds each task once, so no other thread has this one.
-                work(unsafe { &mut *tasks.pointer(colour[index].1) }, values)
-            });
-            greatest = greatest.max(result);
+        assert_eq!(tasks.len(), self.turns.len(), "the tasks are not the ones planned");
+        assert_eq!(values.len(), self.users.len(), "the values are not the ones planned");
+        for (turn, &ahead) in self.turns.iter_mut().zip(&self.ahead) {
+            *turn = Turn { waits_for: ahead.into(), round: 0.into() };
         }
-        greatest
+        let (tasks, values, greatest) =
+            (Shared::new(tasks), Shared::new(values), AtomicU64::new(0));
+        let first = (0..).zip(&self.ahead).filter(|&(_, &ahead)| ahead == 0 && rounds > 0);
+        exec.cascade(first.map(|(index, _)| index).collect(), &|index, release| {
+            let (turn, neighbours) = (&self.turns[index as usize], &self.neighbours[index]);
+            let round = turn.round.fetch_add(1, Relaxed);
+            // SAFETY: a task is released once for each round, when its last has ended. So no other
+            // thread has this one, or is at work on a neighbour.
+            let result = work(unsafe { &mut *tasks.pointer(index as usize) }, round, values);
+            if round + 1 == rounds && result > 0.0 {
+                // Positive numbers sort as their bits do.
+                greatest.fetch_max(result.to_bits(), Relaxed);
+            }
+            // It waits for itself too, which releases one that has no neighbours.
+            turn.waits_for.store(neighbours.len() as u32 + 1, Relaxed);
+            for &next in neighbours.iter().chain([&index]) {
+                let turn = &self.turns[next as usize];
+                if turn.waits_for.fetch_sub(1, AcqRel) == 1 && turn.round.load(Relaxed) < rounds {
+                    release(next);
+                }
+            }
+        });
+        f64::from_bits(greatest.into_inner())
     }
 }
 
@@ -126,44 +183,56 @@ mod tests {
 
     use super::*;
 
-    /// Random tasks, the first 40 of which share a particle and so use up the colours.
+    /// Random tasks. The first 40 share a particle, and the last shares none.
     fn tasks() -> Vec<Vec<u32>> {
         let mut random = rand_pcg::Pcg64::seed_from_u64(1);
         let mut task = |index| {
-            let uses: Vec<u32> = (0..6).map(|_| random.random_range(1..400)).collect();
+            let uses: Vec<u32> = (0..4).map(|_| random.random_range(1..899)).collect();
             uses.into_iter().chain((index < 40).then_some(0)).collect()
         };
-        (0..300).map(&mut task).collect()
+        (0..300).map(&mut task).chain([vec![899]]).collect()
+    }
+
+    /// An update whose outcome depends on the order.
+    fn mix(task: &[u32], round: u32, get: impl Fn(u32) -> u64) -> u64 {
+        task.iter()
+            .fold(7 + u64::from(round), |sum, &particle| sum.wrapping_mul(31) ^ get(particle))
     }
 
     #[test]
-    fn tasks_of_one_colour_share_no_particle() {
-        let (tasks, mut schedule) = (tasks(), Schedule::default());
-        schedule.plan(400, &tasks, |task| task.iter().copied());
-        assert!(schedule.order.iter().any(|&(colour, _)| colour >= COLOURS));
-        assert!(schedule.order.chunk_by(|a, b| a.0 == b.0).any(|colour| colour.len() > 10));
-        for &(colour, a) in &schedule.order {
-            for &(_, b) in schedule.order.iter().filter(|&&(c, b)| c == colour && b != a) {
-                assert!(tasks[a].iter().all(|particle| !tasks[b].contains(particle)));
+    fn any_number_of_threads_gives_what_plain_rounds_in_order_of_colour_do() {
+        let (mut tasks, mut colours) = (tasks(), Vec::new());
+        for task in &tasks {
+            let clashes = |other: &Vec<u32>| other.iter().any(|particle| task.contains(particle));
+            let is_free = |&new: &u32| {
+                !tasks.iter().zip(&colours).any(|(other, &old)| old == new && clashes(other))
+            };
+            colours.push((0..).find(is_free).unwrap());
+        }
+        let mut order = Vec::from_iter(0..tasks.len());
+        order.sort_by_key(|&index| colours[index]);
+        let (mut expected, mut greatest) = ([1u64; 900], 0);
+        for round in 0..5 {
+            greatest = 0;
+            for &index in &order {
+                let sum = mix(&tasks[index], round, |particle| expected[particle as usize]);
+                tasks[index].iter().for_each(|&particle| expected[particle as usize] = sum);
+                greatest = greatest.max(sum % 1_000_000);
             }
         }
-    }
 
-    #[test]
-    fn order_dependent_updates_agree_on_any_thread_count() {
-        let run = |threads| {
-            let (mut tasks, mut schedule, mut values) = (tasks(), Schedule::default(), [1u64; 400]);
-            schedule.plan(400, &tasks, |task| task.iter().copied());
-            let mix = |task: &mut Vec<u32>, values: Shared<'_, u64>| {
-                let sum = task.iter().fold(7u64, |sum, &p| sum.wrapping_mul(31) ^ values.get(p));
+        let mut schedule = Schedule::default();
+        schedule.plan(900, &tasks, |task| task.iter().copied());
+        for threads in [1, 2, 5] {
+            let (exec, mut values) = (Executor::new(threads).unwrap(), [1u64; 900]);
+            let work = |task: &mut Vec<u32>, round, values: Shared<'_, u64>| {
+                let sum = mix(task, round, |particle| values.get(particle));
                 task.iter().for_each(|&particle| values.set(particle, sum));
-                0.0
+                (sum % 1_000_000) as f64
             };
-            // SAFETY: `mix` uses only the task's own particles.
-            unsafe { schedule.run(&Executor::new(threads).unwrap(), &mut tasks, &mut values, mix) };
-            values
-        };
-        assert_ne!(run(1), [1; 400]);
-        assert_eq!([run(2), run(5)], [run(1); 2]);
+            // SAFETY: `work` uses only the task's own particles.
+            let found = unsafe { schedule.run(&exec, 5, &mut tasks, &mut values, work) };
+            assert_eq!((found, values), (greatest as f64, expected), "on {threads} threads");
+        }
     }
 }

@@ -25,8 +25,6 @@ const WIDTH: f64 = 0.15;
 #[derive(Default)]
 pub(super) struct Boxes<const D: usize> {
     padded: Vec<Bounds<D>>,
-    /// Working space for the entries.
-    spare: Vec<Entry>,
 }
 
 fn in_reach<const D: usize>(sweep: &Sweep<D>) -> Bounds<D> {
@@ -41,7 +39,7 @@ fn pad<const D: usize>(sweep: &Sweep<D>) -> Bounds<D> {
 
 impl<const D: usize> Boxes<D> {
     pub fn new(cells: &Cells) -> Self {
-        Self { padded: vec![Bounds::EMPTY; cells.bounded], spare: Vec::new() }
+        Self { padded: vec![Bounds::EMPTY; cells.bounded] }
     }
 
     #[inline]
@@ -53,27 +51,41 @@ impl<const D: usize> Boxes<D> {
     ///
     /// Replacing only the boxes that were left is slower: the rest are then left one by one, and each
     /// time every entry must be passed over.
-    pub fn update(&mut self, exec: &Executor, cells: &Cells, sweeps: &[Sweep<D>], entries: &mut Vec<Entry>) {
+    pub fn update(
+        &mut self,
+        exec: &Executor,
+        cells: &Cells,
+        sweeps: &[Sweep<D>],
+        entries: &mut Vec<Entry>,
+    ) {
         self.padded.iter_mut().zip(sweeps).for_each(|(padded, sweep)| *padded = pad(sweep));
         let tree = Tree::new(&self.padded);
         let found = exec.ranges(cells.bounded, CHUNK, |range| {
             let mut keys = Vec::new();
             for cell in range.map(|cell| cell as u32) {
                 let (mount, first) = (cells.all[cell as usize].mount, keys.len());
-                let near = tree.overlapping(self.padded[cell as usize]).filter(|&other| other >= cell);
+                let near =
+                    tree.overlapping(self.padded[cell as usize]).filter(|&other| other >= cell);
                 let partners = near.chain(cells.bounded as u32..cells.all.len() as u32);
-                let guarded = partners.filter(|&other| mount.is_none() || cells.all[other as usize].mount != mount);
+                let guarded = partners
+                    .filter(|&other| mount.is_none() || cells.all[other as usize].mount != mount);
                 keys.extend(guarded.map(|other| [cell, other]));
                 keys[first..].sort_unstable();
             }
             keys
         });
-        std::mem::swap(entries, &mut self.spare);
-        let mut old = self.spare.iter().peekable();
-        entries.clear();
-        entries.extend(found.iter().flatten().map(|&key| {
-            while old.next_if(|entry| entry.cells < key).is_some() {}
-            old.next_if(|entry| entry.cells == key).copied().unwrap_or_else(|| Entry::new(key))
-        }));
+        // Those that stay close up, and then move apart from the back, so that no second list is needed.
+        let mut keys = found.iter().flatten().peekable();
+        entries.retain(|entry| {
+            while keys.next_if(|&&key| key < entry.cells).is_some() {}
+            keys.next_if(|&&key| key == entry.cells).is_some()
+        });
+        let (mut kept, count) = (entries.len(), found.iter().map(Vec::len).sum());
+        entries.resize(count, Entry::new([0; 2]));
+        for (place, &key) in (0..count).rev().zip(found.iter().flatten().rev()) {
+            let stays = kept > 0 && entries[kept - 1].cells == key;
+            kept -= usize::from(stays);
+            entries[place] = if stays { entries[kept] } else { Entry::new(key) };
+        }
     }
 }

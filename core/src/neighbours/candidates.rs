@@ -67,18 +67,18 @@ impl<const D: usize> Nearby<'_, D> {
     #[inline(never)]
     fn gather<'e>(
         &self,
-        mut entries: &'e [u32],
+        mut entries: &'e [(u32, [u32; 2])],
         still: &Stillness,
         Batch { listed, found }: &mut Batch<D>,
-    ) -> &'e [u32] {
+    ) -> &'e [(u32, [u32; 2])] {
         let (lists, mut count) = (self.lists, 0);
         listed.clear();
-        while let [index, rest @ ..] = entries
+        while let [(index, cells), rest @ ..] = entries
             && count < BATCH
         {
             entries = rest;
             let entry = &lists.entries[*index as usize];
-            if entry.is_empty() || still.holds_between(entry.cells) {
+            if still.holds_between(*cells) || entry.is_empty() {
                 continue;
             }
             let (first, second) =

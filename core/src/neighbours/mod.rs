@@ -28,7 +28,7 @@ use nearby::Tiles;
 pub use still::{STILL, Stillness};
 use sweep::Sweep;
 
-use crate::lanes::WIDTH;
+use crate::lanes::{WIDTH, prefetch};
 use crate::{Executor, Groups, Model, Motion, Pair, Placement, Topology, with_lanes};
 
 /// Cells in a piece of parallel work.
@@ -36,6 +36,9 @@ const CELL_CHUNK: usize = 512;
 
 /// Entries in a piece of parallel work.
 const ENTRY_CHUNK: usize = 1024;
+
+/// Entries by which prefetching leads.
+const AHEAD: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Neighbours<const D: usize> {
@@ -48,6 +51,12 @@ pub(crate) struct Neighbours<const D: usize> {
     entries: Vec<Entry>,
     /// The entries that are not dormant, in order.
     active: Vec<u32>,
+    /// Those of them with a cell that is not parked.
+    stirring: Vec<u32>,
+    /// Whether each cell is asleep or fixed, with no script, for this run of substeps.
+    is_parked: Vec<bool>,
+    /// Whether a cover has measured the parked cells, after which they are passed over.
+    knows_parked: bool,
     courses: Vec<Course<D>>,
     /// Working space, for the courses before those.
     ended: Vec<Course<D>>,
@@ -66,7 +75,16 @@ impl<const D: usize> Neighbours<D> {
         let sweeps =
             cells.all.iter().map(|cell| Sweep::unknown(cell, at.solid(cell.nodes()[0]))).collect();
         let (boxes, courses) = (Boxes::new(&cells), vec![Course::default(); cells.all.len()]);
-        Self { cells, sweeps, boxes, courses, ..Self::default() }
+        let is_parked = vec![false; cells.all.len()];
+        Self { cells, sweeps, boxes, courses, is_parked, ..Self::default() }
+    }
+
+    /// Says which nodes cannot move until this is next called.
+    pub fn park(&mut self, is_parked: impl Fn(u32) -> bool) {
+        for (cell, was_parked) in self.cells.all.iter().zip(&mut self.is_parked) {
+            let is_parked = cell.nodes().iter().all(|&node| is_parked(node));
+            self.knows_parked &= std::mem::replace(was_parked, is_parked) == is_parked;
+        }
     }
 
     /// Makes the lists hold for `motion`. With `partial`, they also hold if any node goes only part
@@ -83,52 +101,67 @@ impl<const D: usize> Neighbours<D> {
             self.boxes.update(exec, &self.cells, &self.sweeps, &mut self.entries);
         }
         let mut planes = self.cells.all[self.cells.bounded..].iter().map(|plane| plane.nodes()[0]);
-        let renews = has_escaped
+        let renews = !std::mem::replace(&mut self.knows_parked, true)
+            || has_escaped
             || has_strayed
             || self.age >= COURSE
             || planes.any(|plane| motion.moves(plane));
         if renews {
             std::mem::swap(&mut self.courses, &mut self.ended);
             self.courses.clone_from(&self.ended);
-            self.courses
-                .iter_mut()
-                .zip(&self.sweeps)
-                .for_each(|(course, sweep)| course.renew(sweep));
+            for (cell, course) in self.courses.iter_mut().enumerate() {
+                match self.is_parked[cell] {
+                    true => *course = Course::default(),
+                    false => course.renew(&self.sweeps[cell]),
+                }
+            }
         }
-        let Self { cells, sweeps, courses, ended, active, .. } = self;
+        let Self { cells, sweeps, courses, ended, stirring, is_parked, .. } = self;
         let (sides, moved) = ((&*cells, &sweeps[..]), std::mem::take(&mut self.moved));
         let found = exec.chunks(&mut self.entries, ENTRY_CHUNK, |first, entries| {
-            let mut awake = Vec::new();
+            let mut awake = [Vec::new(), Vec::new()];
             if renews {
                 for (entry, index) in entries.iter_mut().zip(first as u32..) {
                     entry.wake(ended);
                     entry.cover(model, motion, sides, moved, partial);
-                    awake.extend((!entry.doze(courses)).then_some(index));
+                    if !entry.doze(courses) {
+                        let stirs = entry.cells.iter().any(|&cell| !is_parked[cell as usize]);
+                        awake[0].push(index);
+                        awake[1].extend(stirs.then_some(index));
+                    }
                 }
             } else {
-                let own = |end: usize| active.partition_point(|&index| (index as usize) < end);
-                for &index in &active[own(first)..own(first + entries.len())] {
+                let own = |end: usize| stirring.partition_point(|&index| (index as usize) < end);
+                let own = &stirring[own(first)..own(first + entries.len())];
+                for (place, &index) in own.iter().enumerate() {
+                    prefetch(own.get(place + AHEAD).map(|&later| &entries[later as usize - first]));
                     entries[index as usize - first].cover(model, motion, sides, moved, partial);
                 }
             }
             awake
         });
         if renews {
-            self.active.clear();
-            found.iter().for_each(|awake| self.active.extend_from_slice(awake));
-            self.tiles.sort_entries(&self.entries, &self.active);
+            for (k, list) in [&mut self.active, &mut self.stirring].into_iter().enumerate() {
+                list.clear();
+                found.iter().for_each(|awake| list.extend_from_slice(&awake[k]));
+            }
+            self.tiles.sort_entries(&self.entries, &self.stirring);
             self.age = 0;
         }
     }
 
     /// Measures the sweeps. Says whether any leaves its padded box, and whether any leaves its course.
     fn sweep(&mut self, exec: &Executor, motion: &Motion<'_, D>, partial: bool) -> (bool, bool) {
-        let Self { cells, sweeps, boxes, courses, age, .. } = self;
+        let Self { cells, sweeps, boxes, courses, age, is_parked, knows_parked, .. } = self;
         let found = exec.chunks(&mut sweeps[..cells.bounded], CELL_CHUNK, |first, sweeps| {
-            with_lanes!(zero => for (eight, index) in sweeps.chunks_mut(WIDTH).zip((first / WIDTH) as u32..) {
-                Sweep::measure(zero, eight, &cells.abreast[index], motion, partial);
+            let is_known = |cell: usize| *knows_parked && is_parked[cell];
+            with_lanes!(zero => for (eight, first) in sweeps.chunks_mut(WIDTH).zip((first..).step_by(WIDTH)) {
+                if !(first..first + eight.len()).all(is_known) {
+                    Sweep::measure(zero, eight, &cells.abreast[(first / WIDTH) as u32], motion, partial);
+                }
             });
-            (first..).zip(sweeps).fold((false, false), |(escaped, strayed), (index, sweep)| {
+            let unknown = (first..).zip(sweeps).filter(|&(index, _)| !is_known(index));
+            unknown.fold((false, false), |(escaped, strayed), (index, sweep)| {
                 let is_inside = boxes.holds(index, sweep);
                 (escaped | !is_inside, strayed | !courses[index].admits(sweep, *age))
             })
@@ -151,8 +184,11 @@ impl<const D: usize> Neighbours<D> {
     /// Notes that the motion last covered, or after a partial cover any part of it, has happened.
     pub fn commit(&mut self) {
         (self.moved, self.age) = (true, self.age + 1);
-        self.odometers.iter_mut().zip(&self.sweeps).for_each(|(gone, sweep)| *gone += sweep.stride);
-        self.courses.iter_mut().zip(&self.sweeps).for_each(|(course, sweep)| course.commit(sweep));
+        let cells = self.sweeps.iter().zip(&mut self.odometers).zip(&mut self.courses);
+        for (((sweep, gone), course), _) in cells.zip(&self.is_parked).filter(|cell| !cell.1) {
+            *gone += sweep.stride;
+            course.commit(sweep);
+        }
     }
 
     /// Calls `visit` on the listed pairs, in parallel pieces with a result each, in order.
@@ -163,16 +199,18 @@ impl<const D: usize> Neighbours<D> {
         visit: impl Fn(&mut R, Pair) + Sync,
     ) -> Vec<R> {
         let cells = &self.cells.all;
+        let listed = if matches!(scope, Scope::All) { &self.active } else { &self.stirring };
         let wanted = |entry: &&Entry| match scope {
+            Scope::All => true,
             Scope::Unproven => entry.needs_proof(),
             Scope::Between(test) => {
                 !entry.is_empty() && test(entry.cells.map(|cell| cells[cell as usize].nodes()[0]))
             }
         };
-        exec.ranges(self.active.len(), ENTRY_CHUNK, |range| {
+        exec.ranges(listed.len(), ENTRY_CHUNK, |range| {
             let mut result = R::default();
             for entry in
-                self.active[range].iter().map(|&index| &self.entries[index as usize]).filter(wanted)
+                listed[range].iter().map(|&index| &self.entries[index as usize]).filter(wanted)
             {
                 entry.for_each(cells, |_, pair| visit(&mut result, pair));
             }
@@ -217,8 +255,10 @@ impl<const D: usize> Neighbours<D> {
 /// Which pairs a scan visits.
 #[derive(Clone, Copy)]
 pub(crate) enum Scope<'a> {
+    All,
     /// Those that the lists alone cannot show to stay above the floor.
     Unproven,
-    /// Those between two bodies or obstacles that pass a test, which gets one node of each.
+    /// Those between two bodies or obstacles that pass a test, which gets one node of each. It must
+    /// not need any pair that is wholly parked.
     Between(&'a (dyn Fn([u32; 2]) -> bool + Sync)),
 }

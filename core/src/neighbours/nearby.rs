@@ -22,8 +22,8 @@ pub(super) struct Tiles {
     /// Whether each cell has a node that is not.
     pub is_held: Vec<bool>,
     count: usize,
-    /// The entries of each tile, in order.
-    pub entries: Groups,
+    /// The entries of each tile, in order, with their cells.
+    pub entries: Groups<(u32, [u32; 2])>,
 }
 
 impl Tiles {
@@ -46,10 +46,11 @@ impl Tiles {
     }
 
     pub fn sort_entries(&mut self, entries: &[Entry], active: &[u32]) {
-        let homes = active
-            .iter()
-            .filter_map(|&index| Some((self.home(entries[index as usize].cells)?, index)));
-        self.entries = Groups::new(self.count, homes);
+        let homes = Vec::from_iter(active.iter().filter_map(|&index| {
+            let cells = entries[index as usize].cells;
+            Some((self.home(cells)?, (index, cells)))
+        }));
+        self.entries = Groups::new(self.count, homes.iter().copied());
     }
 }
 

@@ -62,6 +62,12 @@ impl Stillness {
         self.holds_between(cells_of(rank))
     }
 
+    /// Whether the pairs of these ranks are always still together.
+    #[inline]
+    pub fn are_alike(first: u64, second: u64) -> bool {
+        cells_of(first) == cells_of(second)
+    }
+
     #[inline]
     pub(super) fn holds_between(&self, [first, second]: [u32; 2]) -> bool {
         let is_still = |cell: u32| self.is_still.get(cell as usize) == Some(&true);

@@ -100,15 +100,20 @@ fn no_near_pair_is_missed<const D: usize>(partial: bool) {
     );
     let mut drifts = vec![Vector::ZERO; model.names.len()];
     let (mut touching, mut grounding, mut listed_count) = (0, 0, 0);
-    for step in 0..60 {
+    for step in 0..60u32 {
         // Long slow spells spend the slack, with a jolt now and then.
         let pace = if step % 15 == 14 { 0.1 } else { 0.002 };
         drifts
             .iter_mut()
             .filter(|_| step % 15 % 14 == 0)
             .for_each(|drift| *drift = vector(&mut random, pace));
+        let is_parked = |node: u32| {
+            model.mount(node).is_some() || (model.object_of(node) + step / 10).is_multiple_of(4)
+        };
+        lists.park(is_parked);
         let shift = |i: usize| {
-            positions[i] + drifts[model.object[i] as usize] + vector(&mut random, 0.3 * pace)
+            let shift = drifts[model.object[i] as usize] + vector(&mut random, 0.3 * pace);
+            positions[i] + if is_parked(i as u32) { Vector::ZERO } else { shift }
         };
         let mut ends: Vec<_> = (0..positions.len()).map(shift).collect();
         let start = Placement { positions: &positions, shapes: &shapes };
@@ -141,7 +146,7 @@ fn no_near_pair_is_missed<const D: usize>(partial: bool) {
         for time in [0.0, 0.3, 0.7, 1.0] {
             let now: Vec<_> =
                 positions.iter().zip(&ends).map(|(from, &to)| from.lerp(to, time)).collect();
-            for &pair in &pairs {
+            for &pair in pairs.iter().filter(|pair| !pair.slots().into_iter().all(is_parked)) {
                 let distance = Placement { positions: &now, ..start }.closest(pair).distance;
                 let is_in =
                     |set: &BTreeSet<Pair>| either_way(pair).iter().any(|pair| set.contains(pair));

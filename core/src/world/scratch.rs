@@ -1,6 +1,6 @@
 //! Scratch: what a world keeps between ticks only to save time.
 
-use crate::model::Size;
+use crate::model::{NONE, Size};
 use crate::neighbours::Neighbours;
 use crate::state::Grip;
 use crate::substep::Ends;
@@ -59,6 +59,13 @@ impl<const D: usize> Scratch<D> {
         }
         self.generation += u64::from(inverse_mass != self.inverse_mass);
         self.inverse_mass = inverse_mass;
+        self.lists.park(|node| match model.mount(node) {
+            Some(rig) => rig == NONE,
+            None => {
+                let grip = || state.grips.binary_search_by_key(&node, |&(particle, _)| particle);
+                state.is_asleep(node as usize) && grip().is_err()
+            }
+        });
         self.lists.cut_tiles(&state.placement(), &self.inverse_mass);
     }
 }

@@ -207,7 +207,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         constraints.iter_mut().for_each(|constraint| constraint.begin(&mut step));
         let mut swept = false;
         for response in responses.iter_mut() {
-            swept |= step.timed("contact solve", |step| response.respond(step, constraints));
+            swept |= step.timed("contact_solve", |step| response.respond(step, constraints));
         }
         for _ in 0..if swept { 0 } else { LONE_SWEEPS } {
             if constraints
@@ -239,7 +239,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             gate::hold_back(&mut step.surroundings, &hazards)
         };
         step.surroundings.sealed = true;
-        step.surroundings.stopwatch.switch("contact solve");
+        step.surroundings.stopwatch.switch("contact_solve");
         responses.iter_mut().for_each(|response| response.finish(&mut step));
         self.report.repairs += repairs;
         holds

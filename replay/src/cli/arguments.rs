@@ -122,6 +122,10 @@ pub struct RunArguments {
     #[arg(long)]
     pub audit: bool,
 
+    /// Time each part of the step, and add that to the summary
+    #[arg(long)]
+    pub profile: bool,
+
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,

@@ -120,6 +120,9 @@ impl Job {
             let unchanged = history.as_ref().filter(|_| is_changed).map(sought).transpose()?;
             tape = Some(blank.start(unchanged.as_ref().unwrap_or(&simulation), history.as_ref())?);
         }
+        if arguments.profile {
+            simulation.start_profile();
+        }
         let audit = arguments.audit.then_some(Simulation::audit as Audit);
         Ok(Self { simulation, last, inputs: None, audit, exports, tape, json: arguments.json })
     }

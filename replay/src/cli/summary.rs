@@ -46,7 +46,18 @@ impl Summary<'_> {
             "solver": Value::from_iter(totals.statistics.iter().map(figure)),
             "wall_time": totals.elapsed.as_secs_f64(),
             "speed": self.speed(),
+            "profile": self.profile().map(Value::from_iter),
         })
+    }
+
+    /// The seconds in each part of the step, longest first, and then those outside it.
+    fn profile(&self) -> Option<Vec<(&'static str, f64)>> {
+        let parts = self.simulation.profile()?.parts();
+        let mut parts = Vec::from_iter(parts.map(|(part, time)| (part, time.as_secs_f64())));
+        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let inside: f64 = parts.iter().map(|part| part.1).sum();
+        parts.push(("reporting", (self.totals.elapsed.as_secs_f64() - inside).max(0.0)));
+        Some(parts)
     }
 
     fn hash(&self) -> String {
@@ -102,6 +113,13 @@ impl fmt::Display for Summary<'_> {
                 Statistic::Peak(value) => format!("{value:.2e}"),
             };
             write!(f, "\n    {:24}{value}", name.replace('_', " "))?;
+        }
+        if let Some(parts) = self.profile() {
+            write!(f, "\n  profile")?;
+            for (part, seconds) in parts {
+                let share = 100.0 * seconds / totals.elapsed.as_secs_f64();
+                write!(f, "\n    {:16}{seconds:9.3} s {share:5.1}%", part.replace('_', " "))?;
+            }
         }
         Ok(())
     }

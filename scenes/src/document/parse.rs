@@ -70,8 +70,11 @@ impl Origin {
             DeValue::String(text) => Data::Text(text.into_owned()),
             DeValue::Datetime(_) => Data::Date,
             DeValue::Array(items) => {
-                let items = items.into_iter().map(|item| self.convert(item, depth + 1));
-                Data::List(items.collect::<Result<_, _>>()?)
+                let mut nodes = Vec::with_capacity(items.len());
+                for item in items {
+                    nodes.push(self.convert(item, depth + 1)?);
+                }
+                Data::List(nodes)
             }
             DeValue::Table(table) => {
                 let mut entries = Vec::with_capacity(table.len());

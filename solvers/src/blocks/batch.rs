@@ -107,23 +107,36 @@ impl<const D: usize> Batch<D> {
     }
 
     pub fn begin(&mut self, context: &Context<'_, D>) {
-        for unit in &mut self.units {
-            match unit {
-                Unit::Paths(bundle) => {
-                    with_lanes!(zero => bundle.begin(zero, &mut self.wide, context))
-                }
-                Unit::Path(bundle) => bundle.begin(0.0, &mut self.narrow, context),
-                Unit::Whole(block) => block.begin(context),
-            }
-        }
+        in_turn(&mut self.units, |unit| match unit {
+            Unit::Paths(bundle) => with_lanes!(zero => bundle.begin(zero, &mut self.wide, context)),
+            Unit::Path(bundle) => bundle.begin(0.0, &mut self.narrow, context),
+            Unit::Whole(block) => block.begin(context),
+        });
     }
 
     pub fn sweep(&mut self, context: &Context<'_, D>) -> f64 {
-        let sweep = |unit: &mut Unit<D>| match unit {
-            Unit::Paths(bundle) => with_lanes!(zero => bundle.sweep(zero, &mut self.wide, context)),
-            Unit::Path(bundle) => bundle.sweep(0.0, &mut self.narrow, context),
-            Unit::Whole(block) => block.sweep(context),
-        };
-        self.units.iter_mut().map(sweep).fold(0.0, |most, found| found.greater(most))
+        let mut most = 0.0;
+        in_turn(&mut self.units, |unit| {
+            let found = match unit {
+                Unit::Paths(bundle) => {
+                    with_lanes!(zero => bundle.sweep(zero, &mut self.wide, context))
+                }
+                Unit::Path(bundle) => bundle.sweep(0.0, &mut self.narrow, context),
+                Unit::Whole(block) => block.sweep(context),
+            };
+            most = found.greater(most);
+        });
+        most
+    }
+}
+
+/// Calls `work` on each unit, while the next is fetched.
+#[inline(always)]
+fn in_turn<const D: usize>(units: &mut [Unit<D>], mut work: impl FnMut(&mut Unit<D>)) {
+    for index in 0..units.len() {
+        if let Some(Unit::Paths(next)) = units.get(index + 1) {
+            next.prefetch();
+        }
+        work(&mut units[index]);
     }
 }

@@ -4,12 +4,15 @@
 //! one pass down the path and one back. A path whose step would be taut is handed to its [`Block`].
 
 use sinew_core::WarmStart;
-use sinew_core::lanes::{Lanes, Pack, Packed, WIDTH, Wide};
+use sinew_core::lanes::{Lanes, Pack, Packed, WIDTH, Wide, prefetch};
 
 use super::block::{Block, Context, NEWTON_STEPS, NEWTON_TOLERANCE, SWEEP_TOLERANCE, TAUT};
 use super::law::{Pull, limits};
 use crate::WARM_START;
 use crate::elements::{Spans, joint_forces};
+
+/// Links that are asked for ahead of time.
+const PREFETCHED: usize = 16;
 
 /// A path, with the bends that are so soft that their forces are simply applied.
 pub(super) struct Path<const D: usize> {
@@ -98,6 +101,13 @@ impl<P: Pack, const D: usize> Bundle<P, D> {
             bundle.blocks.push(block);
         }
         bundle
+    }
+
+    /// Asks for what a sweep reads. Each list is too short for the CPU to see it coming.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.stations.iter().take(PREFETCHED).for_each(|station| prefetch(Some(station)));
+        self.rungs.iter().take(PREFETCHED).for_each(|rung| prefetch(Some(rung)));
     }
 
     pub fn load(&mut self, warm: &WarmStart<D>, rest_lengths: &[f64], duration: f64) {

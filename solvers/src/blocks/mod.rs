@@ -60,11 +60,13 @@ impl<const D: usize> Blocks<D> {
         work: impl Fn(&mut Batch<D>, &Context<'_, D>) -> f64 + Sync,
     ) -> f64 {
         let (positions, velocities, duration) = (step.positions, step.velocities, step.duration);
-        let work = |batch: &mut Batch<D>, drift: Shared<'_, Vector<D>>| {
+        let work = |batch: &mut Batch<D>, _, drift: Shared<'_, Vector<D>>| {
             work(batch, &Context { positions, velocities, drift, duration })
         };
         // SAFETY: a batch uses the drift of its own `particles` only, and they were planned.
-        unsafe { self.schedule.run(step.exec, &mut self.batches, &mut step.proposal.drift, work) }
+        unsafe {
+            self.schedule.run(step.exec, 1, &mut self.batches, &mut step.proposal.drift, work)
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::mem::take;
 use sinew_core::{Candidate, Closest, Nearby, Pair, STILL, Stillness, Substep, TOUCH, Vector};
 
 use super::member::{Given, Member, Slots, UNSEATED};
-use super::pairs::{Law, Moment};
+use super::pairs::Moment;
 use super::row::{Row, to_local};
 use super::shadow::is_shadowed;
 use super::tile::{Spare, Tile};
@@ -46,37 +46,30 @@ pub(crate) struct Finder<'a, 's, const D: usize> {
     step: &'a Substep<'s, D>,
     nearby: Nearby<'a, D>,
     rate: f64,
-    moment: Moment<'a, D>,
+    pub(super) moment: Moment<'a, D>,
 }
 
 impl<'a, 's, const D: usize> Finder<'a, 's, D> {
     pub fn new(step: &'a Substep<'s, D>) -> Self {
-        let (nearby, Substep { velocities, duration, .. }) = (step.surroundings.nearby(), step);
-        let settling_speed = 2.0 * step.model.gravity.length() * duration;
-        let moment = Moment {
-            start: nearby.motion.start,
-            velocities,
-            duration: *duration,
-            gravity: step.model.gravity,
-            settling_speed,
-        };
-        Self { step, nearby, rate: 1.0 / duration, moment }
+        let nearby = step.surroundings.nearby();
+        let moment =
+            Moment::new(nearby.motion.start, step.velocities, step.duration, step.model.gravity);
+        Self { step, nearby, rate: 1.0 / step.duration, moment }
     }
 
-    /// Replaces a tile's equations by this substep's.
-    pub(super) fn fill<W: Law>(
+    /// Brings a tile's members and their seats up to date.
+    pub(super) fn fill(
         &self,
         index: usize,
         tile: &mut Tile<D>,
         still: &Stillness,
-        law: &W,
+        reach: Reach,
         spare: &mut Spare<D>,
     ) {
         tile.retire();
-        if self.enlist(index, tile, still, W::REACH, spare) {
+        if self.enlist(index, tile, still, reach, spare) {
             tile.seat(&self.moment.start, self.step.inverse_mass, &mut spare.histories);
         }
-        tile.prime(&self.moment, law);
     }
 
     /// Finds a tile's members. Those that are `still` stay. Says whether any needs seating.
@@ -133,12 +126,19 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
                 }
             },
         );
-        if members.is_empty() && next == 0 && old.iter().all(|member| still.holds(member.rank)) {
+        if members.is_empty()
+            && next == 0
+            && !has_changed
+            && tile.couples.iter().all(|&rank| still.holds(rank))
+        {
             (tile.members, spare.members) = (old, members);
             return has_changed;
         }
         old[next..].iter().for_each(|member| pass_over(member, &mut members, tile));
         has_changed |= !tile.given.is_empty();
+        let couples = members.chunk_by(|a, b| Stillness::are_alike(a.rank, b.rank));
+        tile.couples.clear();
+        tile.couples.extend(couples.map(|members| members[0].rank));
         (tile.members, spare.members) = (members, old);
         has_changed
     }

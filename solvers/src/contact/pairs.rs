@@ -110,7 +110,22 @@ pub(super) struct Findings<L> {
     pub carried: L,
 }
 
-impl<const D: usize> Moment<'_, D> {
+impl<'a, const D: usize> Moment<'a, D> {
+    pub fn new(
+        start: Placement<'a, D>,
+        velocities: &'a [Vector<D>],
+        duration: f64,
+        gravity: Vector<D>,
+    ) -> Self {
+        Self {
+            start,
+            velocities,
+            duration,
+            gravity,
+            settling_speed: 2.0 * gravity.length() * duration,
+        }
+    }
+
     /// The speed at which a pair that is `closing` would come to touch, in free fall over the `gap`.
     /// A velocity is half a substep older than its position, and is first brought up to it.
     pub fn arrival(&self, row: &Row<D>, closing: f64, gap: f64) -> f64 {

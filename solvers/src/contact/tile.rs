@@ -38,6 +38,8 @@ pub(super) struct Impact {
 pub(crate) struct Tile<const D: usize> {
     /// In order of rank.
     pub(super) members: Vec<Member>,
+    /// The rank of one member for each two cells that have any.
+    pub(super) couples: Vec<u64>,
     pub(super) given: Vec<Given<D>>,
     /// While the members come from the warm start, their histories by seat.
     pub(super) loaded: Vec<History<D>>,
@@ -73,6 +75,14 @@ pub(super) struct Spare<const D: usize> {
 #[inline(always)]
 pub(super) fn group_and_lane(seat: u32) -> (usize, usize) {
     (seat as usize / WIDTH, seat as usize % WIDTH)
+}
+
+/// The groups are most of a large scene's memory, so their lists grow by an eighth and not double.
+fn push_thriftily<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 8 + 4);
+    }
+    list.push(item);
 }
 
 impl<const D: usize> Tile<D> {
@@ -230,8 +240,8 @@ impl<const D: usize> Tile<D> {
             if group == groups {
                 groups += 1;
                 if self.pairs.len() < groups {
-                    self.pairs.push(Pairs::default());
-                    self.rows.push(Rows::default());
+                    push_thriftily(&mut self.pairs, Pairs::default());
+                    push_thriftily(&mut self.rows, Rows::default());
                 }
                 self.restitutions.resize(groups, [0.0; WIDTH]);
                 let pairs = &mut self.pairs[group];

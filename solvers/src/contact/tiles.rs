@@ -8,9 +8,9 @@ use sinew_core::{
     Executor, Groups, Hazard, Pair, Proposal, Schedule, Shared, Stillness, Substep, Vector,
 };
 
-use super::finder::Finder;
+use super::finder::{Finder, Reach};
 use super::member::{History, Member};
-use super::pairs::Law;
+use super::pairs::{Law, Moment};
 use super::row::{Row, to_local};
 use super::rows::Rows;
 use super::squeeze::Squeeze;
@@ -64,6 +64,7 @@ impl<const D: usize> Tiles<D> {
         step.exec.each(&mut self.tiles, |index, tile| {
             let mut places = places[index as u32].to_vec();
             places.sort_by_key(|&(rank, _)| rank);
+            tile.loaded.reserve_exact(places.len());
             for (seat, (rank, index)) in (0..).zip(places) {
                 tile.members.extend(
                     finder.member(rank, stored[index].pair).map(|member| Member { seat, ..member }),
@@ -101,16 +102,27 @@ impl<const D: usize> Tiles<D> {
     }
 
     /// Replaces the last substep's contacts by this one's.
-    pub fn find(&mut self, step: &mut Substep<'_, D>, law: &impl Law) {
+    pub fn find<W: Law>(&mut self, step: &mut Substep<'_, D>, law: &W) {
+        self.search(step, W::REACH, |tile, moment| tile.prime(moment, law));
+    }
+
+    /// Finds the members of each tile, and `then` does more with it.
+    fn search(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        reach: Reach,
+        then: impl Fn(&mut Tile<D>, &Moment<'_, D>) + Sync,
+    ) {
         step.surroundings.survey(&step.proposal.drift);
-        step.timed("contact search", |step| {
+        step.timed("contact_search", |step| {
             self.stillness.update(&step.surroundings);
             let finder = Finder::new(step);
             step.exec.each(&mut self.tiles, |index, tile| {
                 let spares = || self.spares.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut spare = spares().pop().unwrap_or_default();
-                finder.fill(index, tile, &self.stillness, law, &mut spare);
+                finder.fill(index, tile, &self.stillness, reach, &mut spare);
                 spares().push(spare);
+                then(tile, &finder.moment);
             });
             self.tiles
                 .iter_mut()
@@ -139,36 +151,43 @@ impl<const D: usize> Tiles<D> {
         has_added
     }
 
-    /// Runs `work` on every tile, with a value for each particle.
+    /// Runs `work` on every tile in each round, with a value for each particle.
     fn run(
         &mut self,
         exec: &Executor,
+        rounds: u32,
         values: &mut [Vector<D>],
-        work: impl Fn(&mut Tile<D>, Shared<'_, Vector<D>>) -> f64 + Sync,
+        work: impl Fn(&mut Tile<D>, u32, Shared<'_, Vector<D>>) -> f64 + Sync,
     ) -> f64 {
         if !std::mem::replace(&mut self.is_planned, true) {
             self.schedule.plan(values.len(), &self.tiles, Tile::particles);
         }
         // SAFETY: every `work` reaches the values only through the tile's rows. Those change only
         // through `edit` and `find`, after which they are planned again.
-        unsafe { self.schedule.run(exec, &mut self.tiles, values, work) }
-    }
-
-    /// Applies the impulses that the rows start with.
-    pub fn start(&mut self, step: &mut Substep<'_, D>) {
-        self.run(step.exec, &mut step.proposal.drift, |tile, drift| {
-            tile.start(drift);
-            0.0
-        });
+        unsafe { self.schedule.run(exec, rounds, &mut self.tiles, values, work) }
     }
 
     /// Solves each row in turn, `times` over. Returns the most that any moved the last time, as a
     /// share of its thickness. Each pass covers every tile, or their seams would be soft.
     pub fn pass(&mut self, step: &mut Substep<'_, D>, times: u32) -> f64 {
-        (0..times).fold(0.0, |_, _| {
-            self.run(step.exec, &mut step.proposal.drift, |tile, drift| {
-                pass(&mut tile.rows, drift, &tile.notes)
-            })
+        self.run(step.exec, times, &mut step.proposal.drift, |tile, _, drift| {
+            pass(&mut tile.rows, drift, &tile.notes)
+        })
+    }
+
+    /// Finds the contacts, applies the impulses that they start with, and makes so many passes. It is
+    /// all one wave, so a large scene's rows are read from memory once.
+    pub fn start<W: Law>(&mut self, step: &mut Substep<'_, D>, law: &W, passes: u32) -> f64 {
+        self.search(step, W::REACH, |_, _| ());
+        let start = step.surroundings.nearby().motion.start;
+        let moment = Moment::new(start, step.velocities, step.duration, step.model.gravity);
+        self.run(step.exec, 1 + passes, &mut step.proposal.drift, |tile, round, drift| {
+            if round > 0 {
+                return pass(&mut tile.rows, drift, &tile.notes);
+            }
+            tile.prime(&moment, law);
+            tile.start(drift);
+            0.0
         })
     }
 
@@ -184,9 +203,8 @@ impl<const D: usize> Tiles<D> {
         };
         let is_lively = liveliest >= LIVELY;
         step.exec.each(&mut self.tiles, |_, tile| plan_bounce(tile, drift, is_lively));
-        for _ in 0..if is_lively { BOUNCE_SWEEPS } else { 1 } {
-            self.run(step.exec, kick, |tile, kick| pass(&mut tile.bounces, kick, &[]));
-        }
+        let sweeps = if is_lively { BOUNCE_SWEEPS } else { 1 };
+        self.run(step.exec, sweeps, kick, |tile, _, kick| pass(&mut tile.bounces, kick, &[]));
     }
 }
 

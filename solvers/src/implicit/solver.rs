@@ -76,6 +76,10 @@ impl<const D: usize> Solver<D> {
 
     /// Solves each island that has a body due, and writes the answers to the proposal and the rows.
     pub fn solve(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>]) {
+        step.timed("implicit_solve", |step| self.solve_islands(step, listed));
+    }
+
+    fn solve_islands(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>]) {
         let mut islands = gather(&mut self.bodies, &self.places, listed);
         let task =
             Task { settings: &self.settings, duration: step.duration, velocities: step.velocities };

@@ -87,14 +87,14 @@ struct Contacts<const D: usize> {
 }
 
 impl<const D: usize> Contacts<D> {
-    /// Passes over the contacts, then once over the elements. Returns the error that they found.
-    fn sweep(
-        &mut self,
+    /// Ends a sweep whose passes `moved` the contacts so far. Returns the error that it found.
+    fn end_sweep(
+        moved: f64,
         step: &mut Substep<'_, D>,
         constraints: &mut [Box<dyn Constraint<D>>],
     ) -> f64 {
         step.statistics.count("sweeps", 1);
-        (self.tiles.pass(step, PASSES) / TOLERANCE).max(contact::sweep(constraints, step))
+        (moved / TOLERANCE).max(contact::sweep(constraints, step))
     }
 }
 
@@ -151,11 +151,14 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
         constraints: &mut [Box<dyn Constraint<D>>],
     ) -> bool {
         let recovery = RECOVERY * pace::stiffness_share(step.warm, step.duration);
-        self.tiles.find(step, &Speculative { recovery, rate: 1.0 / step.duration });
+        let law = Speculative { recovery, rate: 1.0 / step.duration };
         self.repairs = 0;
-        self.tiles.start(step);
         for sweep in 1..=self.sweeps.1 {
-            if self.sweep(step, constraints) < 1.0 && sweep >= self.sweeps.0 {
+            let moved = match sweep {
+                1 => self.tiles.start(step, &law, PASSES),
+                _ => self.tiles.pass(step, PASSES),
+            };
+            if Self::end_sweep(moved, step, constraints) < 1.0 && sweep >= self.sweeps.0 {
                 break;
             }
         }
@@ -174,7 +177,7 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
             let constraints =
                 if self.repairs > ROUNDS_WITH_ELEMENTS { &mut [] } else { constraints };
             for _ in 0..REPAIR_SWEEPS {
-                self.sweep(step, constraints);
+                Self::end_sweep(self.tiles.pass(step, PASSES), step, constraints);
             }
         }
         added
