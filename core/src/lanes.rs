@@ -479,3 +479,61 @@ impl<L: Lanes, const D: usize> Mul<L> for Wide<L, D> {
         by_axis!(self, k => self.0[k] * factor)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    const AWKWARD: [f64; 8] = [0.0, -0.0, 1.0, -1.0, 1e-310, 1e300, f64::INFINITY, f64::NAN];
+
+    #[inline(always)]
+    fn every_operation<L: Lanes>(a: L, b: L) -> [L; 10] {
+        let chosen = a.when(a.below(b) | a.equals(-b), b);
+        let unfused = a * b + a;
+        [
+            a + b,
+            a - b,
+            unfused,
+            a / b,
+            a.root(),
+            a.size(),
+            a.unit(),
+            a.lesser(b),
+            a.greater(b),
+            chosen,
+        ]
+    }
+
+    #[test]
+    fn each_lane_gives_the_bits_of_one_number() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        let mut ordinary = || [(); WIDTH].map(|()| random.random_range(-3.0..3.0));
+        let awkward = AWKWARD.map(|value| (AWKWARD, [value; WIDTH]));
+        for (a, b) in (0..200).map(|_| (ordinary(), ordinary())).chain(awkward) {
+            let wide = with_lanes!(zero => {
+                every_operation(zero.load(&Eight(a)), zero.load(&Eight(b))).map(Lanes::pack)
+            });
+            for lane in 0..WIDTH {
+                for (wide, alone) in wide.iter().zip(every_operation(a[lane], b[lane])) {
+                    let wide = wide.0[lane];
+                    let is_same =
+                        wide.to_bits() == alone.to_bits() || (wide.is_nan() && alone.is_nan());
+                    assert!(is_same, "{wide} is not {alone}, from {} and {}", a[lane], b[lane]);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn what_is_gathered_is_scattered_back_with_the_first_lane_last() {
+        let value = |node: u32| Vector([1.0, 2.0, 3.0]) * f64::from(node);
+        let (nodes, written) = ([7, 3, 9, 4, 1, 8, 2, 6], std::cell::RefCell::new(Vec::new()));
+        with_lanes!(zero => {
+            let set = |node, vector| written.borrow_mut().insert(0, (node, vector));
+            Lanes::scatter(zero.gather(&nodes, value), &nodes, set);
+        });
+        assert_eq!(written.take(), nodes.map(|node| (node, value(node))));
+    }
+}

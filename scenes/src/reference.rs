@@ -34,7 +34,10 @@ fn describe(form: &Type) -> String {
         Type::Vector => "vector".to_owned(),
         Type::Particle => "particle".to_owned(),
         Type::Table(_) => "table".to_owned(),
-        Type::List(item) => format!("{}s", describe(item)),
+        Type::List(item) => match &**item {
+            Type::Pair(half) => format!("pairs of {}s", describe(half)),
+            item => format!("{}s", describe(item)),
+        },
         Type::Pair(item) => format!("2 {}s", describe(item)),
         Type::OneOrEach(item) => format!("{}, or one per point", describe(item)),
     }

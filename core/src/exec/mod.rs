@@ -42,8 +42,9 @@ impl Executor {
         Self { pool: None }
     }
 
-    /// Runs `work` on one of the threads, from where handing out pieces is cheapest.
-    pub(crate) fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+    /// Runs `work` on one of the threads. Handing out pieces is cheapest from there, and the memory
+    /// that it frees can be used again by them.
+    pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match &self.pool {
             Some(pool) => pool.install(work),
             None => work(),

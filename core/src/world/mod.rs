@@ -63,7 +63,6 @@ pub struct Report {
 impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
     pub fn new(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
-        // On the threads that will step it, whose allocator can then use again what this frees.
         exec.clone().enter(|| Self::build(blueprint, mix, exec))
     }
 

@@ -8,6 +8,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
 use sinew_core::limits::MAX_THREADS;
 use sinew_core::{Executor, Refusal};
+use sinew_scenes::{Scene, SceneError};
 
 use crate::Spacing;
 
@@ -77,6 +78,13 @@ pub struct SceneArguments {
 }
 
 impl SceneArguments {
+    /// The scene, with the overrides.
+    pub fn open(&self) -> Result<Scene, SceneError> {
+        let mut scene = Scene::open(&self.scene)?;
+        self.assignments().try_for_each(|assignment| scene.set(&assignment))?;
+        Ok(scene)
+    }
+
     /// Each `KEY=VALUE`, with the backend last so that it wins.
     pub fn assignments(&self) -> impl Iterator<Item = String> {
         self.set

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use sinew_core::{Executor, Refusal};
-use sinew_scenes::{Registry, Scene, SceneError, Simulation, builtin_scenes};
+use sinew_scenes::{Registry, SceneError, Simulation, builtin_scenes};
 
 use crate::RecordingError;
 use crate::export::ExportError;
@@ -100,9 +100,7 @@ fn start(
     executor: Executor,
     console: &mut Console,
 ) -> Result<Simulation, Failure> {
-    let mut scene = Scene::open(&arguments.scene)?;
-    arguments.assignments().try_for_each(|assignment| scene.set(&assignment))?;
-    let simulation = scene.start(registry, executor)?;
+    let simulation = executor.clone().enter(|| arguments.open()?.start(registry, executor))?;
     for warning in simulation.warnings() {
         console.tell(format_args!("warning: {warning}"));
     }

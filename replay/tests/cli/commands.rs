@@ -47,15 +47,30 @@ fn json_is_one_object_with_every_key() {
     let printed = Folder::with(ROPE).sinew("run scene.toml --json --backend projection", 0);
     let summary = printed.json();
     let keys: Vec<_> = summary.as_object().unwrap().keys().map(String::as_str).collect();
-    let expected = "backend error hash held least_gap particles solver speed status strands_fed \
-                    substeps ticks time wall_time worst_strain";
+    let expected = "backend error hash held least_gap particles profile solver speed status \
+                    strands_fed substeps ticks time wall_time worst_strain";
     assert_eq!(keys.join(" "), expected);
     assert_eq!([&summary["ticks"], &summary["particles"], &summary["held"]], [30, 9, 0]);
     assert_eq!([&summary["status"], &summary["backend"]], ["done", "projection"]);
     assert!(summary["strands_fed"].is_null() && summary["error"].is_null());
+    assert!(summary["profile"].is_null());
     let hash = summary["hash"].as_str().unwrap();
     assert!(hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok(), "{hash}");
     assert_eq!(printed.err, "", "there is no progress bar without a terminal");
+}
+
+#[test]
+fn the_profile_shares_out_the_wall_time_and_changes_no_bit() {
+    let folder = Folder::with(NOZZLE);
+    let summary = folder.run("--profile");
+    let parts = summary["profile"].as_object().unwrap();
+    for part in ["neighbours", "contact_search", "contact_solve", "elements", "gate"] {
+        assert!(parts[part].as_f64() > Some(0.0), "{part} in {summary}");
+    }
+    let sum: f64 = parts.values().map(|seconds| seconds.as_f64().unwrap()).sum();
+    assert!((sum - summary["wall_time"].as_f64().unwrap()).abs() < 1e-6, "{summary}");
+    assert_eq!(summary["hash"], folder.run("")["hash"]);
+    assert_mentions(&folder.sinew("run scene.toml --profile", 0).out, &["contact solve"]);
 }
 
 #[test]

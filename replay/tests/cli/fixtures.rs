@@ -28,12 +28,18 @@ fn recording(name: &str) -> PathBuf {
     fixture(&format!("recordings/{name}.sinew"))
 }
 
-/// Verifies a recording in a new process, which runs `under` another program if that is not empty.
-fn verify(under: &[&str], name: &str, flags: &str) {
+/// The program, which runs `under` another if that is not empty.
+fn program(under: &[&str]) -> Command {
     let program = std::env::var("SINEW_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_sinew").to_owned());
-    let line =
-        Vec::from_iter(under.iter().copied().chain([&program, "verify"]).chain(flags.split(' ')));
-    let output = Command::new(line[0]).args(&line[1..]).arg(recording(name)).output().unwrap();
+    let line = [under, &[&program]].concat();
+    let mut command = Command::new(line[0]);
+    command.args(&line[1..]);
+    command
+}
+
+fn verify(under: &[&str], name: &str, flags: &str) {
+    let mut line = program(under);
+    let output = line.arg("verify").args(flags.split(' ')).arg(recording(name)).output().unwrap();
     let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(
         output.status.success() && out.contains("the same bits up to tick 36"),
@@ -71,8 +77,22 @@ fn fixtures_verify_from_each_keyframe() {
 #[test]
 #[ignore = "needs qemu-x86_64"]
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-fn fixtures_verify_on_a_cpu_without_avx_or_fma() {
-    NAMES.iter().for_each(|name| verify(&["qemu-x86_64", "-cpu", "Nehalem"], name, "--threads 1"));
+fn cpus_with_narrower_vectors_give_the_same_bits() {
+    let hash = |under: &[&str], scene: &str| {
+        let flags = ["--duration", "0.4", "--threads", "1", "--json"];
+        let output = program(under).arg("run").arg(fixture(scene)).args(flags).output().unwrap();
+        let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(summary["least_gap"].is_number(), "nothing touched in {scene}");
+        summary["hash"].clone()
+    };
+    // SSE2, SSE4.2 and AVX2 with FMA.
+    for cpu in ["core2duo", "Nehalem", "Haswell"] {
+        let under = ["qemu-x86_64", "-cpu", cpu];
+        NAMES.iter().for_each(|name| verify(&under, name, "--threads 1"));
+        for scene in ["scenes/laundry.toml", "scenes/rope-heap.toml"] {
+            assert_eq!(hash(&under, scene), hash(&[], scene), "{scene} on {cpu}");
+        }
+    }
 }
 
 /// It names a force that no program has, so it is always of other revisions.

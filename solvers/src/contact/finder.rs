@@ -68,7 +68,7 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
     ) {
         tile.retire();
         if self.enlist(index, tile, still, reach, spare) {
-            tile.seat(&self.moment.start, self.step.inverse_mass, &mut spare.histories);
+            tile.seat(self.step, &self.moment.start, &mut spare.histories);
         }
     }
 
@@ -82,7 +82,7 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         reach: Reach,
         spare: &mut Spare<D>,
     ) -> bool {
-        let (old, mut members) = (take(&mut tile.members), take(&mut spare.members));
+        let (mut old, mut members) = (take(&mut tile.members), take(&mut spare.members));
         let (mut next, mut has_changed) = (0, !tile.given.is_empty() || !tile.loaded.is_empty());
         let within = if reach == Reach::Swept { f64::INFINITY } else { CLOSING + STILL };
         tile.given.clear();
@@ -139,7 +139,13 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         let couples = members.chunk_by(|a, b| Stillness::are_alike(a.rank, b.rank));
         tile.couples.clear();
         tile.couples.extend(couples.map(|members| members[0].rank));
-        (tile.members, spare.members) = (members, old);
+        // Swapping the two would in time give every tile room for the largest.
+        old.clear();
+        if old.capacity() < members.len() {
+            old.reserve_exact(members.len() + members.len() / 8);
+        }
+        old.extend_from_slice(&members);
+        (tile.members, spare.members) = (old, members);
         has_changed
     }
 
@@ -148,14 +154,11 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
     pub(super) fn member(&self, rank: u64, pair: Pair) -> Option<Member> {
         let (model, slots) = (self.step.model, pair.slots());
         let free = slots.iter().filter(|&&node| self.is_free(node)).count();
-        let (friction, restitution) = model.friction_and_restitution(pair);
         (free > 0).then(|| Member {
             rank,
             pair,
             seat: UNSEATED,
             thickness: self.resting(pair, model.thickness(pair)),
-            friction,
-            restitution,
             is_anchored: free < slots.len(),
             is_given: false,
         })

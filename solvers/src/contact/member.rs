@@ -15,8 +15,6 @@ pub(super) struct Member {
     pub seat: u32,
     /// The distance at which it rests.
     pub thickness: f64,
-    pub friction: f64,
-    pub restitution: f64,
     /// Whether anything in it is not free.
     pub is_anchored: bool,
     /// Whether it was last seated with something [`Given`].

@@ -4,7 +4,7 @@
 //! groups in turn gives just what solving the contacts in their own order would.
 
 use sinew_core::lanes::{Eight, Lanes, Pack, WIDTH, prefetch};
-use sinew_core::{Batch, Placement, Shared, Vector, with_lanes};
+use sinew_core::{Batch, Placement, Shared, Substep, Vector, with_lanes};
 
 use super::member::{Given, History, Member, Slots, UNSEATED};
 use super::pairs::{Extras, Header, Law, Moment, Pairs};
@@ -77,10 +77,10 @@ pub(super) fn group_and_lane(seat: u32) -> (usize, usize) {
     (seat as usize / WIDTH, seat as usize % WIDTH)
 }
 
-/// The groups are most of a large scene's memory, so their lists grow by an eighth and not double.
+/// The groups are most of a large scene's memory, so their lists grow by a sixteenth and not double.
 fn push_thriftily<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 8 + 4);
+        list.reserve_exact(list.len() / 16 + 4);
     }
     list.push(item);
 }
@@ -198,8 +198,8 @@ impl<const D: usize> Tile<D> {
     #[inline(never)]
     pub(super) fn seat(
         &mut self,
+        step: &Substep<'_, D>,
         at: &Placement<'_, D>,
-        inverse_mass: &[f64],
         histories: &mut Vec<History<D>>,
     ) {
         let mut groups = self.pairs.len();
@@ -228,8 +228,8 @@ impl<const D: usize> Tile<D> {
             }
             self.has_changed = true;
             let history = histories.get(index).copied().unwrap_or(History::none());
-            let slots =
-                Slots::new::<D>(member.pair, inverse_mass).expect("a member has a free particle");
+            let slots = Slots::new::<D>(member.pair, step.inverse_mass)
+                .expect("a member has a free particle");
             let after = |sum: usize, &i: &u32| sum.max(buckets[i as usize % BUCKETS].1 as usize);
             let earliest = slots.particles[..=D].iter().fold(first_open, after);
             let mut tried = (earliest..groups)
@@ -268,9 +268,9 @@ impl<const D: usize> Tile<D> {
             pairs.slip.set(lane, history.slip);
             rows.normal.set(lane, history.normal);
             rows.impulse.set(lane, history.impulse);
-            rows.friction.0[lane] = member.friction;
-            (member.seat, self.restitutions[group][lane]) =
-                ((group * WIDTH + lane) as u32, member.restitution);
+            (rows.friction.0[lane], self.restitutions[group][lane]) =
+                step.model.friction_and_restitution(member.pair);
+            member.seat = (group * WIDTH + lane) as u32;
             while first_open < groups && self.pairs[first_open].header.live == u8::MAX {
                 first_open += 1;
             }

@@ -50,21 +50,25 @@ impl<const D: usize> Tiles<D> {
         self.reset(step);
         let is_free = |pair: Pair| pair.particles().any(|i| step.inverse_mass[i as usize] > 0.0);
         let stored = &step.warm.contacts;
+        let locate = |index: usize| {
+            let pair = Some(stored[index].pair).filter(|&pair| is_free(pair))?;
+            let (tile, rank) = step.surroundings.locate(pair)?;
+            Some((tile as u32, index as u32, rank))
+        };
+        let located = step
+            .exec
+            .ranges(stored.len(), LOAD_CHUNK, |range| Vec::from_iter(range.filter_map(locate)));
         let places =
-            step.exec.ranges(stored.len(), LOAD_CHUNK, |range| {
-                let free = range.filter(|&index| is_free(stored[index].pair));
-                Vec::from_iter(free.filter_map(|index| {
-                    Some((step.surroundings.locate(stored[index].pair)?, index))
-                }))
-            });
-        let places =
-            places.iter().flatten().map(|&((tile, rank), index)| (tile as u32, (rank, index)));
+            located.iter().flatten().map(|&(tile, index, rank)| (tile, (rank, index as usize)));
         let places = Groups::new(self.tiles.len(), places);
+        // A large scene's memory is at its peak here.
+        drop(located);
         let finder = Finder::new(step);
         step.exec.each(&mut self.tiles, |index, tile| {
             let mut places = places[index as u32].to_vec();
             places.sort_by_key(|&(rank, _)| rank);
             tile.loaded.reserve_exact(places.len());
+            tile.members.reserve_exact(places.len());
             for (seat, (rank, index)) in (0..).zip(places) {
                 tile.members.extend(
                     finder.member(rank, stored[index].pair).map(|member| Member { seat, ..member }),
@@ -201,10 +205,18 @@ impl<const D: usize> Tiles<D> {
         let Some(liveliest) = impacts.map(|impact| impact.restitution).reduce(f64::max) else {
             return;
         };
-        let is_lively = liveliest >= LIVELY;
-        step.exec.each(&mut self.tiles, |_, tile| plan_bounce(tile, drift, is_lively));
+        let (is_lively, drift) = (liveliest >= LIVELY, &*drift);
         let sweeps = if is_lively { BOUNCE_SWEEPS } else { 1 };
-        self.run(step.exec, sweeps, kick, |tile, _, kick| pass(&mut tile.bounces, kick, &[]));
+        self.run(step.exec, sweeps, kick, |tile, sweep, kick| {
+            if sweep == 0 {
+                plan_bounce(tile, drift, is_lively);
+            }
+            pass(&mut tile.bounces, kick, &[]);
+            if sweep + 1 == sweeps {
+                tile.bounces = Vec::new();
+            }
+            0.0
+        });
     }
 }
 
@@ -219,7 +231,6 @@ fn discount<const D: usize>(tile: &mut Tile<D>, kick: &[Vector<D>], duration: f6
 
 /// Makes the equations for the kick: those of the impacts that press, and if it `is_lively` all others.
 fn plan_bounce<const D: usize>(tile: &mut Tile<D>, drift: &[Vector<D>], is_lively: bool) {
-    tile.bounces.clear();
     let mut impacts = tile.impacts.iter().peekable();
     for (group, rows) in tile.rows.iter().enumerate() {
         let mut partings = [None; WIDTH];
