@@ -48,6 +48,8 @@ impl<const D: usize> Blocks<D> {
     }
 
     fn plan(&mut self, step: &Substep<'_, D>) {
+        // The old plan goes first, as two would be the peak of a large scene's memory.
+        self.batches.clear();
         let (plan, count) = (plan::make(step, &(self.duties)(step)), step.positions.len());
         self.planned_for = (step.generation, plan.durations);
         self.batches = Batch::all(plan.paths, plan.blocks, count);

@@ -5,13 +5,15 @@
 
 use std::mem::take;
 
-use sinew_core::{Candidate, Closest, Nearby, Pair, STILL, Stillness, Substep, TOUCH, Vector};
+use sinew_core::{
+    Candidate, Closest, ContactForce, Nearby, Pair, STILL, Stillness, Substep, TOUCH, Vector,
+};
 
 use super::member::{Given, Member, Slots, UNSEATED};
 use super::pairs::Moment;
 use super::row::{Row, to_local};
 use super::shadow::is_shadowed;
-use super::tile::{Spare, Tile};
+use super::tile::{Spare, Tile, make_room};
 
 /// A contact this close to a pin, as a share of its edge, is left to the gate.
 pub(super) const LEAST_LEVERAGE: f64 = 1e-3;
@@ -64,11 +66,12 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         tile: &mut Tile<D>,
         still: &Stillness,
         reach: Reach,
+        stored: &[ContactForce<D>],
         spare: &mut Spare<D>,
     ) {
         tile.retire();
         if self.enlist(index, tile, still, reach, spare) {
-            tile.seat(self.step, &self.moment.start, &mut spare.histories);
+            tile.seat(self.step, &self.moment.start, stored, &mut spare.histories);
         }
     }
 
@@ -83,7 +86,7 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         spare: &mut Spare<D>,
     ) -> bool {
         let (mut old, mut members) = (take(&mut tile.members), take(&mut spare.members));
-        let (mut next, mut has_changed) = (0, !tile.given.is_empty() || !tile.loaded.is_empty());
+        let (mut next, mut has_changed) = (0, !tile.given.is_empty() || tile.is_loaded);
         let within = if reach == Reach::Swept { f64::INFINITY } else { CLOSING + STILL };
         tile.given.clear();
         members.clear();
@@ -141,9 +144,7 @@ impl<'a, 's, const D: usize> Finder<'a, 's, D> {
         tile.couples.extend(couples.map(|members| members[0].rank));
         // Swapping the two would in time give every tile room for the largest.
         old.clear();
-        if old.capacity() < members.len() {
-            old.reserve_exact(members.len() + members.len() / 8);
-        }
+        make_room(&mut old, members.len());
         old.extend_from_slice(&members);
         (tile.members, spare.members) = (old, members);
         has_changed

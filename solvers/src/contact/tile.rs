@@ -4,7 +4,7 @@
 //! groups in turn gives just what solving the contacts in their own order would.
 
 use sinew_core::lanes::{Eight, Lanes, Pack, WIDTH, prefetch};
-use sinew_core::{Batch, Placement, Shared, Substep, Vector, with_lanes};
+use sinew_core::{Batch, ContactForce, Placement, Shared, Substep, Vector, with_lanes};
 
 use super::member::{Given, History, Member, Slots, UNSEATED};
 use super::pairs::{Extras, Header, Law, Moment, Pairs};
@@ -41,8 +41,8 @@ pub(crate) struct Tile<const D: usize> {
     /// The rank of one member for each two cells that have any.
     pub(super) couples: Vec<u64>,
     pub(super) given: Vec<Given<D>>,
-    /// While the members come from the warm start, their histories by seat.
-    pub(super) loaded: Vec<History<D>>,
+    /// Whether the members have come from the warm start. Each one's seat is then its place there.
+    pub(super) is_loaded: bool,
     /// The members' groups, then those of the rows that last for one substep.
     pub(super) rows: Vec<Rows<D>>,
     pub(super) pairs: Vec<Pairs<D>>,
@@ -77,12 +77,13 @@ pub(super) fn group_and_lane(seat: u32) -> (usize, usize) {
     (seat as usize / WIDTH, seat as usize % WIDTH)
 }
 
-/// The groups are most of a large scene's memory, so their lists grow by a sixteenth and not double.
-fn push_thriftily<T>(list: &mut Vec<T>, item: T) {
-    if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 16 + 4);
+/// Gives a tile's list room for `count` items. These lists are most of a large scene's memory, so they
+/// do not double. They have one of four sizes in each octave, so one can take the place that another left.
+pub(super) fn make_room<T>(list: &mut Vec<T>, count: usize) {
+    if count > list.capacity() {
+        let step = (count.next_power_of_two() / 8).max(8);
+        list.reserve_exact(count.next_multiple_of(step) - list.len());
     }
-    list.push(item);
 }
 
 impl<const D: usize> Tile<D> {
@@ -114,6 +115,8 @@ impl<const D: usize> Tile<D> {
             rows.particles.iter().flatten().any(|i| row.particles[..=D].contains(i))
         };
         if self.added.is_multiple_of(WIDTH) || self.rows.last().is_some_and(shares) {
+            let count = self.rows.len() + 1;
+            make_room(&mut self.rows, count);
             self.rows.push(Rows {
                 particles: Each::new(|k| [row.particles[k]; WIDTH]),
                 ..Rows::default()
@@ -146,15 +149,20 @@ impl<const D: usize> Tile<D> {
     #[inline(always)]
     pub(super) fn pressed(&self, seat: u32) -> bool {
         let (group, lane) = group_and_lane(seat);
-        !self.loaded.is_empty() || self.rows[group].impulse.0[0].0[lane] > 0.0
+        self.is_loaded || self.rows[group].impulse.0[0].0[lane] > 0.0
     }
 
     #[inline(always)]
-    pub(super) fn history(&self, seat: u32) -> History<D> {
+    pub(super) fn history(
+        &self,
+        seat: u32,
+        stored: &[ContactForce<D>],
+        duration: f64,
+    ) -> History<D> {
         let (group, lane) = group_and_lane(seat);
-        match (seat, self.loaded.get(seat as usize)) {
-            (UNSEATED, _) => History::none(),
-            (_, Some(&history)) => history,
+        match seat {
+            UNSEATED => History::none(),
+            _ if self.is_loaded => History::load(&stored[seat as usize], duration),
             _ => {
                 let (rows, slip) = (&self.rows[group], self.pairs[group].slip.get(lane));
                 History { normal: rows.normal.get(lane), impulse: rows.impulse.get(lane), slip }
@@ -177,7 +185,7 @@ impl<const D: usize> Tile<D> {
         self.retire();
         self.members.clear();
         self.given.clear();
-        self.loaded.clear();
+        self.is_loaded = false;
         self.rows.clear();
         self.pairs.clear();
         self.uses.clear();
@@ -187,7 +195,7 @@ impl<const D: usize> Tile<D> {
     /// Leaves a seat empty.
     #[inline]
     pub(super) fn vacate(&mut self, seat: u32) {
-        if self.loaded.is_empty() {
+        if !self.is_loaded {
             let (group, lane) = group_and_lane(seat);
             self.pairs[group].header.live &= !(1 << lane);
         }
@@ -200,14 +208,17 @@ impl<const D: usize> Tile<D> {
         &mut self,
         step: &Substep<'_, D>,
         at: &Placement<'_, D>,
+        stored: &[ContactForce<D>],
         histories: &mut Vec<History<D>>,
     ) {
         let mut groups = self.pairs.len();
         let is_afresh = groups >= self.most_groups;
         histories.clear();
         if is_afresh {
-            histories.extend(self.members.iter().map(|member| self.history(member.seat)));
-            self.loaded = Vec::new();
+            histories.extend(
+                self.members.iter().map(|member| self.history(member.seat, stored, step.duration)),
+            );
+            self.is_loaded = false;
             self.uses.clear();
             self.extras.clear();
             (groups, self.has_changed) = (0, true);
@@ -240,8 +251,10 @@ impl<const D: usize> Tile<D> {
             if group == groups {
                 groups += 1;
                 if self.pairs.len() < groups {
-                    push_thriftily(&mut self.pairs, Pairs::default());
-                    push_thriftily(&mut self.rows, Rows::default());
+                    make_room(&mut self.pairs, groups);
+                    make_room(&mut self.rows, groups);
+                    self.pairs.push(Pairs::default());
+                    self.rows.push(Rows::default());
                 }
                 self.restitutions.resize(groups, [0.0; WIDTH]);
                 let pairs = &mut self.pairs[group];

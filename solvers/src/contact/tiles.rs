@@ -5,16 +5,17 @@ use std::sync::{Mutex, PoisonError};
 
 use sinew_core::lanes::WIDTH;
 use sinew_core::{
-    Executor, Groups, Hazard, Pair, Proposal, Schedule, Shared, Stillness, Substep, Vector,
+    ContactForce, Executor, Groups, Hazard, Pair, Proposal, Schedule, Shared, Stillness, Substep,
+    Vector,
 };
 
 use super::finder::{Finder, Reach};
-use super::member::{History, Member};
+use super::member::Member;
 use super::pairs::{Law, Moment};
 use super::row::{Row, to_local};
 use super::rows::Rows;
 use super::squeeze::Squeeze;
-use super::tile::{Spare, Tile, group_and_lane, pass};
+use super::tile::{Spare, Tile, group_and_lane, make_room, pass};
 
 /// Stored contacts in a piece of parallel work.
 const LOAD_CHUNK: usize = 4096;
@@ -28,6 +29,8 @@ const BOUNCE_SWEEPS: u32 = 8;
 #[derive(Default)]
 pub(crate) struct Tiles<const D: usize> {
     tiles: Vec<Tile<D>>,
+    /// The warm start's contacts as they were loaded.
+    stored: Vec<ContactForce<D>>,
     stillness: Stillness,
     /// One for each thread that has been at work at once.
     spares: Mutex<Vec<Spare<D>>>,
@@ -49,7 +52,8 @@ impl<const D: usize> Tiles<D> {
     pub fn load(&mut self, step: &mut Substep<'_, D>) {
         self.reset(step);
         let is_free = |pair: Pair| pair.particles().any(|i| step.inverse_mass[i as usize] > 0.0);
-        let stored = &step.warm.contacts;
+        self.stored = std::mem::take(&mut step.warm.contacts);
+        let stored = &self.stored;
         let locate = |index: usize| {
             let pair = Some(stored[index].pair).filter(|&pair| is_free(pair))?;
             let (tile, rank) = step.surroundings.locate(pair)?;
@@ -58,35 +62,37 @@ impl<const D: usize> Tiles<D> {
         let located = step
             .exec
             .ranges(stored.len(), LOAD_CHUNK, |range| Vec::from_iter(range.filter_map(locate)));
-        let places =
-            located.iter().flatten().map(|&(tile, index, rank)| (tile, (rank, index as usize)));
+        let places = located.iter().flatten().map(|&(tile, index, rank)| (tile, (rank, index)));
         let places = Groups::new(self.tiles.len(), places);
-        // A large scene's memory is at its peak here.
         drop(located);
         let finder = Finder::new(step);
         step.exec.each(&mut self.tiles, |index, tile| {
             let mut places = places[index as u32].to_vec();
             places.sort_by_key(|&(rank, _)| rank);
-            tile.loaded.reserve_exact(places.len());
-            tile.members.reserve_exact(places.len());
-            for (seat, (rank, index)) in (0..).zip(places) {
-                tile.members.extend(
-                    finder.member(rank, stored[index].pair).map(|member| Member { seat, ..member }),
-                );
-                tile.loaded.push(History::load(&stored[index], step.duration));
-            }
+            make_room(&mut tile.members, places.len());
+            tile.is_loaded = !places.is_empty();
+            tile.members.extend(places.into_iter().filter_map(|(rank, seat)| {
+                Some(Member { seat, ..finder.member(rank, stored[seat as usize].pair)? })
+            }));
         });
-        step.warm.contacts.retain(|contact| !is_free(contact.pair));
+        step.warm.contacts.extend(stored.iter().filter(|contact| !is_free(contact.pair)));
     }
 
     /// Ends a run of substeps, and stores the forces of the contacts that press.
     pub fn store(&mut self, step: &mut Substep<'_, D>) {
+        // The list is used again, unless the run has had no substep to take the forces from it.
+        if !self.tiles.iter().any(|tile| tile.is_loaded) {
+            self.stored.clear();
+            self.stored.append(&mut step.warm.contacts);
+            step.warm.contacts = std::mem::take(&mut self.stored);
+        }
+        let stored = std::mem::take(&mut self.stored);
         for tile in self.edit() {
             tile.retire();
             let pressing = tile.members.iter().filter(|member| tile.pressed(member.seat));
-            step.warm.contacts.extend(
-                pressing.map(|member| tile.history(member.seat).store(member.pair, step.duration)),
-            );
+            step.warm.contacts.extend(pressing.map(|member| {
+                tile.history(member.seat, &stored, step.duration).store(member.pair, step.duration)
+            }));
             tile.clear();
         }
     }
@@ -124,7 +130,7 @@ impl<const D: usize> Tiles<D> {
             step.exec.each(&mut self.tiles, |index, tile| {
                 let spares = || self.spares.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut spare = spares().pop().unwrap_or_default();
-                finder.fill(index, tile, &self.stillness, reach, &mut spare);
+                finder.fill(index, tile, &self.stillness, reach, &self.stored, &mut spare);
                 spares().push(spare);
                 then(tile, &finder.moment);
             });
