@@ -52,11 +52,17 @@ impl<const D: usize> Tiles<D> {
     pub fn load(&mut self, step: &mut Substep<'_, D>) {
         self.reset(step);
         let is_free = |pair: Pair| pair.particles().any(|i| step.inverse_mass[i as usize] > 0.0);
-        self.stored = std::mem::take(&mut step.warm.contacts);
+        // The list is large, so only the lesser part of it is moved.
+        let contacts = &mut step.warm.contacts;
+        let is_mostly_free =
+            2 * contacts.iter().filter(|it| is_free(it.pair)).count() > contacts.len();
+        self.stored = contacts.extract_if(.., |it| is_free(it.pair) != is_mostly_free).collect();
+        if is_mostly_free {
+            std::mem::swap(&mut self.stored, contacts);
+        }
         let stored = &self.stored;
         let locate = |index: usize| {
-            let pair = Some(stored[index].pair).filter(|&pair| is_free(pair))?;
-            let (tile, rank) = step.surroundings.locate(pair)?;
+            let (tile, rank) = step.surroundings.locate(stored[index].pair)?;
             Some((tile as u32, index as u32, rank))
         };
         let located = step
@@ -75,13 +81,13 @@ impl<const D: usize> Tiles<D> {
                 Some(Member { seat, ..finder.member(rank, stored[seat as usize].pair)? })
             }));
         });
-        step.warm.contacts.extend(stored.iter().filter(|contact| !is_free(contact.pair)));
     }
 
     /// Ends a run of substeps, and stores the forces of the contacts that press.
     pub fn store(&mut self, step: &mut Substep<'_, D>) {
-        // The list is used again, unless the run has had no substep to take the forces from it.
-        if !self.tiles.iter().any(|tile| tile.is_loaded) {
+        // The roomier list is used again, unless no substep has taken the forces from it.
+        let is_roomier = self.stored.capacity() > step.warm.contacts.capacity();
+        if is_roomier && !self.tiles.iter().any(|tile| tile.is_loaded) {
             self.stored.clear();
             self.stored.append(&mut step.warm.contacts);
             step.warm.contacts = std::mem::take(&mut self.stored);
