@@ -43,7 +43,8 @@ pub enum Command<const D: usize> {
         /// N·s.
         impulse: Vector<D>,
     },
-    /// Changes the length at which a spring or rod is at rest. A new value wakes its ends.
+    /// Changes the length at which a spring or rod is at rest. A new value wakes its ends. It has
+    /// no effect on a muscle.
     SetRestLength {
         /// The link's index in the world.
         link: u32,

@@ -51,7 +51,7 @@ pub use gate::Hazard;
 pub use geometry::{Closest, Motion, Placement};
 pub use grouping::{Groups, Sets};
 pub use model::{
-    Bend, Blueprint, Handle, Hinge, Key, Link, Model, Mould, Object, Obstacle, Part, Particle,
+    Bend, Blueprint, Handle, Hinge, Key, Link, Model, Mould, Muscle, Object, Obstacle, Part, Particle,
     Pose, Script, Shape, Solid, Surface,
 };
 pub use neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH};

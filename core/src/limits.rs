@@ -30,3 +30,6 @@ pub const MAX_RATE: f64 = 1e6;
 
 /// Most worker threads.
 pub const MAX_THREADS: usize = 1024;
+
+/// Shortest period of a muscle, in seconds. The backends can take twenty substeps in that.
+pub const MIN_PERIOD: f64 = 1e-3;

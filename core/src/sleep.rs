@@ -131,6 +131,10 @@ impl Bedtime {
                 gain: model.mass[i] * (speed_squared - before[i].length_squared()),
             });
         }
+        for muscle in model.muscles.iter().filter(|muscle| muscle.amplitude > 0.0) {
+            let [end, _] = model.links[muscle.link as usize].ends;
+            bodies[topology.body[end as usize] as usize].restless = true;
+        }
         bodies.iter().any(|body| body.active && !body.restless).then_some(Self { bodies })
     }
 

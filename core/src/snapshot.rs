@@ -130,6 +130,10 @@ impl Snapshot {
             let row = row.indices(&link.ends).number(link.rest).number(link.stiffness);
             row.number(link.damping).number(link.max_strain).number(link.collide)
         });
+        tables.add("new muscles", World, 4, model.spawned_muscles(), |row, muscle| {
+            let row = row.number(muscle.link - built.links as u32);
+            row.number(muscle.amplitude).number(muscle.period).number(muscle.phase)
+        });
         tables.add("new bends", Particle, 5, &model.bends[built.bends..], |row, bend| {
             row.indices(&bend.particles).number(bend.stiffness).number(bend.damping)
         });

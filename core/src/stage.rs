@@ -4,7 +4,7 @@
 //! Each is called once per stage, never per pair. A stage's own fields are scratch, which may be
 //! dropped between any two ticks; what must last goes in the [`WarmStart`](crate::WarmStart).
 
-use crate::{Controls, Hazard, Model, Substep, Vector};
+use crate::{Controls, Hazard, Model, Substep, Topology, Vector};
 
 /// A force other than gravity and elasticity.
 pub trait Force<const D: usize>: Send + Sync {
@@ -21,9 +21,9 @@ pub trait Force<const D: usize>: Send + Sync {
         false
     }
 
-    /// The fastest decay or oscillation that it causes, per second. A backend that chooses its
-    /// substeps takes enough to resolve it.
-    fn fastest_rate(&self) -> f64 {
+    /// The fastest decay or oscillation that it causes at the start of a tick, per second. A backend that
+    /// chooses its substeps takes enough to resolve it.
+    fn fastest_rate(&self, _sample: &Sample<'_, D>) -> f64 {
         0.0
     }
 }
@@ -34,8 +34,12 @@ pub trait Force<const D: usize>: Send + Sync {
 pub struct Sample<'a, const D: usize> {
     /// The model.
     pub model: &'a Model<D>,
+    /// Its connections.
+    pub topology: &'a Topology,
     /// Seconds since the start.
     pub time: f64,
+    /// The seconds for which the force will act: the substep, or 0 between ticks.
+    pub duration: f64,
     /// Each particle's position.
     pub positions: &'a [Vector<D>],
     /// Each particle's velocity.

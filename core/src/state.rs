@@ -96,6 +96,7 @@ impl<const D: usize> State<D> {
             rig.place(model, pose, &mut state.positions, &mut state.shapes);
         }
         state.grow(model, particles);
+        state.flex(model, 0.0);
         state
     }
 
@@ -160,6 +161,14 @@ impl<const D: usize> State<D> {
             digest.integers([rest.ticks, rest.island].map(u64::from));
         }
         digest.finish()
+    }
+
+    /// Gives the muscles their rest lengths at `time`.
+    pub(crate) fn flex(&mut self, model: &Model<D>, time: f64) {
+        for muscle in &model.muscles {
+            let link = muscle.link as usize;
+            self.rest_lengths[link] = model.links[link].rest * muscle.stretch_at(time);
+        }
     }
 
     pub(crate) fn placement(&self) -> Placement<'_, D> {

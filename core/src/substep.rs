@@ -39,7 +39,7 @@ pub struct Substep<'a, const D: usize> {
     pub positions: &'a [Vector<D>],
     /// Each particle's velocity at the start.
     pub velocities: &'a [Vector<D>],
-    /// Each link's rest length.
+    /// Each link's rest length. Only those of muscles change during a run of substeps.
     pub rest_lengths: &'a [f64],
     /// 1/kg. It is 0 for a particle that is pinned, scripted, driven or asleep; the proposal
     /// already holds such a particle's motion, and changes to it are ignored.
@@ -70,7 +70,9 @@ impl<'a, const D: usize> Substep<'a, D> {
     pub fn sample(&self) -> Sample<'a, D> {
         Sample {
             model: self.model,
+            topology: self.topology,
             time: self.time,
+            duration: self.duration,
             positions: self.positions,
             velocities: self.velocities,
             rest_lengths: self.rest_lengths,

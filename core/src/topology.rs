@@ -13,7 +13,7 @@ const KIN_RADII: f64 = 3.0;
 #[derive(Default)]
 pub struct Topology {
     /// The edges at each particle, by index.
-    pub(crate) edges_at: Groups,
+    pub edges_at: Groups,
     /// The triangles at each particle, by index. In 2D none collides, and none is listed.
     pub faces_at: Groups,
     /// The links at each particle, by index.

@@ -132,6 +132,20 @@ impl Draft {
         self.layout.as_ref().map_or(&[], |layout| layout.pieces())
     }
 
+    /// The index among the shot's links of an object's first.
+    pub fn first_link(&self, object: usize) -> usize {
+        let ensemble = &self.shot.ensemble;
+        ensemble.links.partition_point(|link| (ensemble.particles[link.ends[0] as usize].object as usize) < object)
+    }
+
+    /// The indices among the shot's links of the muscles.
+    pub fn muscles(&self) -> impl Iterator<Item = usize> {
+        self.pieces().iter().enumerate().flat_map(|(object, piece)| {
+            let first = self.first_link(object);
+            piece.part.muscles.iter().map(move |muscle| first + muscle.link as usize)
+        })
+    }
+
     /// Which of its object's particles one of the shot's is.
     pub fn member(&self, particle: u32) -> Option<Member> {
         let actors = &self.shot.ensemble.particles;

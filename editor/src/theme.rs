@@ -16,6 +16,7 @@ pub const ALARM: Color32 = Color32::from_rgb(128, 20, 20);
 pub const GROUND: Color32 = Color32::from_rgb(72, 77, 87);
 pub const STONE: Color32 = Color32::from_rgb(112, 119, 131);
 pub const WALL: Color32 = Color32::from_rgb(164, 171, 183);
+pub const MUSCLE: Color32 = Color32::from_rgb(232, 92, 112);
 pub const PIN: Color32 = Color32::from_rgb(236, 84, 72);
 
 pub const CONTACT: Color32 = Color32::from_rgb(72, 226, 160);

@@ -21,6 +21,7 @@ mod markup;
 mod picture;
 mod recording;
 mod runner;
+mod sweep;
 
 pub use cli::command_line;
 pub use destination::write_file;

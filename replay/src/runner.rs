@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use sinew_core::{BlowUp, Figures, Overlap, Report, Statistics};
+use serde_json::{Value, json};
+use sinew_core::{BlowUp, Figures, Overlap, Report, Statistic, Statistics};
 use sinew_scenes::Simulation;
 
 use crate::Recording;
@@ -30,6 +31,22 @@ pub enum Ending {
     Halted(Halt),
 }
 
+impl Ending {
+    /// Its word in summaries and tables. Scripts rely on these.
+    pub fn status(&self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Interrupted => "interrupted",
+            Self::Halted(Halt::BlowUp(_)) => "blow-up",
+            Self::Halted(Halt::Overlap { .. }) => "overlap",
+        }
+    }
+
+    pub fn error(&self) -> Option<String> {
+        if let Self::Halted(halt) = self { Some(halt.to_string()) } else { None }
+    }
+}
+
 /// Figures over every tick of a run.
 #[derive(Debug, Default)]
 pub struct Totals {
@@ -49,6 +66,14 @@ pub struct Totals {
 }
 
 impl Totals {
+    pub fn statistics_json(&self) -> Value {
+        let figure = |(name, statistic): (&'static str, Statistic)| match statistic {
+            Statistic::Count(times) => (name, json!(times)),
+            Statistic::Peak(value) => (name, json!(value)),
+        };
+        self.statistics.iter().map(figure).collect()
+    }
+
     fn include(&mut self, figures: &Figures) {
         self.least_gap = self.least_gap.into_iter().chain(figures.least_gap).reduce(f64::min);
         self.worst_strain = self.worst_strain.max(figures.worst_strain);

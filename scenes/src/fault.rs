@@ -103,6 +103,11 @@ impl Fault {
         }
     }
 
+    /// Adds that an unknown `name` may be right, in another program.
+    pub(crate) fn or_a_plugin(self, name: &str) -> Self {
+        self.note(format!("if `{}` is a plugin, use the program that has it", excerpt(name)))
+    }
+
     /// Says whose table it is: `strand "rope"`, for example.
     pub(crate) fn owned_by(mut self, owner: &str) -> Self {
         self.problem = format!("{} in {owner}", self.problem);

@@ -15,6 +15,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// For the macros, which name this crate wherever they are used.
+extern crate self as sinew_scenes;
+
 mod backends;
 mod builtin;
 mod compile;
@@ -23,6 +26,8 @@ mod error;
 mod fault;
 mod forces;
 pub mod import;
+mod integrators;
+mod json_schema;
 mod layout;
 pub mod limits;
 mod objects;
@@ -41,10 +46,12 @@ pub use compile::context::{Context, Member};
 pub use error::SceneError;
 pub use fault::Fault;
 pub use layout::{Layout, Piece};
-pub use plugin::{BackendKind, ContactKind, ForceKind, ObjectKind, Role, Size};
+pub use plugin::{BackendKind, ContactKind, ForceKind, IntegratorKind, ObjectKind, Role, Size};
 pub use registry::{Plugin, Registry};
 pub use revisions::Revisions;
 pub use scene::Scene;
 pub use schema::Schema;
+#[doc(hidden)]
+pub use serde as __serde;
 pub use simulation::{AnyWorld, Input, Simulation};
 pub use skin::Skin;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sinew_core::{Backend, ContactScheme, Force, Object, Vector};
+use sinew_core::{Backend, ContactScheme, Force, Object, Scheme, Vector};
 
 use crate::schema::Parameters;
 use crate::{Context, Fault, Skin};
@@ -66,6 +66,12 @@ pub trait ForceKind: Parameters {
 pub trait BackendKind: Parameters {
     /// Makes the backend.
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault>;
+}
+
+/// A choice of `integrator`. Its keys stand in `[solver]` too.
+pub trait IntegratorKind: Parameters {
+    /// Makes the scheme.
+    fn build<const D: usize>(&self) -> Result<Arc<dyn Scheme<D>>, Fault>;
 }
 
 /// A stage for the `contact` list. Its keys stand in `[solver]` too.

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use sinew_core::{Backend, ContactScheme, Force, Scheme};
-use sinew_solvers::Textbook;
 
 use crate::backends::{
     CcdImpulse, ImpactZones, ImplicitCg, Impulse, Penalty, Projection, SequentialImpulse,
@@ -16,12 +15,13 @@ use crate::compile::settings::{Named, WorldKeys};
 use crate::compile::solver::Solver;
 use crate::compile::{common, inputs};
 use crate::document::Node;
-use crate::forces::{Constant, Drag};
+use crate::forces::{Constant, Drag, Fluid};
+use crate::integrators::{ExplicitEuler, ImplicitEuler, Midpoint, Rk4, SymplecticEuler, Verlet, Xpbd};
 use crate::objects::{
-    Cloth, Drawing, Emitter, Lathe, Mesh, Network, Plane, Roller, Sphere, Strand, Wall,
+    Cloth, Drawing, Emitter, Jellyfish, Lathe, Mesh, Network, Plane, Roller, Sphere, Strand, Wall,
 };
 use crate::schema::{Parameters, check};
-use crate::{BackendKind, ContactKind, Context, Fault, ForceKind, ObjectKind, Schema};
+use crate::{BackendKind, ContactKind, Context, Fault, ForceKind, IntegratorKind, ObjectKind, Schema};
 
 /// The plugins that scenes are built with. The default has none.
 ///
@@ -87,6 +87,7 @@ type ObjectFactory<const D: usize> = fn(Order<'_>) -> Result<Built<D>, Fault>;
 type ForceFactory<const D: usize> =
     fn(&Node, &Schema, &Context) -> Result<Arc<dyn Force<D>>, Fault>;
 type BackendFactory<const D: usize> = fn(&Node, &Schema) -> Result<Arc<dyn Backend<D>>, Fault>;
+type IntegratorFactory<const D: usize> = fn(&Node, &Schema) -> Result<Arc<dyn Scheme<D>>, Fault>;
 type ContactFactory<const D: usize> =
     fn(&Node, &Schema) -> Result<Arc<dyn ContactScheme<D>>, Fault>;
 
@@ -96,8 +97,17 @@ pub(crate) struct Factories<const D: usize> {
     pub objects: Shelf<ObjectFactory<D>>,
     pub forces: Shelf<ForceFactory<D>>,
     pub backends: Shelf<BackendFactory<D>>,
-    pub integrators: Shelf<Arc<dyn Scheme<D>>>,
+    pub integrators: Shelf<IntegratorFactory<D>>,
     pub contacts: Shelf<ContactFactory<D>>,
+}
+
+impl<const D: usize> Factories<D> {
+    /// All whose keys stand in `[solver]`.
+    pub fn solver_plugins(&self) -> impl Iterator<Item = &Plugin> + Clone {
+        let backends = self.backends.values().map(|(plugin, _)| plugin);
+        let integrators = self.integrators.values().map(|(plugin, _)| plugin);
+        backends.chain(integrators).chain(self.contacts.values().map(|(plugin, _)| plugin))
+    }
 }
 
 impl Registry {
@@ -114,10 +124,12 @@ impl Registry {
             .register_object::<Sphere>("sphere", 1)
             .register_object::<Emitter>("emitter", 1)
             .register_object::<Roller>("roller", 1)
+            .register_object::<Jellyfish>("jellyfish", 1)
             .register_object::<Mesh>("mesh", 1)
             .register_object::<Drawing>("drawing", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
+            .register_force::<Fluid>("fluid", 1)
             .register_backend::<Projection>("projection", 1)
             .register_backend::<ImplicitCg>("implicit-cg", 1)
             .register_backend::<Impulse>("impulse", 1)
@@ -125,13 +137,13 @@ impl Registry {
             .register_contact::<Penalty>("penalty", 1)
             .register_contact::<CcdImpulse>("ccd-impulse", 1)
             .register_contact::<ImpactZones>("impact-zones", 1)
-            .register_integrator("explicit-euler", 1, Textbook::ExplicitEuler)
-            .register_integrator("symplectic-euler", 1, Textbook::SymplecticEuler)
-            .register_integrator("midpoint", 1, Textbook::Midpoint)
-            .register_integrator("rk4", 1, Textbook::Rk4)
-            .register_integrator("verlet", 1, Textbook::Verlet)
-            .register_integrator("implicit-euler", 1, Textbook::ImplicitEuler)
-            .register_integrator("xpbd", 1, Textbook::Xpbd);
+            .register_integrator::<ExplicitEuler>("explicit-euler", 1)
+            .register_integrator::<SymplecticEuler>("symplectic-euler", 1)
+            .register_integrator::<Midpoint>("midpoint", 1)
+            .register_integrator::<Rk4>("rk4", 1)
+            .register_integrator::<Verlet>("verlet", 1)
+            .register_integrator::<ImplicitEuler>("implicit-euler", 1)
+            .register_integrator::<Xpbd>("xpbd", 1);
         registry
     }
 
@@ -175,16 +187,17 @@ impl Registry {
     }
 
     /// Adds an `integrator` for `[solver]`.
-    pub fn register_integrator<S: Scheme<2> + Scheme<3> + 'static>(
+    pub fn register_integrator<K: IntegratorKind>(
         &mut self,
         name: &'static str,
         revision: u32,
-        scheme: S,
     ) -> &mut Self {
-        let (plugin, scheme) =
-            (Plugin::new::<Keyless>(name, revision, Solver::schema()), Arc::new(scheme));
-        self.two.integrators.insert(name, (plugin.clone(), scheme.clone()));
-        self.three.integrators.insert(name, (plugin, scheme));
+        fn factory<K: IntegratorKind, const D: usize>() -> IntegratorFactory<D> {
+            |table, schema| check::read::<K>(table, schema, D)?.build()
+        }
+        let plugin = Plugin::new::<K>(name, revision, Solver::schema());
+        self.two.integrators.insert(name, (plugin.clone(), factory::<K, 2>()));
+        self.three.integrators.insert(name, (plugin, factory::<K, 3>()));
         self
     }
 
@@ -243,11 +256,6 @@ impl Registry {
             only_dimension: None,
         })
     }
-}
-
-crate::parameters! {
-    /// An integrator, which has no keys of its own.
-    struct Keyless {}
 }
 
 impl Plugin {

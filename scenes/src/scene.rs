@@ -91,7 +91,8 @@ impl Scene {
 
     /// Overrides one value, given as `KEY=VALUE`. On an error the scene is unchanged.
     ///
-    /// KEY is a TOML dotted key, with objects and forces by name and `[i]` for an item of a list.
+    /// KEY is a TOML dotted key, with objects and forces by name and `[i]` for an item of a list, or
+    /// `[*]` for all.
     /// VALUE is a TOML value or a bare word: `object."left leg".springs[3].rest=0.5`.
     pub fn set(&mut self, assignment: &str) -> Result<(), SceneError> {
         let origin = Origin { source: self.sources.len(), offset: OVERRIDE_PREFIX.len() };
@@ -116,6 +117,11 @@ impl Scene {
     /// Each `KEY=VALUE` that has been set, in order.
     pub fn overrides(&self) -> impl ExactSizeIterator<Item = &str> {
         self.sources[1..].iter().map(|source| &source.text[OVERRIDE_PREFIX.len()..])
+    }
+
+    /// The names that it gives to objects, in order. Those that go by a default are left out.
+    pub fn given_names(&self) -> impl Iterator<Item = &str> {
+        self.root.get("object").into_iter().flat_map(Node::items).filter_map(|table| table.text("name"))
     }
 
     /// A file that means the same with no overrides. If there are any, it has no comments.

@@ -1,6 +1,25 @@
 //! Everything swappable that proposes motion.
 //!
-//! A backend here only edits a proposal; the gate in `sinew-core` decides what is committed.
+//! A backend here only edits a proposal; the gate in `sinew-core` decides what is committed. This
+//! swings a pendulum for half a second, with no scene file:
+//!
+//! ```
+//! # use std::sync::Arc;
+//! # use sinew_core::{Blueprint, Executor, Link, Mix, Object, Particle, Surface, Vector, World};
+//! # use sinew_solvers::Projection;
+//! let mut pendulum = Object::new("pendulum", Surface::new(0.01, 0.3, 0.0));
+//! pendulum.part.particles.push(Particle::fixed(Vector([0.0, 0.0])));
+//! pendulum.part.particles.push(Particle::free(Vector([1.0, 0.0]), 1.0));
+//! pendulum.part.links.push(Link::rod([0, 1], 1.0));
+//! let mut blueprint = Blueprint::default();
+//! blueprint.objects.push(pendulum);
+//! let mut world = World::new(&blueprint, Mix::new(Arc::new(Projection::default())), Executor::serial())?;
+//! while world.time() < 0.5 {
+//!     world.step(&[])?;
+//! }
+//! assert!(world.state().positions[1][1] < -0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod blocks;
 mod contact;
@@ -14,6 +33,7 @@ mod prebuilt;
 mod projection;
 mod shell;
 
+pub use elements::add_elastic_forces;
 pub use implicit::ImplicitCg;
 pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty, ccd};
 pub use integrators::Textbook;

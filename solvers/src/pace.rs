@@ -14,6 +14,9 @@ const MOST_FOR_SPEED: f64 = 30_720.0;
 /// stays squeezed however many there are.
 const MOST_FOR_LOAD: f64 = 7_680.0;
 
+/// Fewest substeps in a muscle's period.
+const PER_BEAT: f64 = 20.0;
+
 /// In a substep a particle may pass this many of its radii relative to others, ...
 const STRIDE_RADII: f64 = 3.0;
 
@@ -40,10 +43,12 @@ pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
     (rate / view.model.rate).ceil() as u32
 }
 
-/// The substeps a second that speed and the applied forces call for.
+/// The substeps a second that speed, muscles and the applied forces call for.
 pub(crate) fn motion_rate<const D: usize>(view: &View<'_, D>) -> f64 {
-    let for_forces = 2.0 * view.model.forces.iter().map(|force| force.fastest_rate()).sum::<f64>();
-    strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces)
+    let (model, sample) = (view.model, view.sample());
+    let for_forces = 2.0 * model.forces.iter().map(|force| force.fastest_rate(&sample)).sum::<f64>();
+    let for_muscles = model.muscles.iter().map(|muscle| PER_BEAT / muscle.period);
+    for_muscles.fold(strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces), f64::max)
 }
 
 /// The substeps a second that hinges and solids call for, unless another integrator has them.

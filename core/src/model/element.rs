@@ -43,6 +43,34 @@ impl Link {
     }
 }
 
+/// Makes a spring's rest length follow a sine: the built one times 1 + `amplitude` × sin 2π(t / `period`
+/// + `phase`).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Muscle {
+    /// The spring, by its index among the links of the same part or model.
+    pub link: u32,
+    /// From 0 to 1.
+    pub amplitude: f64,
+    /// Seconds.
+    pub period: f64,
+    /// How far into its cycle it is at the start, in periods.
+    pub phase: f64,
+}
+
+impl Muscle {
+    /// A muscle with these properties.
+    pub fn new(link: u32, amplitude: f64, period: f64, phase: f64) -> Self {
+        Self { link, amplitude, period, phase }
+    }
+
+    /// Its spring's rest length at `time`, over the built one.
+    pub fn stretch_at(&self, time: f64) -> f64 {
+        let cycle = (time / self.period).fract() + self.phase.fract();
+        1.0 + self.amplitude * libm::sin(std::f64::consts::TAU * cycle)
+    }
+}
+
 /// A joint that resists bending away from straight, with a moment of `stiffness × 2 sin(θ/2)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use element::{Bend, Hinge, Link, Solid};
+pub use element::{Bend, Hinge, Link, Muscle, Solid};
 pub use mould::Mould;
 pub use object::{Blueprint, Handle, Object, Part, Particle, Shape, Surface};
 pub use script::{Key, Pose, Script};
@@ -50,6 +50,8 @@ pub struct Model<const D: usize> {
     pub drawn: Vec<Vector<D>>,
     /// Every spring and rod.
     pub links: Vec<Link>,
+    /// The springs whose rest length follows a sine.
+    pub muscles: Vec<Muscle>,
     /// Every bending joint.
     pub bends: Vec<Bend>,
     /// Every edge that collides, once, however many links join its ends.
@@ -221,6 +223,7 @@ impl<const D: usize> Model<D> {
             hinges: Vec::new(),
             solids: Vec::new(),
             links: Vec::new(),
+            muscles: Vec::new(),
             bends: Vec::new(),
             edges: Vec::new(),
             triangles: Vec::new(),
@@ -341,11 +344,19 @@ impl<const D: usize> Model<D> {
                     heights.iter().fold(*core, |core, height| core.min(CORE_SHARE * 0.5 * height));
             }
         }
+        let first = self.links.len() as u32;
+        self.muscles.extend(part.muscles.iter().map(|&muscle| Muscle { link: first + muscle.link, ..muscle }));
         self.links.extend(part.links);
         self.bends.extend(part.bends);
         self.triangles.extend(part.triangles);
         self.hinges.extend(part.hinges);
         self.solids.extend(part.solids);
+    }
+
+    /// The muscles that commands have added. They come after the others.
+    pub(crate) fn spawned_muscles(&self) -> &[Muscle] {
+        let built = self.muscles.partition_point(|muscle| (muscle.link as usize) < self.built.links);
+        &self.muscles[built..]
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -369,6 +380,7 @@ impl<const D: usize> Model<D> {
         self.pinned.truncate(size.particles);
         self.rig.truncate(size.particles);
         self.links.truncate(size.links);
+        self.muscles.retain(|muscle| (muscle.link as usize) < size.links);
         self.bends.truncate(size.bends);
         self.edges.truncate(size.edges);
         self.triangles.truncate(size.triangles);

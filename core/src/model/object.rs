@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bend, Hinge, Link, Script, Solid};
+use super::{Bend, Hinge, Link, Muscle, Script, Solid};
 use crate::digest::Digest;
 use crate::{Controller, Force, Vector};
 
@@ -77,7 +77,7 @@ impl<const D: usize> Object<D> {
 
     /// A digest of all about it that cannot change once it is in a world.
     pub(super) fn build(&self) -> u64 {
-        let (Part { particles, links, bends, triangles, hinges, solids }, mut digest) =
+        let (Part { particles, links, muscles: _, bends, triangles, hinges, solids }, mut digest) =
             (&self.part, Digest::default());
         let traits = [self.controller.is_some(), self.steerable].map(usize::from);
         digest.integers(
@@ -136,6 +136,8 @@ pub struct Part<const D: usize> {
     pub particles: Vec<Particle<D>>,
     /// Springs and rods.
     pub links: Vec<Link>,
+    /// At most one for each spring.
+    pub muscles: Vec<Muscle>,
     /// Bending joints. The middle particle of each must be linked to the other two.
     pub bends: Vec<Bend>,
     /// Faces, anticlockwise as seen from outside. Each side must be a link that collides. In 3D
@@ -148,9 +150,9 @@ pub struct Part<const D: usize> {
 }
 
 impl<const D: usize> Part<D> {
-    /// Adds `offset` to every index in its elements.
+    /// Adds `offset` to the index of every particle in its elements.
     pub fn renumber(&mut self, offset: u32) {
-        let Self { particles: _, links, bends, triangles, hinges, solids } = self;
+        let Self { particles: _, links, muscles: _, bends, triangles, hinges, solids } = self;
         let faces =
             triangles.iter_mut().chain(solids.iter_mut().flat_map(|solid| &mut solid.faces));
         let indices = links
@@ -173,6 +175,7 @@ impl<const D: usize> Part<D> {
         Part {
             particles: self.particles.iter().map(resized).collect(),
             links: self.links.clone(),
+            muscles: self.muscles.clone(),
             bends: self.bends.clone(),
             triangles: self.triangles.clone(),
             hinges: self.hinges.clone(),

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Blueprint, Link, Object, Part, Script, Shape, Size, Surface};
+use super::{Blueprint, Link, Muscle, Object, Part, Script, Shape, Size, Surface};
 use crate::Vector;
 use crate::limits::{
     MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES, MIN_LENGTH,
-    WORLD_SIZE,
+    MIN_PERIOD, WORLD_SIZE,
 };
 
 /// Nothing, or the cause of a refusal.
@@ -170,6 +170,17 @@ pub(crate) fn elements<const D: usize>(
         );
         require!(link.max_strain >= 0.0, "the strain limit of link {a}–{b} must not be negative");
         require!(!link.is_rod() || link.rest >= MIN_LENGTH, "rod {a}–{b} has zero length");
+    }
+    let mut driven = BTreeSet::new();
+    for &Muscle { link, amplitude, period, phase } in &part.muscles {
+        require!(
+            part.links.get(link as usize).is_some_and(|link| !link.is_rod()) && driven.insert(link),
+            "link {link} must be a spring, with one muscle at most"
+        );
+        require!(
+            (0.0..=1.0).contains(&amplitude) && period >= MIN_PERIOD && phase.is_finite(),
+            "the muscle on link {link} needs an amplitude from 0 to 1, a period of at least {MIN_PERIOD} s and a finite phase"
+        );
     }
     for bend in &part.bends {
         let [a, b, c] = bend.particles;

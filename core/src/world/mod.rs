@@ -13,7 +13,7 @@ use crate::profile::Stopwatch;
 use crate::sleep::Bedtime;
 use crate::{
     BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Profile, Refusal,
-    State, Statistics, Topology, Vector, figures, find_overlap,
+    Sample, State, Statistics, Topology, Vector, figures, find_overlap,
 };
 
 /// A running simulation.
@@ -38,6 +38,21 @@ pub struct View<'a, const D: usize> {
     pub state: &'a State<D>,
     /// The greatest speed that a script gives anything during the coming tick, in m/s.
     pub scripted_speed: f64,
+}
+
+impl<'a, const D: usize> View<'a, D> {
+    /// The world as a moment to evaluate forces at.
+    pub fn sample(&self) -> Sample<'a, D> {
+        Sample {
+            model: self.model,
+            topology: self.topology,
+            time: self.state.tick as f64 / self.model.rate,
+            duration: 0.0,
+            positions: &self.state.positions,
+            velocities: &self.state.velocities,
+            rest_lengths: &self.state.rest_lengths,
+        }
+    }
 }
 
 /// What happened in a tick.

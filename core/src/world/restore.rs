@@ -12,7 +12,7 @@ use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::pair::obstacle_of;
 use crate::state::Rest;
 use crate::{
-    Bend, Command, ContactForce, Controls, Hinge, Link, Pair, Part, Particle, Pose, Refusal, Shape,
+    Bend, Command, ContactForce, Controls, Hinge, Link, Muscle, Pair, Part, Particle, Pose, Refusal, Shape,
     Snapshot, Solid, Topology, Vector,
 };
 
@@ -64,6 +64,9 @@ impl<const D: usize> World<D> {
                 collide: row[6] != 0.0,
                 ..link
             });
+        }
+        for row in tables.rows("new muscles", 4, None)? {
+            part.muscles.push(Muscle::new(index(row[0])?, row[1], row[2], row[3]));
         }
         for row in tables.rows("new bends", 5, None)? {
             part.bends.push(Bend::new(indices(row)?, row[3], row[4]));

@@ -5,7 +5,7 @@ use super::scratch::Scratch;
 use crate::{Blueprint, Mix, Model, Refusal, Topology, View, sleep};
 
 impl<const D: usize> World<D> {
-    /// Takes the masses, stiffnesses, friction, forces, controllers and settings of `blueprint`, and
+    /// Takes the masses, stiffnesses, muscles, friction, forces, controllers and settings of `blueprint`, and
     /// the stages of `mix`. Everything wakes. On an error nothing has changed.
     ///
     /// The blueprint must describe the same things, built in the same places, at the same rate.
@@ -31,6 +31,7 @@ impl<const D: usize> World<D> {
         model.bends[..tuned.bends.len()].copy_from_slice(&tuned.bends);
         model.hinges[..tuned.hinges.len()].copy_from_slice(&tuned.hinges);
         model.solids[..tuned.solids.len()].clone_from_slice(&tuned.solids);
+        model.muscles = [&tuned.muscles, old.spawned_muscles()].concat();
         // Gravity that a command has set stays, unless this is a change of gravity too.
         if tuned.given_gravity != old.given_gravity {
             (model.gravity, model.given_gravity) = (tuned.gravity, tuned.gravity);
@@ -46,6 +47,10 @@ impl<const D: usize> World<D> {
             state: &self.state,
             scripted_speed: 0.0,
         })?;
+        for link in old.muscles.iter().map(|muscle| muscle.link as usize) {
+            self.state.rest_lengths[link] = model.links[link].rest;
+        }
+        self.state.flex(&model, self.state.tick as f64 / model.rate);
         sleep::wake(&mut self.state, 0..model.particle_count() as u32);
         self.scratch = Scratch::new(&model, topology, mix.stages());
         (self.model, self.mix) = (model, mix);

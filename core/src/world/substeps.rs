@@ -137,9 +137,10 @@ impl<'a, const D: usize> Tick<'a, D> {
         has_sleepers
     }
 
-    /// Starts the proposal: free particles coast, and scripts and drives say where theirs end.
+    /// Starts the proposal: free particles coast, and scripts, drives and muscles say where they end.
     fn coast(&mut self, end_time: f64) {
         let World { model, state, scratch, .. } = &mut *self.world;
+        state.flex(model, end_time);
         let (proposal, ends) = (&mut scratch.proposal, &mut scratch.ends);
         proposal.drift.clone_from(&state.velocities);
         proposal.kick.clear();

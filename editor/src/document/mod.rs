@@ -4,6 +4,7 @@
 //! be done that cannot be undone, and undoing gives back the very bytes.
 
 pub mod entries;
+pub mod muscles;
 pub mod particles;
 pub mod paths;
 pub mod places;

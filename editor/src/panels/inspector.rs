@@ -5,7 +5,7 @@ use sinew_scenes::schema::Field;
 use toml_edit::Item;
 
 use super::form::Form;
-use super::{outline, solver};
+use super::{muscles, outline, solver};
 use crate::action::Action;
 use crate::buttons::Buttons;
 use crate::document::entries::{self, Section};
@@ -16,6 +16,7 @@ use crate::theme;
 pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Action>) {
     let entry = session.selection.entry();
     ScrollArea::vertical().id_salt(format!("{entry:?}")).auto_shrink(false).show(ui, |ui| {
+        muscles::show(ui, session);
         match entry {
             Some(entry) => table(ui, session, entry),
             None if session.selection.is_empty() => return world(ui, session),

@@ -4,6 +4,7 @@ mod form;
 pub mod gallery;
 pub mod inspector;
 pub mod menu;
+mod muscles;
 pub mod outline;
 pub mod plots;
 mod solver;

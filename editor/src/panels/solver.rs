@@ -33,7 +33,7 @@ fn choose<'a>(
             for plugin in may_be_own.then_some(None).into_iter().chain(plugins.map(Some)) {
                 let text = plugin.map_or(OWN, |plugin| plugin.name);
                 let mut option = ui.selectable_label(text == current, text);
-                if let Some(plugin) = plugin.filter(|plugin| !plugin.schema.fields.is_empty()) {
+                if let Some(plugin) = plugin {
                     option = option.on_hover_text(plugin.schema.summary.replace('`', ""));
                 }
                 if option.clicked() && text != current {
@@ -72,11 +72,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         return;
     };
     plain_row(ui, first, |ui| backend(ui, session, "backend"));
+    let current = address("integrator").get(session.document.root()).and_then(|name| name.as_str());
+    let current = &current.unwrap_or(OWN).to_owned();
     plain_row(ui, second, |ui| {
-        let current = address("integrator")
-            .get(session.document.root())
-            .and_then(|name| name.as_str())
-            .unwrap_or(OWN);
         if let Some(chosen) =
             choose(ui, "integrator", ui.available_width(), current, registry.integrators(), true)
         {
@@ -87,11 +85,12 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 
     let (name, stages) = (session.backend(), listed_stages(session).unwrap_or_default());
     let backend = registry.backends().filter(|plugin| plugin.name == name);
+    let integrator = registry.integrators().filter(|plugin| plugin.name == current);
     let stages =
         registry.contacts().filter(|plugin| stages.iter().any(|stage| stage == plugin.name));
     let mut fields: Vec<Field> = Vec::new();
     for field in
-        common.fields.iter().chain(backend.chain(stages).flat_map(|plugin| &plugin.schema.fields))
+        common.fields.iter().chain(backend.chain(integrator).chain(stages).flat_map(|plugin| &plugin.schema.fields))
     {
         if !CHOOSERS.contains(&field.key) && fields.iter().all(|known| known.key != field.key) {
             fields.push(field.clone());
@@ -101,6 +100,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     let is_known = |key: &str| {
         registry
             .backends()
+            .chain(registry.integrators())
             .chain(registry.contacts())
             .any(|plugin| plugin.schema.field(key).is_some())
     };

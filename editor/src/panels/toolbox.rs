@@ -26,31 +26,21 @@ pub fn tools(ui: &mut Ui, session: &Session, asked: &mut Vec<Action>) {
     };
     theme::heading(ui, "Build");
     for row in Tool::BUILDING.chunks(2) {
-        ui.horizontal(|ui| {
-            row.iter().for_each(|&tool| tool_button(&mut buttons, ui, tool));
-            if row.len() == 1 {
-                let is_placing = matches!(session.bench.tool, Tool::Place(_));
-                let button =
-                    Button::new("Place").right_text("⏷").selected(is_placing).min_size(size);
-                let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
-                    // What is made from a file comes in by Import.
-                    let fits = |plugin: &&Plugin| {
-                        paths::file_key(plugin).is_none()
-                            && plugin
-                                .only_dimension
-                                .is_none_or(|only| only == session.draft.dimension)
-                    };
-                    for plugin in session.engine.registry.objects().filter(fits) {
-                        let action = Action::Choose(Tool::Place(plugin.name));
-                        buttons
-                            .add(ui, action, Button::new(plugin.name))
-                            .on_hover_text(&plugin.schema.summary);
-                    }
-                });
-                response.accessible_name("Place").on_hover_text("Places an object of any kind.");
-            }
-        });
+        ui.horizontal(|ui| row.iter().for_each(|&tool| tool_button(&mut buttons, ui, tool)));
     }
+    let is_placing = matches!(session.bench.tool, Tool::Place(_));
+    let button = Button::new("Place").right_text("⏷").selected(is_placing).min_size(size);
+    let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
+        // What is made from a file comes in by Import.
+        let fits = |plugin: &&Plugin| {
+            paths::file_key(plugin).is_none() && plugin.only_dimension.is_none_or(|only| only == session.draft.dimension)
+        };
+        for plugin in session.engine.registry.objects().filter(fits) {
+            let action = Action::Choose(Tool::Place(plugin.name));
+            buttons.add(ui, action, Button::new(plugin.name)).on_hover_text(&plugin.schema.summary);
+        }
+    });
+    response.accessible_name("Place").on_hover_text("Places an object of any kind.");
     theme::heading(ui, "Play");
     for row in Tool::HANDS.chunks(2) {
         ui.horizontal(|ui| row.iter().for_each(|&tool| tool_button(&mut buttons, ui, tool)));

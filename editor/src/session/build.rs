@@ -8,6 +8,7 @@ use toml_edit::{InlineTable, Value};
 
 use super::Session;
 use crate::document::entries::{self, Section};
+use crate::document::muscles;
 use crate::document::particles::{End, Member, Surgeon};
 use crate::document::places::{self, Place};
 use crate::document::starter::Starter;
@@ -122,17 +123,27 @@ impl Session {
         self.add_object(["network", "particle"], keys);
     }
 
-    pub fn add_link(&mut self, ends: [End; 2], is_spring: bool) {
-        let spring = [("stiffness", self.scaled(100.0, 1.0)), ("damping", self.scaled(0.5, 1.5))];
-        let link = if is_spring {
-            ("springs", InlineTable::from_iter(spring))
-        } else {
-            ("rods", InlineTable::new())
+    /// Adds what the `tool` makes: a rod, a spring or a muscle.
+    pub fn add_link(&mut self, ends: [End; 2], tool: Tool) {
+        let mut spring = vec![("stiffness", self.scaled(100.0, 1.0)), ("damping", self.scaled(0.5, 1.5))];
+        spring.extend((tool == Tool::Muscle).then(|| ("muscle", muscles::fresh(self.draft.pieces()).into())));
+        let link = match tool {
+            Tool::Rod => ("rods", InlineTable::new()),
+            _ => ("springs", InlineTable::from_iter(spring)),
         };
         let fresh = self.network_keys(0.5 * BALL);
         if let Some(network) = self.operate(|surgeon, root| surgeon.link(root, ends, link, fresh)) {
             self.selection.choose([network]);
         }
+    }
+
+    /// `link` is its index in the draft's shot.
+    pub fn toggle_muscle(&mut self, link: usize) {
+        let ensemble = &self.draft.shot.ensemble;
+        let object = ensemble.particles[ensemble.links[link].ends[0] as usize].object as usize;
+        let link = link - self.draft.first_link(object);
+        self.edit(|root, pieces| muscles::toggle(root, pieces, object, link));
+        self.selection.choose([object]);
     }
 
     pub fn toggle_pin(&mut self, member: Member) {

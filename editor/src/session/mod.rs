@@ -1,7 +1,7 @@
 //! One open scene: its document, its run, and how the user is looking at both.
 //!
 //! The document is the truth. The draft follows it at once, and the run follows it whenever a step
-//! of editing is over.
+//! of editing is over, or a muscle is being tuned.
 
 mod build;
 mod import;
@@ -30,6 +30,9 @@ use crate::tools::{self, Bench, Tool};
 use crate::viewport::View;
 use crate::viewport::dress::Overlay;
 
+/// The seconds between the changes that a drag makes to a run. Each is recorded.
+const TUNING_INTERVAL: f64 = 0.1;
+
 pub struct Session {
     pub engine: Arc<Engine>,
     window: egui::Context,
@@ -47,6 +50,10 @@ pub struct Session {
     /// What each plot shows, from the left.
     pub charts: [Chart; 4],
     pub notices: Notices,
+    /// Whether this frame has a drag that the run is to follow before it ends.
+    pub is_tuning: bool,
+    /// When the run last did, by the window's clock.
+    tuned_at: f64,
     /// The version of the document and the rivals that the runner has, and its wishes.
     sent: (Option<u64>, BTreeSet<Rival>, Wishes),
 }
@@ -74,6 +81,8 @@ impl Session {
             shows_plots: false,
             charts: [Chart::Energy, Chart::Strain, Chart::Time, Chart::Path],
             notices: Notices::default(),
+            is_tuning: false,
+            tuned_at: 0.0,
             sent: Default::default(),
         };
         session.refresh();
@@ -119,7 +128,9 @@ impl Session {
 
     fn update_runner(&mut self) {
         let (version, overlays) = (Some(self.document.version()), &self.view.overlays);
-        if self.document.is_sealed() && (version, &self.rivals) != (self.sent.0, &self.sent.1) {
+        let now = self.window.input(|input| input.time);
+        let is_due = std::mem::take(&mut self.is_tuning) && now >= self.tuned_at + TUNING_INTERVAL;
+        if (self.document.is_sealed() || is_due) && (version, &self.rivals) != (self.sent.0, &self.sent.1) {
             let script = |lane: String, text: String| Script {
                 lane,
                 name: self.document.name().to_owned(),
@@ -132,7 +143,7 @@ impl Session {
                 .iter()
                 .map(|rival| script(rival.to_string(), rival.apply(self.document.text())));
             self.runner.send(Order::Edit([own].into_iter().chain(rivals).collect()));
-            (self.sent.0, self.sent.1) = (version, self.rivals.clone());
+            (self.sent.0, self.sent.1, self.tuned_at) = (version, self.rivals.clone(), now);
         }
         let wishes = Wishes {
             speed: self.speed,

@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
-use sinew_core::{Link, Object, Particle, Vector};
+use sinew_core::{Link, Object, Particle, Scheme, Vector};
 use sinew_scenes::schema::Coordinates;
-use sinew_scenes::{Context, Fault, ObjectKind, Role, Size};
+use sinew_scenes::{Context, Fault, IntegratorKind, ObjectKind, Role, Size};
 
 use super::user::{BRIDGE, Setup, User, assert_near, headless};
 
@@ -52,6 +54,31 @@ fn a_kind_that_the_editor_has_never_heard_of_is_placed_moved_and_inspected() {
     user.until_seen("The mass of each weight.\nUnit: kg\nRange: above 0\nDefault: 2.5");
     user.run(5);
     assert!(user.particles("dumbbell-1")[1][1] < 1.49);
+}
+
+sinew_scenes::parameters! {
+    /// An integrator that cannot be built.
+    pub struct Fussy {
+        /// What it complains of.
+        whims: u32 = default(3),
+    }
+}
+
+impl IntegratorKind for Fussy {
+    fn build<const D: usize>(&self) -> Result<Arc<dyn Scheme<D>>, Fault> {
+        Err(Fault::invalid("whims", format!("it has {} whims", self.whims)))
+    }
+}
+
+#[test]
+fn the_keys_of_a_plugins_integrator_are_shown_once_it_is_chosen() {
+    let mut setup = Setup::new();
+    setup.engine.registry.register_integrator::<Fussy>("fussy", 1);
+    let mut user = setup.editing(BRIDGE);
+    assert!(!user.sees("whims"));
+    user.choose(&["integrator", "fussy"]);
+    user.fill_in("whims", "7");
+    user.until_seen("it has 7 whims");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod building;
 mod files;
 mod importing;
 mod inspecting;
+mod muscles;
 mod pictures;
 mod recording;
 mod running;

@@ -1,4 +1,4 @@
-//! The tools that add something: strands, walls, particles, links, pins and any registered kind.
+//! The tools that add something: strands, walls, particles, links, muscles, pins and any registered kind.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, vec2};
 use sinew_core::{Shape, Vector};
@@ -26,7 +26,7 @@ pub struct Sketch {
 /// Whether the tool takes just two points.
 fn is_span(session: &Session) -> bool {
     let tool = session.bench.tool;
-    matches!(tool, Tool::Spring | Tool::Rod) || (tool == Tool::Wall && session.draft.dimension == 3)
+    tool.is_link() || (tool == Tool::Wall && session.draft.dimension == 3)
 }
 
 /// The place that a press here means, and what a link would end on.
@@ -39,7 +39,7 @@ fn aim(session: &Session, pointer: Pos2) -> Option<(Vector<3>, End)> {
     let new = |site: &Site| site.locate(lens, pointer).map(|point| (point, End::New(point)));
     match session.bench.tool {
         Tool::Pin => old(),
-        Tool::Spring | Tool::Rod => old().or_else(|| new(site)),
+        tool if tool.is_link() => old().or_else(|| new(site)),
         Tool::Wall if !lens.is_flat => {
             new(&Site { plane: super::WorkPlane::Level, offsets: Vector::ZERO, ..*site })
         }
@@ -65,6 +65,10 @@ pub fn handle(session: &mut Session, gesture: Gesture, mut sketch: Sketch) -> Op
             return None;
         }
         (_, Tool::Pin | Tool::Particle | Tool::Place(_)) => return None,
+        (Gesture::Click(pointer), Tool::Muscle) if sketch.start.is_none() => {
+            session.toggle_muscle(pick::link(&session.draft.shot, &lens, pointer)?);
+            return None;
+        }
         (Gesture::Click(pointer) | Gesture::Start(pointer), _)
             if is_span(session) && sketch.start.is_none() =>
         {
@@ -76,7 +80,7 @@ pub fn handle(session: &mut Session, gesture: Gesture, mut sketch: Sketch) -> Op
             if tool == Tool::Wall {
                 session.raise_wall([sketch.points[0], point]);
             } else {
-                session.add_link([start, end], tool == Tool::Spring);
+                session.add_link([start, end], tool);
             }
             return None;
         }
@@ -143,7 +147,7 @@ pub fn finish(session: &mut Session, sketch: Sketch) {
 
 pub fn paint(painter: &Painter, session: &Session, sketch: &Sketch, pointer: Option<Pos2>) {
     let (lens, shot) = (&session.view.lens, &session.draft.shot);
-    if matches!(session.bench.tool, Tool::Pin | Tool::Spring | Tool::Rod)
+    if (session.bench.tool == Tool::Pin || session.bench.tool.is_link())
         && shot.positions.len() <= MOST_DOTS
     {
         let free = shot

@@ -24,6 +24,7 @@ pub enum Tool {
     Pin,
     Spring,
     Rod,
+    Muscle,
     Wall,
     /// Places an object of this kind.
     Place(&'static str),
@@ -33,19 +34,24 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub const BUILDING: [Self; 7] = [
+    pub const BUILDING: [Self; 8] = [
         Self::Select,
         Self::Strand,
         Self::Particle,
         Self::Pin,
         Self::Spring,
         Self::Rod,
+        Self::Muscle,
         Self::Wall,
     ];
     pub const HANDS: [Self; 3] = [Self::Grab, Self::Steer, Self::Drop];
 
     pub fn is_hand(self) -> bool {
         Self::HANDS.contains(&self)
+    }
+
+    fn is_link(self) -> bool {
+        matches!(self, Self::Spring | Self::Rod | Self::Muscle)
     }
 
     pub fn name_and_key(self) -> (&'static str, Option<Key>) {
@@ -56,6 +62,7 @@ impl Tool {
             Self::Pin => ("Pin", Some(Key::N)),
             Self::Spring => ("Spring", Some(Key::S)),
             Self::Rod => ("Rod", Some(Key::R)),
+            Self::Muscle => ("Muscle", Some(Key::U)),
             Self::Wall => ("Wall", Some(Key::W)),
             Self::Place(kind) => (kind, None),
             Self::Grab => ("Grab", Some(Key::G)),
@@ -80,6 +87,7 @@ impl Tool {
             Self::Pin => "Click a particle to pin it, or to free it.",
             Self::Spring => "Drag between two particles, or in empty space, to add a spring.",
             Self::Rod => "Drag between two particles, or in empty space, to add a rod.",
+            Self::Muscle => "Click a spring to make it a muscle, or plain again. Drag to add a new muscle.",
             Self::Wall if dimension == 3 => "Drag along the ground to raise a wall that faces you.",
             Self::Wall => "Drag to draw a wall, or click its corners and press Enter.",
             Self::Place(_) => "Click to place it.",

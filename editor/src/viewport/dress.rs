@@ -1,5 +1,7 @@
 //! Decides how a shot looks: the colour and thickness of everything, and the overlays.
 
+use std::collections::BTreeMap;
+
 use egui::Color32;
 use sinew_core::{Shape, Vector};
 
@@ -57,6 +59,8 @@ pub struct Wardrobe<'a> {
     /// For each object: a colour to tend to, and how far.
     pub tints: &'a [(Color32, f32)],
     pub shape_owners: &'a [usize],
+    /// The colours of the muscles, by their index among the links.
+    pub muscles: &'a BTreeMap<usize, Color32>,
     /// One colour for all that moves, in a comparison.
     pub livery: Option<Color32>,
 }
@@ -129,20 +133,22 @@ impl Wardrobe<'_> {
             }
         };
         for (index, link) in shot.ensemble.links.iter().enumerate() {
-            if shot.ensemble.is_woven_in[index] && strain.is_none() {
+            let muscle = self.muscles.get(&index).filter(|_| strain.is_none() && self.livery.is_none());
+            if shot.ensemble.is_woven_in[index] && strain.is_none() && muscle.is_none() {
                 continue;
             }
             let free_end = link.ends[usize::from(actors[link.ends[0] as usize].is_pinned)];
             let tube = pen(free_end, Some(index));
+            let tube = muscle.map_or(tube, |&colour| Pen { colour, ..tube });
             let thread = Pen {
                 radius: 0.0,
-                least: 0.55,
+                least: if muscle.is_some() { 1.1 } else { 0.55 },
                 colour: tube.colour.gamma_multiply(0.7),
                 style: Style::Plain,
             };
             stage.line(link.ends.map(at), if link.collide { tube } else { thread });
         }
-        let mut shell_masses = std::collections::BTreeMap::new();
+        let mut shell_masses = BTreeMap::new();
         let normal = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(at(c) - at(a)).direction();
         let mut means = vec![Vector::ZERO; actors.len()];
         for &corners in &shot.ensemble.triangles {

@@ -32,6 +32,8 @@ pub struct View {
     pub overlays: Vec<Overlay>,
     /// Whether the camera keeps to the selection, or else to all that moves.
     pub follows: bool,
+    /// The muscle whose sliders the pointer is over, by its index among the links.
+    pub pointed_link: Option<usize>,
     /// Whether to frame the scene, once the size of the viewport is known.
     pub needs_framing: bool,
     pub pointer: Pointer,
@@ -47,6 +49,7 @@ impl Default for View {
             lens,
             overlays: Vec::new(),
             follows: false,
+            pointed_link: None,
             needs_framing: true,
             pointer: Pointer::default(),
         }
@@ -183,7 +186,10 @@ fn draw(painter: &Painter, session: &Session, hovered: Option<usize>) {
         }
     }
     let is_comparing = lanes.len() > 1 && !session.is_building();
+    let colour = |link: usize| if session.view.pointed_link == Some(link) { Color32::WHITE } else { theme::MUSCLE };
+    let muscles = session.draft.muscles().map(|link| (link, colour(link))).collect();
     let mut wardrobe = Wardrobe {
+        muscles: &muscles,
         overlays: &session.view.overlays,
         tints: &tints,
         shape_owners: &session.draft.shape_owners,

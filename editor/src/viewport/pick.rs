@@ -62,6 +62,20 @@ pub fn particle(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<u32> {
     near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index).or_else(|| face?.0.particle)
 }
 
+/// The link whose surface is nearest to the pointer, if that is within reach and in sight.
+pub fn link(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<usize> {
+    let (ray, face) = (lens.ray(pointer), face(shot, lens, pointer));
+    let near = shot.ensemble.links.iter().enumerate().filter_map(|(index, link)| {
+        let [a, b] = link.ends.map(|end| shot.positions[end as usize]);
+        let point = a.lerp(b, ray.closest_on(a, b - a).unwrap_or(0.0).clamp(0.0, 1.0));
+        let radius = shot.ensemble.particles[link.ends[0] as usize].radius / lens.pixel_at(point);
+        let distance = lens.project(point)?.distance(pointer);
+        let is_in_sight = face.is_none_or(|(_, hides)| lens.view(point)[2] < hides);
+        (distance < REACH + radius as f32 && is_in_sight).then_some((distance, index))
+    });
+    near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+}
+
 /// The object under the pointer. Thin things come before solids, which are easy to hit elsewhere.
 pub fn object(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> {
     let (ray, actors) = (lens.ray(pointer), &shot.ensemble.particles);

@@ -11,6 +11,7 @@ use sinew_core::{Executor, Refusal};
 use sinew_scenes::{Scene, SceneError};
 
 use crate::Spacing;
+use crate::sweep::{Axis, Shard};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +35,11 @@ Examples:
   sinew run bridge.toml --set solver.substeps=32 --set object.rope.segments=48 --audit
   sinew run old.sinew --from-tick 120 --set solver.backend=impulse --record new.sinew";
 
+const SWEEP_EXAMPLES: &str = "\
+Examples:
+  sinew sweep rope-drop --vary solver.backend=projection,impulse --vary solver.rate=60,120 --out drop.csv
+  sinew sweep bridge.toml --vary 'gravity=[0,-1.6],[0,-9.8]' --shard 1/2 --out first.csv";
+
 /// Simulates particles, springs and strands that never pass through each other
 #[derive(Debug, Parser)]
 #[command(name = "sinew", version, after_help = EXAMPLES)]
@@ -51,6 +57,11 @@ pub enum Command {
     Check(SceneArguments),
     /// List the built-in scenes
     Scenes,
+    /// Print a JSON Schema of the scene format, for text editors
+    Schema,
+    /// Run a scene for every combination of some values, and write a row for each run
+    #[command(after_help = SWEEP_EXAMPLES)]
+    Sweep(SweepArguments),
     /// Check a recording for damage, and say what is in it
     Info(InfoArguments),
     /// Run recordings again, and check that every tick has the same bits
@@ -140,6 +151,39 @@ pub struct RunArguments {
 }
 
 #[derive(Debug, Args)]
+pub struct SweepArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+
+    /// A key of the scene and the values that it takes, such as solver.rate=60,120 (repeatable)
+    #[arg(long, value_name = "KEY=V1,V2,...", required = true)]
+    pub vary: Vec<Axis>,
+
+    /// The .csv file to write. Runs that it already has are not made again
+    #[arg(long, value_name = "FILE", value_parser = table_file)]
+    pub out: PathBuf,
+
+    /// Make only the Kth of N even shares of the runs
+    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    pub shard: Shard,
+
+    /// Drop whatever the file holds, and start again
+    #[arg(long)]
+    pub restart: bool,
+
+    /// Seconds to simulate in each run [default: the scene's duration]
+    #[arg(long, value_name = "SECONDS", value_parser = duration, allow_hyphen_values = true)]
+    pub duration: Option<f64>,
+
+    #[command(flatten)]
+    pub threads: Threads,
+
+    /// Check every tick exactly for overlapping edges and triangles, and fail a run that has any
+    #[arg(long)]
+    pub audit: bool,
+}
+
+#[derive(Debug, Args)]
 pub struct Threads {
     /// Worker threads; the result is the same for any number [default: all cores]
     #[arg(long, value_name = "N", value_parser = threads(), allow_negative_numbers = true)]
@@ -147,9 +191,13 @@ pub struct Threads {
 }
 
 impl Threads {
-    pub fn executor(&self) -> Result<Executor, Refusal> {
+    pub fn count(&self) -> usize {
         let all_cores = || available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-        Executor::new(self.threads.unwrap_or_else(all_cores))
+        self.threads.unwrap_or_else(all_cores)
+    }
+
+    pub fn executor(&self) -> Result<Executor, Refusal> {
+        Executor::new(self.count())
     }
 }
 
@@ -259,6 +307,11 @@ fn duration(text: &str) -> Result<f64, &'static str> {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     finite(text).filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+fn table_file(text: &str) -> Result<PathBuf, &'static str> {
+    let is_table = |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
+    Some(PathBuf::from(text)).filter(is_table).ok_or("expected a name that ends in .csv")
 }
 
 fn threads() -> RangedU64ValueParser<usize> {

@@ -42,10 +42,19 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(ticks: u64) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left")
+        Self::of("tick", ticks)
+    }
+
+    /// Counts things that are each called a `noun`.
+    pub fn of(noun: &'static str, count: u64) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {prefix} {pos} of {len}, {eta} left")
             .expect("the template is well formed");
-        let bar = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::new(count).with_style(style).with_prefix(noun).with_finish(ProgressFinish::AndClear);
         Self { bar, refused: BTreeSet::new(), blocked: BTreeSet::new() }
+    }
+
+    pub fn advance(&self) {
+        self.bar.inc(1);
     }
 
     pub fn reach(&self, tick: u64) {

@@ -6,6 +6,7 @@ mod interrupt;
 mod recordings;
 mod run;
 mod summary;
+mod sweep;
 mod tape;
 
 use std::io;
@@ -19,6 +20,7 @@ use sinew_scenes::{Registry, SceneError, Simulation, builtin_scenes};
 use crate::RecordingError;
 use crate::export::ExportError;
 use crate::frame::Census;
+use crate::sweep::SweepError;
 use arguments::{Arguments, Command, SceneArguments};
 use console::Console;
 use run::MAX_TICKS;
@@ -45,6 +47,8 @@ enum Failure {
     Threads(#[from] Refusal),
     #[error("error: {0}")]
     Export(#[from] ExportError),
+    #[error("error: {0}")]
+    Sweep(#[from] SweepError),
     #[error("error: cannot use {0}: {1}")]
     Recording(String, RecordingError),
     #[error("error: cannot record to {}: {}", .0.display(), .1)]
@@ -80,6 +84,8 @@ pub fn command_line(registry: &Registry) -> ExitCode {
         Command::Run(arguments) => run::command(&arguments, registry, &mut console),
         Command::Check(arguments) => check(&arguments, registry, &mut console),
         Command::Scenes => list_scenes(&mut console),
+        Command::Schema => console.print(registry.json_schema()).map(|()| Status::Done),
+        Command::Sweep(arguments) => sweep::command(&arguments, registry, &mut console),
         Command::Info(arguments) => recordings::info(&arguments, registry, &mut console),
         Command::Verify(arguments) => recordings::verify(&arguments, registry, &mut console),
         Command::Diff(arguments) => recordings::diff(&arguments, registry, &mut console),

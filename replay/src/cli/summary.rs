@@ -7,7 +7,7 @@ use sinew_core::Statistic;
 use sinew_scenes::Simulation;
 
 use crate::frame::Census;
-use crate::runner::{Ending, Halt, Totals};
+use crate::runner::{Ending, Totals};
 
 /// A run that has ended.
 pub(super) struct Summary<'a> {
@@ -20,19 +20,9 @@ impl Summary<'_> {
     /// Every key is always present; a figure that does not apply is null.
     pub fn to_json(&self) -> Value {
         let Self { simulation, ending, totals } = self;
-        let (status, error) = match ending {
-            Ending::Done => ("done", None),
-            Ending::Interrupted => ("interrupted", None),
-            Ending::Halted(halt @ Halt::BlowUp(_)) => ("blow-up", Some(halt.to_string())),
-            Ending::Halted(halt @ Halt::Overlap { .. }) => ("overlap", Some(halt.to_string())),
-        };
-        let figure = |(name, statistic): (&str, Statistic)| match statistic {
-            Statistic::Count(times) => (name.to_owned(), json!(times)),
-            Statistic::Peak(value) => (name.to_owned(), json!(value)),
-        };
         json!({
-            "status": status,
-            "error": error,
+            "status": ending.status(),
+            "error": ending.error(),
             "backend": simulation.backend(),
             "ticks": simulation.tick(),
             "time": self.seconds(),
@@ -43,7 +33,7 @@ impl Summary<'_> {
             "strands_fed": simulation.strands_fed(),
             "least_gap": totals.least_gap,
             "worst_strain": totals.worst_strain,
-            "solver": Value::from_iter(totals.statistics.iter().map(figure)),
+            "solver": totals.statistics_json(),
             "wall_time": totals.elapsed.as_secs_f64(),
             "speed": self.speed(),
             "profile": self.profile().map(Value::from_iter),

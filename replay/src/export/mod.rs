@@ -10,7 +10,7 @@ mod npz;
 mod output;
 mod recorded;
 mod spool;
-mod table;
+pub(crate) mod table;
 mod usd;
 mod vtk;
 

@@ -12,7 +12,7 @@ use sinew_core::{Figures, Report, Statistics, Vector};
 use crate::frame::Frame;
 
 /// The columns before the solver's own.
-const TOTALS: [&str; 14] = [
+pub(crate) const TOTALS: [&str; 14] = [
     "time",
     "tick",
     "particles",
@@ -42,10 +42,33 @@ pub(super) struct Table {
 
 /// What the ticks since the last row have reported.
 #[derive(Default)]
-struct Work {
-    substeps: u64,
-    held: u64,
-    statistics: Statistics,
+pub(crate) struct Work {
+    pub substeps: u64,
+    pub held: u64,
+    pub statistics: Statistics,
+}
+
+impl Work {
+    /// The cells under [`TOTALS`], from the kinetic energy and momentum, and the `figures` if they are known.
+    pub fn totals(&self, time: f64, tick: u64, particles: usize, (kinetic, [x, y, z]): (f64, [f64; 3]), figures: Option<Figures>) -> [String; TOTALS.len()] {
+        let totals = [
+            Some(time),
+            Some(tick as f64),
+            Some(particles as f64),
+            Some(kinetic),
+            figures.map(|known| known.gravitational_energy),
+            figures.map(|known| known.elastic_energy),
+            figures.map(|known| kinetic + known.gravitational_energy + known.elastic_energy),
+            Some(x),
+            Some(y),
+            Some(z),
+            figures.and_then(|known| known.least_gap),
+            figures.map(|known| known.worst_strain),
+            figures.and(Some(self.substeps as f64)),
+            figures.and(Some(self.held as f64)),
+        ];
+        totals.map(cell)
+    }
 }
 
 impl Table {
@@ -66,29 +89,14 @@ impl Table {
         frame: Frame<D>,
         figures: Option<Figures>,
     ) -> io::Result<()> {
-        let Work { substeps, held, statistics } = std::mem::take(&mut self.work);
-        let (kinetic, [x, y, z]) =
-            figures.map_or_else(|| motion(frame), |known| (known.kinetic_energy, known.momentum));
-        let totals: [Option<f64>; TOTALS.len()] = [
-            Some(frame.time),
-            Some(frame.tick as f64),
-            Some(frame.positions.len() as f64),
-            Some(kinetic),
-            figures.map(|known| known.gravitational_energy),
-            figures.map(|known| known.elastic_energy),
-            figures.map(|known| kinetic + known.gravitational_energy + known.elastic_energy),
-            Some(x),
-            Some(y),
-            Some(z),
-            figures.and_then(|known| known.least_gap),
-            figures.map(|known| known.worst_strain),
-            figures.and(Some(substeps as f64)),
-            figures.and(Some(held as f64)),
-        ];
+        let work = std::mem::take(&mut self.work);
+        let motion = figures.map_or_else(|| motion(frame), |known| (known.kinetic_energy, known.momentum));
+        let totals = work.totals(frame.time, frame.tick, frame.positions.len(), motion, figures);
+        let statistics = work.statistics;
         let names = || statistics.iter().map(|(name, _)| name);
         self.statistic_names.extend(names());
         let named = names().map(|name| (name.to_owned(), cell(statistics.get(name))));
-        let row: Row = (totals.map(cell).to_vec(), named.collect());
+        let row: Row = (totals.to_vec(), named.collect());
         serde_json::to_writer(&mut self.rows, &row)?;
         writeln!(self.rows)
     }
@@ -109,12 +117,18 @@ impl Table {
 }
 
 /// The shortest text that reads back as the same number.
-fn cell(value: Option<f64>) -> String {
+pub(crate) fn cell(value: Option<f64>) -> String {
     match value {
         None => String::new(),
         Some(value) if value.fract() == 0.0 && value.abs() < 1e15 => value.to_string(),
         Some(value) => format!("{value:?}"),
     }
+}
+
+/// A user's text, with an apostrophe before it if a spreadsheet would take it for a formula.
+pub(crate) fn text(text: &str) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
 /// The kinetic energy and momentum of the free particles.

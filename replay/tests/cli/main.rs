@@ -11,5 +11,6 @@ mod recordings;
 mod refusals;
 mod stopping;
 mod support;
+mod sweeps;
 mod usd;
 mod vtk;

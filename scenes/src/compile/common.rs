@@ -1,10 +1,11 @@
-//! The keys that objects share, whatever their kind: surface, velocity, pins and scripted motion.
+//! The keys that objects share, whatever their kind: surface, velocity, pins, muscles and scripted motion.
 
 use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Handle, Key, Object, Pose, Script, Surface, Vector};
 
 use super::settings::Named;
 use crate::limits::MAX_TIME;
+use crate::objects::muscle::{self, Attachment};
 use crate::schema::{Absence, Coordinates, OneOrEach, Parameters, ParticleIndex};
 use crate::{Fault, Role, Schema, parameters};
 
@@ -24,6 +25,8 @@ parameters! {
         pins: Option<Vec<ParticleIndex>>,
         /// Groups of particles that each follow a script. They count as pinned.
         handles: Option<Vec<HandleKeys>>,
+        /// Springs whose rest length follows [a sine](#muscles).
+        muscles: Option<Vec<Attachment>>,
         ..script: ScriptKeys,
         ..named: Named,
     }
@@ -67,9 +70,9 @@ parameters! {
 pub(crate) fn schema(role: Role) -> Schema {
     let meaningless: &[&str] = match role {
         Role::Body => &[],
-        Role::Outline => &["velocity", "pins"],
-        Role::Solid => &["velocity", "pins", "handles"],
-        Role::Source => &["velocity", "pins", "handles", "motion", "pivot", "axis"],
+        Role::Outline => &["velocity", "pins", "muscles"],
+        Role::Solid => &["velocity", "pins", "muscles", "handles"],
+        Role::Source => &["velocity", "pins", "muscles", "handles", "motion", "pivot", "axis"],
     };
     let mut schema = Common::schema();
     schema.fields.retain(|field| !meaningless.contains(&field.key));
@@ -110,6 +113,9 @@ impl Common {
         }
         self.script(object)?;
         self.launch(object, resample)?;
+        if let Some(muscles) = &self.muscles {
+            muscle::attach(muscles, &mut object.part)?;
+        }
         let is_free =
             role == Role::Source || object.part.particles.iter().any(|particle| !particle.pinned);
         if is_free && object.surface.radius < MIN_LENGTH {

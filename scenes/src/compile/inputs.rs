@@ -64,7 +64,7 @@ parameters! {
 parameters! {
     /// Tells a creature where to go, until it is steered again.
     struct Steer {
-        /// The wanted velocity. A roller ignores the part along gravity, and brakes at zero.
+        /// The wanted velocity. A roller ignores the part along gravity. At zero a roller brakes, and a jellyfish drifts.
         value: Coordinates = unit("m/s"),
         /// The name of the object.
         object: String,

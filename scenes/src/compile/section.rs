@@ -104,7 +104,11 @@ pub(crate) fn choose<'a, T>(
 ) -> Result<&'a T, Fault> {
     let words = || choices.keys().copied();
     if let Some(word) = table.text(key) {
-        return choices.get(word).ok_or_else(|| Fault::unknown(key, word, words()).at(key));
+        return choices.get(word).ok_or_else(|| {
+            let fault = Fault::unknown(key, word, words()).at(key);
+            let is_slip = key != "kind" || words().any(|known| is_near(word, known));
+            if is_slip { fault } else { fault.or_a_plugin(word) }
+        });
     }
     let advice = format!("`{key}` must be one of {}", list(words()));
     if table.get(key).is_some() {

@@ -6,7 +6,7 @@ use crate::schema::{Absence, Coordinates, Parameters, Value, check};
 use crate::{Fault, Scene, SceneError, parameters};
 
 /// The version of the scene format that this build reads.
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// The top-level keys that hold tables.
 const SECTIONS: [&str; 4] = ["solver", "object", "force", "input"];

@@ -46,14 +46,14 @@ fn mix<const D: usize>(table: &Node, factories: &Factories<D>) -> Result<(Solver
     let solver: Solver = check::read(table, &Solver::schema(), D)?;
     let (backend, factory) = find("backend", &solver.backend, &factories.backends)
         .map_err(|fault| fault.at("backend"))?;
-    let backends = factories.backends.values().map(|(plugin, _)| plugin);
-    let plugins = backends.chain(factories.contacts.values().map(|(plugin, _)| plugin));
-    check::known_keys(table, plugins.clone().flat_map(Plugin::keys))?;
+    let plugins = factories.solver_plugins();
 
     let (mut mix, mut chosen) = (Mix::new(factory(table, &backend.schema)?), vec![backend]);
     if let Some(name) = &solver.integrator {
-        let found = find("integrator", name, &factories.integrators);
-        mix.integrator = Some(found.map_err(|fault| fault.at("integrator"))?.1.clone());
+        let (plugin, factory) = find("integrator", name, &factories.integrators)
+            .map_err(|fault| fault.at("integrator"))?;
+        mix.integrator = Some(factory(table, &plugin.schema)?);
+        chosen.push(plugin);
     }
     if let Some(names) = &solver.contact {
         let stages = mix.contact.insert(Vec::new());
@@ -68,6 +68,9 @@ fn mix<const D: usize>(table: &Node, factories: &Factories<D>) -> Result<(Solver
             chosen.push(plugin);
         }
     }
+
+    // Only now, so that a missing plugin is named rather than one of its keys.
+    check::known_keys(table, plugins.clone().flat_map(Plugin::keys))?;
 
     // The keys of the other backends and stages may stay, so that one key changes the backend.
     let is_idle = |key: &str| {
@@ -84,6 +87,6 @@ fn find<'a, F>(sort: &str, name: &str, shelf: &'a Shelf<F>) -> Result<&'a (Plugi
             0 => format!("no {sort} is registered"),
             _ => format!("this build has {}", list(shelf.keys().copied())),
         };
-        Fault::new(format!("unknown {sort} `{}`", excerpt(name)), advice)
+        Fault::new(format!("unknown {sort} `{}`", excerpt(name)), advice).or_a_plugin(name)
     })
 }

@@ -16,6 +16,8 @@ enum Part {
     Word(String),
     /// Counts from the end when negative.
     Index(i64),
+    /// Every item that has the tables which the rest of the KEY goes through.
+    Every,
 }
 
 /// Applies the override `text`. On an error the document is unchanged.
@@ -96,10 +98,13 @@ impl<'a> Reader<'a> {
     fn index(&mut self) -> Result<(Part, Span), Misprint> {
         let (digits, _) =
             self.rest().split_once(']').ok_or_else(|| self.expected("an index and `]`"))?;
-        let index = digits.trim().parse().map_err(|_| self.expected("a whole number"))?;
+        let part = match digits.trim() {
+            "*" => Part::Every,
+            index => Part::Index(index.parse().map_err(|_| self.expected("a whole number or `*`"))?),
+        };
         let span = self.origin.span(self.at..self.at + digits.len());
         self.at += digits.len() + 1;
-        Ok((Part::Index(index), span))
+        Ok((part, span))
     }
 
     /// Reads the VALUE. What is not TOML is a bare word, unless it starts like a list, a table or
@@ -139,6 +144,17 @@ fn quoted_length(text: &str) -> Option<usize> {
     None
 }
 
+/// Whether `node` has all that `path` goes through before its last part.
+fn leads_on(node: &Node, path: &[(Part, Span)]) -> bool {
+    match path {
+        [(Part::Word(key), _), rest @ ..] if !rest.is_empty() => {
+            node.get(key).is_some_and(|inner| leads_on(inner, rest))
+        }
+        [(Part::Every, _), rest @ ..] => node.items().iter().any(|item| leads_on(item, rest)),
+        _ => true,
+    }
+}
+
 /// Puts `value` at `path` below `node`, which is the value of the key `parent` if it has one.
 fn put(
     node: &mut Node,
@@ -162,7 +178,7 @@ fn put(
             } else {
                 Data::Table(Vec::new())
             };
-            if let Some((Part::Index(_), _)) = rest.first() {
+            if let Some((Part::Index(_) | Part::Every, _)) = rest.first() {
                 let problem = "an override of one item in a list that the scene does not give";
                 return Err(refuse(Fault::new(problem, "set the whole list instead")));
             }
@@ -181,6 +197,19 @@ fn put(
                 })?;
             put(item, None, rest, value)
         }
+        (Data::List(items), Part::Every) => {
+            let (mut changed, mut count) = (items.clone(), 0);
+            for item in changed.iter_mut().filter(|item| leads_on(item, rest)) {
+                put(item, None, rest, value.clone())?;
+                count += 1;
+            }
+            if count == 0 {
+                let advice = "no item of this list has the keys that follow";
+                return Err(refuse(Fault::new("`[*]` matches nothing", advice)));
+            }
+            *items = changed;
+            Ok(())
+        }
         (Data::List(items), Part::Word(name)) => {
             let Some(noun) = parent.filter(|key| NAMED_LISTS.contains(key)) else {
                 return Err(refuse(Fault::new(
@@ -197,7 +226,7 @@ fn put(
             "only a table has keys",
             format!("what comes before is {found}"),
         ))),
-        (_, Part::Index(_)) => Err(refuse(Fault::new(
+        (_, Part::Index(_) | Part::Every) => Err(refuse(Fault::new(
             "only a list has items",
             format!("what comes before is {found}"),
         ))),

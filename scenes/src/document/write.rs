@@ -84,7 +84,7 @@ pub(crate) fn differences(old: &Node, new: &Node, defaults: &Node) -> Vec<String
     overrides
 }
 
-/// Sets the one key that differs, or else the whole value.
+/// Sets the one key or table in a list that differs, or else the whole value.
 fn difference(path: &str, old: Option<&Node>, new: &Node) -> Option<String> {
     let is_same = |old: Option<&Node>, new: &Node| old.is_some_and(|old| old.means(new));
     if is_same(old, new) {
@@ -95,7 +95,14 @@ fn difference(path: &str, old: Option<&Node>, new: &Node) -> Option<String> {
     if let Some(old) = old.filter(keeps_keys) {
         let changed = new.entries().iter().filter(|e| !is_same(old.get(&e.key), &e.value));
         if let [only] = changed.collect::<Vec<_>>()[..] {
-            return Some(format!("{path}.{}={}", key(&only.key), only.value));
+            return difference(&format!("{path}.{}", key(&only.key)), old.get(&only.key), &only.value);
+        }
+    }
+    let (was, now) = (old.map_or(&[][..], Node::items), new.items());
+    if was.len() == now.len() && now.iter().all(is_table) {
+        let changed = Vec::from_iter((0..now.len()).filter(|&i| !was[i].means(&now[i])));
+        if let [only] = changed[..] {
+            return difference(&format!("{path}[{only}]"), Some(&was[only]), &now[only]);
         }
     }
     Some(format!("{path}={new}"))

@@ -3,6 +3,7 @@
 use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Link, Object, Particle};
 
+use super::muscle::Beat;
 use crate::schema::{Coordinates, OneOrEach, ParticleIndex};
 use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
 
@@ -40,6 +41,8 @@ parameters! {
         damping: f64 = default(0.0).unit("N·s/m").at_least(0.0),
         /// Its length at rest. Left out, the length that it is drawn with.
         rest: Option<f64> = unit("m").at_least(0.0).at_most(WORLD_SIZE),
+        /// Makes its rest length follow [a sine](#muscles).
+        muscle: Option<Beat>,
         ..joining: Joining,
     }
 }
@@ -83,6 +86,7 @@ impl ObjectKind for Network {
             let mut link = link.map_err(|fault| fault.within("springs", index))?;
             link.rest = spring.rest.unwrap_or(link.rest);
             link.damping = spring.damping;
+            part.muscles.extend(spring.muscle.as_ref().map(|beat| beat.on(index)));
             part.links.push(link);
         }
         for (index, rod) in self.rods.iter().enumerate() {

@@ -26,8 +26,7 @@ pub trait Parameters: DeserializeOwned + 'static {
 ///
 /// Each field is a key. Its type is any [`Parameter`], its doc comment is its help, and after `=`
 /// come its rules, which are the methods of [`Field`](crate::schema::Field). A last line such as
-/// `..material: Material,` takes in all the keys of another such struct. The calling crate must
-/// depend on `serde` with its `derive` feature.
+/// `..material: Material,` takes in all the keys of another such struct.
 ///
 /// ```
 /// use sinew_scenes::schema::{Coordinates, Parameters};
@@ -57,7 +56,8 @@ macro_rules! parameters {
         }
     ) => {
         $(#[doc = $summary])+
-        #[derive(Clone, Debug, ::serde::Deserialize)]
+        #[derive(Clone, Debug, $crate::__serde::Deserialize)]
+        #[serde(crate = "::sinew_scenes::__serde")]
         $visibility struct $name {
             $($(#[doc = $help])+ $access $key: $type,)*
             $(#[serde(flatten)] $group: $group_type,)*
@@ -112,7 +112,8 @@ macro_rules! choices {
         }
     ) => {
         $(#[doc = $summary])+
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, ::serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, $crate::__serde::Deserialize)]
+        #[serde(crate = "::sinew_scenes::__serde")]
         #[serde(variant_identifier)]
         $visibility enum $name {
             $($(#[doc = $help])* #[serde(rename = $word)] $variant,)+

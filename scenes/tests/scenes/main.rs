@@ -7,6 +7,7 @@ mod emitter;
 mod files;
 mod forces_and_inputs;
 mod imports;
+mod json_schema;
 mod kinds;
 mod layout;
 mod mesh;

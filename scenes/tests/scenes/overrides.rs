@@ -43,7 +43,8 @@ fn keys_take_quoted_names_default_names_and_indices() {
     let simulation = try_start(&leg, &overrides).unwrap();
     let (model, state) = (flat(&simulation).model(), flat(&simulation).state());
     assert_eq!((model.links[0].rest, state.positions[2].0, model.mass[2]), (0.5, [5.0, 7.0], 3.0));
-    assert_eq!((model.forces[0].fastest_rate(), model.rate), (4.0, 120.0));
+    assert_eq!(model.rate, 120.0);
+    assert_eq!(simulation.scene().flattened().matches("rate = 4\n").count(), 1);
 }
 
 #[test]
@@ -89,4 +90,17 @@ fn refused_override_leaves_the_scene_unchanged() {
     scene.set("junk.deeper[0]=1").unwrap_err();
     scene.set("duration=2").unwrap();
     assert_eq!(scene.start(&Registry::standard(), Executor::serial()).unwrap().duration(), 2.0);
+}
+
+#[test]
+fn a_star_sets_every_item_that_has_the_tables_on_the_way() {
+    let springs = "springs = [{ ends = [0, 1], muscle = {} }, { ends = [1, 2] }, { ends = [0, 2], muscle = {} }]";
+    let scene = weightless(&format!("kind = 'network'\npoints = [[0, 0], [1, 0], [0, 1]]\n{springs}"));
+    let overrides = ["object[*].springs[*].muscle.period=3", "object[0].springs[*].stiffness=7"];
+    let simulation = try_start(&scene, &overrides).unwrap();
+    let model = flat(&simulation).model();
+    assert_eq!(Vec::from_iter(model.muscles.iter().map(|it| (it.link, it.period))), [(0, 3.0), (2, 3.0)]);
+    assert!(model.links.iter().all(|link| link.stiffness == 7.0));
+    let error = try_start(&scene, &["object[0].springs[*].mussel.period=3"]).unwrap_err();
+    assert_blames(&error, None, &["matches nothing"]);
 }

@@ -22,6 +22,8 @@ enum Unit<const D: usize> {
 #[derive(Default)]
 pub(super) struct Batch<const D: usize> {
     units: Vec<Unit<D>>,
+    /// The units that have a muscle, by index.
+    flexing: Vec<usize>,
     wide: Vec<Slot<Eight, D>>,
     narrow: Vec<Slot<f64, D>>,
 }
@@ -92,6 +94,25 @@ impl<const D: usize> Batch<D> {
                 Unit::Paths(bundle) => bundle.load(warm, rest_lengths, duration),
                 Unit::Path(bundle) => bundle.load(warm, rest_lengths, duration),
                 Unit::Whole(block) => block.load(warm, rest_lengths, duration),
+            }
+        }
+    }
+
+    pub fn find_muscles(&mut self, is_muscle: &[bool]) {
+        let has_one = |&index: &usize| {
+            let mut links = self.units[index].blocks().iter().flat_map(|block| &block.links);
+            links.any(|row| is_muscle[row.index as usize])
+        };
+        self.flexing = (0..self.units.len()).filter(has_one).collect();
+    }
+
+    /// Takes the muscles' new rest lengths.
+    pub fn flex(&mut self, rest_lengths: &[f64]) {
+        for &index in &self.flexing {
+            match &mut self.units[index] {
+                Unit::Paths(bundle) => bundle.flex(rest_lengths),
+                Unit::Path(bundle) => bundle.flex(rest_lengths),
+                Unit::Whole(block) => block.flex(rest_lengths),
             }
         }
     }

@@ -90,6 +90,10 @@ impl<const D: usize> Block<D> {
         }
     }
 
+    pub fn flex(&mut self, rest_lengths: &[f64]) {
+        self.links.iter_mut().for_each(|row| row.rest = rest_lengths[row.index as usize]);
+    }
+
     pub fn store(&self, warm: &mut WarmStart<D>, duration: f64) {
         self.links
             .iter()

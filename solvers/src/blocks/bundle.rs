@@ -116,8 +116,21 @@ impl<P: Pack, const D: usize> Bundle<P, D> {
             for (i, row) in block.links.iter().enumerate() {
                 self.rungs[i].compliance.lanes_mut()[lane] = row.law.compliance;
                 self.rungs[i].impulse.lanes_mut()[lane] = row.impulse;
-                self.rests[i][0].lanes_mut()[lane] = row.rest;
                 self.rests[i][1].lanes_mut()[lane] = row.law.recovery;
+            }
+        }
+        self.copy_rests();
+    }
+
+    pub fn flex(&mut self, rest_lengths: &[f64]) {
+        self.blocks.iter_mut().for_each(|block| block.flex(rest_lengths));
+        self.copy_rests();
+    }
+
+    fn copy_rests(&mut self) {
+        for (lane, block) in self.blocks.iter().enumerate() {
+            for (i, row) in block.links.iter().enumerate() {
+                self.rests[i][0].lanes_mut()[lane] = row.rest;
                 if let Some([allowed, _]) = self.limits.get_mut(i) {
                     (0..2).for_each(|k| allowed[k].lanes_mut()[lane] = row.allowed()[k]);
                 }

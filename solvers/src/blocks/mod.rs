@@ -53,6 +53,9 @@ impl<const D: usize> Blocks<D> {
         let (plan, count) = (plan::make(step, &(self.duties)(step)), step.positions.len());
         self.planned_for = (step.generation, plan.durations);
         self.batches = Batch::all(plan.paths, plan.blocks, count);
+        let mut is_muscle = vec![false; step.model.links.len()];
+        step.model.muscles.iter().for_each(|muscle| is_muscle[muscle.link as usize] = true);
+        self.batches.iter_mut().for_each(|batch| batch.find_muscles(&is_muscle));
         self.schedule.plan(count, &self.batches, Batch::particles);
     }
 
@@ -88,7 +91,9 @@ impl<const D: usize> Stage<D> for Blocks<D> {
 
 impl<const D: usize> Constraint<D> for Blocks<D> {
     fn begin(&mut self, step: &mut Substep<'_, D>) {
+        let rest_lengths = step.rest_lengths;
         self.run(step, |batch, context| {
+            batch.flex(rest_lengths);
             batch.begin(context);
             0.0
         });

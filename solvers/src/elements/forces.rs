@@ -6,7 +6,7 @@ use super::{Fold, Half, Joint, Span};
 
 /// Adds the newtons of every spring, bend, hinge and solid, dashpots included, to `forces`. A rod has no force
 /// law, and is left to a constraint.
-pub(crate) fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
+pub fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
     let (positions, velocities) = (sample.positions, sample.velocities);
     let links = sample.model.links.iter().zip(sample.rest_lengths);
     for (link, rest) in links.filter(|(link, _)| !link.is_rod()) {

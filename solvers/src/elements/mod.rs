@@ -9,7 +9,7 @@ mod modes;
 pub(crate) use bend::{Joint, joint_forces};
 pub(crate) use duty::Duty;
 pub(crate) use fold::{Fold, Folds, Half};
-pub(crate) use forces::add_elastic_forces;
+pub use forces::add_elastic_forces;
 pub(crate) use modes::{modes_at, modes_at_rest, rest_between, surface_modes};
 
 use sinew_core::Vector;

@@ -183,8 +183,7 @@ impl<const D: usize> Body<D> {
 
     pub fn load(&mut self, step: &Substep<'_, D>) {
         for (wiring, term) in &mut self.links {
-            let index = wiring.index as usize;
-            term.load(step.rest_lengths[index], step.warm.tensions[index] * step.duration);
+            term.load(step.warm.tensions[wiring.index as usize] * step.duration);
         }
     }
 
@@ -210,8 +209,9 @@ impl<const D: usize> Body<D> {
             }
         }
         let terms = self.terms(step.duration, tolerance);
-        for (Wiring { nodes: [a, b], .. }, term) in &mut self.links {
-            term.begin(self.start[*b as usize] - self.start[*a as usize], terms);
+        for (Wiring { nodes: [a, b], index, .. }, term) in &mut self.links {
+            let between = self.start[*b as usize] - self.start[*a as usize];
+            term.begin(between, step.rest_lengths[*index as usize], terms);
         }
         self.is_due = true;
     }

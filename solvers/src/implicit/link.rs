@@ -95,12 +95,13 @@ impl<const D: usize> LinkTerm<D> {
     }
 
     /// Starts a run of substeps from a stored `tension`.
-    pub fn load(&mut self, rest: f64, tension: f64) {
-        (self.link.rest, self.estimate) = (rest, [tension, 0.0]);
+    pub fn load(&mut self, tension: f64) {
+        self.estimate = [tension, 0.0];
     }
 
     /// Starts a substep with `between` from the first end to the second.
-    pub fn begin(&mut self, between: Vector<D>, terms: Terms) {
+    pub fn begin(&mut self, between: Vector<D>, rest: f64, terms: Terms) {
+        self.link.rest = rest;
         let (Terms { duration: h, rigidity, stiffest, tolerance }, link) = (terms, &self.link);
         let length = Span::new(between).length;
         (self.start, self.start_length) = (between, length);
@@ -218,7 +219,7 @@ mod tests {
         let mut link = Link::spring([0, 1], 2.0, 300.0);
         link.damping = 7.0;
         let mut term = LinkTerm::new(link, 1.0);
-        term.begin(between, TERMS);
+        term.begin(between, 2.0, TERMS);
         term.linearise(relative, TERMS);
         term.advance(Vector::ZERO, 1.0, TERMS);
         term.linearise(relative, TERMS)

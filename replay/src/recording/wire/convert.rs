@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sinew_core::{
-    Bend, Command, Field, Hinge, Link, Part, Particle, Snapshot, Solid, Subject, Vector,
+    Bend, Command, Field, Hinge, Link, Muscle, Part, Particle, Snapshot, Solid, Subject, Vector,
 };
 use sinew_scenes::Input;
 use sinew_scenes::import::{Curve, Drawing, Face, Geometry, Mesh, Outline};
@@ -22,12 +22,14 @@ pub fn store_input(input: &Input) -> Option<v1::Input> {
             let particle = |p: &Particle<3>| (p.position.0, p.velocity.0, p.mass, p.pinned);
             let link =
                 |l: &Link| (l.ends, [l.rest, l.stiffness, l.damping, l.max_strain], l.collide);
+            let muscle = |m: &Muscle| (m.link, [m.amplitude, m.period, m.phase]);
             let hinge = |h: &Hinge| (h.particles, [h.rest, h.stiffness, h.damping]);
             let solid = |s: &Solid| (s.faces.clone(), [s.modulus, s.bulk, s.damping]);
             v1::Input::Spawn {
                 object,
                 particles: part.particles.iter().map(particle).collect(),
                 links: part.links.iter().map(link).collect(),
+                muscles: part.muscles.iter().map(muscle).collect(),
                 bends: part
                     .bends
                     .iter()
@@ -56,7 +58,7 @@ pub fn store_input(input: &Input) -> Option<v1::Input> {
 pub fn load_input(input: v1::Input) -> Input {
     Input::Command(match input {
         v1::Input::Set(assignment) => return Input::Set(assignment),
-        v1::Input::Spawn { object, particles, links, bends, triangles, hinges, solids } => {
+        v1::Input::Spawn { object, particles, links, muscles, bends, triangles, hinges, solids } => {
             let mut part = Part::default();
             for (position, velocity, mass, pinned) in particles {
                 let mut particle = Particle::free(Vector(position), mass);
@@ -67,6 +69,9 @@ pub fn load_input(input: v1::Input) -> Input {
                 let mut link = Link::spring(ends, rest, stiffness);
                 (link.damping, link.max_strain, link.collide) = (damping, max_strain, collide);
                 part.links.push(link);
+            }
+            for (link, [amplitude, period, phase]) in muscles {
+                part.muscles.push(Muscle::new(link, amplitude, period, phase));
             }
             part.bends
                 .extend(bends.into_iter().map(|(particles, k, c)| Bend::new(particles, k, c)));

@@ -77,6 +77,7 @@ pub enum Input {
         object: u32,
         particles: Vec<Particle>,
         links: Vec<Link>,
+        muscles: Vec<Muscle>,
         bends: Vec<Bend>,
         triangles: Vec<[u32; 3]>,
         hinges: Vec<Hinge>,
@@ -114,6 +115,9 @@ pub type Particle = ([f64; 3], [f64; 3], f64, bool);
 
 /// Ends; rest length, stiffness, damping and strain limit; and whether it collides.
 pub type Link = ([u32; 2], [f64; 4], bool);
+
+/// Its place among the links; and amplitude, period and phase.
+pub type Muscle = (u32, [f64; 3]);
 
 /// Particles, stiffness and damping.
 pub type Bend = ([u32; 3], f64, f64);

@@ -1,0 +1,44 @@
+//! `sinew sweep`.
+
+use sinew_scenes::Registry;
+
+use super::arguments::SweepArguments;
+use super::console::{Console, Progress};
+use super::summary::counted;
+use super::{Failure, Status, interrupt};
+use crate::sweep::{self, Grid, Sheet, Sweep};
+
+pub(super) fn command(arguments: &SweepArguments, registry: &Registry, console: &mut Console) -> Result<Status, Failure> {
+    let mut scene = arguments.scene.open()?;
+    if let Some(duration) = arguments.duration {
+        scene.set(&format!("duration={duration:?}"))?;
+    }
+    let sweep = Sweep::new(scene, Grid::new(&arguments.vary)?, registry, arguments.audit)?;
+    for warning in &sweep.warnings {
+        console.tell(format_args!("warning: {warning}"));
+    }
+    let (mut sheet, out) = (Sheet::open(&sweep, &arguments.out, arguments.restart)?, arguments.out.display());
+    let runs = Vec::from_iter(arguments.shard.runs(&sweep.grid).filter(|&run| !sheet.has(run)));
+    let (kept, _) = sheet.counts();
+
+    interrupt::listen(console);
+    let progress = Progress::of("run", runs.len() as u64);
+    sweep::carry_out(&sweep, &runs, arguments.threads.count(), interrupt::requested, |row| {
+        progress.advance();
+        sheet.add(&row)
+    })?;
+    drop(progress);
+    sheet.sort()?;
+
+    let (rows, failed) = sheet.counts();
+    if failed > 0 {
+        console.tell(format_args!("warning: {} failed; see the `status` and `error` columns", counted(failed as u64, "run")));
+    }
+    let made = counted((rows - kept) as u64, "run");
+    console.print(format_args!("Made {made}; {out} has {rows} of the sweep's {}", sweep.grid.runs()))?;
+    if rows - kept < runs.len() {
+        console.tell("Interrupted; the same command goes on from here");
+        return Ok(Status::Interrupted);
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,102 @@
+//! A sweep's file. Each row is added as it is made, so a sweep that is killed loses only the runs in hand.
+
+use std::collections::BTreeMap;
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Row, Sweep, SweepError};
+use crate::destination::{Destination, write_file};
+
+pub(crate) struct Sheet<'a> {
+    sweep: &'a Sweep<'a>,
+    path: PathBuf,
+    /// Locked, and open to append to.
+    file: File,
+    /// Each run's line, and whether it went to the end.
+    lines: BTreeMap<usize, (Vec<u8>, bool)>,
+}
+
+impl<'a> Sheet<'a> {
+    /// Takes in the rows that the file has, unless it is to `restart`.
+    pub fn open(sweep: &'a Sweep<'a>, path: &Path, restart: bool) -> Result<Self, SweepError> {
+        let failure = |cause: io::Error| SweepError::Writing(path.to_owned(), cause);
+        Destination::check(path).map_err(failure)?;
+        let file = OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failure)?;
+        // Some shared file systems have no locks, and sweeps must still run there.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(SweepError::Busy(path.to_owned()));
+        }
+        let mut sheet = Self { sweep, path: path.to_owned(), file, lines: BTreeMap::new() };
+        if !restart {
+            sheet.read()?;
+        }
+        // Sorting also drops a torn row. It makes a new file, which must be locked in turn.
+        sheet.sort()?;
+        sheet.file = OpenOptions::new().append(true).open(path).map_err(failure)?;
+        match sheet.file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(SweepError::Busy(sheet.path)),
+            _ => Ok(sheet),
+        }
+    }
+
+    /// The header may recur, as it does when the files of shards are joined. The last line may be torn.
+    fn read(&mut self) -> Result<(), SweepError> {
+        let header = self.sweep.header();
+        let foreign = || SweepError::Foreign(self.path.clone());
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&self.file);
+        let (mut records, mut rows) = (reader.byte_records().enumerate().peekable(), Vec::new());
+        while let Some((index, record)) = records.next() {
+            let record = record.map_err(|error| SweepError::Writing(self.path.clone(), error.into()))?;
+            let cells = Vec::from_iter(record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()));
+            let is_last = records.peek().is_none();
+            match &cells[..] {
+                _ if cells == header => {}
+                _ if index == 0 || cells.len() > header.len() => return Err(foreign()),
+                [.., number, digest] if cells.len() == header.len() && *digest == self.sweep.digest => {
+                    let number = number.parse().ok().filter(|number| (1..=self.sweep.grid.runs()).contains(number));
+                    rows.push(Row { run: number.ok_or_else(foreign)? - 1, cells });
+                }
+                [.., last] if is_last && (cells.len() < header.len() || self.sweep.digest.starts_with(last)) => {}
+                _ => return Err(foreign()),
+            }
+        }
+        rows.iter().for_each(|row| self.keep(row));
+        Ok(())
+    }
+
+    fn keep(&mut self, row: &Row) {
+        self.lines.insert(row.run, (line(&row.cells), self.sweep.is_done(row)));
+    }
+
+    pub fn has(&self, run: usize) -> bool {
+        self.lines.contains_key(&run)
+    }
+
+    /// How many rows it has, and how many of them are of runs that failed.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.lines.len(), self.lines.values().filter(|(_, is_done)| !is_done).count())
+    }
+
+    pub fn add(&mut self, row: &Row) -> Result<(), SweepError> {
+        self.keep(row);
+        self.file.write_all(&self.lines[&row.run].0).map_err(|cause| SweepError::Writing(self.path.clone(), cause))
+    }
+
+    /// Replaces the file with one whose rows are in the order of the grid.
+    pub fn sort(&self) -> Result<(), SweepError> {
+        let written = write_file(&self.path, |file| {
+            let mut out = io::BufWriter::new(file);
+            out.write_all(&line(&self.sweep.header()))?;
+            self.lines.values().try_for_each(|(line, _)| out.write_all(line))?;
+            out.flush()
+        });
+        written.map_err(|cause| SweepError::Writing(self.path.clone(), cause))
+    }
+}
+
+fn line(cells: &[String]) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(cells).expect("memory can be written to");
+    writer.into_inner().expect("memory can be flushed")
+}
