@@ -23,6 +23,7 @@ mod piles;
 mod roller;
 mod scripts;
 mod sleep;
+mod soak;
 mod solids;
 mod support;
 mod surfaces;

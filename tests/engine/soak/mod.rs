@@ -1,0 +1,70 @@
+//! Random scenes from seeds. In each, nothing may cross, escape, blow up, hang, panic or fail to verify.
+//!
+//! `SINEW_SEEDS=100..5000` runs other seeds than the quick slice. Each seed is printed with its time,
+//! and the scene of one that fails is saved.
+
+mod scene;
+
+use std::io::Cursor;
+use std::ops::Range;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use sinew_core::Executor;
+use sinew_replay::{Recorder, Recording, Spacing};
+use sinew_scenes::{Registry, Scene};
+
+use self::scene::{TICKS, Trial};
+use crate::support::{Run, assert_above, greatest};
+
+/// Only a scene that has hung takes this long.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+fn seeds() -> Range<u64> {
+    let text = std::env::var("SINEW_SEEDS").unwrap_or("0..100".to_owned());
+    let (first, end) = text.split_once("..").expect("SINEW_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn random_scenes_are_safe_and_repeat() {
+    let fails = |&seed: &u64| {
+        let (start, (sender, outcome)) = (Instant::now(), mpsc::channel());
+        std::thread::spawn(move || sender.send(endure(&Trial::new(seed), seed)));
+        let held = outcome.recv_timeout(PATIENCE);
+        println!("seed {seed}: {held:?} holds in {:.2} s", start.elapsed().as_secs_f64());
+        if held.is_err() {
+            let path = format!("{}/soak-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(&path, Trial::new(seed).text).unwrap();
+            println!("saved {path}");
+        }
+        assert_ne!(held, Err(RecvTimeoutError::Timeout), "seed {seed} has hung");
+        held.is_err()
+    };
+    assert_eq!(Vec::from_iter(seeds().filter(fails)), []);
+}
+
+/// Returns how often the gate held a particle.
+fn endure(trial: &Trial, seed: u64) -> u64 {
+    let mut run = Run::new(&Scene::parse("soak", &trial.text).unwrap());
+    let mut spacing = Spacing::default();
+    spacing.keyframe_interval = 5.0 / run.simulation.rate();
+    let mut recorder = Recorder::new(Vec::new(), &run.simulation, spacing).unwrap();
+    let (start, free, mut furthest) = (run.positions(), run.free(), 0.0);
+    for _ in 0..TICKS {
+        run.tick();
+        recorder.record(&run.simulation).unwrap();
+        // The audit sees only frames. What has jumped a wall between two is outside the room.
+        for particle in run.free() {
+            let offset = run.at(particle) - trial.centre;
+            assert!(offset.0.iter().all(|along| along.abs() < trial.reach), "particle {particle} has escaped");
+        }
+        furthest = greatest(free.iter().map(|&i| (run.at(i) - start[i]).length()).chain([furthest]));
+    }
+    assert_above(furthest, 0.01 * trial.reach);
+
+    let recording = Recording::read(Cursor::new(recorder.finish(&run.simulation).unwrap())).unwrap();
+    let (threads, from) = (Executor::new(1 + seed as usize % 3).unwrap(), seed % TICKS);
+    assert_eq!(recording.verify(&Registry::standard(), threads, from).unwrap(), None);
+    run.held
+}

@@ -1,0 +1,41 @@
+//! What the fuzz targets share. Any error is a pass; a panic, a hang or a crossing is a failure.
+
+use sinew_core::Executor;
+use sinew_replay::Cast;
+use sinew_scenes::import::Imports;
+use sinew_scenes::{Registry, Scene, Simulation};
+
+/// Larger worlds are only loaded, to keep the fuzzer quick.
+const MOST_STEPPED: usize = 300;
+
+/// Lays a scene out as the editor does, and then starts and steps it.
+pub fn load(scene: &Scene) {
+    let registry = Registry::standard();
+    let _ = scene.layout(&registry);
+    if let Ok(simulation) = scene.start(&registry, Executor::serial()) {
+        step(simulation);
+    }
+}
+
+/// Runs two short ticks under the audit.
+pub fn step(mut simulation: Simulation) {
+    let is_small = Cast::in_world(simulation.world()).mass.len() <= MOST_STEPPED;
+    if is_small && simulation.change("solver.substeps=1").is_ok() {
+        for _ in 0..2 {
+            let _ = simulation.step();
+            simulation.audit().unwrap();
+        }
+    }
+}
+
+/// Loads `bytes` as a file called `name`, for an object of this kind, in each of its `roles`.
+pub fn import(name: &str, bytes: &[u8], kind: &str, dimension: usize, roles: &[&str]) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    let imports = Imports::in_folder(folder.path());
+    for role in roles {
+        let object = format!("kind = '{kind}'\nfile = '{name}'\nrole = '{role}'");
+        let text = format!("dimension = {dimension}\n[[object]]\n{object}");
+        load(&Scene::parse("fuzz", &text).unwrap().with_imports(imports.clone()));
+    }
+}
