@@ -45,9 +45,15 @@ use sinew_scenes::{Registry, Simulation};
 use crate::app::Editor;
 use crate::engine::Engine;
 
+const EXAMPLES: &str = "\
+Examples:
+  sinew-editor
+  sinew-editor walker
+  sinew-editor run.sinew";
+
 /// Builds, runs and replays Sinew scenes in a window.
 #[derive(Parser)]
-#[command(name = "sinew-editor", version)]
+#[command(name = "sinew-editor", version, after_help = EXAMPLES)]
 struct Arguments {
     /// A scene file, the name of a built-in scene, or a recording. Left out, it shows the gallery
     file: Option<PathBuf>,

@@ -4,11 +4,12 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::thread::available_parallelism;
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
 use sinew_core::limits::MAX_THREADS;
 use sinew_core::{Executor, Refusal};
-use sinew_scenes::{Scene, SceneError};
+use sinew_scenes::{Scene, SceneError, builtin_scenes};
 
 use crate::Spacing;
 use crate::sweep::{Axis, Shard};
@@ -54,24 +55,40 @@ pub enum Command {
     #[command(after_help = RUN_EXAMPLES)]
     Run(RunArguments),
     /// Load and validate a scene, and run nothing
+    #[command(after_help = "Example:\n  sinew check bridge.toml --backend impulse")]
     Check(SceneArguments),
     /// List the built-in scenes
     Scenes,
+    /// Copy a built-in scene to a new file, to start from
+    #[command(after_help = "Example:\n  sinew copy rope-bridge bridge.toml")]
+    Copy(CopyArguments),
     /// Print a JSON Schema of the scene format, for text editors
+    #[command(after_help = "Example:\n  sinew schema > sinew.json")]
     Schema,
     /// Run a scene for every combination of some values, and write a row for each run
     #[command(after_help = SWEEP_EXAMPLES)]
     Sweep(SweepArguments),
     /// Check a recording for damage, and say what is in it
+    #[command(after_help = "Example:\n  sinew info run.sinew")]
     Info(InfoArguments),
     /// Run recordings again, and check that every tick has the same bits
+    #[command(after_help = "Example:\n  sinew verify first.sinew second.sinew --threads 3")]
     Verify(VerifyArguments),
     /// Find the first tick, object and particle at which two recordings differ
+    #[command(after_help = "Example:\n  sinew diff first.sinew second.sinew")]
     Diff(DiffArguments),
     /// Export a recording
+    #[command(after_help = "Example:\n  sinew export run.sinew run.gif run.usda --fps 30")]
     Export(ExportArguments),
     /// Run a recording's inputs on this program's solvers, and record that
+    #[command(after_help = "Example:\n  sinew rebase old.sinew new.sinew")]
     Rebase(RebaseArguments),
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Example:\n  source <(sinew completions bash)")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -103,6 +120,16 @@ impl SceneArguments {
             .cloned()
             .chain(self.backend.iter().map(|name| format!("solver.backend={name}")))
     }
+}
+
+#[derive(Debug, Args)]
+pub struct CopyArguments {
+    /// The built-in scene
+    #[arg(value_parser = PossibleValuesParser::new(builtin_scenes().iter().map(|scene| scene.name)))]
+    pub name: String,
+
+    /// The file to make. One that exists is never replaced [default: NAME.toml]
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

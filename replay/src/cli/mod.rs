@@ -5,6 +5,7 @@ mod console;
 mod interrupt;
 mod recordings;
 mod run;
+mod scenes;
 mod summary;
 mod sweep;
 mod tape;
@@ -13,15 +14,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
-use sinew_core::{Executor, Refusal};
-use sinew_scenes::{Registry, SceneError, Simulation, builtin_scenes};
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+use sinew_core::Refusal;
+use sinew_scenes::{Registry, SceneError};
 
 use crate::RecordingError;
 use crate::export::ExportError;
-use crate::frame::Census;
 use crate::sweep::SweepError;
-use arguments::{Arguments, Command, SceneArguments};
+use arguments::{Arguments, Command};
 use console::Console;
 use run::MAX_TICKS;
 
@@ -53,6 +54,8 @@ enum Failure {
     Recording(String, RecordingError),
     #[error("error: cannot record to {}: {}", .0.display(), .1)]
     Record(PathBuf, RecordingError),
+    #[error("error: cannot copy to {}: {}", .0.display(), .1)]
+    Copy(PathBuf, io::Error),
     #[error("error: a duration of {0:e} s is past the limit of {MAX_TICKS:e} ticks")]
     TooLong(f64),
     #[error("error: cannot write to standard output: {0}")]
@@ -82,8 +85,10 @@ pub fn command_line(registry: &Registry) -> ExitCode {
     let mut console = Console { out: &mut io::stdout(), err: &mut io::stderr() };
     let outcome = match arguments.command {
         Command::Run(arguments) => run::command(&arguments, registry, &mut console),
-        Command::Check(arguments) => check(&arguments, registry, &mut console),
-        Command::Scenes => list_scenes(&mut console),
+        Command::Check(arguments) => scenes::check(&arguments, registry, &mut console),
+        Command::Scenes => scenes::list(&mut console),
+        Command::Copy(arguments) => scenes::copy(arguments, &mut console),
+        Command::Completions { shell } => print_completions(shell, &mut console),
         Command::Schema => console.print(registry.json_schema()).map(|()| Status::Done),
         Command::Sweep(arguments) => sweep::command(&arguments, registry, &mut console),
         Command::Info(arguments) => recordings::info(&arguments, registry, &mut console),
@@ -99,44 +104,8 @@ pub fn command_line(registry: &Registry) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-/// Opens the scene, applies the overrides and builds its world.
-fn start(
-    arguments: &SceneArguments,
-    registry: &Registry,
-    executor: Executor,
-    console: &mut Console,
-) -> Result<Simulation, Failure> {
-    let simulation = executor.clone().enter(|| arguments.open()?.start(registry, executor))?;
-    for warning in simulation.warnings() {
-        console.tell(format_args!("warning: {warning}"));
-    }
-    Ok(simulation)
-}
-
-fn check(
-    arguments: &SceneArguments,
-    registry: &Registry,
-    console: &mut Console,
-) -> Result<Status, Failure> {
-    let simulation = start(arguments, registry, Executor::serial(), console)?;
-    let census = Census::of(simulation.world());
-    console.print(format_args!(
-        "{} is valid: {}D, {}, {} and {}; {} s on the {} backend",
-        arguments.scene,
-        census.dimension,
-        summary::counted(census.names.len() as u64, "object"),
-        summary::counted(census.particles as u64, "particle"),
-        summary::counted(census.edges as u64, "edge"),
-        simulation.duration(),
-        simulation.backend(),
-    ))?;
-    Ok(Status::Done)
-}
-
-fn list_scenes(console: &mut Console) -> Result<Status, Failure> {
-    let width = builtin_scenes().iter().map(|scene| scene.name.len()).max().unwrap_or(0);
-    for scene in builtin_scenes() {
-        console.print(format_args!("{:width$}  {}", scene.name, scene.summary))?;
-    }
-    Ok(Status::Done)
+fn print_completions(shell: Shell, console: &mut Console) -> Result<Status, Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "sinew", &mut script);
+    console.print(String::from_utf8_lossy(&script)).map(|()| Status::Done)
 }

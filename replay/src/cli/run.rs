@@ -12,7 +12,7 @@ use super::arguments::{RebaseArguments, RunArguments};
 use super::console::{Console, Progress};
 use super::summary::Summary;
 use super::tape::{Blank, Tape};
-use super::{Failure, Status, interrupt, recordings, start};
+use super::{Failure, Status, interrupt, recordings, scenes};
 use crate::Recording;
 use crate::export::{Cadence, ExportError, Exports};
 use crate::runner::{self, Audit, Ending};
@@ -89,7 +89,7 @@ impl Job {
         };
         let mut simulation = match &history {
             Some(history) => sought(history)?,
-            None => start(&arguments.scene, registry, executor.clone(), console)?,
+            None => scenes::start(&arguments.scene, registry, executor.clone(), console)?,
         };
         change(&mut simulation)?;
 
