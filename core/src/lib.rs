@@ -45,16 +45,15 @@ pub use backend::{Backend, ContactScheme, Mix, Replaced, Scheme, Stages};
 pub use command::Command;
 pub use controls::Controls;
 pub use error::{BlowUp, Refusal};
-pub use exec::{Executor, Schedule, Shared};
+pub use exec::Executor;
 pub use figures::Figures;
 pub use gate::Hazard;
 pub use geometry::{Closest, Motion, Placement};
-pub use grouping::{Groups, Sets};
+pub use grouping::Groups;
 pub use model::{
-    Bend, Blueprint, Handle, Hinge, Key, Link, Model, Mould, Muscle, Object, Obstacle, Part, Particle,
+    Bend, Blueprint, Handle, Hinge, Key, Link, Model, Muscle, Object, Obstacle, Part, Particle,
     Pose, Script, Shape, Solid, Surface,
 };
-pub use neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH};
 pub use pair::Pair;
 pub use profile::Profile;
 pub use snapshot::{Field, Snapshot, Subject};
@@ -65,6 +64,14 @@ pub use substep::{Proposal, Substep, Surroundings};
 pub use topology::Topology;
 pub use vector::Vector;
 pub use world::{Report, View, World};
+// Shared with Sinew's other crates, which pin this one's version. No part of the interface.
+#[doc(hidden)]
+pub use {
+    exec::{Schedule, Shared},
+    grouping::Sets,
+    model::Mould,
+    neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
+};
 
 /// The revision of this crate's behaviour. It goes up whenever the same blueprint, stages and
 /// commands come to give different bits, or a [`Snapshot`] changes its tables.

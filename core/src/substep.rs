@@ -165,6 +165,7 @@ impl<const D: usize> Surroundings<'_, D> {
     }
 
     /// The motion and the pairs of the last survey.
+    #[doc(hidden)]
     pub fn nearby(&self) -> Nearby<'_, D> {
         Nearby { motion: self.ends.motion(self.start), lists: self.lists }
     }
@@ -175,11 +176,13 @@ impl<const D: usize> Surroundings<'_, D> {
     }
 
     /// The number of tiles that the pairs are divided among.
+    #[doc(hidden)]
     pub fn tile_count(&self) -> usize {
         self.lists.tile_count()
     }
 
     /// A pair's tile and rank, if it has a particle that is free to move.
+    #[doc(hidden)]
     pub fn locate(&self, pair: Pair) -> Option<(usize, u64)> {
         self.lists.locate(self.topology, pair)
     }

@@ -135,7 +135,9 @@ impl Draft {
     /// The index among the shot's links of an object's first.
     pub fn first_link(&self, object: usize) -> usize {
         let ensemble = &self.shot.ensemble;
-        ensemble.links.partition_point(|link| (ensemble.particles[link.ends[0] as usize].object as usize) < object)
+        ensemble.links.partition_point(|link| {
+            (ensemble.particles[link.ends[0] as usize].object as usize) < object
+        })
     }
 
     /// The indices among the shot's links of the muscles.

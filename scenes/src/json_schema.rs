@@ -27,7 +27,8 @@ impl Registry {
     }
 
     fn solver(&self) -> Json {
-        let (common, own) = (Solver::schema(), self.two.solver_plugins().flat_map(|plugin| &plugin.schema.fields));
+        let (common, own) =
+            (Solver::schema(), self.two.solver_plugins().flat_map(|plugin| &plugin.schema.fields));
         let mut solver = table(own.chain(&common.fields));
         // A stage's keys are needed only if it is chosen.
         solver["required"] = json!([]);
@@ -48,7 +49,8 @@ fn section<'a>(chooser: &str, plugins: impl Iterator<Item = &'a Plugin>) -> Json
     let choice = |plugin: &Plugin| {
         let mut keys = table(plugin.schema.fields.iter().chain(&plugin.common.fields));
         keys["title"] = json!(plugin.name);
-        keys["properties"][chooser] = json!({ "const": plugin.name, "description": plugin.schema.summary });
+        keys["properties"][chooser] =
+            json!({ "const": plugin.name, "description": plugin.schema.summary });
         keys
     };
     let choices = Vec::from_iter(plugins.map(choice));
@@ -59,7 +61,8 @@ fn table<'a>(fields: impl Iterator<Item = &'a Field>) -> Json {
     let (mut keys, mut required) = (Map::new(), Vec::new());
     for field in fields {
         let mut key = form(field, &field.form);
-        let unit = if field.unit.is_empty() { String::new() } else { format!(" Unit: {}.", field.unit) };
+        let unit =
+            if field.unit.is_empty() { String::new() } else { format!(" Unit: {}.", field.unit) };
         key["description"] = json!(format!("{}{unit}", field.help));
         match &field.absence {
             Absence::Refused => required.push(field.key),

@@ -16,12 +16,16 @@ use crate::compile::solver::Solver;
 use crate::compile::{common, inputs};
 use crate::document::Node;
 use crate::forces::{Constant, Drag, Fluid};
-use crate::integrators::{ExplicitEuler, ImplicitEuler, Midpoint, Rk4, SymplecticEuler, Verlet, Xpbd};
+use crate::integrators::{
+    ExplicitEuler, ImplicitEuler, Midpoint, Rk4, SymplecticEuler, Verlet, Xpbd,
+};
 use crate::objects::{
     Cloth, Drawing, Emitter, Jellyfish, Lathe, Mesh, Network, Plane, Roller, Sphere, Strand, Wall,
 };
 use crate::schema::{Parameters, check};
-use crate::{BackendKind, ContactKind, Context, Fault, ForceKind, IntegratorKind, ObjectKind, Schema};
+use crate::{
+    BackendKind, ContactKind, Context, Fault, ForceKind, IntegratorKind, ObjectKind, Schema,
+};
 
 /// The plugins that scenes are built with. The default has none.
 ///

@@ -121,7 +121,11 @@ impl Scene {
 
     /// The names that it gives to objects, in order. Those that go by a default are left out.
     pub fn given_names(&self) -> impl Iterator<Item = &str> {
-        self.root.get("object").into_iter().flat_map(Node::items).filter_map(|table| table.text("name"))
+        self.root
+            .get("object")
+            .into_iter()
+            .flat_map(Node::items)
+            .filter_map(|table| table.text("name"))
     }
 
     /// A file that means the same with no overrides. If there are any, it has no comments.

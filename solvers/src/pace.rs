@@ -46,7 +46,8 @@ pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
 /// The substeps a second that speed, muscles and the applied forces call for.
 pub(crate) fn motion_rate<const D: usize>(view: &View<'_, D>) -> f64 {
     let (model, sample) = (view.model, view.sample());
-    let for_forces = 2.0 * model.forces.iter().map(|force| force.fastest_rate(&sample)).sum::<f64>();
+    let for_forces =
+        2.0 * model.forces.iter().map(|force| force.fastest_rate(&sample)).sum::<f64>();
     let for_muscles = model.muscles.iter().map(|muscle| PER_BEAT / muscle.period);
     for_muscles.fold(strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces), f64::max)
 }

@@ -4,7 +4,10 @@ use std::f64::consts::PI;
 
 use sinew_scenes::Scene;
 
-use crate::support::{G, Run, assert_above, assert_at, assert_below, assert_near, greatest, least, on_every_backend, xy};
+use crate::support::{
+    G, Run, assert_above, assert_at, assert_below, assert_near, greatest, least, on_every_backend,
+    xy,
+};
 
 on_every_backend!(
     plates_rods_and_balls_fall_at_their_terminal_speeds,
@@ -23,27 +26,42 @@ fn immersed(dimension: usize, top: &str, object: &str, fluid: &str) -> Run {
 }
 
 const WEIGHTLESS: &str = "gravity = [0, 0, 0]";
-const SHEET: &str = "kind = 'cloth', corner = [0, 0, 0], u = [1, 0, 0], v = [0, 0, 1], resolution = [4, 4]";
+const SHEET: &str =
+    "kind = 'cloth', corner = [0, 0, 0], u = [1, 0, 0], v = [0, 0, 1], resolution = [4, 4]";
 
 fn plates_rods_and_balls_fall_at_their_terminal_speeds() {
     let sheet = format!("{SHEET}, density = 30");
     // Each with its kilograms for each square metre that it shows, and its coefficient.
     let cases = [
         (2, "kind = 'strand', points = [[0, 0], [2, 0]], segments = 3, density = 30", 30.0, 1.2),
-        (3, "kind = 'strand', points = [[0, 0, 0], [2, 0, 0]], segments = 3, density = 0.3", 30.0, 1.2),
+        (
+            3,
+            "kind = 'strand', points = [[0, 0, 0], [2, 0, 0]], segments = 3, density = 0.3",
+            30.0,
+            1.2,
+        ),
         (3, &sheet, 30.0, 1.2),
         (3, "kind = 'network', points = [[0, 0, 0]], radius = 0.1, mass = 1", 100.0 / PI, 0.468),
     ];
     for (dimension, object, loading, coefficient) in cases {
         let terminal = (2.0 * loading * G / (1000.0 * coefficient)).sqrt();
         let mut run = immersed(dimension, "", object, "density = 1000");
-        assert_near(-run.until(0.1).velocity(0)[1], terminal * libm::tanh(0.1 * G / terminal), 0.02 * terminal);
+        assert_near(
+            -run.until(0.1).velocity(0)[1],
+            terminal * libm::tanh(0.1 * G / terminal),
+            0.02 * terminal,
+        );
         assert_at(run.until(1.5).velocity(0), xy(0.0, -terminal), 0.002 * terminal);
     }
 }
 
 fn skin_drag_slows_a_sheet_edge_on() {
-    let mut run = immersed(3, WEIGHTLESS, &format!("{SHEET}, density = 10, velocity = [2, 0, 0]"), "skin_drag = 0.01");
+    let mut run = immersed(
+        3,
+        WEIGHTLESS,
+        &format!("{SHEET}, density = 10, velocity = [2, 0, 0]"),
+        "skin_drag = 0.01",
+    );
     // Two sides give v' = −v².
     assert_at(run.until(1.0).velocity(5), xy(2.0 / 3.0, 0.0), 0.005);
 }
@@ -70,11 +88,20 @@ fn a_raft_floats_at_the_depth_of_its_weight() {
 fn a_solid_is_borne_up_by_its_volume() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/scenes/octahedron.obj");
     let object = format!("kind = 'mesh', file = '{file}', role = 'solid', radius = 1e-6");
-    let mut run = immersed(3, "", &object, "density = 0.01, buoyancy = true, pressure_drag = 0, skin_drag = 0");
+    let mut run = immersed(
+        3,
+        "",
+        &object,
+        "density = 0.01, buoyancy = true, pressure_drag = 0, skin_drag = 0",
+    );
     let mut bare = immersed(3, "", &object, "density = 0");
     let reach = greatest(run.positions().iter().map(|&at| (at - run.centre("it")).length()));
     let lift = 0.01 * G * 4.0 / 3.0 * reach * reach * reach;
-    assert_at(run.until(0.5).momenta().0 - bare.until(0.5).momenta().0, xy(0.0, 0.5 * lift), 1e-3 * lift);
+    assert_at(
+        run.until(0.5).momenta().0 - bare.until(0.5).momenta().0,
+        xy(0.0, 0.5 * lift),
+        1e-3 * lift,
+    );
 }
 
 #[test]
@@ -87,7 +114,9 @@ fn a_speck_goes_with_the_flow_at_its_height() {
 
 fn the_flag_flies_and_flaps() {
     let mut scene = Scene::open("flag").unwrap();
-    ["object.flag.resolution=[6,8]", "object.flag.pins=[0,1,2,3,4,5]"].iter().for_each(|it| scene.set(it).unwrap());
+    ["object.flag.resolution=[6,8]", "object.flag.pins=[0,1,2,3,4,5]"]
+        .iter()
+        .for_each(|it| scene.set(it).unwrap());
     let tips = Run::new(&scene).until(1.0).trace(3.0, |run| run.at(47));
     assert_above(least(tips.iter().map(|tip| tip[0])), 0.5);
     let sideways = Vec::from_iter(tips.iter().map(|tip| tip[2]));

@@ -3,7 +3,9 @@
 use sinew_core::Vector;
 use sinew_scenes::Scene;
 
-use crate::support::{Point, Run, assert_above, assert_at, assert_below, greatest, on_every_backend};
+use crate::support::{
+    Point, Run, assert_above, assert_at, assert_below, greatest, on_every_backend,
+};
 
 on_every_backend!(it_swims_along_its_heading, in_a_vacuum_it_pulses_in_place);
 
@@ -30,7 +32,8 @@ fn it_swims_along_its_heading() {
 }
 
 fn in_a_vacuum_it_pulses_in_place() {
-    let mut run = jellyfish("", "input = [{ command = 'steer', object = 'it', value = [1, 0, 0] }]");
+    let mut run =
+        jellyfish("", "input = [{ command = 'steer', object = 'it', value = [1, 0, 0] }]");
     let width = |run: &mut Run| {
         assert_at(run.momenta().0, Point::ZERO, 1e-5);
         0.4 - (run.at(37) - run.at(43)).length()
@@ -48,8 +51,13 @@ fn size_and_period_only_scale_its_motion() {
 #[test]
 fn it_turns_to_where_it_is_steered_and_drifts_at_zero() {
     for course in [Vector([1.0, 0.0, 0.0]), Vector([0.0, -1.0, 0.0]), Vector([-0.48, 0.6, 0.64])] {
-        let steer = |at: u32, value: Point| format!("{{ at = {at}, command = 'steer', object = 'it', value = {:?} }}", value.0);
-        let mut run = jellyfish("", &format!("{WATER}\ninput = [{}, {}]", steer(0, course), steer(24, Point::ZERO)));
+        let steer = |at: u32, value: Point| {
+            format!("{{ at = {at}, command = 'steer', object = 'it', value = {:?} }}", value.0)
+        };
+        let mut run = jellyfish(
+            "",
+            &format!("{WATER}\ninput = [{}, {}]", steer(0, course), steer(24, Point::ZERO)),
+        );
         let moved = travel(&mut run, [20.0, 24.0]);
         assert_above(moved.dot(course), 0.2_f64.max(0.95 * moved.length()));
         assert_below(travel(&mut run, [27.0, 28.0]).length(), 0.01);
@@ -63,6 +71,9 @@ fn the_flock_swims_and_bumps() {
     let starts = Vec::from_iter(names.iter().map(|name| run.centre(name)));
     let contacts = run.trace(8.0, |run| run.simulation.contacts().len());
     assert!(contacts[0] == 0 && contacts.iter().filter(|&&count| count > 0).count() > 60);
-    names.iter().zip(starts).for_each(|(name, start)| assert_above((run.centre(name) - start).length(), 0.15));
+    names
+        .iter()
+        .zip(starts)
+        .for_each(|(name, start)| assert_above((run.centre(name) - start).length(), 0.15));
     assert_eq!(run.held, 0);
 }

@@ -29,17 +29,22 @@ fn seconds(run: &Run) -> f64 {
 }
 
 fn a_stiff_muscle_follows_its_sine() {
-    let spring = "stiffness = 1e4, damping = 20, muscle = { amplitude = 0.15, period = 2, phase = -1.75 }";
+    let spring =
+        "stiffness = 1e4, damping = 20, muscle = { amplitude = 0.15, period = 2, phase = -1.75 }";
     // A slow tick must not make steps of the sine.
     for rate in ["solver.rate=60", "solver.rate=5"] {
         let mut run = Run::new(&arm(spring, &["object.arm.mass=0.01", rate]));
-        let error = |run: &mut Run| (run.at(1)[0] - 1.0 - 0.15 * libm::cos(TAU * seconds(run) / 2.0)).abs();
+        let error =
+            |run: &mut Run| (run.at(1)[0] - 1.0 - 0.15 * libm::cos(TAU * seconds(run) / 2.0)).abs();
         assert_below(greatest(run.until(0.2).trace(4.0, error)), 0.003);
     }
 }
 
 fn a_soft_muscle_drives_its_mass_as_a_forced_oscillator() {
-    let mut run = Run::new(&arm("stiffness = 100, damping = 6, muscle = { amplitude = 0.1, period = 1 }", &[]));
+    let mut run = Run::new(&arm(
+        "stiffness = 100, damping = 6, muscle = { amplitude = 0.1, period = 1 }",
+        &[],
+    ));
     let swing = greatest(run.until(4.0).trace(6.0, |run| (run.at(1)[0] - 1.0).abs()));
     let expected = 0.1 * 100.0 / libm::hypot(100.0 - TAU * TAU, 6.0 * TAU);
     assert_near(swing, expected, 0.02 * expected);

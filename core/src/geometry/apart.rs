@@ -40,12 +40,12 @@ impl<L: Lanes, const D: usize> Segments<L, D> {
 
     /// Rounding can do this one no harm, so it is the distance itself.
     #[inline(always)]
-    pub fn to_point(&self, point: Wide<L, D>) -> L {
+    pub fn gap_to_point(&self, point: Wide<L, D>) -> L {
         self.offset(point).length_squared()
     }
 
     #[inline(always)]
-    pub fn to_segments(&self, other: &Self) -> L {
+    pub fn gap_to_segments(&self, other: &Self) -> L {
         let (u, v, w) = (self.along, other.along, self.start - other.start);
         let (uv, uw, vw) = (u.dot(v), u.dot(w), v.dot(w));
         let s = ((uv * vw - other.squared * uw) / (self.squared * other.squared - uv * uv)).unit();
@@ -73,7 +73,7 @@ impl<L: Lanes, const D: usize> Triangles<L, D> {
     }
 
     #[inline(always)]
-    pub fn to_point(&self, point: Wide<L, D>) -> L {
+    pub fn gap_to_point(&self, point: Wide<L, D>) -> L {
         let mut nearest = self.sides[0].offset(point);
         for side in &self.sides[1..] {
             let offset = side.offset(point);
@@ -110,8 +110,8 @@ mod tests {
             let x: [Vector<3>; 4] =
                 from_fn(|_| Vector(from_fn(|_| f64::from(random.random_range(-2..3)))));
             let [a, b, c, d] = x.map(|point| Wide(point.0));
-            let edges = Segments::new(a, b).to_segments(&Segments::new(c, d));
-            let face = Triangles::new([b, c, d]).to_point(a);
+            let edges = Segments::new(a, b).gap_to_segments(&Segments::new(c, d));
+            let face = Triangles::new([b, c, d]).gap_to_point(a);
             for (bound, closest) in [
                 (edges, segment_segment([x[0], x[1]], [x[2], x[3]])),
                 (face, point_triangle(x[0], [x[1], x[2], x[3]])),

@@ -65,7 +65,7 @@ impl Muscle {
     }
 
     /// Its spring's rest length at `time`, over the built one.
-    pub fn stretch_at(&self, time: f64) -> f64 {
+    pub(crate) fn stretch_at(&self, time: f64) -> f64 {
         let cycle = (time / self.period).fract() + self.phase.fract();
         1.0 + self.amplitude * libm::sin(std::f64::consts::TAU * cycle)
     }

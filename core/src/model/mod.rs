@@ -345,7 +345,9 @@ impl<const D: usize> Model<D> {
             }
         }
         let first = self.links.len() as u32;
-        self.muscles.extend(part.muscles.iter().map(|&muscle| Muscle { link: first + muscle.link, ..muscle }));
+        self.muscles.extend(
+            part.muscles.iter().map(|&muscle| Muscle { link: first + muscle.link, ..muscle }),
+        );
         self.links.extend(part.links);
         self.bends.extend(part.bends);
         self.triangles.extend(part.triangles);
@@ -355,7 +357,8 @@ impl<const D: usize> Model<D> {
 
     /// The muscles that commands have added. They come after the others.
     pub(crate) fn spawned_muscles(&self) -> &[Muscle] {
-        let built = self.muscles.partition_point(|muscle| (muscle.link as usize) < self.built.links);
+        let built =
+            self.muscles.partition_point(|muscle| (muscle.link as usize) < self.built.links);
         &self.muscles[built..]
     }
 

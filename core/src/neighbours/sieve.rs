@@ -158,7 +158,7 @@ impl<'a, const D: usize> Sieve<'a, D> {
         for (i, &node) in cell.points().iter().enumerate() {
             let own = like.all(f64::from(node));
             let joined = own.equals(a.nodes) | own.equals(b.nodes) | own.equals(c.nodes);
-            let squared = faces.to_point(like.spread(self.at.at(node)));
+            let squared = faces.gap_to_point(like.spread(self.at.at(node)));
             mask |= self.sort(squared, joined, count, nearest) << (CAPACITY * i);
         }
         mask
@@ -179,7 +179,7 @@ impl<'a, const D: usize> Sieve<'a, D> {
         for (i, &node) in cell.points().iter().enumerate() {
             if cell.probes >> i & 1 == 1 {
                 let own = like.all(f64::from(node));
-                let squared = edges.to_point(like.spread(self.at.at(node)));
+                let squared = edges.gap_to_point(like.spread(self.at.at(node)));
                 let joined = own.equals(start) | own.equals(end);
                 mask |= self.sort(squared, joined, count, nearest) << (CAPACITY * i);
             }
@@ -201,7 +201,7 @@ impl<'a, const D: usize> Sieve<'a, D> {
             let edge = Segments::new(like.spread(self.at.at(a)), like.spread(self.at.at(b)));
             let (a, b) = (like.all(f64::from(a)), like.all(f64::from(b)));
             let joined = a.equals(start) | a.equals(end) | b.equals(start) | b.equals(end);
-            let near = self.sort(edge.to_segments(&edges), joined, count, nearest);
+            let near = self.sort(edge.gap_to_segments(&edges), joined, count, nearest);
             // Within one cell each pair comes up twice.
             mask |= (near & if same { !1 << i } else { !0 }) << (CAPACITY * i);
         }

@@ -12,8 +12,8 @@ use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::pair::obstacle_of;
 use crate::state::Rest;
 use crate::{
-    Bend, Command, ContactForce, Controls, Hinge, Link, Muscle, Pair, Part, Particle, Pose, Refusal, Shape,
-    Snapshot, Solid, Topology, Vector,
+    Bend, Command, ContactForce, Controls, Hinge, Link, Muscle, Pair, Part, Particle, Pose,
+    Refusal, Shape, Snapshot, Solid, Topology, Vector,
 };
 
 impl<const D: usize> World<D> {

@@ -65,7 +65,8 @@ fn the_wild_integrator_cannot_make_anything_cross() {
                 let before = positions(&simulation)[9];
                 simulation.step().unwrap();
                 simulation.audit().unwrap();
-                let is_in_the_pot = |at: &Vector<2>| at[0].abs() < 1.0 && (-0.1..1.5).contains(&at[1]);
+                let is_in_the_pot =
+                    |at: &Vector<2>| at[0].abs() < 1.0 && (-0.1..1.5).contains(&at[1]);
                 assert!(positions(&simulation)[4..].iter().all(is_in_the_pot));
                 path += (positions(&simulation)[9] - before).length();
             }
@@ -77,23 +78,41 @@ fn the_wild_integrator_cannot_make_anything_cross() {
 #[test]
 fn a_run_records_and_verifies_and_plays_without_the_plugins() {
     let folder = tempfile::tempdir().unwrap();
-    let flags = ["--set", "solver.integrator=jitter", "--keyframe-interval", "0.4", "--record", "run.sinew"];
+    let flags = [
+        "--set",
+        "solver.integrator=jitter",
+        "--keyframe-interval",
+        "0.4",
+        "--record",
+        "run.sinew",
+    ];
     assert!(garden(folder.path(), &[&["run", GARDEN], &flags[..]].concat()).status.success());
     for tick in ["0", "72"] {
-        assert!(garden(folder.path(), &["verify", "run.sinew", "--from-tick", tick, "--threads", "3"]).status.success());
+        assert!(
+            garden(folder.path(), &["verify", "run.sinew", "--from-tick", tick, "--threads", "3"])
+                .status
+                .success()
+        );
     }
 
-    let (recording, stock) = (Recording::open(folder.path().join("run.sinew")).unwrap(), Registry::standard());
+    let (recording, stock) =
+        (Recording::open(folder.path().join("run.sinew")).unwrap(), Registry::standard());
     let refusal = recording.seek(60, &stock, Executor::serial()).unwrap_err().to_string();
     assert!(["flytrap", "whirl", "jitter"].iter().all(|name| refusal.contains(name)), "{refusal}");
     let exact = recording.seek(120, &sinew_garden::registry(), Executor::serial()).unwrap();
     let shown = recording.frames_around(120).unwrap().pop().unwrap().positions;
-    assert!(shown.iter().zip(positions(&exact)).all(|(shown, exact)| (shown.resized() - *exact).length() < 1e-3));
+    assert!(
+        shown
+            .iter()
+            .zip(positions(&exact))
+            .all(|(shown, exact)| (shown.resized() - *exact).length() < 1e-3)
+    );
 }
 
 #[test]
 fn stock_sinew_names_the_plugin_that_it_lacks() {
-    let error = Scene::open(GARDEN).unwrap().start(&Registry::standard(), Executor::serial()).unwrap_err();
+    let error =
+        Scene::open(GARDEN).unwrap().start(&Registry::standard(), Executor::serial()).unwrap_err();
     assert!(error.to_string().contains("if `flytrap` is a plugin"), "{error}");
 }
 
@@ -113,7 +132,11 @@ fn the_guide_quotes_this_crate_as_it_is() {
     let files = ["lib", "flytrap", "whirl", "jitter", "bin/garden", "bin/garden-editor"];
     let sources = String::from_iter(files.map(|name| read(&format!("src/{name}.rs"))));
     let guide = read("../plugins.md");
-    let quotes = Vec::from_iter(guide.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap()));
+    let quotes = Vec::from_iter(
+        guide.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap()),
+    );
     assert!(quotes.len() >= 4);
-    quotes.iter().for_each(|quote| assert!(sources.contains(quote), "not in the example:\n{quote}"));
+    quotes
+        .iter()
+        .for_each(|quote| assert!(sources.contains(quote), "not in the example:\n{quote}"));
 }

@@ -27,7 +27,11 @@ pub fn of(root: &Item, object: usize, piece: &Piece) -> Vec<(Address, Muscle)> {
 /// The keys of a new muscle, which keeps time with the first that there is.
 pub fn fresh(pieces: &[Piece]) -> InlineTable {
     let first = pieces.iter().find_map(|piece| piece.part.muscles.first());
-    let keys = [("amplitude", 0.15), ("period", first.map_or(1.0, |muscle| muscle.period)), ("phase", 0.0)];
+    let keys = [
+        ("amplitude", 0.15),
+        ("period", first.map_or(1.0, |muscle| muscle.period)),
+        ("phase", 0.0),
+    ];
     InlineTable::from_iter(keys.map(|(key, number)| (key, tree::number(number))))
 }
 
@@ -35,9 +39,12 @@ pub fn fresh(pieces: &[Piece]) -> InlineTable {
 pub fn toggle(root: &mut Item, pieces: &[Piece], object: usize, link: usize) -> Result<(), String> {
     let (piece, address) = (&pieces[object], Section::Object.address(object));
     if piece.part.links[link].is_rod() {
-        return Err("Only a spring can be a muscle. That is a rod, or a strand with no `stretch`".to_owned());
+        return Err("Only a spring can be a muscle. That is a rod, or a strand with no `stretch`"
+            .to_owned());
     }
-    if let Some((old, _)) = of(root, object, piece).iter().find(|(_, muscle)| muscle.link as usize == link) {
+    if let Some((old, _)) =
+        of(root, object, piece).iter().find(|(_, muscle)| muscle.link as usize == link)
+    {
         old.remove(root);
         if tree::count(address.key("muscles").get(root)) == 0 {
             address.key("muscles").remove(root);

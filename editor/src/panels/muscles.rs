@@ -25,63 +25,93 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     session.view.pointed_link = None;
     let (selection, root) = (&session.selection, session.document.root());
     let pieces = session.draft.pieces().iter().enumerate();
-    let shown = pieces.filter(|(object, _)| selection.is_empty() || selection.objects.contains(object));
+    let shown =
+        pieces.filter(|(object, _)| selection.is_empty() || selection.objects.contains(object));
     let rows = Vec::from_iter(shown.flat_map(|(object, piece)| {
-        muscles::of(root, object, piece).into_iter().map(move |(address, muscle)| Row { object, address, muscle })
+        muscles::of(root, object, piece).into_iter().map(move |(address, muscle)| Row {
+            object,
+            address,
+            muscle,
+        })
     }));
     if rows.is_empty() {
         return;
     }
-    let header = CollapsingHeader::new(format!("Muscles ({})", rows.len())).id_salt("muscles").default_open(true);
+    let header = CollapsingHeader::new(format!("Muscles ({})", rows.len()))
+        .id_salt("muscles")
+        .default_open(true);
     header.show_unindented(ui, |ui| {
         pace(ui, session, &rows);
         form::row(ui, "".into(), "The particles that it joins", NAME_WIDTH, |ui| {
             ui.columns(2, |halves| (halves[0].weak("amplitude"), halves[1].weak("phase")))
         });
-        ScrollArea::vertical().max_height(MOST_HEIGHT).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
-            range.for_each(|index| sliders(ui, session, &rows[index], index));
-        });
+        ScrollArea::vertical().max_height(MOST_HEIGHT).show_rows(
+            ui,
+            ROW_HEIGHT,
+            rows.len(),
+            |ui, range| {
+                range.for_each(|index| sliders(ui, session, &rows[index], index));
+            },
+        );
     });
     ui.separator();
 }
 
 /// Changes the first muscle's period, and the others' in proportion.
 fn pace(ui: &mut Ui, session: &mut Session, rows: &[Row]) {
-    let (old, help) = (rows[0].muscle.period, "The first muscle's period. The others keep their ratio to it.");
+    let (old, help) =
+        (rows[0].muscle.period, "The first muscle's period. The others keep their ratio to it.");
     let mut new = old;
     form::row(ui, "period".into(), help, NAME_WIDTH, |ui| {
-        let field = DragValue::new(&mut new).speed(0.005 * old).range(MIN_PERIOD..=1e6).clamp_existing_to_range(false);
+        let field = DragValue::new(&mut new)
+            .speed(0.005 * old)
+            .range(MIN_PERIOD..=1e6)
+            .clamp_existing_to_range(false);
         let field = field.update_while_editing(false).suffix(" s");
-        ui.add_sized([ui.available_width(), ROW_HEIGHT], field).accessible_name("Period of the muscles");
+        ui.add_sized([ui.available_width(), ROW_HEIGHT], field)
+            .accessible_name("Period of the muscles");
     });
     if new != old {
         session.edit(|root, _| {
             for Row { address, muscle, .. } in rows {
-                address.key("period").set(root, tree::number((muscle.period / old * new).max(MIN_PERIOD)));
+                address
+                    .key("period")
+                    .set(root, tree::number((muscle.period / old * new).max(MIN_PERIOD)));
             }
             Ok(())
         });
     }
 }
 
-fn sliders(ui: &mut Ui, session: &mut Session, Row { object, address, muscle }: &Row, index: usize) {
+fn sliders(
+    ui: &mut Ui,
+    session: &mut Session,
+    Row { object, address, muscle }: &Row,
+    index: usize,
+) {
     let Some(piece) = session.draft.pieces().get(*object) else { return };
-    let Some([a, b]) = piece.part.links.get(muscle.link as usize).map(|link| link.ends) else { return };
+    let Some([a, b]) = piece.part.links.get(muscle.link as usize).map(|link| link.ends) else {
+        return;
+    };
     let help = format!("The spring between particles {a} and {b} of \"{}\"", piece.name);
     let top = ui.cursor().top();
     form::row(ui, format!("{a}–{b}").into(), &help, NAME_WIDTH, |ui| {
         ui.columns(2, |halves| {
-            for (ui, (key, old)) in halves.iter_mut().zip([("amplitude", muscle.amplitude), ("phase", muscle.phase)]) {
+            for (ui, (key, old)) in
+                halves.iter_mut().zip([("amplitude", muscle.amplitude), ("phase", muscle.phase)])
+            {
                 let mut new = if key == "phase" && old != 1.0 { old.rem_euclid(1.0) } else { old };
                 ui.spacing_mut().slider_width = ui.available_width() - 34.0;
                 let slider = Slider::new(&mut new, 0.0..=1.0).show_value(false).smart_aim(false);
                 let response = ui.horizontal(|ui| {
-                    let response = ui.add(slider).accessible_name(format!("{key} of muscle {index}"));
+                    let response =
+                        ui.add(slider).accessible_name(format!("{key} of muscle {index}"));
                     ui.weak(format!("{old:.2}"));
                     response
                 });
                 if response.inner.changed() {
-                    session.set(&address.key(key), Some(tree::number((100.0 * new).round() / 100.0)));
+                    session
+                        .set(&address.key(key), Some(tree::number((100.0 * new).round() / 100.0)));
                 }
                 session.is_tuning |= response.inner.dragged();
             }

@@ -89,8 +89,10 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     let stages =
         registry.contacts().filter(|plugin| stages.iter().any(|stage| stage == plugin.name));
     let mut fields: Vec<Field> = Vec::new();
-    for field in
-        common.fields.iter().chain(backend.chain(integrator).chain(stages).flat_map(|plugin| &plugin.schema.fields))
+    for field in common
+        .fields
+        .iter()
+        .chain(backend.chain(integrator).chain(stages).flat_map(|plugin| &plugin.schema.fields))
     {
         if !CHOOSERS.contains(&field.key) && fields.iter().all(|known| known.key != field.key) {
             fields.push(field.clone());

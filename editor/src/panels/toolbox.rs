@@ -33,7 +33,8 @@ pub fn tools(ui: &mut Ui, session: &Session, asked: &mut Vec<Action>) {
     let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
         // What is made from a file comes in by Import.
         let fits = |plugin: &&Plugin| {
-            paths::file_key(plugin).is_none() && plugin.only_dimension.is_none_or(|only| only == session.draft.dimension)
+            paths::file_key(plugin).is_none()
+                && plugin.only_dimension.is_none_or(|only| only == session.draft.dimension)
         };
         for plugin in session.engine.registry.objects().filter(fits) {
             let action = Action::Choose(Tool::Place(plugin.name));

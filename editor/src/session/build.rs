@@ -125,8 +125,11 @@ impl Session {
 
     /// Adds what the `tool` makes: a rod, a spring or a muscle.
     pub fn add_link(&mut self, ends: [End; 2], tool: Tool) {
-        let mut spring = vec![("stiffness", self.scaled(100.0, 1.0)), ("damping", self.scaled(0.5, 1.5))];
-        spring.extend((tool == Tool::Muscle).then(|| ("muscle", muscles::fresh(self.draft.pieces()).into())));
+        let mut spring =
+            vec![("stiffness", self.scaled(100.0, 1.0)), ("damping", self.scaled(0.5, 1.5))];
+        spring.extend(
+            (tool == Tool::Muscle).then(|| ("muscle", muscles::fresh(self.draft.pieces()).into())),
+        );
         let link = match tool {
             Tool::Rod => ("rods", InlineTable::new()),
             _ => ("springs", InlineTable::from_iter(spring)),

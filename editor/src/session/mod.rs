@@ -130,7 +130,9 @@ impl Session {
         let (version, overlays) = (Some(self.document.version()), &self.view.overlays);
         let now = self.window.input(|input| input.time);
         let is_due = std::mem::take(&mut self.is_tuning) && now >= self.tuned_at + TUNING_INTERVAL;
-        if (self.document.is_sealed() || is_due) && (version, &self.rivals) != (self.sent.0, &self.sent.1) {
+        if (self.document.is_sealed() || is_due)
+            && (version, &self.rivals) != (self.sent.0, &self.sent.1)
+        {
             let script = |lane: String, text: String| Script {
                 lane,
                 name: self.document.name().to_owned(),

@@ -51,11 +51,15 @@ fn a_drag_adds_a_muscle_and_a_rod_cannot_be_one() {
 
 #[test]
 fn the_run_follows_a_slider_before_it_is_let_go_and_the_drag_is_one_step() {
-    let scene = ARM.replace("damping = 20", "damping = 20, muscle = { amplitude = 0, period = 1e6, phase = 0.25 }");
+    let scene = ARM.replace(
+        "damping = 20",
+        "damping = 20, muscle = { amplitude = 0, period = 1e6, phase = 0.25 }",
+    );
     let mut user = User::editing(&scene);
     user.key(Key::Space);
     user.until("it has run", |user| user.status().tick >= 5);
-    let (before, slider) = (user.status().tick, user.harness.get_by_label("amplitude of muscle 0").rect());
+    let (before, slider) =
+        (user.status().tick, user.harness.get_by_label("amplitude of muscle 0").rect());
     user.pull(&[slider.left_center() + vec2(20.0, 0.0), slider.center()]);
     user.until("the arm reaches out", |user| (user.particles("arm")[1][0] - 1.5).abs() < 0.03);
     assert!(user.status().tick > before && !user.sees("started again"));
@@ -70,7 +74,10 @@ fn the_run_follows_a_slider_before_it_is_let_go_and_the_drag_is_one_step() {
 
 #[test]
 fn a_new_period_keeps_the_ratios() {
-    let scene = BRIDGE.replace("pins =", "muscles = [{ ends = [0, 1] }, { ends = [2, 1], period = 0.5 }]\npins =");
+    let scene = BRIDGE.replace(
+        "pins =",
+        "muscles = [{ ends = [0, 1] }, { ends = [2, 1], period = 0.5 }]\npins =",
+    );
     let mut user = User::editing(&scene);
     user.fill_in("Period of the muscles", "3");
     let periods = user.session().draft.pieces()[0].part.muscles.iter().map(|muscle| muscle.period);

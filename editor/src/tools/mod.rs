@@ -87,7 +87,9 @@ impl Tool {
             Self::Pin => "Click a particle to pin it, or to free it.",
             Self::Spring => "Drag between two particles, or in empty space, to add a spring.",
             Self::Rod => "Drag between two particles, or in empty space, to add a rod.",
-            Self::Muscle => "Click a spring to make it a muscle, or plain again. Drag to add a new muscle.",
+            Self::Muscle => {
+                "Click a spring to make it a muscle, or plain again. Drag to add a new muscle."
+            }
             Self::Wall if dimension == 3 => "Drag along the ground to raise a wall that faces you.",
             Self::Wall => "Drag to draw a wall, or click its corners and press Enter.",
             Self::Place(_) => "Click to place it.",

@@ -133,7 +133,8 @@ impl Wardrobe<'_> {
             }
         };
         for (index, link) in shot.ensemble.links.iter().enumerate() {
-            let muscle = self.muscles.get(&index).filter(|_| strain.is_none() && self.livery.is_none());
+            let muscle =
+                self.muscles.get(&index).filter(|_| strain.is_none() && self.livery.is_none());
             if shot.ensemble.is_woven_in[index] && strain.is_none() && muscle.is_none() {
                 continue;
             }

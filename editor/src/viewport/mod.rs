@@ -186,7 +186,9 @@ fn draw(painter: &Painter, session: &Session, hovered: Option<usize>) {
         }
     }
     let is_comparing = lanes.len() > 1 && !session.is_building();
-    let colour = |link: usize| if session.view.pointed_link == Some(link) { Color32::WHITE } else { theme::MUSCLE };
+    let colour = |link: usize| {
+        if session.view.pointed_link == Some(link) { Color32::WHITE } else { theme::MUSCLE }
+    };
     let muscles = session.draft.muscles().map(|link| (link, colour(link))).collect();
     let mut wardrobe = Wardrobe {
         muscles: &muscles,

@@ -337,7 +337,8 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 }
 
 fn table_file(text: &str) -> Result<PathBuf, &'static str> {
-    let is_table = |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
+    let is_table =
+        |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
     Some(PathBuf::from(text)).filter(is_table).ok_or("expected a name that ends in .csv")
 }
 

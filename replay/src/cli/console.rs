@@ -49,7 +49,10 @@ impl Progress {
     pub fn of(noun: &'static str, count: u64) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {prefix} {pos} of {len}, {eta} left")
             .expect("the template is well formed");
-        let bar = ProgressBar::new(count).with_style(style).with_prefix(noun).with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::new(count)
+            .with_style(style)
+            .with_prefix(noun)
+            .with_finish(ProgressFinish::AndClear);
         Self { bar, refused: BTreeSet::new(), blocked: BTreeSet::new() }
     }
 

@@ -53,8 +53,14 @@ pub(super) fn list(console: &mut Console) -> Result<Status, Failure> {
     Ok(Status::Done)
 }
 
-pub(super) fn copy(CopyArguments { name, file }: CopyArguments, console: &mut Console) -> Result<Status, Failure> {
-    let scene = builtin_scenes().iter().find(|scene| scene.name == name).expect("clap has checked the name");
+pub(super) fn copy(
+    CopyArguments { name, file }: CopyArguments,
+    console: &mut Console,
+) -> Result<Status, Failure> {
+    let scene = builtin_scenes()
+        .iter()
+        .find(|scene| scene.name == name)
+        .expect("clap has checked the name");
     let path = file.unwrap_or_else(|| format!("{name}.toml").into());
     let written = match path.exists() {
         true => Err(io::Error::other("it exists already")),

@@ -8,7 +8,11 @@ use super::summary::counted;
 use super::{Failure, Status, interrupt};
 use crate::sweep::{self, Grid, Sheet, Sweep};
 
-pub(super) fn command(arguments: &SweepArguments, registry: &Registry, console: &mut Console) -> Result<Status, Failure> {
+pub(super) fn command(
+    arguments: &SweepArguments,
+    registry: &Registry,
+    console: &mut Console,
+) -> Result<Status, Failure> {
     let mut scene = arguments.scene.open()?;
     if let Some(duration) = arguments.duration {
         scene.set(&format!("duration={duration:?}"))?;
@@ -17,7 +21,8 @@ pub(super) fn command(arguments: &SweepArguments, registry: &Registry, console: 
     for warning in &sweep.warnings {
         console.tell(format_args!("warning: {warning}"));
     }
-    let (mut sheet, out) = (Sheet::open(&sweep, &arguments.out, arguments.restart)?, arguments.out.display());
+    let (mut sheet, out) =
+        (Sheet::open(&sweep, &arguments.out, arguments.restart)?, arguments.out.display());
     let runs = Vec::from_iter(arguments.shard.runs(&sweep.grid).filter(|&run| !sheet.has(run)));
     let (kept, _) = sheet.counts();
 
@@ -32,10 +37,16 @@ pub(super) fn command(arguments: &SweepArguments, registry: &Registry, console: 
 
     let (rows, failed) = sheet.counts();
     if failed > 0 {
-        console.tell(format_args!("warning: {} failed; see the `status` and `error` columns", counted(failed as u64, "run")));
+        console.tell(format_args!(
+            "warning: {} failed; see the `status` and `error` columns",
+            counted(failed as u64, "run")
+        ));
     }
     let made = counted((rows - kept) as u64, "run");
-    console.print(format_args!("Made {made}; {out} has {rows} of the sweep's {}", sweep.grid.runs()))?;
+    console.print(format_args!(
+        "Made {made}; {out} has {rows} of the sweep's {}",
+        sweep.grid.runs()
+    ))?;
     if rows - kept < runs.len() {
         console.tell("Interrupted; the same command goes on from here");
         return Ok(Status::Interrupted);

@@ -50,7 +50,14 @@ pub(crate) struct Work {
 
 impl Work {
     /// The cells under [`TOTALS`], from the kinetic energy and momentum, and the `figures` if they are known.
-    pub fn totals(&self, time: f64, tick: u64, particles: usize, (kinetic, [x, y, z]): (f64, [f64; 3]), figures: Option<Figures>) -> [String; TOTALS.len()] {
+    pub fn totals(
+        &self,
+        time: f64,
+        tick: u64,
+        particles: usize,
+        (kinetic, [x, y, z]): (f64, [f64; 3]),
+        figures: Option<Figures>,
+    ) -> [String; TOTALS.len()] {
         let totals = [
             Some(time),
             Some(tick as f64),
@@ -90,7 +97,8 @@ impl Table {
         figures: Option<Figures>,
     ) -> io::Result<()> {
         let work = std::mem::take(&mut self.work);
-        let motion = figures.map_or_else(|| motion(frame), |known| (known.kinetic_energy, known.momentum));
+        let motion =
+            figures.map_or_else(|| motion(frame), |known| (known.kinetic_energy, known.momentum));
         let totals = work.totals(frame.time, frame.tick, frame.positions.len(), motion, figures);
         let statistics = work.statistics;
         let names = || statistics.iter().map(|(name, _)| name);
@@ -127,7 +135,8 @@ pub(crate) fn cell(value: Option<f64>) -> String {
 
 /// A user's text, with an apostrophe before it if a spreadsheet would take it for a formula.
 pub(crate) fn text(text: &str) -> String {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite);
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && !text.parse().is_ok_and(f64::is_finite);
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 

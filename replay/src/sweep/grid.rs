@@ -92,7 +92,10 @@ impl Grid {
 
     /// Every key with its values, as text that no other grid has.
     pub(super) fn identity(&self) -> String {
-        serde_json::Value::from_iter(self.axes.iter().map(|axis| serde_json::json!([axis.key, axis.values]))).to_string()
+        serde_json::Value::from_iter(
+            self.axes.iter().map(|axis| serde_json::json!([axis.key, axis.values])),
+        )
+        .to_string()
     }
 }
 
@@ -108,7 +111,9 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split_once('/').map(|(this, count)| (this.parse::<usize>(), count.parse())) {
-            Some((Ok(this), Ok(count))) if (1..=count).contains(&this) => Ok(Self { first: this - 1, count }),
+            Some((Ok(this), Ok(count))) if (1..=count).contains(&this) => {
+                Ok(Self { first: this - 1, count })
+            }
             _ => Err("expected K/N, with K from 1 to N"),
         }
     }
@@ -126,14 +131,21 @@ mod tests {
 
     #[test]
     fn values_are_split_outside_brackets_and_quotes() {
-        let axis: Axis = r#"object."a=b, c".x=[1, [2,3]], {a=1,b=2},"\",",'\', x=y"#.parse().unwrap();
+        let axis: Axis =
+            r#"object."a=b, c".x=[1, [2,3]], {a=1,b=2},"\",",'\', x=y"#.parse().unwrap();
         assert_eq!(axis.key, r#"object."a=b, c".x"#);
         assert_eq!(axis.values, ["[1, [2,3]]", "{a=1,b=2}", r#""\",""#, r"'\'", "x=y"]);
     }
 
     #[test]
     fn a_list_that_is_unclear_is_refused() {
-        let cases = [("a", "KEY="), ("a=1,", "empty"), ("a=1, 1", "twice"), ("a=[1,2", "bracket"), ("a='1,2", "' is never")];
+        let cases = [
+            ("a", "KEY="),
+            ("a=1,", "empty"),
+            ("a=1, 1", "twice"),
+            ("a=[1,2", "bracket"),
+            ("a='1,2", "' is never"),
+        ];
         for (text, cause) in cases {
             assert!(text.parse::<Axis>().unwrap_err().contains(cause), "{text}");
         }
@@ -141,11 +153,13 @@ mod tests {
 
     #[test]
     fn the_grid_is_the_nested_loops_and_any_shards_cover_it_once() {
-        let grid = Grid::new(&["a=1,2", "b=x", "c=3,4,5"].map(|text| text.parse().unwrap())).unwrap();
+        let grid =
+            Grid::new(&["a=1,2", "b=x", "c=3,4,5"].map(|text| text.parse().unwrap())).unwrap();
         let runs = Vec::from_iter((0..grid.runs()).map(|run| String::from_iter(grid.values(run))));
         assert_eq!(runs, ["1x3", "1x4", "1x5", "2x3", "2x4", "2x5"]);
         for count in 1..9 {
-            let shards = (1..=count).map(|this| format!("{this}/{count}").parse::<Shard>().unwrap());
+            let shards =
+                (1..=count).map(|this| format!("{this}/{count}").parse::<Shard>().unwrap());
             let mut dealt = Vec::from_iter(shards.flat_map(|shard| shard.runs(&grid)));
             dealt.sort_unstable();
             assert_eq!(dealt, [0, 1, 2, 3, 4, 5]);

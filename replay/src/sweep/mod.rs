@@ -60,6 +60,8 @@ pub(crate) fn carry_out(
             let row = move || sweep.row(*claim()?, executor, &is_stopped);
             scope.spawn(move || std::iter::from_fn(row).try_for_each(|row| sender.send(row)));
         }
-        rows.iter().try_for_each(&mut take).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
+        rows.iter()
+            .try_for_each(&mut take)
+            .inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
     })
 }

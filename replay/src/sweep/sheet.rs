@@ -22,7 +22,8 @@ impl<'a> Sheet<'a> {
     pub fn open(sweep: &'a Sweep<'a>, path: &Path, restart: bool) -> Result<Self, SweepError> {
         let failure = |cause: io::Error| SweepError::Writing(path.to_owned(), cause);
         Destination::check(path).map_err(failure)?;
-        let file = OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failure)?;
+        let file =
+            OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failure)?;
         // Some shared file systems have no locks, and sweeps must still run there.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(SweepError::Busy(path.to_owned()));
@@ -44,20 +45,31 @@ impl<'a> Sheet<'a> {
     fn read(&mut self) -> Result<(), SweepError> {
         let header = self.sweep.header();
         let foreign = || SweepError::Foreign(self.path.clone());
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&self.file);
+        let mut reader =
+            csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&self.file);
         let (mut records, mut rows) = (reader.byte_records().enumerate().peekable(), Vec::new());
         while let Some((index, record)) = records.next() {
-            let record = record.map_err(|error| SweepError::Writing(self.path.clone(), error.into()))?;
-            let cells = Vec::from_iter(record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()));
+            let record =
+                record.map_err(|error| SweepError::Writing(self.path.clone(), error.into()))?;
+            let cells = Vec::from_iter(
+                record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()),
+            );
             let is_last = records.peek().is_none();
             match &cells[..] {
                 _ if cells == header => {}
                 _ if index == 0 || cells.len() > header.len() => return Err(foreign()),
-                [.., number, digest] if cells.len() == header.len() && *digest == self.sweep.digest => {
-                    let number = number.parse().ok().filter(|number| (1..=self.sweep.grid.runs()).contains(number));
+                [.., number, digest]
+                    if cells.len() == header.len() && *digest == self.sweep.digest =>
+                {
+                    let number = number
+                        .parse()
+                        .ok()
+                        .filter(|number| (1..=self.sweep.grid.runs()).contains(number));
                     rows.push(Row { run: number.ok_or_else(foreign)? - 1, cells });
                 }
-                [.., last] if is_last && (cells.len() < header.len() || self.sweep.digest.starts_with(last)) => {}
+                [.., last]
+                    if is_last
+                        && (cells.len() < header.len() || self.sweep.digest.starts_with(last)) => {}
                 _ => return Err(foreign()),
             }
         }
@@ -80,7 +92,9 @@ impl<'a> Sheet<'a> {
 
     pub fn add(&mut self, row: &Row) -> Result<(), SweepError> {
         self.keep(row);
-        self.file.write_all(&self.lines[&row.run].0).map_err(|cause| SweepError::Writing(self.path.clone(), cause))
+        self.file
+            .write_all(&self.lines[&row.run].0)
+            .map_err(|cause| SweepError::Writing(self.path.clone(), cause))
     }
 
     /// Replaces the file with one whose rows are in the order of the grid.

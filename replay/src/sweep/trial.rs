@@ -47,21 +47,49 @@ struct Outcome {
 
 impl<'a> Sweep<'a> {
     /// Fails with the error of the first run if no run loads.
-    pub fn new(scene: Scene, grid: Grid, registry: &'a Registry, audit: bool) -> Result<Self, SceneError> {
+    pub fn new(
+        scene: Scene,
+        grid: Grid,
+        registry: &'a Registry,
+        audit: bool,
+    ) -> Result<Self, SceneError> {
         let (audit, runs) = (audit.then_some(Simulation::audit as Audit), grid.runs());
-        let mut sweep =
-            Self { grid, warnings: Vec::new(), scene, registry, audit, travellers: Vec::new(), digest: String::new() };
-        let start = |probe: usize| sweep.start((probe as u64 * SCATTER % runs as u64) as usize, &Executor::serial());
-        let sample = start(0).or_else(|error| (1..runs.min(PROBES)).find_map(|probe| start(probe).ok()).ok_or(error))?;
+        let mut sweep = Self {
+            grid,
+            warnings: Vec::new(),
+            scene,
+            registry,
+            audit,
+            travellers: Vec::new(),
+            digest: String::new(),
+        };
+        let start = |probe: usize| {
+            sweep.start((probe as u64 * SCATTER % runs as u64) as usize, &Executor::serial())
+        };
+        let sample = start(0).or_else(|error| {
+            (1..runs.min(PROBES)).find_map(|probe| start(probe).ok()).ok_or(error)
+        })?;
 
         let named = sample.scene().given_names().map(str::to_owned);
         sweep.travellers = Vec::from_iter(named);
         let centres = sweep.centres(&sample);
-        sweep.travellers = sweep.travellers.into_iter().zip(centres).filter_map(|(name, centre)| centre.and(Some(name))).collect();
+        sweep.travellers = sweep
+            .travellers
+            .into_iter()
+            .zip(centres)
+            .filter_map(|(name, centre)| centre.and(Some(name)))
+            .collect();
         sweep.warnings = sample.warnings().to_vec();
         let identity = format!(
             "{:?}",
-            (sample.scene().text(), Vec::from_iter(sample.scene().overrides()), sample.scene().imports().files(), sample.revisions(), sweep.grid.identity(), audit.is_some())
+            (
+                sample.scene().text(),
+                Vec::from_iter(sample.scene().overrides()),
+                sample.scene().imports().files(),
+                sample.revisions(),
+                sweep.grid.identity(),
+                audit.is_some()
+            )
         );
         sweep.digest = format!("{:016x}", xxh3_64(identity.as_bytes()));
         Ok(sweep)
@@ -84,15 +112,23 @@ impl<'a> Sweep<'a> {
     }
 
     /// Makes a run, unless it is stopped.
-    pub(super) fn row(&self, run: usize, executor: &Executor, is_stopped: &dyn Fn() -> bool) -> Option<Row> {
-        let failure = |status, error: &str| Some(Outcome { status, results: Vec::new(), error: error.to_owned() });
+    pub(super) fn row(
+        &self,
+        run: usize,
+        executor: &Executor,
+        is_stopped: &dyn Fn() -> bool,
+    ) -> Option<Row> {
+        let failure = |status, error: &str| {
+            Some(Outcome { status, results: Vec::new(), error: error.to_owned() })
+        };
         let attempt = || match self.start(run, executor) {
             Ok(simulation) => self.finish(simulation, is_stopped),
             Err(error) => failure("invalid", error.headline()),
         };
         // A plugin's bug must not cost the other runs.
-        let outcome = catch_unwind(AssertUnwindSafe(attempt))
-            .unwrap_or_else(|_| failure("panic", "the program panicked; its message is on standard error"))?;
+        let outcome = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| {
+            failure("panic", "the program panicked; its message is on standard error")
+        })?;
 
         let mut cells = Vec::from_iter(self.grid.values(run).map(table::text));
         cells.push(outcome.status.to_owned());
@@ -111,27 +147,40 @@ impl<'a> Sweep<'a> {
     }
 
     fn finish(&self, mut simulation: Simulation, is_stopped: &dyn Fn() -> bool) -> Option<Outcome> {
-        let (starts, last) = (self.centres(&simulation), (simulation.duration() * simulation.rate()).round());
-        let (ending, totals) = runner::run(&mut simulation, last as u64, None, self.audit, |_, _| {
-            if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        let (starts, last) =
+            (self.centres(&simulation), (simulation.duration() * simulation.rate()).round());
+        let (ending, totals) =
+            runner::run(&mut simulation, last as u64, None, self.audit, |_, _| {
+                if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
         if let Ending::Interrupted = ending {
             return None;
         }
         let (solver, figures) = (totals.statistics_json().to_string(), simulation.figures());
-        let work = Work { substeps: totals.substeps, held: totals.held, statistics: totals.statistics };
+        let work =
+            Work { substeps: totals.substeps, held: totals.held, statistics: totals.statistics };
         let (tick, particles) = (simulation.tick(), Census::of(simulation.world()).particles);
         let motion = (figures.kinetic_energy, figures.momentum);
 
         let mut results = vec![format!("{:016x}", simulation.hash())];
-        results.extend(work.totals(tick as f64 / simulation.rate(), tick, particles, motion, Some(figures)));
+        results.extend(work.totals(
+            tick as f64 / simulation.rate(),
+            tick,
+            particles,
+            motion,
+            Some(figures),
+        ));
         for (start, end) in starts.into_iter().zip(self.centres(&simulation)) {
             let travel = start.zip(end).map(|(start, end)| end - start);
             results.push(table::cell(travel.map(Vector::length)));
             results.extend([0, 1, 2].map(|k| table::cell(travel.map(|travel| travel[k]))));
         }
         results.push(solver);
-        Some(Outcome { status: ending.status(), results, error: ending.error().unwrap_or_default() })
+        Some(Outcome {
+            status: ending.status(),
+            results,
+            error: ending.error().unwrap_or_default(),
+        })
     }
 
     /// The centre of each traveller, if it has any particles.
@@ -150,13 +199,17 @@ impl<'a> Sweep<'a> {
 fn centres<const D: usize>(world: &World<D>) -> Vec<Option<Vector<3>>> {
     let model = world.model();
     let mut sums = vec![[(Vector::ZERO, 0.0); 2]; model.names.len()];
-    for ((&object, &mass), &place) in model.object.iter().zip(&model.mass).zip(&world.state().positions) {
+    for ((&object, &mass), &place) in
+        model.object.iter().zip(&model.mass).zip(&world.state().positions)
+    {
         for ((moment, total), weight) in sums[object as usize].iter_mut().zip([mass, 1.0]) {
             (*moment, *total) = (*moment + place * weight, *total + weight);
         }
     }
     let centre = |sums: [(Vector<D>, f64); 2]| {
-        sums.into_iter().find(|(_, total)| total.is_normal()).map(|(moment, total)| (moment / total).resized())
+        sums.into_iter()
+            .find(|(_, total)| total.is_normal())
+            .map(|(moment, total)| (moment / total).resized())
     };
     sums.into_iter().map(centre).collect()
 }

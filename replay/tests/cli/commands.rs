@@ -132,7 +132,9 @@ fn a_reader_that_has_gone_is_not_an_error() {
 fn a_built_in_scene_is_copied_to_a_file_that_runs_alike_and_replaces_nothing() {
     let folder = Folder::with(ROPE);
     folder.sinew("copy walker", 0);
-    let hash = |scene: &str| folder.sinew(&format!("run {scene} --duration 0.2 --json"), 0).json()["hash"].clone();
+    let hash = |scene: &str| {
+        folder.sinew(&format!("run {scene} --duration 0.2 --json"), 0).json()["hash"].clone()
+    };
     assert_eq!(hash("walker.toml"), hash("walker"));
     assert_mentions(&folder.sinew("copy walker scene.toml", 2).err, &["scene.toml", "exists"]);
     assert_mentions(&folder.sinew("copy waker", 2).err, &["walker"]);
@@ -142,6 +144,9 @@ fn a_built_in_scene_is_copied_to_a_file_that_runs_alike_and_replaces_nothing() {
 #[test]
 fn completions_know_the_commands_and_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert_mentions(&Folder::with("").sinew(&format!("completions {shell}"), 0).out, &["sweep", "from-tick"]);
+        assert_mentions(
+            &Folder::with("").sinew(&format!("completions {shell}"), 0).out,
+            &["sweep", "from-tick"],
+        );
     }
 }

@@ -1,15 +1,14 @@
-//! The recordings in `fixtures`: they repeat bit for bit, and the oldest still opens.
+//! The recordings in `fixtures/recordings` repeat bit for bit.
 //!
 //! `SINEW_PROGRAM` names another build of `sinew` to verify them with.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use sinew_replay::{Fingerprint, Recording};
 use sinew_scenes::Registry;
-use sinew_scenes::import::Geometry;
 
-use crate::support::{Folder, assert_mentions};
+use crate::support::{Folder, fixture};
 
 const NAMES: [&str; 6] = [
     "projection-2d",
@@ -19,10 +18,6 @@ const NAMES: [&str; 6] = [
     "implicit-cg-3d",
     "impulse-3d",
 ];
-
-fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures").join(path)
-}
 
 fn recording(name: &str) -> PathBuf {
     fixture(&format!("recordings/{name}.sinew"))
@@ -95,84 +90,6 @@ fn cpus_with_narrower_vectors_give_the_same_bits() {
     }
 }
 
-/// It names a force that no program has, so it is always of other revisions.
-fn with_first_format() -> Folder {
-    let folder = Folder::with("");
-    std::fs::copy(fixture("formats/v1.sinew"), folder.path("v1.sinew")).unwrap();
-    folder
-}
-
-#[test]
-fn the_first_format_still_decodes() {
-    let recording = Recording::open(fixture("formats/v1.sinew")).unwrap();
-    let inputs = String::from_iter(
-        (1..=recording.ticks())
-            .flat_map(|tick| recording.inputs(tick))
-            .map(|input| format!("{input:?}\n")),
-    );
-    assert_mentions(
-        &inputs,
-        &[
-            "Set(\"solver.backend=impulse\")",
-            "Spawn",
-            "Hinge {",
-            "Solid {",
-            "Drive",
-            "Grab",
-            "Release",
-            "Push",
-            "SetRestLength",
-            "Steer",
-            "SetGravity",
-        ],
-    );
-    let files = recording.scene().unwrap().imports().files();
-    let [(name, Geometry::Mesh(mesh))] = &files[..] else { panic!("it imports one mesh") };
-    let counts = [mesh.faces.len(), mesh.uvs.len(), mesh.colours.len(), mesh.segments.len()];
-    assert_eq!((name.as_str(), counts), ("flag.obj", [2, 7, 6, 1]));
-    let info = with_first_format().sinew("info v1.sinew --json", 0).json();
-    let keys = [
-        "format",
-        "scene",
-        "dimension",
-        "rate",
-        "ticks",
-        "hash",
-        "particles",
-        "inputs",
-        "keyframes",
-        "frames",
-        "revisions",
-        "whole",
-    ];
-    insta::assert_snapshot!(String::from_iter(keys.map(|key| format!("{key}: {}\n", info[key]))));
-}
-
-#[test]
-fn the_first_format_still_plays_and_says_that_it_is_approximate() {
-    let folder = with_first_format();
-    assert_mentions(
-        &folder.sinew("verify v1.sinew", 125).err,
-        &["cannot be judged", "force breeze"],
-    );
-    assert_mentions(&folder.sinew("info v1.sinew", 0).out, &["plays from its view frames"]);
-    assert_mentions(
-        &folder.sinew("export v1.sinew out.npz out.png", 0).err,
-        &["view frames", "approximate"],
-    );
-    assert_eq!(folder.frame_ticks(), Vec::from_iter((0..=36).step_by(2)));
-    let ((shape, positions), triangles) =
-        (folder.array::<f64>("positions"), folder.array::<i64>("triangles").0);
-    let sum: f64 = positions.iter().filter(|x| x.is_finite()).sum();
-    insta::assert_snapshot!(format!(
-        "positions: {shape:?}, which add up to {sum:.4}\ntriangles: {triangles:?}"
-    ));
-    folder.sinew("export v1.sinew out.npz out.usda out.csv --fps 10", 0);
-    assert_mentions(&folder.text("out.usda"), &["def Mesh \"flag_surface\"", "endTimeCode = 6\n"]);
-    assert_eq!(folder.text("out.csv").lines().count(), 1 + 7);
-    assert_eq!(folder.frame_ticks(), [0, 6, 12, 18, 24, 30, 36]);
-}
-
 #[test]
 fn rebase_runs_a_recordings_inputs_again() {
     let folder = Folder::with("");
@@ -183,8 +100,4 @@ fn rebase_runs_a_recordings_inputs_again() {
     let [old, new] =
         ["old", "new"].map(|name| folder.sinew(&format!("info {name}.sinew --json"), 0).json());
     assert!(old["inputs"] == new["inputs"] && old["keyframes"] != new["keyframes"]);
-    assert_mentions(
-        &with_first_format().sinew("rebase v1.sinew new.sinew", 2).err,
-        &["unknown kind `breeze`"],
-    );
 }

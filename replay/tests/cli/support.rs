@@ -1,7 +1,7 @@
 //! Runs the program in a folder of its own, and reads what it wrote.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -39,6 +39,11 @@ count = 2
 
 /// A name with all that some format takes for syntax.
 pub const AWKWARD_NAME: &str = r#"=絹 "a", <b> & \c'"#;
+
+/// A path under `fixtures`.
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures").join(path)
+}
 
 /// A temporary folder that holds `scene.toml`.
 pub struct Folder(TempDir);

@@ -100,7 +100,9 @@ impl<'a> Reader<'a> {
             self.rest().split_once(']').ok_or_else(|| self.expected("an index and `]`"))?;
         let part = match digits.trim() {
             "*" => Part::Every,
-            index => Part::Index(index.parse().map_err(|_| self.expected("a whole number or `*`"))?),
+            index => {
+                Part::Index(index.parse().map_err(|_| self.expected("a whole number or `*`"))?)
+            }
         };
         let span = self.origin.span(self.at..self.at + digits.len());
         self.at += digits.len() + 1;

@@ -95,7 +95,11 @@ fn difference(path: &str, old: Option<&Node>, new: &Node) -> Option<String> {
     if let Some(old) = old.filter(keeps_keys) {
         let changed = new.entries().iter().filter(|e| !is_same(old.get(&e.key), &e.value));
         if let [only] = changed.collect::<Vec<_>>()[..] {
-            return difference(&format!("{path}.{}", key(&only.key)), old.get(&only.key), &only.value);
+            return difference(
+                &format!("{path}.{}", key(&only.key)),
+                old.get(&only.key),
+                &only.value,
+            );
         }
     }
     let (was, now) = (old.map_or(&[][..], Node::items), new.items());

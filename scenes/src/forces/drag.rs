@@ -43,4 +43,3 @@ impl<const D: usize> Force<D> for Drag {
         self.rate
     }
 }
-

@@ -36,14 +36,18 @@ parameters! {
 }
 
 /// Adds the `muscles` of an object to its part.
-pub(crate) fn attach<const D: usize>(muscles: &[Attachment], part: &mut Part<D>) -> Result<(), Fault> {
+pub(crate) fn attach<const D: usize>(
+    muscles: &[Attachment],
+    part: &mut Part<D>,
+) -> Result<(), Fault> {
     let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
     let springs = part.links.iter().enumerate().rev().filter(|(_, link)| !link.is_rod());
     let springs = BTreeMap::from_iter(springs.map(|(index, link)| (unordered(link.ends), index)));
     let mut taken = BTreeSet::from_iter(part.muscles.iter().map(|muscle| muscle.link as usize));
     for (index, Attachment { ends, beat }) in muscles.iter().enumerate() {
         let placed = |fault: Fault| fault.within("muscles", index);
-        let ends = ParticleIndex::resolve_all(ends, "ends", part.particles.len()).map_err(placed)?;
+        let ends =
+            ParticleIndex::resolve_all(ends, "ends", part.particles.len()).map_err(placed)?;
         let (a, b) = (ends[0], ends[1]);
         let advice = match springs.get(&unordered([a, b])) {
             Some(&link) if taken.insert(link) => {
@@ -51,7 +55,9 @@ pub(crate) fn attach<const D: usize>(muscles: &[Attachment], part: &mut Part<D>)
                 continue;
             }
             Some(_) => format!("the spring between particles {a} and {b} is a muscle already"),
-            None => format!("no spring joins particles {a} and {b}; a strand has springs only with `stretch`"),
+            None => format!(
+                "no spring joins particles {a} and {b}; a strand has springs only with `stretch`"
+            ),
         };
         return Err(placed(Fault::invalid("ends", advice)));
     }

@@ -10,14 +10,20 @@ fn validator() -> impl Fn(&str) -> Result<(), String> {
     let schema = serde_json::from_str(&Registry::standard().json_schema()).unwrap();
     compiler.add_resource("urn:sinew", schema).unwrap();
     let index = compiler.compile("urn:sinew", &mut schemas).unwrap();
-    move |text| schemas.validate(&toml::from_str::<Value>(text).unwrap(), index).map_err(|error| format!("{error:#}"))
+    move |text| {
+        schemas
+            .validate(&toml::from_str::<Value>(text).unwrap(), index)
+            .map_err(|error| format!("{error:#}"))
+    }
 }
 
 #[test]
 fn it_accepts_every_built_in_scene_and_fixture() {
     let validate = validator();
     builtin_scenes().iter().for_each(|scene| validate(scene.text).unwrap());
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/scenes")).unwrap() {
+    for file in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/scenes")).unwrap()
+    {
         let path = file.unwrap().path();
         if path.extension().unwrap() == "toml" {
             validate(&std::fs::read_to_string(path).unwrap()).unwrap();

@@ -95,11 +95,15 @@ fn refused_override_leaves_the_scene_unchanged() {
 #[test]
 fn a_star_sets_every_item_that_has_the_tables_on_the_way() {
     let springs = "springs = [{ ends = [0, 1], muscle = {} }, { ends = [1, 2] }, { ends = [0, 2], muscle = {} }]";
-    let scene = weightless(&format!("kind = 'network'\npoints = [[0, 0], [1, 0], [0, 1]]\n{springs}"));
+    let scene =
+        weightless(&format!("kind = 'network'\npoints = [[0, 0], [1, 0], [0, 1]]\n{springs}"));
     let overrides = ["object[*].springs[*].muscle.period=3", "object[0].springs[*].stiffness=7"];
     let simulation = try_start(&scene, &overrides).unwrap();
     let model = flat(&simulation).model();
-    assert_eq!(Vec::from_iter(model.muscles.iter().map(|it| (it.link, it.period))), [(0, 3.0), (2, 3.0)]);
+    assert_eq!(
+        Vec::from_iter(model.muscles.iter().map(|it| (it.link, it.period))),
+        [(0, 3.0), (2, 3.0)]
+    );
     assert!(model.links.iter().all(|link| link.stiffness == 7.0));
     let error = try_start(&scene, &["object[0].springs[*].mussel.period=3"]).unwrap_err();
     assert_blames(&error, None, &["matches nothing"]);

@@ -41,7 +41,8 @@ fn random_scenes_are_safe_and_repeat() {
         assert_ne!(held, Err(RecvTimeoutError::Timeout), "seed {seed} has hung");
         held.is_err()
     };
-    assert_eq!(Vec::from_iter(seeds().filter(fails)), []);
+    let failed = Vec::from_iter(seeds().filter(fails));
+    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
 }
 
 /// Returns how often the gate held a particle.
@@ -57,13 +58,18 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
         // The audit sees only frames. What has jumped a wall between two is outside the room.
         for particle in run.free() {
             let offset = run.at(particle) - trial.centre;
-            assert!(offset.0.iter().all(|along| along.abs() < trial.reach), "particle {particle} has escaped");
+            assert!(
+                offset.0.iter().all(|along| along.abs() < trial.reach),
+                "particle {particle} has escaped"
+            );
         }
-        furthest = greatest(free.iter().map(|&i| (run.at(i) - start[i]).length()).chain([furthest]));
+        furthest =
+            greatest(free.iter().map(|&i| (run.at(i) - start[i]).length()).chain([furthest]));
     }
     assert_above(furthest, 0.01 * trial.reach);
 
-    let recording = Recording::read(Cursor::new(recorder.finish(&run.simulation).unwrap())).unwrap();
+    let recording =
+        Recording::read(Cursor::new(recorder.finish(&run.simulation).unwrap())).unwrap();
     let (threads, from) = (Executor::new(1 + seed as usize % 3).unwrap(), seed % TICKS);
     assert_eq!(recording.verify(&Registry::standard(), threads, from).unwrap(), None);
     run.held

@@ -39,12 +39,27 @@ struct Maker {
 impl Trial {
     pub fn new(seed: u64) -> Self {
         let (random, dimension) = (Pcg64::seed_from_u64(seed), 2 + seed as usize % 2);
-        let mut maker = Maker { random, dimension, centre: Point::ZERO, reach: 0.0, time: 0.0, speed: 0.0, mass: 0.0, targets: Vec::new() };
+        let mut maker = Maker {
+            random,
+            dimension,
+            centre: Point::ZERO,
+            reach: 0.0,
+            time: 0.0,
+            speed: 0.0,
+            mass: 0.0,
+            targets: Vec::new(),
+        };
         maker.reach = maker.between(2e-3, 30.0);
-        maker.centre = if maker.chance(0.5) { maker.scatter(1.0) * maker.between(1.0, 9e5) } else { Point::ZERO };
+        maker.centre = if maker.chance(0.5) {
+            maker.scatter(1.0) * maker.between(1.0, 9e5)
+        } else {
+            Point::ZERO
+        };
         maker.speed = maker.between(maker.reach.sqrt(), 3.0 * TOP_SPEED).min(TOP_SPEED);
         // The fastest thing crosses the room a few times, or some tens of times.
-        maker.time = (maker.reach.sqrt()).min(maker.between(4.0, 60.0) * maker.reach / maker.speed).max(1e-4);
+        maker.time = (maker.reach.sqrt())
+            .min(maker.between(4.0, 60.0) * maker.reach / maker.speed)
+            .max(1e-4);
         maker.mass = maker.between(1e-3, 1.0) * maker.reach * maker.reach;
         let text = maker.scene(BACKENDS[seed as usize / 2 % 3]);
         Self { text, centre: maker.centre, reach: maker.reach }
@@ -67,7 +82,9 @@ impl Maker {
 
     /// A vector of up to this length.
     fn scatter(&mut self, length: f64) -> Point {
-        let mut along = |axis: usize| if axis < self.dimension { self.random.random_range(-1.0..1.0) } else { 0.0 };
+        let mut along = |axis: usize| {
+            if axis < self.dimension { self.random.random_range(-1.0..1.0) } else { 0.0 }
+        };
         Vector([0, 1, 2].map(&mut along)).capped(1.0) * length
     }
 
@@ -81,12 +98,18 @@ impl Maker {
     }
 
     fn places(&self, locals: impl IntoIterator<Item = Point>) -> String {
-        format!("[{}]", Vec::from_iter(locals.into_iter().map(|local| self.place(local))).join(", "))
+        format!(
+            "[{}]",
+            Vec::from_iter(locals.into_iter().map(|local| self.place(local))).join(", ")
+        )
     }
 
     fn scene(&mut self, backend: &str) -> String {
         let (rate, dimension) = (TICKS as f64 / self.time, self.dimension);
-        let mut text = format!("dimension = {dimension}\nduration = {:?}\n[solver]\nbackend = '{backend}'\nrate = {rate:?}\n", self.time);
+        let mut text = format!(
+            "dimension = {dimension}\nduration = {:?}\n[solver]\nbackend = '{backend}'\nrate = {rate:?}\n",
+            self.time
+        );
         // With too few substeps, or no response at all, everything is left to the gate.
         text += match self.random.random_range(0..12) {
             0 => "substeps = 2\n",
@@ -114,26 +137,42 @@ impl Maker {
 
     fn room(&mut self) -> Vec<String> {
         let (reach, middle) = (self.reach, self.place(Point::ZERO));
-        let square = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]].map(Vector);
+        let square =
+            [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]].map(Vector);
         let plane = |maker: &Self, normal: Point, depth: f64| {
-            format!("kind = 'plane'\npoint = {}\nnormal = {}", maker.place(normal * -depth), maker.vector(normal))
+            format!(
+                "kind = 'plane'\npoint = {}\nnormal = {}",
+                maker.place(normal * -depth),
+                maker.vector(normal)
+            )
         };
         let mut walls = match (self.dimension, self.chance(0.7)) {
-            (2, true) => vec![format!("kind = 'wall'\npoints = {}\nclosed = true", self.places(square))],
+            (2, true) => {
+                vec![format!("kind = 'wall'\npoints = {}\nclosed = true", self.places(square))]
+            }
             (_, true) => {
                 let profile = [[0.0, -reach], [reach, -reach], [reach, reach], [0.0, reach]];
                 vec![format!("kind = 'lathe'\ncenter = {middle}\nprofile = {profile:?}\nsides = 8")]
             }
-            _ => (0..2 * self.dimension).map(|k| plane(self, Vector::axis(k / 2) * [1.0, -1.0][k % 2], 1.0)).collect(),
+            _ => (0..2 * self.dimension)
+                .map(|k| plane(self, Vector::axis(k / 2) * [1.0, -1.0][k % 2], 1.0))
+                .collect(),
         };
         if self.chance(0.4) {
-            let (depth, at) = (self.pick(&[1.2, 1.85, 2.5]) * reach, self.between(0.1, 1.0) * self.time);
+            let (depth, at) =
+                (self.pick(&[1.2, 1.85, 2.5]) * reach, self.between(0.1, 1.0) * self.time);
             let at = at.max(depth / TOP_SPEED);
             let press = match self.dimension == 2 && self.chance(0.5) {
-                true => format!("kind = 'wall'\npoints = {}", self.places([[-1.5, 0.9, 0.0], [1.5, 0.9, 0.0]].map(Vector))),
+                true => format!(
+                    "kind = 'wall'\npoints = {}",
+                    self.places([[-1.5, 0.9, 0.0], [1.5, 0.9, 0.0]].map(Vector))
+                ),
                 false => plane(self, -Vector::axis(1), 0.9),
             };
-            walls.push(format!("{press}\nmotion = [{{}}, {{ at = {at:?}, offset = {} }}]", self.vector(Vector::axis(1) * -depth)));
+            walls.push(format!(
+                "{press}\nmotion = [{{}}, {{ at = {at:?}, offset = {} }}]",
+                self.vector(Vector::axis(1) * -depth)
+            ));
         }
         walls
     }
@@ -141,7 +180,8 @@ impl Maker {
     /// Something that keeps within a quarter of a reach of `middle`. The first is always free, and moving.
     fn thing(&mut self, slot: u32, middle: Point) -> String {
         let (name, size) = (format!("thing-{slot}"), 0.2 * self.reach);
-        let (radius, mass) = (self.between(0.003, 0.06) * size, self.mass * self.pick(&[1.0, 1.0, 30.0, 1e4]));
+        let (radius, mass) =
+            (self.between(0.003, 0.06) * size, self.mass * self.pick(&[1.0, 1.0, 30.0, 1e4]));
         let stiffness = mass * self.between(10.0, 1e4) / (self.time * self.time);
         let [u, v, _] = match self.dimension {
             2 => {
@@ -151,16 +191,35 @@ impl Maker {
             _ => self.scatter(1.0).direction().basis().map(|axis| axis * 0.2),
         };
         let (count, centre) = (self.random.random_range(2..9), self.place(middle));
-        let mut material = format!("density = {:?}\nbend = {:?}", 4.0 * mass / size, self.pick(&[0.0, 1e-3]) * stiffness * size * size * size);
+        let mut material = format!(
+            "density = {:?}\nbend = {:?}",
+            4.0 * mass / size,
+            self.pick(&[0.0, 1e-3]) * stiffness * size * size * size
+        );
         if self.chance(0.5) {
-            material += &format!("\nstretch = {:?}\n{}", stiffness * size, self.pick(&["", "max_strain = 0.1"]));
+            material += &format!(
+                "\nstretch = {:?}\n{}",
+                stiffness * size,
+                self.pick(&["", "max_strain = 0.1"])
+            );
         }
         let kinds = if self.dimension == 2 { 7 } else { 11 };
-        let kind = Some(self.random.random_range(0..kinds)).filter(|&kind| slot > 0 || !(5..7).contains(&kind)).unwrap_or(0);
+        let kind = Some(self.random.random_range(0..kinds))
+            .filter(|&kind| slot > 0 || !(5..7).contains(&kind))
+            .unwrap_or(0);
         let body = match kind {
-            0 | 1 => format!("kind = 'strand'\npoints = {}\nsegments = {count}\n{material}", self.places([middle - u, middle + v * 0.5, middle + u])),
-            2 => format!("kind = 'strand'\npoints = {}\nclosed = true\n{material}", self.places([u, v, -u, -v].map(|arm| middle + arm))),
-            3 => format!("kind = 'network'\npoints = {}\nmass = {mass:?}", self.places([middle - u, middle, middle + v])),
+            0 | 1 => format!(
+                "kind = 'strand'\npoints = {}\nsegments = {count}\n{material}",
+                self.places([middle - u, middle + v * 0.5, middle + u])
+            ),
+            2 => format!(
+                "kind = 'strand'\npoints = {}\nclosed = true\n{material}",
+                self.places([u, v, -u, -v].map(|arm| middle + arm))
+            ),
+            3 => format!(
+                "kind = 'network'\npoints = {}\nmass = {mass:?}",
+                self.places([middle - u, middle, middle + v])
+            ),
             4 => format!(
                 "kind = 'network'\npoints = {}\nmass = {:?}\nrods = [{{ ends = [0, 1] }}]\nsprings = [\
                  {{ ends = [1, 2], stiffness = {stiffness:?} }}, \
@@ -172,8 +231,13 @@ impl Maker {
             ),
             5 => return format!("kind = 'sphere'\ncenter = {centre}\nradius = {size:?}"),
             6 => {
-                let (velocity, length) = (self.vector(u.direction() * (8.0 * size / self.time).min(TOP_SPEED)), 0.5 * size);
-                return format!("kind = 'emitter'\nposition = {centre}\nvelocity = {velocity}\nsegments = 3\nsegment_length = {length:?}\ncount = 3\nradius = {radius:?}\n{material}");
+                let (velocity, length) = (
+                    self.vector(u.direction() * (8.0 * size / self.time).min(TOP_SPEED)),
+                    0.5 * size,
+                );
+                return format!(
+                    "kind = 'emitter'\nposition = {centre}\nvelocity = {velocity}\nsegments = 3\nsegment_length = {length:?}\ncount = 3\nradius = {radius:?}\n{material}"
+                );
             }
             7 | 8 => format!(
                 "kind = 'cloth'\ncorner = {}\nu = {}\nv = {}\nresolution = [3, {}]\ndensity = {:?}\nstretch = {stiffness:?}\nbend = {:?}",
@@ -192,26 +256,47 @@ impl Maker {
                 1e-3 * self.time,
                 modulus = stiffness / size,
             ),
-            _ if size < 1e-3 || self.chance(0.8) => format!("kind = 'network'\npoints = [{centre}]\nmass = {mass:?}"),
-            _ => format!("kind = 'roller'\ncenter = {centre}\nsize = {size:?}\nshell_mass = {:?}\nbody_mass = {mass:?}", self.mass),
+            _ if size < 1e-3 || self.chance(0.8) => {
+                format!("kind = 'network'\npoints = [{centre}]\nmass = {mass:?}")
+            }
+            _ => format!(
+                "kind = 'roller'\ncenter = {centre}\nsize = {size:?}\nshell_mass = {:?}\nbody_mass = {mass:?}",
+                self.mass
+            ),
         };
         self.targets.push((name.clone(), body.contains("roller")));
-        let velocity = if slot == 0 { u.direction() * self.speed } else { self.scatter(self.speed) * self.pick(&[0.0, 0.1, 1.0]) };
-        let (friction, restitution) = (self.pick(&[0.0, 0.3, 1.5]), self.pick(&[0.0, 0.0, 0.5, 1.0]));
+        let velocity = if slot == 0 {
+            u.direction() * self.speed
+        } else {
+            self.scatter(self.speed) * self.pick(&[0.0, 0.1, 1.0])
+        };
+        let (friction, restitution) =
+            (self.pick(&[0.0, 0.3, 1.5]), self.pick(&[0.0, 0.0, 0.5, 1.0]));
         let pins = if slot > 0 && kind < 9 && self.chance(0.2) { "[-1]" } else { "[]" };
-        format!("{body}\nname = '{name}'\nradius = {radius:?}\nvelocity = {}\nfriction = {friction}\nrestitution = {restitution}\npins = {pins}", self.vector(velocity))
+        format!(
+            "{body}\nname = '{name}'\nradius = {radius:?}\nvelocity = {}\nfriction = {friction}\nrestitution = {restitution}\npins = {pins}",
+            self.vector(velocity)
+        )
     }
 
     fn force(&mut self) -> String {
         let flow = self.scatter(self.speed);
         match self.random.random_range(0..3) {
             0 => format!("kind = 'drag'\nrate = {:?}", self.between(0.1, 3.0) / self.time),
-            1 => format!("kind = 'constant'\nvalue = {}", self.vector(flow * (self.mass / self.time))),
+            1 => format!(
+                "kind = 'constant'\nvalue = {}",
+                self.vector(flow * (self.mass / self.time))
+            ),
             _ => {
                 // As dense as the lightest things, or as air is beside them.
                 let volume = libm::pow(0.05 * self.reach, self.dimension as f64);
                 let density = self.pick(&[1e-3, 1.0]) * self.mass / volume;
-                format!("kind = 'fluid'\ndensity = {density:?}\nflow = {}\nbuoyancy = true\ngust = {:?}\ngust_size = {:?}", self.vector(flow), 0.1 * self.speed, self.reach)
+                format!(
+                    "kind = 'fluid'\ndensity = {density:?}\nflow = {}\nbuoyancy = true\ngust = {:?}\ngust_size = {:?}",
+                    self.vector(flow),
+                    0.1 * self.speed,
+                    self.reach
+                )
             }
         }
     }
@@ -220,13 +305,21 @@ impl Maker {
         let ((name, is_steerable), aim) = (self.pick(&self.targets.clone()), self.scatter(1.0));
         let particle = format!("object = '{name}'\nparticle = 0");
         let command = match self.random.random_range(0..6) {
-            _ if is_steerable => format!("'steer'\nobject = '{name}'\nvalue = {}", self.vector(aim * self.speed)),
+            _ if is_steerable => {
+                format!("'steer'\nobject = '{name}'\nvalue = {}", self.vector(aim * self.speed))
+            }
             0 | 1 => {
                 let force = self.mass * self.speed / self.time * self.between(0.1, 100.0);
-                format!("'grab'\n{particle}\nvalue = {}\nmax_force = {force:?}", self.place(aim * 3.0))
+                format!(
+                    "'grab'\n{particle}\nvalue = {}\nmax_force = {force:?}",
+                    self.place(aim * 3.0)
+                )
             }
             2 => format!("'release'\n{particle}"),
-            3 => format!("'push'\n{particle}\nvalue = {}", self.vector(aim * (0.3 * self.speed * self.mass))),
+            3 => format!(
+                "'push'\n{particle}\nvalue = {}",
+                self.vector(aim * (0.3 * self.speed * self.mass))
+            ),
             4 => format!("'gravity'\nvalue = {}", self.vector(aim * (self.speed / self.time))),
             _ => format!("'set'\nvalue = 'solver.backend={}'", self.pick(&BACKENDS)),
         };

@@ -58,7 +58,16 @@ pub fn store_input(input: &Input) -> Option<v1::Input> {
 pub fn load_input(input: v1::Input) -> Input {
     Input::Command(match input {
         v1::Input::Set(assignment) => return Input::Set(assignment),
-        v1::Input::Spawn { object, particles, links, muscles, bends, triangles, hinges, solids } => {
+        v1::Input::Spawn {
+            object,
+            particles,
+            links,
+            muscles,
+            bends,
+            triangles,
+            hinges,
+            solids,
+        } => {
             let mut part = Part::default();
             for (position, velocity, mass, pinned) in particles {
                 let mut particle = Particle::free(Vector(position), mass);

@@ -48,7 +48,10 @@ impl Flow {
     pub(super) fn current<const D: usize>(&self) -> Result<Current<D>, Fault> {
         let (mean, shear) = (self.flow.vector(), self.shear.vector());
         if shear[1] != 0.0 {
-            return Err(Fault::invalid("shear", "its y must be 0, or the fluid would be compressed"));
+            return Err(Fault::invalid(
+                "shear",
+                "its y must be 0, or the fluid would be compressed",
+            ));
         }
         let waves = (0..WAVES).filter(|_| self.gust > 0.0).map(|index| self.wave(index)).collect();
         Ok(Current { mean, shear, waves })

@@ -69,20 +69,23 @@ impl<const D: usize> Medium<D> {
     }
 
     fn loads(&self, sample: &Sample<'_, D>) -> Vec<Load<D>> {
-        let (Fluid { density, pressure_drag, skin_drag, level, .. }, up) = (self.fluid.clone(), Self::up(sample));
+        let (Fluid { density, pressure_drag, skin_drag, level, .. }, up) =
+            (self.fluid.clone(), Self::up(sample));
         let start = |i: usize| {
             if sample.model.pinned[i] {
                 return Load::default();
             }
             let (place, width) = (sample.positions[i], 2.0 * sample.model.radius[i]);
-            let wet = level.map_or(1.0, |level| ((level - up.dot(place)) / width + 0.5).clamp(0.0, 1.0));
+            let wet =
+                level.map_or(1.0, |level| ((level - up.dot(place)) / width + 0.5).clamp(0.0, 1.0));
             let relative = sample.velocities[i] - self.current.at(place, sample.time);
             Load { relative, wet, ..Load::default() }
         };
         let mut loads = Vec::from_iter((0..sample.positions.len()).map(start));
         patch::each(sample, |patch| {
             let load = &mut loads[patch.particle];
-            let ([pressing, rubbing], head) = (patch.split(load.relative), 0.5 * density * load.wet);
+            let ([pressing, rubbing], head) =
+                (patch.split(load.relative), 0.5 * density * load.wet);
             let across = head * pressure_drag * patch.front * pressing.length();
             let along = head * skin_drag * patch.skin * rubbing.length();
             load.drag -= pressing * across + rubbing * along;
@@ -96,15 +99,22 @@ impl<const D: usize> Medium<D> {
     /// gives the same lift and does not crush it.
     fn lift(&self, sample: &Sample<'_, D>, solid: &Solid, forces: &mut [Vector<D>]) {
         let (up, at) = (Self::up(sample), |corner: u32| sample.positions[corner as usize]);
-        let top = solid.faces.as_flattened().iter().map(|&corner| up.dot(at(corner))).fold(f64::MIN, f64::max);
+        let top = solid
+            .faces
+            .as_flattened()
+            .iter()
+            .map(|&corner| up.dot(at(corner)))
+            .fold(f64::MIN, f64::max);
         let top = self.fluid.level.map_or(top, |level| level.min(top));
         let origin = at(solid.faces[0][0]);
-        let cone = |face: &[u32; 3]| patch::area_of(face, sample.positions).dot(at(face[0]) - origin);
+        let cone =
+            |face: &[u32; 3]| patch::area_of(face, sample.positions).dot(at(face[0]) - origin);
         let outward = solid.faces.iter().map(cone).sum::<f64>().signum();
         let weight = self.fluid.density * sample.model.gravity.length();
         for face in &solid.faces {
             let pressures = face.map(|corner| weight * (top - up.dot(at(corner))).max(0.0));
-            let (area, sum) = (patch::area_of(face, sample.positions) * outward, pressures.iter().sum::<f64>());
+            let (area, sum) =
+                (patch::area_of(face, sample.positions) * outward, pressures.iter().sum::<f64>());
             for (&corner, pressure) in face.iter().zip(pressures) {
                 forces[corner as usize] -= area * ((pressure + sum) / 12.0);
             }

@@ -68,10 +68,13 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
         share_out(face, Form::Plate(normal), sizes);
     }
 
-    let is_bare = |ends: &&[u32; 2]| ends.iter().any(is_free) && topology.faces_on(model, **ends).next().is_none();
+    let is_bare = |ends: &&[u32; 2]| {
+        ends.iter().any(is_free) && topology.faces_on(model, **ends).next().is_none()
+    };
     for ends @ &[a, b] in model.edges.iter().filter(is_bare) {
         let between = |places: &[Vector<D>]| places[b as usize] - places[a as usize];
-        let ((length, axis), drawn) = (between(positions).length_and_direction(), between(&model.drawn).length());
+        let ((length, axis), drawn) =
+            (between(positions).length_and_direction(), between(&model.drawn).length());
         let width = 2.0 * radius(a);
         let sizes = match D {
             2 => [length, 2.0 * length, width * drawn],

@@ -27,7 +27,8 @@ pub(super) fn shape(contraction: impl Fn(u32, u32) -> f64) -> [Vector<3>; PARTIC
         let (outward_z, outward_y) = libm::sincos(TAU * f64::from(meridian) / f64::from(MERIDIANS));
         let (mut place, mut angle) = (Vector::ZERO, 0.0);
         for ring in 0..RINGS {
-            let turn = (CURL[0] + (CURL[1] - CURL[0]) * contraction(ring, meridian)) / f64::from(RINGS);
+            let turn =
+                (CURL[0] + (CURL[1] - CURL[0]) * contraction(ring, meridian)) / f64::from(RINGS);
             let (back, out) = libm::sincos(angle + 0.5 * turn);
             place += Vector([-back, out * outward_y, out * outward_z]) / f64::from(RINGS);
             (places[particle(ring, meridian) as usize], angle) = (place, angle + turn);
@@ -44,7 +45,11 @@ pub(super) fn triangles() -> Vec<[u32; 3]> {
         for ring in 1..RINGS {
             let [a, b] = [ring - 1, ring].map(|ring| particle(ring, meridian));
             let [d, c] = [ring - 1, ring].map(|ring| particle(ring, meridian + 1));
-            triangles.extend(if meridian % 2 == 0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] });
+            triangles.extend(if meridian % 2 == 0 {
+                [[a, b, c], [a, c, d]]
+            } else {
+                [[a, b, d], [b, c, d]]
+            });
         }
     }
     triangles
@@ -53,7 +58,8 @@ pub(super) fn triangles() -> Vec<[u32; 3]> {
 /// The springs that stand for the jelly. An open shell alone would fold flat without stretching.
 pub(super) fn braces() -> impl Iterator<Item = [u32; 2]> {
     (0..MERIDIANS).flat_map(|meridian| {
-        let chords = (1..RINGS).map(move |ring| [particle(ring, meridian), particle(ring, meridian + 2)]);
+        let chords =
+            (1..RINGS).map(move |ring| [particle(ring, meridian), particle(ring, meridian + 2)]);
         let tie = [particle(0, meridian), particle(RINGS - 1, meridian)];
         chords.chain([tie, [0, particle(RINGS - 2, meridian)]])
     })

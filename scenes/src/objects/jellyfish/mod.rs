@@ -73,11 +73,13 @@ impl Jellyfish {
         }
         let mass: f64 = part.particles.iter().map(|particle| particle.mass).sum();
         let stiffness = tune("STIFF", STIFFNESS) * mass / (self.period * self.period);
-        let (sides, braces) = (sides.into_iter().map(|ends| (ends, true)), bell::braces().map(|ends| (ends, false)));
+        let (sides, braces) =
+            (sides.into_iter().map(|ends| (ends, true)), bell::braces().map(|ends| (ends, false)));
         for (ends, collide) in sides.chain(braces) {
             let [a, b] = ends.map(|end| part.particles[end as usize].position);
             let mut link = Link::spring(ends, (b - a).length(), stiffness);
-            (link.damping, link.collide) = (tune("DAMP", DAMPING) * self.period * stiffness, collide);
+            (link.damping, link.collide) =
+                (tune("DAMP", DAMPING) * self.period * stiffness, collide);
             part.links.push(link);
         }
     }
@@ -109,7 +111,8 @@ impl ObjectKind for Jellyfish {
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
-        let (heading, relaxed) = (self.heading.nonzero::<D>("heading")?.direction(), bell::shape(|_, _| 0.0));
+        let (heading, relaxed) =
+            (self.heading.nonzero::<D>("heading")?.direction(), bell::shape(|_, _| 0.0));
         let Vector([depth, width, _]) = relaxed[bell::particle(RINGS - 1, 0) as usize];
         let (length, axes, part) = (self.size / width, heading.basis(), &mut object.part);
         let apex = self.center.vector() - heading * (depth * length);
@@ -122,7 +125,8 @@ impl ObjectKind for Jellyfish {
             self.add_tentacle(part, bell::particle(RINGS - 1, meridian), heading);
         }
         (object.surface.radius, object.steerable) = (self.radius(), true);
-        object.controller = Some(Arc::new(Stroke { length, period: self.period, phase: self.phase, heading }));
+        object.controller =
+            Some(Arc::new(Stroke { length, period: self.period, phase: self.phase, heading }));
         Ok(())
     }
 }

@@ -50,17 +50,21 @@ impl<const D: usize> Stroke<D> {
     fn efforts(&self, controls: &Controls<'_, D>) -> [f64; MERIDIANS as usize] {
         let full = self.heading * (TOP_SPEED * self.length / self.period);
         let (speed, course) = controls.steering().unwrap_or(full).length_and_direction();
-        let effort = if speed > 0.0 { (speed / full.length()).sqrt().clamp(LEAST_EFFORT, 1.0) } else { 0.0 };
+        let effort =
+            if speed > 0.0 { (speed / full.length()).sqrt().clamp(LEAST_EFFORT, 1.0) } else { 0.0 };
 
         let places = &controls.state().positions[controls.particles().start as usize..];
-        let rim: [Vector<D>; MERIDIANS as usize] =
-            std::array::from_fn(|meridian| places[bell::particle(RINGS - 1, meridian as u32) as usize] - places[0]);
+        let rim: [Vector<D>; MERIDIANS as usize] = std::array::from_fn(|meridian| {
+            places[bell::particle(RINGS - 1, meridian as u32) as usize] - places[0]
+        });
         let axis = -rim.iter().fold(Vector::ZERO, |sum, &arm| sum + arm).direction();
         // Facing dead away, any side will do.
         let aside = course.across(axis) + rim[0].across(axis).direction() * 1e-6;
-        let turn = aside.direction() * (libm::atan2(aside.length(), course.dot(axis)) / OFF_COURSE).min(1.0);
+        let turn = aside.direction()
+            * (libm::atan2(aside.length(), course.dot(axis)) / OFF_COURSE).min(1.0);
         rim.map(|arm| {
-            let weakness = 0.5 * (turn.length() + tune("SIGN", 1.0) * turn.dot(arm.across(axis).direction()));
+            let weakness =
+                0.5 * (turn.length() + tune("SIGN", 1.0) * turn.dot(arm.across(axis).direction()));
             effort * (1.0 - tune("UNEVEN", UNEVEN) * weakness)
         })
     }
@@ -80,7 +84,8 @@ impl<const D: usize> Controller<D> for Stroke<D> {
         }
         let cycle = (controls.state().tick + 1) as f64 * tick + self.phase.fract();
         let shape = bell::shape(|ring, meridian| {
-            memory[meridian as usize] * contraction(cycle - tune("LAG", LAG) * f64::from(ring) / f64::from(RINGS))
+            memory[meridian as usize]
+                * contraction(cycle - tune("LAG", LAG) * f64::from(ring) / f64::from(RINGS))
         });
         let first = controls.particles().start;
         for link in controls.links() {
@@ -88,12 +93,16 @@ impl<const D: usize> Controller<D> for Stroke<D> {
             if a.max(b) < PARTICLES {
                 let length = (shape[a as usize] - shape[b as usize]).length() * self.length;
                 let outcome = controls.apply(&Command::SetRestLength { link, length });
-                debug_assert!(outcome.is_ok(), "the link is a spring and the length finite: {outcome:?}");
+                debug_assert!(
+                    outcome.is_ok(),
+                    "the link is a spring and the length finite: {outcome:?}"
+                );
             }
         }
     }
 
     fn accepts(&self, _: &Model<D>, memory: &[f64]) -> bool {
-        [0, MERIDIANS as usize].contains(&memory.len()) && memory.iter().all(|effort| effort.abs() <= 2.0)
+        [0, MERIDIANS as usize].contains(&memory.len())
+            && memory.iter().all(|effort| effort.abs() <= 2.0)
     }
 }
