@@ -22,6 +22,12 @@ pub const MAX_OBJECTS: usize = 200_000;
 /// is a pair for the gate, so a thick strand cut ever finer would cost the square of its size.
 pub const MAX_CROWDING: usize = 512;
 
+/// Most edges that meet at one particle. They are all near each other.
+pub const MAX_SPOKES: usize = 10_000;
+
+/// Most planes in a world. Each is near everything.
+pub const MAX_PLANES: usize = 1000;
+
 /// Most substeps in a tick.
 pub const MAX_SUBSTEPS: u32 = 100_000;
 

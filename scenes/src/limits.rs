@@ -19,6 +19,9 @@ pub const MAX_TIME: f64 = 1e9;
 /// Most particles that one emitter may feed in a tick. Each is admitted by itself.
 pub const MAX_BIRTHS: usize = 1000;
 
+/// Most `set` inputs in a scene. Each builds the scene afresh, with all the others in it.
+pub const MAX_CHANGES: usize = 2000;
+
 /// Largest OBJ file, in bytes. It holds about two million triangles.
 pub const MAX_OBJ_SIZE: usize = 128 << 20;
 

@@ -5,7 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MIN_LENGTH, WORLD_SIZE};
+use sinew_core::limits::{
+    MAX_CROWDING, MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_PLANES, MAX_SPOKES, MIN_LENGTH,
+    WORLD_SIZE,
+};
 
 use crate::compile::common::Common;
 use crate::compile::inputs::{Timing, commands};
@@ -13,8 +16,8 @@ use crate::compile::settings::{Named, Space, Version, WorldKeys};
 use crate::compile::solver::Solver;
 use crate::fault::list;
 use crate::limits::{
-    MAX_BIRTHS, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING, MAX_NUMBER,
-    MAX_OBJ_SIZE, MAX_SVG_DEPTH, MAX_SVG_SIZE,
+    MAX_BIRTHS, MAX_CHANGES, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING,
+    MAX_NUMBER, MAX_OBJ_SIZE, MAX_SVG_DEPTH, MAX_SVG_SIZE,
 };
 use crate::schema::{Absence, Field, Parameters, Type};
 use crate::{Registry, Schema, builtin_scenes};
@@ -115,6 +118,10 @@ fn limits() -> String {
         ("Particles, with all that emitters will feed", MAX_PARTICLES.to_string()),
         ("Springs and rods", MAX_LINKS.to_string()),
         ("Objects", MAX_OBJECTS.to_string()),
+        ("Planes", MAX_PLANES.to_string()),
+        ("Edges at one particle", MAX_SPOKES.to_string()),
+        ("Particles within three radii of one, along the links", MAX_CROWDING.to_string()),
+        ("`set` inputs", MAX_CHANGES.to_string()),
         ("Any coordinate", format!("±{WORLD_SIZE:e} m")),
         ("Shortest edge, and least radius of what moves freely", format!("{MIN_LENGTH:e} m")),
         ("Any other number", format!("±{MAX_NUMBER:e}")),

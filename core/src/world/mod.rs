@@ -1,5 +1,6 @@
 //! A world: a model, its state, and the tick that advances it.
 
+mod density;
 mod restore;
 mod retune;
 mod scratch;
@@ -8,7 +9,7 @@ mod substeps;
 use scratch::Scratch;
 
 use crate::admission::{Entry, admit};
-use crate::limits::{MAX_CROWDING, MAX_SUBSTEPS};
+use crate::limits::MAX_SUBSTEPS;
 use crate::profile::Stopwatch;
 use crate::sleep::Bedtime;
 use crate::{
@@ -85,14 +86,7 @@ impl<const D: usize> World<D> {
         let model = Model::new(blueprint)?;
         let state = State::starting(&model, blueprint);
         let topology = Topology::new(&model);
-        if let Some(object) = topology.crowded.map(|particle| model.object[particle as usize]) {
-            let message = format!(
-                "\"{}\" is cut too finely for its radius: the limit is {MAX_CROWDING} particles within three \
-                 radii of one; use fewer segments or a smaller radius",
-                model.names[object as usize]
-            );
-            return Err(Refusal::new(&[object], message));
-        }
+        density::check(&model, &topology)?;
         admit(&model, state.placement(), Entry::Built)?;
         mix.check(&View {
             model: &model,

@@ -6,7 +6,7 @@ use sinew_core::Command;
 
 use super::section::{self, Section};
 use crate::document::Node;
-use crate::limits::MAX_TIME;
+use crate::limits::{MAX_CHANGES, MAX_TIME};
 use crate::schema::{Coordinates, Parameters, ParticleIndex, check};
 use crate::{Context, Fault, Input, SceneError, Schema, parameters};
 
@@ -160,6 +160,10 @@ pub(crate) fn rehearse(
     let mut sets = Vec::new();
     section.each(|table, _| {
         if let (Some("set"), Some(assignment)) = (table.text("command"), table.text("value")) {
+            if sets.len() == MAX_CHANGES {
+                let problem = format!("more `set` inputs than the limit of {MAX_CHANGES}");
+                return Err(Fault::new(problem, "this is the first too many"));
+            }
             sets.push((tick_of(table, rate)?, table, assignment));
         }
         Ok(())

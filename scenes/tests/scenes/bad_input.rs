@@ -288,6 +288,17 @@ fn particle_limit_is_on_the_sum_of_all_objects() {
 }
 
 #[test]
+fn what_would_cost_the_square_of_its_size_is_refused() {
+    let plane = "[[object]]\nkind = 'plane'\npoint = [0, 0]\nnormal = [0, 1]\n";
+    refuses_added(&plane.repeat(1001), 16 + 4000, &["plane-1001", "limit of 1000 planes"]);
+    let change = "[[input]]\ncommand = 'set'\nvalue = 'solver.substeps=2'\n";
+    refuses_added(&change.repeat(2001), 16 + 6000, &["`set` inputs", "limit of 2000"]);
+    let dish = "dimension = 3\n[[object]]\nkind = 'lathe'\ncenter = [0, 0, 0]\nsides = 10001";
+    let error = crate::try_start(dish, &[]).unwrap_err().to_string();
+    assert!(error.contains("\"lathe-1\" is past the limit of 10000 edges"), "{error}");
+}
+
+#[test]
 fn deep_nesting_is_refused_without_overflowing_the_stack() {
     for depth in [20, 100_000] {
         refuses_added(&format!("x = {}{}", "[".repeat(depth), "]".repeat(depth)), 16, &["limit"]);

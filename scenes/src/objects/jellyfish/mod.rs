@@ -13,7 +13,7 @@ use sinew_core::limits::WORLD_SIZE;
 use sinew_core::{Bend, Link, Object, Part, Particle, Vector};
 
 use self::bell::{MERIDIANS, PARTICLES, RINGS};
-use self::stroke::{Stroke, tune};
+use self::stroke::Stroke;
 use crate::schema::Coordinates;
 use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
 
@@ -31,7 +31,8 @@ const SEGMENTS: u32 = 6;
 const SEGMENT: f64 = 0.25;
 
 /// The stiffness of a tentacle's joints, in masses of a segment times its length² over the period².
-const SPINE: f64 = 100.0;
+/// Stiffer ones act as a rudder, and it wanders off its course.
+const SPINE: f64 = 10.0;
 
 parameters! {
     /// A bell of springs that contracts fast and relaxes slowly, and so [swims](#how-the-jellyfish-swims)
@@ -72,14 +73,13 @@ impl Jellyfish {
             sides.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)]));
         }
         let mass: f64 = part.particles.iter().map(|particle| particle.mass).sum();
-        let stiffness = tune("STIFF", STIFFNESS) * mass / (self.period * self.period);
+        let stiffness = STIFFNESS * mass / (self.period * self.period);
         let (sides, braces) =
             (sides.into_iter().map(|ends| (ends, true)), bell::braces().map(|ends| (ends, false)));
         for (ends, collide) in sides.chain(braces) {
             let [a, b] = ends.map(|end| part.particles[end as usize].position);
             let mut link = Link::spring(ends, (b - a).length(), stiffness);
-            (link.damping, link.collide) =
-                (tune("DAMP", DAMPING) * self.period * stiffness, collide);
+            (link.damping, link.collide) = (DAMPING * self.period * stiffness, collide);
             part.links.push(link);
         }
     }
@@ -87,7 +87,7 @@ impl Jellyfish {
     fn add_tentacle<const D: usize>(&self, part: &mut Part<D>, root: u32, heading: Vector<D>) {
         let length = SEGMENT * self.size;
         let mass = self.density * PI * self.radius() * self.radius() * length;
-        let stiffness = tune("SPINE", SPINE) * mass * length * length / (self.period * self.period);
+        let stiffness = SPINE * mass * length * length / (self.period * self.period);
         let (mut before, mut last) = (None, root);
         for _ in 0..SEGMENTS {
             let (next, end) = (part.particles.len() as u32, &mut part.particles[last as usize]);

@@ -24,7 +24,7 @@ const LEAST_EFFORT: f64 = 0.4;
 const OFF_COURSE: f64 = 0.6;
 
 /// ... when the weaker side has lost this share of its stroke.
-const UNEVEN: f64 = 0.6;
+const UNEVEN: f64 = 0.9;
 
 /// Beats over which its effort and its unevenness change.
 const SMOOTHING: f64 = 0.3;
@@ -63,15 +63,10 @@ impl<const D: usize> Stroke<D> {
         let turn = aside.direction()
             * (libm::atan2(aside.length(), course.dot(axis)) / OFF_COURSE).min(1.0);
         rim.map(|arm| {
-            let weakness =
-                0.5 * (turn.length() + tune("SIGN", 1.0) * turn.dot(arm.across(axis).direction()));
-            effort * (1.0 - tune("UNEVEN", UNEVEN) * weakness)
+            let weakness = 0.5 * (turn.length() + turn.dot(arm.across(axis).direction()));
+            effort * (1.0 - UNEVEN * weakness)
         })
     }
-}
-
-pub(super) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
 /// Its memory is the effort of each meridian.
@@ -85,7 +80,7 @@ impl<const D: usize> Controller<D> for Stroke<D> {
         let cycle = (controls.state().tick + 1) as f64 * tick + self.phase.fract();
         let shape = bell::shape(|ring, meridian| {
             memory[meridian as usize]
-                * contraction(cycle - tune("LAG", LAG) * f64::from(ring) / f64::from(RINGS))
+                * contraction(cycle - LAG * f64::from(ring) / f64::from(RINGS))
         });
         let first = controls.particles().start;
         for link in controls.links() {
