@@ -10,8 +10,10 @@ use crate::geometry::{Bounds, Tree, piercing};
 use crate::limits::{MIN_LENGTH, WORLD_SIZE};
 use crate::model::Size;
 use crate::model::validate::in_world;
-use crate::pair::MIN_FLOOR;
-use crate::{Blueprint, Groups, Model, Motion, Pair, Placement, Refusal, State, Vector};
+use crate::pair::{MIN_FLOOR, obstacle_of};
+use crate::{
+    Blueprint, Closest, Groups, Model, Motion, Pair, Placement, Refusal, State, Topology, Vector,
+};
 
 /// Most crossings that are listed for a blueprint. A heap of objects has them by the million.
 const MOST_CROSSINGS: usize = 100;
@@ -25,8 +27,6 @@ pub(crate) enum Entry {
     Built,
     /// What the model has gained since it had this size.
     Spawned(Size),
-    /// From a snapshot. The gate passed that state by its own normals, which may have had a rounding
-    /// error more of room than these, and links may have shrunk since they were built.
     Restored,
 }
 
@@ -36,14 +36,33 @@ pub(crate) fn admit<const D: usize>(
     at: Placement<'_, D>,
     entry: Entry,
 ) -> Result<(), Refusal> {
-    let margin = if entry == Entry::Restored { 0.0 } else { END_MARGIN };
-    screen(
-        model,
-        at,
-        entry,
-        margin,
-        &mut |crossing| Err(crossing.refusal(model, &model.faces_at())),
-    )
+    let test = |pair: Pair| Crossing::of_new_pair(model, at, pair);
+    screen(model, at, entry, &test, &mut |crossing| Err(crossing.refusal(model, &model.faces_at())))
+}
+
+/// Checks a state from a snapshot. It must pass all that the gate can lead to, so it asks less than
+/// [`admit`]: links may have shrunk, and only the pairs that the lists hold need be above their floor.
+pub(crate) fn readmit<const D: usize>(
+    model: &Model<D>,
+    topology: &Topology,
+    at: Placement<'_, D>,
+) -> Result<(), Refusal> {
+    let edges =
+        |node: u32| if obstacle_of(node).is_some() { 0 } else { topology.edges_at[node].len() };
+    let is_listed = |pair: Pair| match pair.slots() {
+        [a, b, c, _] if a != b || pair.has_face() || model.is_plane(c) => true,
+        [a, _, c, d] if c == d => edges(a) + edges(c) == 0,
+        [a, _, c, d] => {
+            D == 2 || (edges(a) < 2 && topology.faces_on(model, [c, d]).next().is_none())
+        }
+    };
+    let test = |pair: Pair| {
+        let closest = (model.is_guarded(pair) && is_listed(pair)).then(|| at.closest(pair))?;
+        Crossing::unless_above(model, at, pair, &closest, closest.distance)
+    };
+    screen(model, at, Entry::Restored, &test, &mut |crossing| {
+        Err(crossing.refusal(model, &topology.faces_at))
+    })
 }
 
 impl<const D: usize> Blueprint<D> {
@@ -57,26 +76,25 @@ impl<const D: usize> Blueprint<D> {
         let (state, faces_at) = (State::starting(&model, self), model.faces_at());
         let (mut found, mut known, mut faces) =
             (Vec::<Refusal>::new(), BTreeMap::new(), BTreeSet::new());
-        let outcome =
-            screen(&model, state.placement(), Entry::Built, END_MARGIN, &mut |crossing| {
-                match known.get(&crossing.objects(&model)) {
-                    Some(&index) => {
-                        let refusal: &mut Refusal = &mut found[index];
-                        let is_new =
-                            |&face: &[u32; 2]| faces.len() < MOST_FACES && faces.insert(face);
-                        refusal.faces.extend(crossing.faces(&model, &faces_at).filter(is_new));
-                    }
-                    None if found.len() + 1 == MOST_CROSSINGS => {
-                        return Err(crossing.refusal(&model, &faces_at));
-                    }
-                    None => {
-                        known.insert(crossing.objects(&model), found.len());
-                        found.push(crossing.refusal(&model, &faces_at));
-                        faces.extend(crossing.faces(&model, &faces_at));
-                    }
+        let test = |pair: Pair| Crossing::of_new_pair(&model, state.placement(), pair);
+        let outcome = screen(&model, state.placement(), Entry::Built, &test, &mut |crossing| {
+            match known.get(&crossing.objects(&model)) {
+                Some(&index) => {
+                    let refusal: &mut Refusal = &mut found[index];
+                    let is_new = |&face: &[u32; 2]| faces.len() < MOST_FACES && faces.insert(face);
+                    refusal.faces.extend(crossing.faces(&model, &faces_at).filter(is_new));
                 }
-                Ok(())
-            });
+                None if found.len() + 1 == MOST_CROSSINGS => {
+                    return Err(crossing.refusal(&model, &faces_at));
+                }
+                None => {
+                    known.insert(crossing.objects(&model), found.len());
+                    found.push(crossing.refusal(&model, &faces_at));
+                    faces.extend(crossing.faces(&model, &faces_at));
+                }
+            }
+            Ok(())
+        });
         found.extend(outcome.err());
         found
     }
@@ -87,7 +105,7 @@ fn screen<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
     entry: Entry,
-    margin: f64,
+    near: &dyn Fn(Pair) -> Option<Crossing<D>>,
     judge: &mut dyn FnMut(Crossing<D>) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
     let known = if let Entry::Spawned(size) = entry { Some(size) } else { None };
@@ -125,7 +143,6 @@ fn screen<const D: usize>(
         Bounds::around(nodes.iter().map(|&node| at.at(node))).grown(margin)
     };
     let mut judge = |crossing: Option<Crossing<D>>| crossing.map_or(Ok(()), &mut *judge);
-    let near = |pair: Pair| Crossing::of_pair(model, at, pair, margin);
     let against = |ends: [u32; 2], face: [u32; 3]| match ends[0] == ends[1] {
         true => near(Pair::with_face(ends[0], face)),
         false => Crossing::of_edge_and_face(model, at, ends, face),
@@ -169,12 +186,12 @@ struct Crossing<const D: usize> {
 
 impl<const D: usize> Crossing<D> {
     /// Asks for a direction that separates the pair, as the gate will. Crossed edges have none.
-    fn of_pair(model: &Model<D>, at: Placement<'_, D>, pair: Pair, margin: f64) -> Option<Self> {
+    fn of_new_pair(model: &Model<D>, at: Placement<'_, D>, pair: Pair) -> Option<Self> {
         if !model.is_guarded(pair) {
             return None;
         }
-        let ([a, _, c, _], floor, closest) = (pair.slots(), model.floor(pair), at.closest(pair));
-        let (closest, separation) = if model.is_plane(c) {
+        let closest = at.closest(pair);
+        let (closest, separation) = if model.is_plane(pair.slots()[2]) {
             (closest, closest.distance)
         } else {
             let swept = Motion { start: at, end: at }.swept(pair);
@@ -182,7 +199,18 @@ impl<const D: usize> Crossing<D> {
             let leads = swept.leads(closest.normal).into_iter().map(|lead| lead.0);
             (closest, leads.fold(f64::INFINITY, f64::min))
         };
-        if separation > floor + margin {
+        Self::unless_above(model, at, pair, &closest, separation - END_MARGIN)
+    }
+
+    fn unless_above(
+        model: &Model<D>,
+        at: Placement<'_, D>,
+        pair: Pair,
+        closest: &Closest<D>,
+        gap: f64,
+    ) -> Option<Self> {
+        let (a, floor) = (pair.slots()[0], model.floor(pair));
+        if gap > floor {
             return None;
         }
         let place =

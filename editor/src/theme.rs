@@ -67,6 +67,8 @@ pub fn install(window: &egui::Context) {
         style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 3.0);
         style.spacing.interact_size.y = 21.0;
+        // A bar that floats would cover the buttons at the end of the inspector's rows.
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.interaction.selectable_labels = false;
         style.text_styles.entry(TextStyle::Small).and_modify(|font| font.size = 11.0);
         style.text_styles.entry(TextStyle::Monospace).and_modify(|font| font.size = 11.5);

@@ -38,6 +38,7 @@ mod registry;
 mod revisions;
 mod scene;
 pub mod schema;
+mod shares;
 mod simulation;
 mod skin;
 

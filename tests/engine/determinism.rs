@@ -16,6 +16,7 @@ on_every_backend!(
     caches_do_not_change_an_emitter,
     caches_do_not_change_sleeping_waking_or_commands,
     caches_do_not_change_ropes_in_3d,
+    a_triangle_that_is_squashed_into_a_line_can_be_restored,
     caches_do_not_change_a_jumble_of_every_kind,
 );
 
@@ -53,6 +54,16 @@ fn compare_caches(scene: &Scene, seconds: f64) -> (Run, Vec<usize>) {
     });
     assert_eq!(forgetful.simulation.figures(), watched.simulation.figures());
     (plain, sleepers)
+}
+
+/// In 3D nothing keeps a corner from the side across from it, as its edges are joined to that side.
+fn a_triangle_that_is_squashed_into_a_line_can_be_restored() {
+    let text = "dimension = 3\ngravity = [0, 0, 0]\nforce = [{ kind = 'drag', rate = 28 }]\n\
+        [[object]]\nkind = 'network'\npins = [0, 1]\n\
+        points = [[-1, 0, 0], [1, 0, 0], [0, 0.1, 0]]\nrods = [{ ends = [0, 1] }]\nsprings = [\
+        { ends = [0, 2], rest = 0 }, { ends = [1, 2], rest = 0 }]";
+    let (run, _) = compare_caches(&Scene::parse("flat", text).unwrap(), 1.0);
+    assert_below(run.at(2).length(), 1e-4);
 }
 
 /// Layers of `side` ropes, each laid across the one below and falling on it.

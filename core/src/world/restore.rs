@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use super::World;
 use super::scratch::Scratch;
-use crate::admission::{Entry, admit};
+use crate::admission::readmit;
 use crate::model::NONE;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::pair::obstacle_of;
@@ -33,8 +33,9 @@ impl<const D: usize> World<D> {
         self.restore_growth(tables).map_err(refusal)?;
         self.restore_commands(tables)?;
         self.restore_state(tables).map_err(refusal)?;
-        admit(&self.model, self.state.placement(), Entry::Restored)?;
-        self.scratch = Scratch::new(&self.model, Topology::new(&self.model), self.mix.stages());
+        let topology = Topology::new(&self.model);
+        readmit(&self.model, &topology, self.state.placement())?;
+        self.scratch = Scratch::new(&self.model, topology, self.mix.stages());
         Ok(self)
     }
 

@@ -170,11 +170,12 @@ pub fn set(table: &mut Item, key: &str, value: Value) {
     if let Some(item) = entry(table, key) {
         assign(item, value);
     } else if let Some(inline) = table.as_inline_table_mut() {
-        // The space before the closing brace belongs to the last value.
-        let last = inline.iter_mut().last().map(|(_, last)| last.decor_mut());
-        last.filter(|last| is_space(last.suffix()))
-            .into_iter()
-            .for_each(|last| last.set_suffix(""));
+        // The space before the closing brace belongs to the last value. By default only a last one has it.
+        if let Some((_, last)) = inline.iter_mut().last()
+            && [last.decor().prefix(), last.decor().suffix()].into_iter().all(is_space)
+        {
+            last.decor_mut().clear();
+        }
         inline.insert(key, value);
     } else if let Some(table) = table.as_table_mut() {
         table.insert(key, Item::Value(value));

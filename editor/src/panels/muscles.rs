@@ -1,6 +1,6 @@
 //! A row of sliders for each muscle. A run follows them while they are dragged.
 
-use egui::{CollapsingHeader, DragValue, ScrollArea, Slider, Ui};
+use egui::{Align, CollapsingHeader, DragValue, Layout, ScrollArea, Slider, Ui, vec2};
 use sinew_core::Muscle;
 use sinew_core::limits::MIN_PERIOD;
 
@@ -13,6 +13,9 @@ use crate::session::Session;
 const NAME_WIDTH: f32 = 52.0;
 const ROW_HEIGHT: f32 = 21.0;
 const MOST_HEIGHT: f32 = 230.0;
+
+/// The key in each half of a row.
+const KEYS: [&str; 2] = ["amplitude", "phase"];
 
 struct Row {
     object: usize,
@@ -43,7 +46,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     header.show_unindented(ui, |ui| {
         pace(ui, session, &rows);
         form::row(ui, "".into(), "The particles that it joins", NAME_WIDTH, |ui| {
-            ui.columns(2, |halves| (halves[0].weak("amplitude"), halves[1].weak("phase")))
+            halves(ui, |ui, half| drop(ui.weak(KEYS[half])));
         });
         ScrollArea::vertical().max_height(MOST_HEIGHT).show_rows(
             ui,
@@ -96,28 +99,31 @@ fn sliders(
     let help = format!("The spring between particles {a} and {b} of \"{}\"", piece.name);
     let top = ui.cursor().top();
     form::row(ui, format!("{a}–{b}").into(), &help, NAME_WIDTH, |ui| {
-        ui.columns(2, |halves| {
-            for (ui, (key, old)) in
-                halves.iter_mut().zip([("amplitude", muscle.amplitude), ("phase", muscle.phase)])
-            {
-                let mut new = if key == "phase" && old != 1.0 { old.rem_euclid(1.0) } else { old };
-                ui.spacing_mut().slider_width = ui.available_width() - 34.0;
-                let slider = Slider::new(&mut new, 0.0..=1.0).show_value(false).smart_aim(false);
-                let response = ui.horizontal(|ui| {
-                    let response =
-                        ui.add(slider).accessible_name(format!("{key} of muscle {index}"));
-                    ui.weak(format!("{old:.2}"));
-                    response
-                });
-                if response.inner.changed() {
-                    session
-                        .set(&address.key(key), Some(tree::number((100.0 * new).round() / 100.0)));
-                }
-                session.is_tuning |= response.inner.dragged();
+        halves(ui, |ui, half| {
+            let (key, old) = (KEYS[half], [muscle.amplitude, muscle.phase][half]);
+            let mut new = if key == "phase" && old != 1.0 { old.rem_euclid(1.0) } else { old };
+            ui.spacing_mut().slider_width = ui.available_width() - 34.0;
+            let slider = Slider::new(&mut new, 0.0..=1.0).show_value(false).smart_aim(false);
+            let response = ui.add(slider).accessible_name(format!("{key} of muscle {index}"));
+            ui.weak(format!("{old:.2}"));
+            if response.changed() {
+                session.set(&address.key(key), Some(tree::number((100.0 * new).round() / 100.0)));
             }
+            session.is_tuning |= response.dragged();
         });
     });
     if ui.rect_contains_pointer(ui.min_rect().with_min_y(top)) {
         session.view.pointed_link = Some(session.draft.first_link(*object) + muscle.link as usize);
+    }
+}
+
+/// Fills each half of what is left of a row, which is laid out from the right.
+fn halves(ui: &mut Ui, mut contents: impl FnMut(&mut Ui, usize)) {
+    let size = vec2(0.5 * ui.available_width() - ui.spacing().item_spacing.x, ROW_HEIGHT);
+    for half in [1, 0] {
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            contents(ui, half);
+        });
     }
 }

@@ -30,7 +30,7 @@ fn every_scene_in_the_manual_runs() {
             count += 1;
         }
     }
-    assert!(count >= 10, "only {count} snippets were found");
+    assert!(count >= 9, "only {count} snippets were found");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use sinew_core::{Link, Part, Sets, Solid};
 
 use super::fabric::{Fabric, Filling};
 use crate::schema::check;
+use crate::shares;
 
 /// One triangle's use of a side.
 #[derive(Clone, Copy)]
@@ -62,9 +63,11 @@ pub(super) fn fix<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>) 
 pub(super) fn weave<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>, fabric: &Fabric) {
     let areas = Vec::from_iter(triangles.iter().map(|&corners| area(part, corners)));
     for (corners, area) in triangles.iter().zip(&areas) {
-        corners.iter().for_each(|&corner| {
-            part.particles[corner as usize].mass += fabric.density * area / 3.0
-        });
+        let shares =
+            shares::of_corners(corners.map(|corner| part.particles[corner as usize].position));
+        for (&corner, share) in corners.iter().zip(shares) {
+            part.particles[corner as usize].mass += fabric.density * area * share;
+        }
     }
     for uses in Sides::of(&triangles).iter() {
         let (ends, area) = (uses[0].ends, uses.iter().map(|side| areas[side.face as usize]).sum());

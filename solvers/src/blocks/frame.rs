@@ -32,6 +32,13 @@ const DEAR: usize = 12;
 /// ... and kept if they leave under this share of the error.
 const LEFT: f64 = 0.02;
 
+/// A matrix with more than this many entries a row takes as long to factor as a whole substep, ...
+const DENSE: usize = 32;
+
+/// ... so after this many times in one, its links wait for the next. A truss that is being crushed
+/// never converges, and would be factored hundreds of times.
+const MOST_FACTORINGS: u32 = 12;
+
 #[derive(Clone, Copy, Debug)]
 enum Source {
     /// A link and an axis of its basis: along it, or across.
@@ -66,6 +73,8 @@ pub(super) struct Frame<const D: usize> {
     factored: Vec<f64>,
     /// Whether the matrix holds factors from this run of substeps.
     has_factors: bool,
+    /// How often it has been factored in this substep.
+    factorings: u32,
     gradients: Vec<[Vector<D>; 3]>,
     /// Working space for `reuse`.
     errors: Vec<f64>,
@@ -126,6 +135,7 @@ impl<const D: usize> Frame<D> {
             matrix: Envelope::new(first),
             factored: Vec::new(),
             has_factors: false,
+            factorings: 0,
             errors: Vec::new(),
             left: Vec::new(),
             gradients: vec![[Vector::ZERO; 3]; sources.len()],
@@ -143,6 +153,7 @@ impl<const D: usize> Frame<D> {
 
     /// Starts a substep.
     pub fn begin(&mut self) {
+        self.factorings = 0;
         self.factored.clear();
     }
 
@@ -156,6 +167,9 @@ impl<const D: usize> Frame<D> {
         turns: bool,
         context: &Context<'_, D>,
     ) -> Option<f64> {
+        if self.factorings >= MOST_FACTORINGS && self.matrix.size() > DENSE * self.sources.len() {
+            return Some(0.0);
+        }
         for (index, row) in links.iter_mut().enumerate() {
             (self.assumed[index], self.relative[index]) = (0.0, row.relative(context));
             let advance = if turns { LinkRow::turn_to } else { LinkRow::slide_to };
@@ -247,7 +261,7 @@ impl<const D: usize> Frame<D> {
             self.matrix.add(row, column, coupling.entry(&self.gradients));
         }
         self.matrix.factor(softening.least_pivot);
-        self.has_factors = true;
+        (self.has_factors, self.factorings) = (true, self.factorings + 1);
         self.matrix.solve(&mut self.impulses);
     }
 

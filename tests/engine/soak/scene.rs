@@ -1,5 +1,5 @@
 //! Makes a scene from a seed: a closed room of any size and place, a few things of any weight and speed
-//! in it, perhaps a press that comes down through the floor, and random commands.
+//! in it, perhaps a press that is scripted to go as far as through the floor, and random commands.
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -146,7 +146,8 @@ impl Maker {
                 maker.vector(normal)
             )
         };
-        let mut walls = match (self.dimension, self.chance(0.7)) {
+        let is_drawn = self.chance(0.6);
+        let mut walls = match (self.dimension, is_drawn) {
             (2, true) => {
                 vec![format!("kind = 'wall'\npoints = {}\nclosed = true", self.places(square))]
             }
@@ -162,12 +163,17 @@ impl Maker {
             let (depth, at) =
                 (self.pick(&[1.2, 1.85, 2.5]) * reach, self.between(0.1, 1.0) * self.time);
             let at = at.max(depth / TOP_SPEED);
-            let press = match self.dimension == 2 && self.chance(0.5) {
-                true => format!(
+            // A plane would start across walls that are drawn.
+            let press = match (self.dimension, is_drawn || self.chance(0.3)) {
+                (_, false) => plane(self, -Vector::axis(1), 0.9),
+                (2, true) => format!(
                     "kind = 'wall'\npoints = {}",
-                    self.places([[-1.5, 0.9, 0.0], [1.5, 0.9, 0.0]].map(Vector))
+                    self.places([[-0.99, 0.9, 0.0], [0.99, 0.9, 0.0]].map(Vector))
                 ),
-                false => plane(self, -Vector::axis(1), 0.9),
+                (_, true) => {
+                    let profile = [[0.0, 0.9 * reach], [0.99 * reach, 0.9 * reach]];
+                    format!("kind = 'lathe'\ncenter = {middle}\nprofile = {profile:?}\nsides = 8")
+                }
             };
             walls.push(format!(
                 "{press}\nmotion = [{{}}, {{ at = {at:?}, offset = {} }}]",

@@ -1,11 +1,13 @@
 //! Cuts all that a fluid touches into patches, each of which belongs to one particle.
 //!
-//! A face gives a third of itself to each corner and an edge half to each end. A 2D scene is a metre
+//! Faces and edges are shared among their particles as their mass is. A 2D scene is a metre
 //! deep, so its edges are plates and its loose particles are rods.
 
 use std::f64::consts::PI;
 
 use sinew_core::{Sample, Vector};
+
+use crate::shares;
 
 /// A ball has this share of the pressure drag of a plate as wide: 0.47 against 1.2.
 const BALL: f64 = 0.39;
@@ -48,10 +50,10 @@ impl<const D: usize> Patch<D> {
 pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut(Patch<D>)) {
     let Sample { model, topology, positions, .. } = *sample;
     let is_free = |particle: &u32| !model.pinned[*particle as usize];
-    let mut share_out = |particles: &[u32], form: Form<D>, sizes: [f64; 3]| {
-        let [front, skin, volume] = sizes.map(|size| size / particles.len() as f64);
-        for particle in particles.iter().copied().filter(is_free).map(|i| i as usize) {
-            visit(Patch { particle, form, front, skin, volume });
+    let mut share_out = |particles: &[u32], shares: &[f64], form: Form<D>, sizes: [f64; 3]| {
+        for (&particle, share) in particles.iter().zip(shares).filter(|(i, _)| is_free(i)) {
+            let [front, skin, volume] = sizes.map(|size| size * share);
+            visit(Patch { particle: particle as usize, form, front, skin, volume });
         }
     };
     let radius = |particle: u32| model.radius[particle as usize];
@@ -65,7 +67,8 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
             (area_of(face, positions).length_and_direction(), area_of(face, &model.drawn).length());
         let sides = if is_on_solid.get(face[0] as usize) == Some(&true) { 1.0 } else { 2.0 };
         let sizes = [0.5 * area, area, radius(face[0]) * drawn].map(|size| sides * size);
-        share_out(face, Form::Plate(normal), sizes);
+        let shares = shares::of_corners(face.map(|corner| model.drawn[corner as usize]));
+        share_out(face, &shares, Form::Plate(normal), sizes);
     }
 
     let is_bare = |ends: &&[u32; 2]| {
@@ -80,7 +83,7 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
             2 => [length, 2.0 * length, width * drawn],
             _ => [width * length, PI * width * length, 0.25 * PI * width * width * drawn],
         };
-        share_out(ends, Form::Rod(axis), sizes);
+        share_out(ends, &[0.5; 2], Form::Rod(axis), sizes);
     }
 
     for particle in (0..positions.len() as u32).filter(|&i| topology.edges_at[i].is_empty()) {
@@ -89,7 +92,7 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
             2 => [2.0 * radius(particle), 0.0, disc],
             _ => [BALL * disc, 0.0, 4.0 / 3.0 * disc * radius(particle)],
         };
-        share_out(&[particle], Form::Ball, sizes);
+        share_out(&[particle], &[1.0], Form::Ball, sizes);
     }
 }
 

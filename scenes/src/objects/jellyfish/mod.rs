@@ -15,7 +15,7 @@ use sinew_core::{Bend, Link, Object, Part, Particle, Vector};
 use self::bell::{MERIDIANS, PARTICLES, RINGS};
 use self::stroke::Stroke;
 use crate::schema::Coordinates;
-use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
+use crate::{Context, Fault, ObjectKind, Role, Size, parameters, shares};
 
 /// The default radius, in sizes.
 const RADIUS: f64 = 0.03;
@@ -69,7 +69,9 @@ impl Jellyfish {
         for &corners @ [a, b, c] in &part.triangles {
             let [p, q, r] = corners.map(|corner| part.particles[corner as usize].position);
             let mass = self.density * self.radius() * (q - p).cross(r - p).length();
-            corners.iter().for_each(|&corner| part.particles[corner as usize].mass += mass / 3.0);
+            for (corner, share) in corners.into_iter().zip(shares::of_corners([p, q, r])) {
+                part.particles[corner as usize].mass += mass * share;
+            }
             sides.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)]));
         }
         let mass: f64 = part.particles.iter().map(|particle| particle.mass).sum();
