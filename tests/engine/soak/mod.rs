@@ -29,14 +29,17 @@ fn seeds() -> Range<u64> {
 #[test]
 fn random_scenes_are_safe_and_repeat() {
     let fails = |&seed: &u64| {
-        let (start, (sender, outcome)) = (Instant::now(), mpsc::channel());
-        std::thread::spawn(move || sender.send(endure(&Trial::new(seed), seed)));
+        let path = format!("{}/soak-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
+        let (trial, start, (sender, outcome)) = (Trial::new(seed), Instant::now(), mpsc::channel());
+        std::fs::write(&path, &trial.text).unwrap();
+        std::thread::spawn(move || sender.send(endure(&trial, seed)));
         let held = outcome.recv_timeout(PATIENCE);
-        println!("seed {seed}: {held:?} holds in {:.2} s", start.elapsed().as_secs_f64());
-        if held.is_err() {
-            let path = format!("{}/soak-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
-            std::fs::write(&path, Trial::new(seed).text).unwrap();
-            println!("saved {path}");
+        match held {
+            Ok(held) => {
+                println!("seed {seed}: {held} holds in {:.2} s", start.elapsed().as_secs_f64());
+                std::fs::remove_file(path).unwrap();
+            }
+            Err(_) => println!("seed {seed}: failed, with the scene in {path}"),
         }
         assert_ne!(held, Err(RecvTimeoutError::Timeout), "seed {seed} has hung");
         held.is_err()
