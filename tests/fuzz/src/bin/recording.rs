@@ -20,7 +20,8 @@ fn pack(mut plain: &[u8]) -> Vec<u8> {
     while let Some((tag, rest)) = plain.get(MARK.len()..).and_then(<[u8]>::split_first_chunk::<4>) {
         let length = rest.windows(MARK.len()).position(|it| it == MARK).unwrap_or(rest.len());
         let (stored, offset) = (lz4_flex::block::compress(&rest[..length]), file.len() as u64);
-        let header = [*tag, (stored.len() as u32).to_le_bytes(), (length as u32).to_le_bytes()].concat();
+        let header =
+            [*tag, (stored.len() as u32).to_le_bytes(), (length as u32).to_le_bytes()].concat();
         let checks = [&header, &stored].map(|bytes| xxh3_64_with_seed(bytes, offset).to_le_bytes());
         file.extend([&header, &checks[0][..4], &stored, &checks[1]].concat());
         plain = &rest[length..];
@@ -31,8 +32,10 @@ fn pack(mut plain: &[u8]) -> Vec<u8> {
 fn unpack(file: &[u8]) -> Option<Vec<u8>> {
     let (mut rest, mut plain) = (file.strip_prefix(START)?, Vec::new());
     while let Some(header) = rest.first_chunk::<16>() {
-        let [stored, length] = [4, 8].map(|at| u32::from_le_bytes(*header[at..].first_chunk().unwrap()) as usize);
-        let chunk = lz4_flex::block::decompress(rest.get(16..16 + stored)?, length.min(1 << 20)).ok()?;
+        let [stored, length] =
+            [4, 8].map(|at| u32::from_le_bytes(*header[at..].first_chunk().unwrap()) as usize);
+        let chunk =
+            lz4_flex::block::decompress(rest.get(16..16 + stored)?, length.min(1 << 20)).ok()?;
         plain.extend([MARK, &header[..4], &chunk].concat());
         rest = rest.get(24 + stored..)?;
     }
@@ -53,7 +56,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = if bytes.starts_with(START) { bytes.to_vec() } else { pack(bytes) };
     let Ok(recording) = Recording::read(Cursor::new(file)) else { return };
     for tick in recording.keyframes() {
-        if let Ok(mut simulation) = recording.start_before(tick, &Registry::standard(), Executor::serial())
+        if let Ok(mut simulation) =
+            recording.start_before(tick, &Registry::standard(), Executor::serial())
             && simulation.change("solver.substeps=1").is_ok()
         {
             let _ = simulation.replay(recording.inputs(tick + 1));
@@ -62,7 +66,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     // With no plugins, an export goes by the view frames.
     let (folder, mut export) = (tempfile::tempdir().unwrap(), Export::default());
-    let formats = ["out.usda", "out.npz", "out.csv", "out.pvd", "out.svg"];
-    export.files.push(folder.path().join(formats[bytes.len() % formats.len()]));
-    let _ = recording.export(&export, &Registry::default(), Executor::serial(), |_| ControlFlow::Continue(()));
+    // A picture takes as long as a hundred other exports.
+    let format = ["out.usda", "out.npz", "out.csv", "out.pvd"][bytes.len() % 4];
+    export.files.push(folder.path().join(if bytes.len() % 499 == 0 { "out.svg" } else { format }));
+    let _ = recording
+        .export(&export, &Registry::default(), Executor::serial(), |_| ControlFlow::Continue(()));
 });
