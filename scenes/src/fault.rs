@@ -132,8 +132,9 @@ pub(crate) fn list<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 
 /// As much of the user's text as a message may quote.
 pub(crate) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(MAX_NAME_LENGTH) {
+    let short = match text.char_indices().nth(MAX_NAME_LENGTH) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
-    }
+    };
+    short.replace(char::is_control, " ")
 }
