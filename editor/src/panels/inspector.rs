@@ -51,11 +51,11 @@ pub fn fields(ui: &mut Ui, session: &mut Session, address: &Address, fields: &[F
 fn world(ui: &mut Ui, session: &mut Session) {
     theme::heading(ui, &format!("World, in {}D", session.draft.dimension));
     let schema = session.engine.registry.world();
-    fields(ui, session, &Address::default(), &schema.fields);
     let sections = ["format", "dimension", "solver", "object", "force", "input"];
     strays(ui, session, &Address::default(), |key| {
         sections.contains(&key) || schema.field(key).is_some()
     });
+    fields(ui, session, &Address::default(), &schema.fields);
     ui.separator();
     theme::heading(ui, "Solver");
     solver::show(ui, session);
@@ -85,10 +85,11 @@ fn table(ui: &mut Ui, session: &mut Session, entry @ (section, index): (Section,
     }
     ui.add_space(2.0);
     known.sort_by_key(|field| field.key != "name");
-    fields(ui, session, &address, &known);
+    // They stop the scene from running, so they come first, where no scrolling hides them.
     strays(ui, session, &address, |key| {
         key == section.chooser() || known.iter().any(|field| field.key == key)
     });
+    fields(ui, session, &address, &known);
 }
 
 /// Lists the keys of a table that are not known, so that they can be taken out.
