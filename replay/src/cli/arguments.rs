@@ -33,7 +33,7 @@ const RUN_EXAMPLES: &str = "\
 Examples:
   sinew run spaghetti-factory --duration 20 --export pile.png
   sinew run bridge.toml --fps 30 --export bridge.npz --json
-  sinew run bridge.toml --set solver.substeps=32 --set object.rope.segments=48 --audit
+  sinew run bridge.toml --set solver.substeps=32 --set object.bridge.segments=48 --audit
   sinew run old.sinew --from-tick 120 --set solver.backend=impulse --record new.sinew";
 
 const SWEEP_EXAMPLES: &str = "\
