@@ -1,7 +1,8 @@
 //! Bodies that are asked for more than they can give yield, and never turn the load into energy.
 
 use crate::support::{
-    Draft, assert_at, assert_below, assert_near, greatest, on_every_backend, tangle, xy,
+    Draft, assert_above, assert_at, assert_below, assert_near, greatest, on_every_backend, tangle,
+    xy,
 };
 
 on_every_backend!(
@@ -10,6 +11,7 @@ on_every_backend!(
     light_rope_swings_round_to_a_sudden_great_force,
     tangle_thrown_too_fast_for_its_substeps_recovers,
     small_square_with_one_brace_too_many_survives_a_hard_landing,
+    roller_smashed_on_the_ground_gains_no_energy,
     stiff_finely_cut_wire_swings_without_gaining_energy,
     light_thread_under_a_falling_weight_needs_no_hold,
     overlap_that_was_drawn_eases_apart,
@@ -76,6 +78,16 @@ fn small_square_with_one_brace_too_many_survives_a_hard_landing() {
         assert_below(run.strain(), 0.001);
         assert_below(run.top(), 0.01);
     }
+}
+
+fn roller_smashed_on_the_ground_gains_no_energy() {
+    let keys = "center = (0, 1.5); velocity = (3, -150)";
+    let mut run = Draft::new(3).ground("").object("roller", "roller", keys).start();
+    let energy = run.energy();
+    run.trace(0.3, |run| assert_below(run.energy(), 1.001 * energy));
+    assert_below(run.energy(), 0.2 * energy);
+    // It has been through the blow, and not frozen by it.
+    assert_above(run.speed(), 1.0);
 }
 
 fn stiff_finely_cut_wire_swings_without_gaining_energy() {

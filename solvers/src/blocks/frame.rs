@@ -10,6 +10,7 @@ use sinew_core::Vector;
 
 use super::block::{Context, Softening, TAUT};
 use super::row::{BendRow, LinkRow};
+use super::woodbury::Woodbury;
 use crate::linear::{Envelope, dot};
 
 /// The least tautness that the rows across a link assume, so that a slack link has some.
@@ -68,6 +69,8 @@ pub(super) struct Frame<const D: usize> {
     sources: Vec<Source>,
     couplings: Vec<Coupling>,
     matrix: Envelope,
+    /// What takes the place of `matrix` in a taut frame that is dense, if it is much smaller.
+    shortcut: Option<Woodbury<D>>,
     /// Each row's compliance when the matrix was factored. It is empty until the first time in a
     /// substep.
     factored: Vec<f64>,
@@ -104,13 +107,15 @@ impl<const D: usize> Frame<D> {
         ordered.sort_by_key(|&(after, _)| after);
         let sources: Vec<Source> = ordered.into_iter().map(|(_, source)| source).collect();
 
-        let mut users: BTreeMap<u32, Vec<(u32, u8)>> = BTreeMap::new();
-        let (mut couplings, mut first) = (Vec::new(), Vec::new());
-        for (row, &source) in (0..).zip(&sources) {
-            let (particles, inverse_masses): (&[u32], &[f64]) = match source {
+        let members = |&source: &Source| -> (&[u32], &[f64]) {
+            match source {
                 Source::Link(index, _) => (&links[index].ends, &links[index].inverse_mass),
                 Source::Bend(index, _) => (&bends[index].particles, &bends[index].inverse_mass),
-            };
+            }
+        };
+        let mut users: BTreeMap<u32, Vec<(u32, u8)>> = BTreeMap::new();
+        let (mut couplings, mut first) = (Vec::new(), Vec::new());
+        for (row, (particles, inverse_masses)) in (0..).zip(sources.iter().map(members)) {
             let mut earliest = row;
             for (slot, (&particle, &inverse_mass)) in
                 (0..).zip(particles.iter().zip(inverse_masses))
@@ -129,10 +134,14 @@ impl<const D: usize> Frame<D> {
             }
             first.push(earliest as usize);
         }
+        let matrix = Envelope::new(first);
+        let shortcut = (is_taut && matrix.size() > DENSE * sources.len())
+            .then(|| Woodbury::new(sources.iter().map(members), matrix.size() / 2));
         Self {
             is_taut,
             couplings,
-            matrix: Envelope::new(first),
+            matrix,
+            shortcut: shortcut.flatten(),
             factored: Vec::new(),
             has_factors: false,
             factorings: 0,
@@ -245,6 +254,12 @@ impl<const D: usize> Frame<D> {
             };
             (self.gradients[row], self.impulses[row]) = (gradients, -error);
             self.factored.push(compliance);
+        }
+        if let Some(shortcut) = &mut self.shortcut {
+            self.factorings += 1;
+            // It has no pivots of rows to hold up, so every row is as soft as a redundant one.
+            let Self { gradients, factored, impulses, .. } = self;
+            return shortcut.solve(gradients, factored, softening.least_pivot, impulses);
         }
         if self.has_factors
             && self.matrix.size() > DEAR * self.sources.len()

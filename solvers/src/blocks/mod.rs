@@ -12,6 +12,7 @@ mod frame;
 mod law;
 mod plan;
 mod row;
+mod woodbury;
 
 use std::ops::Range;
 

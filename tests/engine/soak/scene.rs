@@ -262,8 +262,8 @@ impl Maker {
                 1e-3 * self.time,
                 modulus = stiffness / size,
             ),
-            // Rollers are rare, as one that is smashed takes as long as a hundred other scenes.
-            _ if size < 1e-3 || self.chance(0.95) => {
+            // Rollers are rare, as one that is smashed takes as long as dozens of other scenes.
+            _ if size < 1e-3 || self.chance(0.85) => {
                 format!("kind = 'network'\npoints = [{centre}]\nmass = {mass:?}")
             }
             _ => format!(
