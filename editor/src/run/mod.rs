@@ -43,6 +43,11 @@ pub enum Hand {
 }
 
 impl Hand {
+    /// Whether it sets a paused run going, as all do but letting go.
+    fn starts_the_run(&self) -> bool {
+        !matches!(self, Self::Command(Command::Release { .. }))
+    }
+
     /// The input for a world with so many `particles`, to which any that it makes are added.
     fn input(&self, particles: &mut usize) -> Input {
         let (object, mut part) = match self {
@@ -180,6 +185,7 @@ impl Runner {
             Order::Step => (false, status.tick),
             Order::Play(is_playing) => (is_playing, status.tick),
             Order::Continue => (true, status.tick),
+            Order::Act(ref hand) if hand.starts_the_run() => (true, status.tick),
             _ => (status.is_playing, status.tick),
         };
         (status.is_idle, self.sent) = (false, self.sent + 1);

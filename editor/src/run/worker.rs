@@ -152,7 +152,7 @@ impl Worker {
             }
             Order::Seek(tick) => {
                 (self.cursor, self.is_playing) = (tick.min(self.end()), false);
-                self.hands.retain(|hand| matches!(hand, Hand::Command(Command::Release { .. })));
+                self.hands.retain(|hand| !hand.starts_the_run());
             }
             Order::Continue => self.go_live(),
             Order::Act(hand) => self.act(hand),
@@ -200,7 +200,7 @@ impl Worker {
             _ => false,
         };
         self.hands.pop_if(is_alike);
-        if !matches!(hand, Hand::Command(Command::Release { .. })) {
+        if hand.starts_the_run() {
             self.go_live();
         }
         self.hands.push(hand);
