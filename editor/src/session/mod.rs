@@ -86,7 +86,7 @@ impl Session {
             sent: Default::default(),
         };
         session.refresh();
-        session.view.follows = session.has_creature();
+        session.view.follows = session.has_creature() || session.draft.muscles().next().is_some();
         if let Some(take) = recorded {
             session.runner.send(Order::Show(Box::new(take)));
             session.sent.0 = Some(session.document.version());

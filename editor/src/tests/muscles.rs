@@ -83,3 +83,10 @@ fn a_new_period_keeps_the_ratios() {
     let periods = user.session().draft.pieces()[0].part.muscles.iter().map(|muscle| muscle.period);
     assert_eq!(Vec::from_iter(periods), [3.0, 1.5]);
 }
+
+#[test]
+fn the_camera_follows_what_has_muscles() {
+    let scene = ARM.replace("damping = 20", "damping = 20, muscle = { amplitude = 0.1 }");
+    assert!(User::editing(&scene).session().view.follows);
+    assert!(!User::editing(ARM).session().view.follows);
+}
