@@ -95,6 +95,21 @@ impl Imports {
         self.entries().iter().filter_map(file).collect()
     }
 
+    /// Where on the disk each file that was looked for is. What was [stored](Self::stored) is nowhere.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let entries = self.entries();
+        entries.values().flat_map(|entry| &entry.source).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Whether `file` has the geometry of one of these files, whatever its name and wherever it is.
+    /// One that cannot be read has none.
+    pub fn holds(&self, file: &Path) -> bool {
+        let files = self.files();
+        let formats = BTreeSet::from_iter(files.iter().map(|(_, geometry)| geometry.format()));
+        let mut readings = formats.into_iter().flat_map(|format| read("", file, format));
+        readings.any(|reading| files.iter().any(|(_, geometry)| *geometry == reading.geometry))
+    }
+
     /// Whether a file has changed, come or gone since it was looked for.
     pub fn is_outdated(&self) -> bool {
         let entries = self.entries();
