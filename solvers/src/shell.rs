@@ -214,7 +214,7 @@ impl<const D: usize> Shell<D> {
 
 impl<const D: usize> Stage<D> for Shell<D> {
     fn open(&mut self, step: &mut Substep<'_, D>) {
-        if self.planned_for.replace(step.generation) == Some(step.generation) {
+        if self.planned_for == Some(step.generation) {
             return;
         }
         let (model, crowding) = (step.model, crowding(step.model));
@@ -232,6 +232,7 @@ impl<const D: usize> Stage<D> for Shell<D> {
         });
         let solids = model.solids.iter().filter(|solid| moves(solid.faces.as_flattened()));
         self.moulds = solids.map(|solid| Mould::new(model, solid)).collect();
+        self.planned_for = Some(step.generation);
     }
 }
 

@@ -19,6 +19,7 @@ mod jellyfish;
 mod mixing;
 mod muscles;
 mod overload;
+mod panics;
 mod piles;
 mod roller;
 mod scripts;

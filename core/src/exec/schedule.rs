@@ -36,12 +36,17 @@ struct Turn {
 
 impl Schedule {
     /// Orders the tasks. `uses` lists the particles that a task reads or writes, repeats allowed.
+    ///
+    /// If it panics, as it does on a particle past the count, no task can run until it has been called
+    /// again.
     pub fn plan<'t, T, I: Iterator<Item = u32>>(
         &mut self,
         particle_count: usize,
         tasks: &'t [T],
         uses: impl Fn(&'t T) -> I,
     ) {
+        self.turns.clear();
+        self.ahead.clear();
         self.earlier.clear();
         self.users.clear();
         self.users.resize(particle_count, [NONE; 2]);
@@ -78,7 +83,6 @@ impl Schedule {
             taken.for_each(|&colour: &usize| taken_for[colour] = index);
             colours.extend(taken_for.iter().position(|&task| task != index));
         }
-        self.ahead.clear();
         self.ahead.extend(self.neighbours.iter().zip(&colours).map(|(neighbours, &own)| {
             neighbours.iter().filter(|&&other| colours[other as usize] < own).count() as u32
         }));
@@ -197,6 +201,17 @@ mod tests {
     fn mix(task: &[u32], round: u32, get: impl Fn(u32) -> u64) -> u64 {
         task.iter()
             .fold(7 + u64::from(round), |sum, &particle| sum.wrapping_mul(31) ^ get(particle))
+    }
+
+    #[test]
+    #[should_panic(expected = "the tasks are not the ones planned")]
+    fn a_plan_that_panicked_runs_nothing() {
+        let (mut schedule, mut tasks) = (Schedule::default(), [vec![3]]);
+        schedule.plan(4, &tasks, |task| task.iter().copied());
+        let too_few = || schedule.plan(2, &tasks, |task| task.iter().copied());
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(too_few)).is_err());
+        // SAFETY: the work uses no particle.
+        unsafe { schedule.run(&Executor::serial(), 1, &mut tasks, &mut [0; 2], |_, _, _| 0.0) };
     }
 
     #[test]

@@ -51,13 +51,14 @@ impl<const D: usize> Blocks<D> {
     fn plan(&mut self, step: &Substep<'_, D>) {
         // The old plan goes first, as two would be the peak of a large scene's memory.
         self.batches.clear();
+        self.planned_for.1 = 0.0..0.0;
         let (plan, count) = (plan::make(step, &(self.duties)(step)), step.positions.len());
-        self.planned_for = (step.generation, plan.durations);
         self.batches = Batch::all(plan.paths, plan.blocks, count);
+        self.schedule.plan(count, &self.batches, Batch::particles);
         let mut is_muscle = vec![false; step.model.links.len()];
         step.model.muscles.iter().for_each(|muscle| is_muscle[muscle.link as usize] = true);
         self.batches.iter_mut().for_each(|batch| batch.find_muscles(&is_muscle));
-        self.schedule.plan(count, &self.batches, Batch::particles);
+        self.planned_for = (step.generation, plan.durations);
     }
 
     fn run(

@@ -35,8 +35,19 @@ pub(crate) struct Tiles<const D: usize> {
     /// One for each thread that has been at work at once.
     spares: Mutex<Vec<Spare<D>>>,
     schedule: Schedule,
-    /// Whether the schedule knows every row.
-    is_planned: bool,
+    plan: Plan,
+}
+
+/// How the schedule stands with the rows. A plugin may catch a panic and call again, so this is right
+/// at every point where one can start.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Plan {
+    /// A search did not end, so a tile may have rows whose particles it does not list.
+    Torn,
+    /// The rows may use other particles than were planned.
+    #[default]
+    Stale,
+    Current,
 }
 
 impl<const D: usize> Tiles<D> {
@@ -44,6 +55,7 @@ impl<const D: usize> Tiles<D> {
     pub fn reset(&mut self, step: &Substep<'_, D>) {
         self.tiles.resize_with(step.surroundings.tile_count(), Tile::default);
         self.edit().iter_mut().for_each(Tile::clear);
+        self.plan = Plan::Stale;
         self.stillness.forget();
     }
 
@@ -113,7 +125,9 @@ impl<const D: usize> Tiles<D> {
     }
 
     pub fn edit(&mut self) -> &mut [Tile<D>] {
-        self.is_planned = false;
+        if self.plan == Plan::Current {
+            self.plan = Plan::Stale;
+        }
         &mut self.tiles
     }
 
@@ -132,7 +146,8 @@ impl<const D: usize> Tiles<D> {
         step.surroundings.survey(&step.proposal.drift);
         step.timed("contact_search", |step| {
             self.stillness.update(&step.surroundings);
-            let finder = Finder::new(step);
+            let (finder, before) =
+                (Finder::new(step), std::mem::replace(&mut self.plan, Plan::Torn));
             step.exec.each(&mut self.tiles, |index, tile| {
                 let spares = || self.spares.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut spare = spares().pop().unwrap_or_default();
@@ -140,9 +155,10 @@ impl<const D: usize> Tiles<D> {
                 spares().push(spare);
                 then(tile, &finder.moment);
             });
-            self.tiles
-                .iter_mut()
-                .for_each(|tile| self.is_planned &= !std::mem::take(&mut tile.has_changed));
+            self.plan = before;
+            if self.tiles.iter().any(|tile| tile.has_changed) {
+                self.edit().iter_mut().for_each(|tile| tile.has_changed = false);
+            }
         });
     }
 
@@ -175,11 +191,16 @@ impl<const D: usize> Tiles<D> {
         values: &mut [Vector<D>],
         work: impl Fn(&mut Tile<D>, u32, Shared<'_, Vector<D>>) -> f64 + Sync,
     ) -> f64 {
-        if !std::mem::replace(&mut self.is_planned, true) {
+        assert!(
+            self.plan != Plan::Torn,
+            "the contacts cannot be solved after a search that panicked"
+        );
+        if self.plan == Plan::Stale {
             self.schedule.plan(values.len(), &self.tiles, Tile::particles);
+            self.plan = Plan::Current;
         }
         // SAFETY: every `work` reaches the values only through the tile's rows. Those change only
-        // through `edit` and `find`, after which they are planned again.
+        // through `edit` and `search`, after which they are planned again.
         unsafe { self.schedule.run(exec, rounds, &mut self.tiles, values, work) }
     }
 
