@@ -71,6 +71,7 @@ pub use {
     grouping::Sets,
     model::Mould,
     neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
+    world::{AnyProbe, Moment, Probe},
 };
 
 /// The revision of this crate's behaviour. It goes up whenever the same blueprint, stages and

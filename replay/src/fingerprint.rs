@@ -57,7 +57,9 @@ impl Fingerprint {
     fn of_run(mut simulation: Simulation, ticks: u64, inputs: Option<&Recording>) -> Self {
         let audit = Some(Simulation::audit as runner::Audit);
         let (ending, totals) =
-            runner::run(&mut simulation, ticks, inputs, audit, |_, _| ControlFlow::Continue(()));
+            runner::run(&mut simulation, ticks, inputs, audit, &mut (), |_, _, _| {
+                ControlFlow::Continue(())
+            });
         Self {
             ticks: simulation.tick(),
             hash: simulation.hash(),

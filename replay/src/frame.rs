@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sinew_core::{Link, Model, Shape, Vector, World};
+use sinew_core::{Link, Model, Shape, State, Vector, World};
 use sinew_scenes::AnyWorld;
 
 /// What exists, as far as it shows. The arrays are those of a [`Model`].
@@ -72,6 +72,7 @@ impl<'a> Cast<'a> {
 #[derive(Clone, Copy)]
 pub struct Frame<'a, const D: usize> {
     pub cast: Cast<'a>,
+    /// How many ticks have ended.
     pub tick: u64,
     /// Seconds since the start.
     pub time: f64,
@@ -84,11 +85,15 @@ pub struct Frame<'a, const D: usize> {
 impl<'a, const D: usize> Frame<'a, D> {
     /// The world as it stands.
     pub fn of(world: &'a World<D>) -> Self {
-        let state = world.state();
+        Self::at(world.time(), world.model(), world.state())
+    }
+
+    /// A state, which is that of `time`.
+    pub fn at(time: f64, model: &'a Model<D>, state: &'a State<D>) -> Self {
         Self {
-            cast: Cast::of(world.model()),
+            cast: Cast::of(model),
             tick: state.tick,
-            time: world.time(),
+            time,
             positions: &state.positions,
             velocities: &state.velocities,
             shapes: &state.shapes,

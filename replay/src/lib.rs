@@ -13,20 +13,20 @@
 //! ```
 
 mod cli;
-mod destination;
 mod export;
 mod fingerprint;
 mod frame;
 mod markup;
+mod output;
 mod picture;
 mod recording;
 mod runner;
 mod sweep;
 
 pub use cli::command_line;
-pub use destination::write_file;
 pub use export::{EXPORT_FORMATS, Export, ExportError, Exported};
 pub use fingerprint::Fingerprint;
 pub use frame::Cast;
+pub use output::write_file;
 pub use picture::Picture;
 pub use recording::{Divergence, Recorder, Recording, RecordingError, Spacing, ViewFrame};

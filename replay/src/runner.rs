@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use sinew_core::{BlowUp, Figures, Overlap, Report, Statistic, Statistics};
+use sinew_core::{AnyProbe, BlowUp, Figures, Overlap, Report, Statistic, Statistics};
 use sinew_scenes::Simulation;
 
 use crate::Recording;
@@ -81,31 +81,33 @@ impl Totals {
 }
 
 /// Steps `simulation` up to tick `last`, showing each tick that passes to `observe`. It takes the `inputs`
-/// of a recording, or else its scene's.
+/// of a recording, or else its scene's. `probe` is shown what it wants inside each tick.
 ///
 /// `audit` sees the starting state and every later one. A tick that halts the run is not observed,
 /// and the simulation is left as that tick left it.
-pub fn run(
+pub fn run<P: AnyProbe>(
     simulation: &mut Simulation,
     last: u64,
     inputs: Option<&Recording>,
     audit: Option<Audit>,
-    observe: impl FnMut(&mut Simulation, &Report) -> ControlFlow<()>,
+    probe: &mut P,
+    observe: impl FnMut(&mut P, &mut Simulation, &Report) -> ControlFlow<()>,
 ) -> (Ending, Totals) {
     let (start, mut totals) = (Instant::now(), Totals::default());
     let first = simulation.tick();
-    let ending = step_until(simulation, last, inputs, audit, observe, &mut totals);
+    let ending = step_until(simulation, last, inputs, audit, probe, observe, &mut totals);
     totals.elapsed = start.elapsed();
     totals.simulated = (simulation.tick() - first) as f64 / simulation.rate();
     (ending.unwrap_or_else(Ending::Halted), totals)
 }
 
-fn step_until(
+fn step_until<P: AnyProbe>(
     simulation: &mut Simulation,
     last: u64,
     inputs: Option<&Recording>,
     audit: Option<Audit>,
-    mut observe: impl FnMut(&mut Simulation, &Report) -> ControlFlow<()>,
+    probe: &mut P,
+    mut observe: impl FnMut(&mut P, &mut Simulation, &Report) -> ControlFlow<()>,
     totals: &mut Totals,
 ) -> Result<Ending, Halt> {
     let check = |simulation: &Simulation| {
@@ -115,11 +117,9 @@ fn step_until(
     totals.include(&simulation.figures());
     check(simulation)?;
     while simulation.tick() < last {
-        let outcome = match inputs {
-            Some(recording) => simulation.replay(recording.inputs(simulation.tick() + 1)),
-            None => simulation.step(),
-        };
-        let report = outcome.map_err(Halt::BlowUp)?;
+        let tick = simulation.tick() + 1;
+        let due = inputs.map_or(simulation.scripted_for(tick), |it| it.inputs(tick)).to_vec();
+        let report = simulation.replay_probed(&due, probe).map_err(Halt::BlowUp)?;
         totals.held += report.held;
         totals.substeps += u64::from(report.substeps);
         totals.statistics.merge(&report.statistics);
@@ -128,7 +128,7 @@ fn step_until(
             totals.include(&simulation.figures());
         }
         check(simulation)?;
-        if observe(simulation, &report).is_break() && simulation.tick() < last {
+        if observe(probe, simulation, &report).is_break() && simulation.tick() < last {
             return Ok(Ending::Interrupted);
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use sinew_core::{
-    BlowUp, Command, Figures, Overlap, Profile, Refusal, Report, Snapshot, Vector, World,
+    AnyProbe, BlowUp, Command, Figures, Overlap, Profile, Refusal, Report, Snapshot, Vector, World,
 };
 
 use crate::compile::inputs::Timetable;
@@ -82,12 +82,27 @@ impl Simulation {
 
     /// Runs one tick, with the scene's inputs and then these.
     pub fn step_with(&mut self, inputs: &[Input]) -> Result<Report, BlowUp> {
-        let due = self.facts.timetable.get(&self.tick()).map_or(&[][..], Vec::as_slice);
-        self.replay(&[due, inputs].concat())
+        self.replay(&[self.scripted_for(self.tick() + 1), inputs].concat())
+    }
+
+    /// The scene's `[[input]]` commands that go into a tick, counting from 1.
+    #[doc(hidden)]
+    pub fn scripted_for(&self, tick: u64) -> &[Input] {
+        self.facts.timetable.get(&(tick - 1)).map_or(&[], Vec::as_slice)
     }
 
     /// Runs one tick with these inputs in place of the scene's, as when they were recorded.
     pub fn replay(&mut self, inputs: &[Input]) -> Result<Report, BlowUp> {
+        self.replay_probed(inputs, &mut ())
+    }
+
+    /// [Replays](Self::replay) one tick, and shows `probe` the times inside it that it wants.
+    #[doc(hidden)]
+    pub fn replay_probed(
+        &mut self,
+        inputs: &[Input],
+        probe: &mut dyn AnyProbe,
+    ) -> Result<Report, BlowUp> {
         let (mut refused, mut commands) = (Vec::new(), Vec::new());
         for input in inputs {
             match input {
@@ -102,7 +117,8 @@ impl Simulation {
         self.sent = std::mem::take(&mut self.waiting);
         self.sent.extend_from_slice(inputs);
         let mut report = either!(&mut self.world, world => {
-            world.step(&Vec::from_iter(commands.iter().map(|command| command.resized())))
+            let commands = Vec::from_iter(commands.iter().map(|command| command.resized()));
+            world.step_probed(&commands, probe)
         })?;
         report.refused.splice(..0, refused);
         Ok(report)

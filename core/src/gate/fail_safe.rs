@@ -14,7 +14,7 @@ use super::{Hazard, certify};
 use crate::model::NONE;
 use crate::pair::obstacle_of;
 use crate::substep::Surroundings;
-use crate::{Motion, Pair, Shape};
+use crate::{Motion, Pair};
 
 /// Pairs in a piece of parallel work.
 const PAIR_CHUNK: usize = 1024;
@@ -71,7 +71,7 @@ pub(crate) fn hold_back<const D: usize>(
             match obstacle_of(node) {
                 Some(index) => {
                     let (start, end) = (world.start.shapes[index], &mut world.ends.shapes[index]);
-                    *end = if share == 0.0 { start } else { halfway(start, *end) };
+                    *end = if share == 0.0 { start } else { start.lerp(*end, share) };
                 }
                 None => {
                     let (start, end) =
@@ -95,16 +95,4 @@ pub(crate) fn hold_back<const D: usize>(
 fn advances<const D: usize>(motion: &Motion<'_, D>, pair: Pair, slot: usize) -> bool {
     let outward = motion.start.closest(pair).normal.dot(motion.shift(pair.slots()[slot]));
     if pair.side_of(slot) == 0 { outward < 0.0 } else { outward > 0.0 }
-}
-
-fn halfway<const D: usize>(start: Shape<D>, end: Shape<D>) -> Shape<D> {
-    match (start, end) {
-        (Shape::Plane { point, normal }, Shape::Plane { point: to, normal: turned }) => {
-            Shape::Plane { point: point.lerp(to, 0.5), normal: (normal + turned).direction() }
-        }
-        (Shape::Sphere { center, radius }, Shape::Sphere { center: to, .. }) => {
-            Shape::Sphere { center: center.lerp(to, 0.5), radius }
-        }
-        _ => start,
-    }
 }

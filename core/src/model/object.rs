@@ -241,6 +241,20 @@ impl<const D: usize> Shape<D> {
         }
     }
 
+    /// The shape that is `share` of the way to `end`, which is a later place of this one.
+    pub fn lerp(self, end: Self, share: f64) -> Self {
+        match (self, end) {
+            (Self::Plane { point, normal }, Self::Plane { point: to, normal: turned }) => {
+                let normal = (normal * (1.0 - share) + turned * share).direction();
+                Self::Plane { point: point.lerp(to, share), normal }
+            }
+            (Self::Sphere { center, radius }, Self::Sphere { center: to, .. }) => {
+                Self::Sphere { center: center.lerp(to, share), radius }
+            }
+            _ => self,
+        }
+    }
+
     /// The point that places it: a plane's point or a sphere's centre.
     #[inline]
     pub fn origin(&self) -> Vector<D> {

@@ -1,11 +1,13 @@
 //! A world: a model, its state, and the tick that advances it.
 
 mod density;
+mod probe;
 mod restore;
 mod retune;
 mod scratch;
 mod substeps;
 
+pub use probe::{AnyProbe, Moment, Probe};
 use scratch::Scratch;
 
 use crate::admission::{Entry, admit};
@@ -117,12 +119,22 @@ impl<const D: usize> World<D> {
     ///
     /// After an error the tick has still run, and the state is finite and free of crossings.
     pub fn step(&mut self, commands: &[Command<D>]) -> Result<Report, BlowUp> {
+        self.step_probed(commands, &mut ())
+    }
+
+    /// Runs one tick, and shows `probe` the times inside it that it wants.
+    #[doc(hidden)]
+    pub fn step_probed(
+        &mut self,
+        commands: &[Command<D>],
+        probe: &mut dyn AnyProbe,
+    ) -> Result<Report, BlowUp> {
         self.exec.clone().enter(|| {
             self.stopwatch.switch("commands");
             let refused = self.take_commands(commands);
             self.stopwatch.switch("planning");
             self.scratch.follow(&self.model);
-            let outcome = self.advance();
+            let outcome = self.advance(probe);
             self.stopwatch.switch(None);
             self.state.tick += 1;
             match outcome {
@@ -146,7 +158,7 @@ impl<const D: usize> World<D> {
     }
 
     /// Runs the substeps. An error is the first node that was sent out of the world.
-    fn advance(&mut self) -> Result<Report, u32> {
+    fn advance(&mut self, probe: &mut dyn AnyProbe) -> Result<Report, u32> {
         let (model, state) = (&self.model, &self.state);
         let moving = model.rigs.iter().zip(&state.poses).filter_map(|(rig, &pose)| {
             Some((
@@ -157,14 +169,14 @@ impl<const D: usize> World<D> {
         let (scripted, scripted_speed) =
             moving.fold((0, 0.0f64), |sum, rig| (sum.0 + rig.0, sum.1.max(rig.1)));
         if scripted + self.free_and_awake() == 0 {
-            return Ok(Report::default());
+            return substeps::run(self, 0, probe);
         }
         let view = View { model, topology: &self.scratch.topology, state, scripted_speed };
         let substeps =
             model.substeps.unwrap_or_else(|| self.mix.substeps(&view).clamp(1, MAX_SUBSTEPS));
 
         self.scratch.velocities_before.clone_from(&self.state.velocities);
-        let mut report = substeps::run(self, substeps)?;
+        let mut report = substeps::run(self, substeps, probe)?;
         self.stopwatch.switch("sleep");
         report.awake = scripted + self.free_and_awake();
         if self.model.sleep && self.model.forces.iter().all(|force| force.is_steady()) {

@@ -5,8 +5,10 @@
 //! ```
 
 use std::any::Any;
+use std::ops::Range;
 
-use super::{Report, World};
+use super::probe::Departure;
+use super::{AnyProbe, Probe, Report, World};
 use crate::gate::{self, Holds};
 use crate::model::validate::in_world;
 use crate::state::Grip;
@@ -23,16 +25,20 @@ const BLOCKED_ROUNDS: usize = 2;
 /// Most sweeps of the constraints when no contact response drives them.
 const LONE_SWEEPS: usize = 16;
 
-/// Runs the substeps of a `World` of either dimension. An error is the first node that was sent out
-/// of the world. This has no generics so that the step is compiled once, and not again in every
-/// crate that has a world.
+/// Runs the substeps of a `World` of either dimension. With none, it stays as it is. An error is the
+/// first node that was sent out of the world. This has no generics so that the step is compiled once,
+/// and not again in every crate that has a world.
 #[inline(never)]
-pub(super) fn run(world: &mut dyn Any, substeps: u32) -> Result<Report, u32> {
+pub(super) fn run(
+    world: &mut dyn Any,
+    substeps: u32,
+    probe: &mut dyn AnyProbe,
+) -> Result<Report, u32> {
     match world.downcast_mut::<World<2>>() {
-        Some(world) => Tick::new(world, substeps).run(),
+        Some(world) => Tick::new(world, substeps).run(probe),
         None => {
             Tick::<3>::new(world.downcast_mut().expect("a world has 2 or 3 dimensions"), substeps)
-                .run()
+                .run(probe)
         }
     }
 }
@@ -58,10 +64,15 @@ impl<'a, const D: usize> Tick<'a, D> {
         Self { world, time, duration, report, lost: None, is_stalled }
     }
 
-    fn run(mut self) -> Result<Report, u32> {
+    fn run(mut self, probe: &mut dyn Probe<D>) -> Result<Report, u32> {
         let (tick, substeps, rate) =
             (self.world.state.tick as f64, self.report.substeps, self.world.model.rate);
-        let time_at = |substep: u32| (tick + f64::from(substep) / f64::from(substeps)) / rate;
+        if substeps == 0 {
+            self.probed(probe, tick..tick + 1.0, |_| ());
+            return Ok(self.report);
+        }
+        let ticks_at = |substep: u32| tick + f64::from(substep) / f64::from(substeps);
+        let time_at = |substep: u32| ticks_at(substep) / rate;
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
@@ -73,13 +84,24 @@ impl<'a, const D: usize> Tick<'a, D> {
             }
             let holds = self.solve();
             self.world.stopwatch.switch("moving");
-            self.commit(holds);
+            self.probed(probe, ticks_at(substep)..ticks_at(substep + 1), |tick| tick.commit(holds));
         }
         self.world.stopwatch.switch("planning");
         self.each_stage(|stage, step| stage.close(step));
         self.report.blocked.sort_unstable();
         self.report.blocked.dedup();
         self.lost.map_or(Ok(self.report), Err)
+    }
+
+    /// Moves the world over a `span` of time, in ticks, and shows `probe` what it wants of that.
+    fn probed(&mut self, probe: &mut dyn Probe<D>, span: Range<f64>, go: impl FnOnce(&mut Self)) {
+        let is_wanted = probe.next_time() < span.end;
+        let departure = is_wanted.then(|| Departure::of(&self.world.state, span.start));
+        go(self);
+        if let Some(departure) = departure {
+            self.world.stopwatch.switch(None);
+            departure.show(self.world, span.end, probe);
+        }
     }
 
     fn substep(&mut self) -> (Substep<'_, D>, &mut Stages<D>) {

@@ -24,10 +24,10 @@ Examples:
 Exit status:
   0    Done
   1    `verify` or `diff` found a divergence
-  2    Bad usage, bad input, or a file that cannot be written; no existing file is touched
+  2    Bad usage, bad input, or a file that cannot be written
   3    The simulation blew up or failed the audit; what ran is saved
   125  `verify` cannot judge a recording that was made under other solver revisions
-  130  Stopped by Ctrl-C; what ran is saved";
+  130  Stopped by Ctrl-C, or 143 by SIGTERM and 129 by SIGHUP; what ran is saved";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -160,7 +160,7 @@ pub struct RunArguments {
     #[arg(long, value_name = "FILE")]
     pub export: Vec<PathBuf>,
 
-    /// Frames to export for each simulated second [default: every tick]
+    /// Frames to export for each simulated second, each the state at its exact time [default: every tick]
     #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
     pub fps: Option<f64>,
 
@@ -301,7 +301,7 @@ pub struct ExportArguments {
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
 
-    /// Frames to export for each simulated second [default: every tick]
+    /// Frames to export for each simulated second, each the state at its exact time [default: every tick]
     #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
     pub fps: Option<f64>,
 

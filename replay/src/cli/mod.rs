@@ -35,8 +35,10 @@ enum Status {
     Halted = 3,
     /// `git bisect run` skips a commit that gives this.
     Unjudged = 125,
-    /// 128 + SIGINT, as shells report it.
+    /// These three are 128 plus SIGHUP, SIGINT and SIGTERM, as shells report them.
+    HungUp = 129,
     Interrupted = 130,
+    Terminated = 143,
 }
 
 /// Why a command was not carried out. Each message is ready to print.
@@ -70,8 +72,8 @@ impl Failure {
 
 /// Carries out the process's arguments as a `sinew` command, and returns its exit status.
 ///
-/// Scenes may use whatever `registry` holds. Some commands take over Ctrl-C for the rest of the process,
-/// so call this once, from `main`.
+/// Scenes may use whatever `registry` holds. Some commands take over Ctrl-C, SIGTERM and SIGHUP for
+/// the rest of the process, so call this once, from `main`.
 pub fn command_line(registry: &Registry) -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,

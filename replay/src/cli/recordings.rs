@@ -188,7 +188,8 @@ pub(super) fn export(
 ) -> Result<Status, Failure> {
     let (path, executor) = (&arguments.recording, arguments.threads.executor()?);
     let recording = open(path, console)?;
-    let export = Export { files: arguments.files.clone(), fps: arguments.fps, last: None };
+    let (files, inputs) = (arguments.files.clone(), vec![path.clone()]);
+    let export = Export { files, fps: arguments.fps, last: None, inputs };
     interrupt::listen(console);
     let progress = Progress::new(recording.ticks());
     let outcome = recording.export(&export, registry, executor, move |tick| {
@@ -204,7 +205,7 @@ pub(super) fn export(
             ));
             Ok(Status::Done)
         }
-        Err(ExportError::Cancelled) => Ok(Status::Interrupted),
+        Err(ExportError::Cancelled) => Ok(interrupt::status()),
         Err(ExportError::Reading(error)) => Err(Failure::reading(path)(error)),
         Err(error) => Err(error.into()),
     }

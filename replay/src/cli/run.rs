@@ -3,9 +3,9 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use sinew_core::Executor;
+use sinew_core::{Executor, Report};
 use sinew_scenes::{Registry, Simulation};
 
 use super::arguments::{RebaseArguments, RunArguments};
@@ -14,7 +14,8 @@ use super::summary::Summary;
 use super::tape::{Blank, Tape};
 use super::{Failure, Status, interrupt, recordings, scenes};
 use crate::Recording;
-use crate::export::{Cadence, ExportError, Exports};
+use crate::export::{Exports, FrameTimes};
+use crate::output::Outputs;
 use crate::runner::{self, Audit, Ending};
 
 /// Most ticks in a run. Below 2⁵³, every tick is exact as an `f64` and as a JSON number.
@@ -26,9 +27,7 @@ pub(super) fn command(
     registry: &Registry,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let job = Job::prepare(arguments, registry, console)?;
-    interrupt::listen(console);
-    job.carry_out(console)
+    Job::prepare(arguments, registry, console, interrupt::listen)?.carry_out(console)
 }
 
 /// Carries out `sinew rebase`.
@@ -41,18 +40,19 @@ pub(super) fn rebase(
         (recordings::open(&arguments.old, console)?, arguments.threads.executor()?);
     let started = old.scene().and_then(|scene| Ok(scene.start(registry, executor)?));
     let simulation = started.map_err(Failure::reading(&arguments.old))?;
+    interrupt::listen(console);
+    let (outputs, times) = (&mut Outputs::default(), FrameTimes::new(simulation.rate(), None)?);
+    let blank = Blank::new(outputs, &arguments.new, arguments.spacing.spacing())?;
     let job = Job {
         last: old.ticks(),
+        least: old.ticks(),
         inputs: Some(old),
         audit: None,
-        exports: Exports::open(&[], Cadence::new(simulation.rate(), None), Executor::serial())?,
-        tape: Some(
-            Blank::check(&arguments.new, arguments.spacing.spacing())?.start(&simulation, None)?,
-        ),
+        exports: Exports::open(outputs, &[], times, Executor::serial())?,
+        tape: Some(blank.start(&simulation, None)?),
         json: arguments.json,
         simulation,
     };
-    interrupt::listen(console);
     job.carry_out(console)
 }
 
@@ -61,6 +61,8 @@ struct Job {
     simulation: Simulation,
     /// The tick to stop after.
     last: u64,
+    /// The tick that the recording must reach to hold all that the one it stands for did.
+    least: u64,
     /// Gives the inputs, in place of the scene.
     inputs: Option<Recording>,
     audit: Option<Audit>,
@@ -70,10 +72,12 @@ struct Job {
 }
 
 impl Job {
+    /// `when_loaded` is called before any file is made.
     fn prepare(
         arguments: &RunArguments,
         registry: &Registry,
         console: &mut Console,
+        when_loaded: fn(&mut Console),
     ) -> Result<Self, Failure> {
         let (source, executor) = (Path::new(&arguments.scene.scene), arguments.threads.executor()?);
         let is_recording = arguments.from_tick.is_some()
@@ -99,24 +103,28 @@ impl Job {
             return Err(Failure::TooLong(duration));
         }
         let last = ticks as u64 + arguments.duration.map_or(0, |_| simulation.tick());
-        let cadence = Cadence::new(simulation.rate(), arguments.fps);
-        let exports = Exports::open(&arguments.export, cadence, executor.clone())?;
-        spare_imports(&simulation, source, &arguments.export)?;
-        let mut tape = None;
+        let times = FrameTimes::new(simulation.rate(), arguments.fps)?;
+
+        when_loaded(console);
+        let mut outputs = Outputs::default();
+        match &history {
+            Some(history) => {
+                outputs.spare([source.to_owned()]);
+                history.spare_sources(&mut outputs);
+            }
+            None => outputs.spare_scene(source, simulation.scene().imports()),
+        }
+        let exports = Exports::open(&mut outputs, &arguments.export, times, executor.clone())?;
+        let (mut tape, mut least) = (None, 0);
         if let Some(path) = &arguments.record {
-            let blank = Blank::check(path, arguments.spacing.spacing())?;
-            let scene = Some(source).filter(|source| !is_recording && source.exists());
-            if arguments
-                .export
-                .iter()
-                .map(AsRef::as_ref)
-                .chain(scene)
-                .any(|other| blank.destination.is(other))
-            {
-                return Err(blank.failure(io::Error::other("it is the scene or an export too")));
+            let blank = Blank::new(&mut outputs, path, arguments.spacing.spacing())?;
+            let is_changed = arguments.scene.assignments().next().is_some();
+            if let Some(history) = history.as_ref().filter(|_| blank.destination.is(source)) {
+                least = history.ticks();
+                require_no_loss(history, &simulation, last, is_changed)
+                    .map_err(|error| blank.failure(error))?;
             }
             // The copy of the history must end in the state from before the changes.
-            let is_changed = arguments.scene.assignments().next().is_some();
             let unchanged = history.as_ref().filter(|_| is_changed).map(sought).transpose()?;
             tape = Some(blank.start(unchanged.as_ref().unwrap_or(&simulation), history.as_ref())?);
         }
@@ -124,78 +132,101 @@ impl Job {
             simulation.start_profile();
         }
         let audit = arguments.audit.then_some(Simulation::audit as Audit);
-        Ok(Self { simulation, last, inputs: None, audit, exports, tape, json: arguments.json })
+        Ok(Self {
+            simulation,
+            last,
+            least,
+            inputs: None,
+            audit,
+            exports,
+            tape,
+            json: arguments.json,
+        })
     }
 
     fn carry_out(self, console: &mut Console) -> Result<Status, Failure> {
-        let Self { mut simulation, last, inputs, audit, mut exports, mut tape, json } = self;
+        let Self { mut simulation, last, least, inputs, audit, mut exports, mut tape, json } = self;
 
         // A continued run's first state is a frame even if none is due.
         exports.offer(&mut simulation, None)?;
         exports.take(&mut simulation)?;
-        let (mut progress, mut written, mut seen) =
-            (Progress::new(last), Ok(()), simulation.tick());
+        let (mut progress, mut seen) = (Progress::new(last), simulation.tick());
+        let (mut recorded, mut spooled) = (Ok(()), Ok(()));
         let mut record =
             |simulation: &Simulation| tape.iter_mut().try_for_each(|tape| tape.record(simulation));
+        let observe = |exports: &mut Exports, simulation: &mut Simulation, report: &Report| {
+            progress.show(simulation, report, console);
+            seen = simulation.tick();
+            (recorded, spooled) = (record(simulation), exports.offer(simulation, Some(report)));
+            let stop = recorded.is_err() || spooled.is_err() || interrupt::requested();
+            if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
         let (ending, totals) =
-            runner::run(&mut simulation, last, inputs.as_ref(), audit, |simulation, report| {
-                progress.show(simulation, report, console);
-                seen = simulation.tick();
-                written =
-                    record(simulation).and_then(|()| Ok(exports.offer(simulation, Some(report))?));
-                let stop = written.is_err() || interrupt::requested();
-                if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
+            runner::run(&mut simulation, last, inputs.as_ref(), audit, &mut exports, observe);
         drop(progress);
         // The tick that halted the run is the one that is most worth having.
         if seen < simulation.tick() {
-            written = record(&simulation);
+            recorded = record(&simulation);
         }
 
         let status = match &ending {
             Ending::Done => Status::Done,
-            Ending::Interrupted => Status::Interrupted,
+            Ending::Interrupted => interrupt::status(),
             Ending::Halted(halt) => {
                 console.tell(format_args!("error: {halt}"));
                 Status::Halted
             }
         };
 
-        // The summary is still worth having when the disk is full.
-        let written = written.and_then(|()| Ok(exports.take(&mut simulation)?));
-        let export = || {
+        // A run that a failure has stopped replaces nothing. One that ended is saved in every way that
+        // works, the recording first, as the exports can be made again from that.
+        let is_cut = status != Status::Done && (recorded.is_err() || spooled.is_err());
+        let recorded = recorded.and_then(|()| match tape {
+            Some(tape) if is_cut || simulation.tick() < least => tape.cut(&simulation, console),
+            Some(tape) => tape.finish(&simulation),
+            None => Ok(()),
+        });
+        let exported = spooled.and_then(|()| {
+            if is_cut {
+                return Ok(());
+            }
+            exports.take(&mut simulation)?;
             let progress = Progress::new(simulation.tick());
-            Ok(exports.save(&simulation, &mut |tick| {
+            exports.save(&simulation, &mut |tick| {
                 progress.reach(tick);
                 ControlFlow::Continue(())
-            })?)
-        };
-        let saved = written.and_then(|()| match tape {
-            Some(tape) => tape.finish(&simulation, export),
-            None => export(),
+            })
         });
+        if let (Err(_), Err(second)) = (&recorded, &exported) {
+            console.tell(format_args!("error: {second}"));
+        }
+
+        // The summary is still worth having when the disk is full.
         let summary = Summary { simulation: &simulation, ending: &ending, totals: &totals };
         let printed = if json { console.print(summary.to_json()) } else { console.print(summary) };
-        saved?;
+        recorded?;
+        exported?;
         printed.map(|()| status)
     }
 }
 
-/// Refuses an export that would replace a drawing that the scene at `source` is made from.
-fn spare_imports(
+/// Refuses to replace a `history` by a run from `simulation` up to tick `last`, unless that repeats all
+/// the rest of it.
+fn require_no_loss(
+    history: &Recording,
     simulation: &Simulation,
-    source: &Path,
-    exports: &[PathBuf],
-) -> Result<(), ExportError> {
-    let (folder, files) = (source.parent().unwrap_or(source), simulation.scene().imports().files());
-    let imported =
-        Vec::from_iter(files.iter().flat_map(|(name, _)| folder.join(name).canonicalize()));
-    match exports.iter().find(|path| path.canonicalize().is_ok_and(|path| imported.contains(&path)))
-    {
-        Some(path) => Err(ExportError::Writing {
-            path: path.clone(),
-            cause: io::Error::other("the scene imports it"),
-        }),
+    last: u64,
+    is_changed: bool,
+) -> io::Result<()> {
+    let is_lost = |&tick: &u64| {
+        is_changed || tick > last || history.inputs(tick) != simulation.scripted_for(tick)
+    };
+    match (simulation.tick() + 1..=history.ticks()).find(is_lost) {
+        Some(tick) => Err(io::Error::other(format!(
+            "it is the recording that is continued, and its ticks {tick} to {} would be lost; record \
+             to another file",
+            history.ticks()
+        ))),
         None => Ok(()),
     }
 }
@@ -242,7 +273,7 @@ mod tests {
 
         let (mut out, mut err) = (Vec::new(), Vec::new());
         let console = &mut Console { out: &mut out, err: &mut err };
-        let mut job = Job::prepare(&arguments, &Registry::standard(), console).unwrap();
+        let mut job = Job::prepare(&arguments, &Registry::standard(), console, |_| ()).unwrap();
         assert!(job.audit.replace(audit_behind_a_leaky_gate).is_some(), "--audit chose no audit");
         let status = job.carry_out(console).unwrap();
 

@@ -1,11 +1,14 @@
 //! `sinew sweep`.
 
+use std::path::Path;
+
 use sinew_scenes::Registry;
 
 use super::arguments::SweepArguments;
 use super::console::{Console, Progress};
 use super::summary::counted;
 use super::{Failure, Status, interrupt};
+use crate::output::Outputs;
 use crate::sweep::{self, Grid, Sheet, Sweep};
 
 pub(super) fn command(
@@ -17,16 +20,18 @@ pub(super) fn command(
     if let Some(duration) = arguments.duration {
         scene.set(&format!("duration={duration:?}"))?;
     }
+    let imports = scene.imports().clone();
     let sweep = Sweep::new(scene, Grid::new(&arguments.vary)?, registry, arguments.audit)?;
     for warning in &sweep.warnings {
         console.tell(format_args!("warning: {warning}"));
     }
-    let (mut sheet, out) =
-        (Sheet::open(&sweep, &arguments.out, arguments.restart)?, arguments.out.display());
+    interrupt::listen(console);
+    let (mut outputs, out) = (Outputs::default(), arguments.out.display());
+    outputs.spare_scene(Path::new(&arguments.scene.scene), &imports);
+    let mut sheet = Sheet::open(&sweep, &mut outputs, &arguments.out, arguments.restart)?;
     let runs = Vec::from_iter(arguments.shard.runs(&sweep.grid).filter(|&run| !sheet.has(run)));
     let (kept, _) = sheet.counts();
 
-    interrupt::listen(console);
     let progress = Progress::of("run", runs.len() as u64);
     sweep::carry_out(&sweep, &runs, arguments.threads.count(), interrupt::requested, |row| {
         progress.advance();
@@ -49,7 +54,7 @@ pub(super) fn command(
     ))?;
     if rows - kept < runs.len() {
         console.tell("Interrupted; the same command goes on from here");
-        return Ok(Status::Interrupted);
+        return Ok(interrupt::status());
     }
     Ok(Status::Done)
 }

@@ -2,7 +2,7 @@
 //!
 //! A new file is written in place, so that a run which is killed leaves what it had. One that would
 //! replace another is written beside it under a name like `run.partial-a1B2c3.sinew`, and takes its
-//! place only when it is whole.
+//! place only when it is complete.
 
 use std::fs::File;
 use std::io;
@@ -12,7 +12,8 @@ use sinew_scenes::Simulation;
 use tempfile::NamedTempFile;
 
 use super::Failure;
-use crate::destination::Destination;
+use super::console::Console;
+use crate::output::{Destination, Outputs};
 use crate::{Recorder, Recording, RecordingError, Spacing};
 
 /// A place to record to that has been checked, and not touched.
@@ -31,8 +32,8 @@ pub(super) struct Tape {
 }
 
 impl Blank {
-    pub fn check(path: &Path, spacing: Spacing) -> Result<Self, Failure> {
-        let destination = Destination::check(path)
+    pub fn new(outputs: &mut Outputs, path: &Path, spacing: Spacing) -> Result<Self, Failure> {
+        let destination = Recording::destination(outputs, path)
             .map_err(|error| Failure::Record(path.to_owned(), error.into()))?;
         Ok(Self { path: path.to_owned(), destination, spacing })
     }
@@ -65,16 +66,33 @@ impl Tape {
         self.recorder.record(simulation).map_err(|error| self.blank.failure(error))
     }
 
-    /// Ends the recording, and replaces any older file once `others` have been saved too.
-    pub fn finish(
-        self,
-        simulation: &Simulation,
-        others: impl FnOnce() -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
+    /// Ends the recording, which replaces any older file.
+    pub fn finish(self, simulation: &Simulation) -> Result<(), Failure> {
         let Self { blank, recorder, partial } = self;
-        let failure = |error: io::Error| blank.failure(error);
-        recorder.finish(simulation).and_then(|file| file.sync_all()).map_err(failure)?;
-        others()?;
-        partial.map_or(Ok(()), |partial| blank.destination.publish(partial)).map_err(failure)
+        let synced = recorder.finish(simulation).and_then(|file| file.sync_all());
+        synced.map_err(|error| blank.failure(error))?;
+        let Some(mut partial) = partial else { return Ok(()) };
+        partial.disable_cleanup(true);
+        blank.destination.publish(&mut partial).map_err(|error| {
+            let cause = format!("{error}; the run is in {}", partial.path().display());
+            blank.failure(io::Error::other(cause))
+        })
+    }
+
+    /// Ends a recording that holds less than it should. It is marked as cut short, and replaces nothing.
+    pub fn cut(mut self, simulation: &Simulation, console: &mut Console) -> Result<(), Failure> {
+        self.recorder.catch_up(simulation).map_err(|error| self.blank.failure(error))?;
+        let (name, tick) = (self.blank.path.display(), simulation.tick());
+        match &mut self.partial {
+            Some(partial) => {
+                partial.disable_cleanup(true);
+                console.tell(format_args!(
+                    "warning: {name} is left as it was; the run up to tick {tick} is in {}",
+                    partial.path().display()
+                ));
+            }
+            None => console.tell(format_args!("warning: {name} is cut short, at tick {tick}")),
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Which ticks become frames.
+//! Which ticks a recording has view frames of.
 
 /// Picks the tick nearest to each multiple of 1/fps. Each is worked out afresh, so none drifts.
 #[derive(Clone, Copy, Debug)]
@@ -7,30 +7,18 @@ pub struct Cadence {
     rate: f64,
     /// Frames a second, at most `rate`.
     fps: f64,
-    asked: Option<f64>,
 }
 
 impl Cadence {
     /// With no `fps`, or more than `rate`, every tick is a frame.
     pub fn new(rate: f64, fps: Option<f64>) -> Self {
-        Self { rate, fps: fps.map_or(rate, |fps| fps.min(rate)), asked: fps }
-    }
-
-    /// The frames a second that were asked for, if any were.
-    pub fn asked(self) -> Option<f64> {
-        self.asked
+        Self { rate, fps: fps.map_or(rate, |fps| fps.min(rate)) }
     }
 
     /// Whether the state after this many ticks is a frame.
     pub fn includes(self, tick: u64) -> bool {
-        self.beat(tick).is_some()
-    }
-
-    /// The multiple of 1/fps, in seconds, that this tick is the frame for, if it is a frame.
-    pub fn beat(self, tick: u64) -> Option<f64> {
         let nearest_frame = (tick as f64 * self.fps / self.rate).round();
-        let is_frame = (nearest_frame * self.rate / self.fps).round() == tick as f64;
-        is_frame.then(|| nearest_frame / self.fps)
+        (nearest_frame * self.rate / self.fps).round() == tick as f64
     }
 }
 

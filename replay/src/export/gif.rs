@@ -8,7 +8,7 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Repeat};
 use tiny_skia::Pixmap;
 
-use super::output::Source;
+use super::file::Source;
 use crate::picture::Studio;
 
 /// The format counts time in hundredths of a second.

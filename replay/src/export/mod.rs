@@ -5,12 +5,13 @@
 
 mod cadence;
 mod credits;
+mod file;
 mod gif;
 mod npz;
-mod output;
 mod recorded;
 mod spool;
 pub(crate) mod table;
+mod times;
 mod usd;
 mod vtk;
 
@@ -18,16 +19,18 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use sinew_core::{Executor, Figures, Report};
+use sinew_core::{Executor, Figures, Moment, Probe, Report};
 use sinew_scenes::{AnyWorld, Simulation};
 
+use crate::RecordingError;
 use crate::frame::Frame;
-use crate::{RecordingError, destination};
+use crate::output::{Outputs, hold_drafts};
 pub use cadence::Cadence;
 use credits::Credits;
-use output::{Output, Source};
+use file::{ExportFile, Source};
 pub use recorded::{Export, Exported};
 use spool::Spool;
+pub use times::FrameTimes;
 
 /// How the name of each format's file ends, after a dot, with what it holds. `####` stands for the
 /// number of a frame.
@@ -60,6 +63,14 @@ pub enum ExportError {
         /// What went wrong.
         cause: io::Error,
     },
+    /// The frame rate cannot be had.
+    #[error("cannot export {fps:?} frames a second; the limit for this run is {most}")]
+    FrameRate {
+        /// The frames a second that were asked for.
+        fps: f64,
+        /// The most that there may be.
+        most: f64,
+    },
     /// The recording cannot be read.
     #[error(transparent)]
     Reading(#[from] RecordingError),
@@ -75,40 +86,36 @@ impl ExportError {
     }
 }
 
-/// All the files that a run is exported to.
+/// All the files that a run is exported to. As a [`Probe`] it takes the frames inside a tick, and it is
+/// [offered](Self::offer) the state after each.
 pub struct Exports {
-    files: Vec<Output>,
+    files: Vec<ExportFile>,
     /// With the file that it lies beside. There is none if there are no files.
     spool: Option<(Spool, PathBuf)>,
-    cadence: Cadence,
+    times: FrameTimes,
     executor: Executor,
-    /// The ticks of the latest frame that was taken, and of the latest that was offered.
-    latest: Option<u64>,
-    offered: Option<u64>,
+    /// The time of the latest frame, in seconds.
+    latest: Option<f64>,
+    /// What went wrong inside the tick.
+    failure: Option<ExportError>,
 }
 
 impl Exports {
     /// Checks that every path can be written, and touches none of them.
     pub fn open(
+        outputs: &mut Outputs,
         paths: &[PathBuf],
-        cadence: Cadence,
+        times: FrameTimes,
         executor: Executor,
     ) -> Result<Self, ExportError> {
-        let mut files: Vec<Output> = Vec::new();
-        for path in paths {
-            let export = Output::open(path).map_err(ExportError::at(path))?;
-            if files.iter().any(|earlier| earlier.clashes_with(&export)) {
-                return Err(ExportError::at(path)(io::Error::other("it is given twice")));
-            }
-            files.push(export);
-        }
-        let beside = |file: &Output| match file.scratch() {
+        let files = ExportFile::open_all(outputs, paths)?;
+        let beside = |file: &ExportFile| match file.scratch() {
             Ok(scratch) => Ok((Spool::new(scratch), file.path.clone())),
             Err(cause) => Err(ExportError::at(&file.path)(cause)),
         };
         let host = files.iter().find(|file| file.needs_frames()).or(files.first());
         let spool = host.map(beside).transpose()?;
-        Ok(Self { files, spool, cadence, executor, latest: None, offered: None })
+        Ok(Self { files, spool, times, executor, latest: None, failure: None })
     }
 
     /// Whether every file shows just the last frame.
@@ -122,15 +129,17 @@ impl Exports {
         simulation: &mut Simulation,
         report: Option<&Report>,
     ) -> Result<(), ExportError> {
+        self.failure.take().map_or(Ok(()), Err)?;
         if let Some(report) = report {
             self.files.iter_mut().for_each(|file| file.note(report));
         }
-        if self.is_due(simulation.tick()) { self.take(simulation) } else { Ok(()) }
+        if self.times.pass(simulation.tick()) { self.take(simulation) } else { Ok(()) }
     }
 
     /// Takes the simulation's state as a frame, whether or not one is due, unless it has been.
     pub fn take(&mut self, simulation: &mut Simulation) -> Result<(), ExportError> {
-        let figures = self.files.iter().any(Output::needs_figures).then(|| simulation.figures());
+        self.failure.take().map_or(Ok(()), Err)?;
+        let figures = self.need_figures().then(|| simulation.figures());
         match simulation.world() {
             AnyWorld::Two(world) => self.add(Frame::of(world), figures),
             AnyWorld::Three(world) => self.add(Frame::of(world), figures),
@@ -146,10 +155,8 @@ impl Exports {
         }
     }
 
-    /// Whether a frame has come due since the last tick that was asked about.
-    fn is_due(&mut self, tick: u64) -> bool {
-        let first = self.offered.replace(tick).map_or(tick, |before| before + 1);
-        (first..=tick).any(|tick| self.cadence.includes(tick))
+    fn need_figures(&self) -> bool {
+        self.files.iter().any(ExportFile::needs_figures)
     }
 
     fn add<const D: usize>(
@@ -157,16 +164,17 @@ impl Exports {
         frame: Frame<D>,
         figures: Option<Figures>,
     ) -> Result<(), ExportError> {
-        if self.latest.replace(frame.tick) == Some(frame.tick) {
+        if self.latest.replace(frame.time) == Some(frame.time) {
             return Ok(());
         }
         if let Some((spool, path)) = &mut self.spool
-            && self.files.iter().any(Output::needs_frames)
+            && self.files.iter().any(ExportFile::needs_frames)
         {
             spool.add(frame).map_err(ExportError::at(path))?;
         }
-        let add = |file: &mut Output| file.add(frame, figures).map_err(ExportError::at(&file.path));
-        self.files.iter_mut().try_for_each(add)
+        self.files
+            .iter_mut()
+            .try_for_each(|file| file.add(frame, figures).map_err(ExportError::at(&file.path)))
     }
 
     fn write<const D: usize>(
@@ -175,27 +183,39 @@ impl Exports {
         credits: &Credits,
         progress: Progress<'_>,
     ) -> Result<(), ExportError> {
-        let Self { mut files, spool, cadence, executor, .. } = self;
+        let Self { mut files, spool, times, executor, .. } = self;
         let Some((mut spool, path)) = spool else { return Ok(()) };
         let reel = spool.reel(last, progress).map_err(ExportError::at(&path))?;
-        let mut source = Source { reel, credits, cadence, executor };
-        let draft =
-            |file: &mut Output| file.draft(&mut source).map_err(ExportError::at(&file.path));
-        let mut drafts = files.iter_mut().map(draft).collect::<Result<Vec<_>, _>>()?;
+        let mut source = Source { reel, credits, fps: times.fps, executor };
+        let drafts = files.iter_mut().map(|file| file.draft(&mut source));
+        let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
 
         // Frames go first: they are many, so likelier to fail, and they can be taken back.
-        let _no_quitting = destination::hold_drafts();
-        let mut placed = Vec::new();
-        for (file, draft) in files.iter().zip(&mut drafts) {
-            let frames = draft.frames.take().map(|frames| frames.publish()).transpose();
-            placed.extend(frames.map_err(ExportError::at(&file.path))?);
+        let _no_quitting = hold_drafts();
+        // A failure undoes the renames as the drafts are dropped, which must be before a quit.
+        let mut drafts = drafts;
+        for draft in &mut drafts {
+            let published = draft.frames.iter_mut().try_for_each(|frames| frames.publish());
+            published.map_err(ExportError::at(draft.path))?;
         }
-        for (file, draft) in files.iter().zip(drafts) {
-            if let Some((destination, draft)) = file.destination().zip(draft.file) {
-                destination.publish(draft).map_err(ExportError::at(&file.path))?;
+        for draft in &mut drafts {
+            if let Some((destination, file)) = &mut draft.file {
+                destination.publish(file).map_err(ExportError::at(draft.path))?;
             }
         }
-        placed.into_iter().for_each(|frames| frames.keep());
+        drafts.into_iter().flat_map(|draft| draft.frames).for_each(|frames| frames.keep());
         Ok(())
+    }
+}
+
+impl<const D: usize> Probe<D> for Exports {
+    fn next_time(&self) -> f64 {
+        let is_wanted = self.failure.is_none() && !self.need_only_the_end();
+        if is_wanted { self.times.ticks() } else { f64::INFINITY }
+    }
+
+    fn take(&mut self, moment: &Moment<'_, D>) {
+        let frame = Frame::at(self.times.take(), moment.model, moment.state);
+        self.failure = self.add(frame, self.need_figures().then(|| moment.figures())).err();
     }
 }

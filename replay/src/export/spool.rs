@@ -87,8 +87,7 @@ impl<const D: usize> Reel<'_, D> {
         self.read(None, visit)
     }
 
-    /// A quick pass that reads only the positions of these particles. All other positions, and all
-    /// velocities, are stale.
+    /// A quick pass that reads only these particles. The positions and velocities of others are stale.
     pub fn skim(
         &mut self,
         particles: Range<usize>,
@@ -124,10 +123,9 @@ impl<const D: usize> Reel<'_, D> {
             start += HEAD + D * poses.len();
             let wanted = only.as_ref().map_or(0..count, |only| only.start..only.end.min(count));
             if !wanted.is_empty() {
-                fill(self.file, start + D * wanted.start, &mut self.positions[wanted])?;
-            }
-            if only.is_none() {
-                fill(self.file, start + D * count, &mut self.velocities[..count])?;
+                let first = start + D * wanted.start;
+                fill(self.file, first, &mut self.positions[wanted.clone()])?;
+                fill(self.file, first + D * count, &mut self.velocities[wanted])?;
             }
             start += 2 * D * count;
 

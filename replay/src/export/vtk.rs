@@ -3,23 +3,18 @@
 //! Arrays are binary, so they hold the exact state, and names in them need no escaping.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sinew_core::Vector;
 
-use super::output::Source;
-use crate::destination::SeriesDraft;
+use super::file::Source;
 use crate::frame::Frame;
 use crate::markup::escaped;
+use crate::output::{Destination, SeriesDraft};
 
-/// Where the frames of the `.pvd` file at `path` go.
-pub(super) fn frame_pattern(path: &Path) -> io::Result<PathBuf> {
-    let folder = frame_folder(path.file_stem().and_then(|stem| stem.to_str()))?;
-    Ok(path.with_file_name(folder).join("####.vtp"))
-}
-
-fn frame_folder(stem: Option<&str>) -> io::Result<String> {
+/// The name of the folder beside a `.pvd` file that its frames go in.
+pub(super) fn frame_folder(list: &Destination) -> io::Result<String> {
+    let stem = list.path().file_stem().and_then(|stem| stem.to_str());
     match stem.filter(|stem| !stem.contains(char::is_control)) {
         Some(stem) => Ok(format!("{stem}-frames")),
         None => Err(io::Error::other("its name has characters that XML cannot hold")),
@@ -28,16 +23,15 @@ fn frame_folder(stem: Option<&str>) -> io::Result<String> {
 
 pub(super) fn write<const D: usize>(
     source: &mut Source<D>,
+    folder: &str,
     frames: &mut SeriesDraft,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let names = Vec::from_iter(source.credits.names.iter().map(|name| name.replace('\0', " ")));
-    let sides = source.reel.last.cast.sides();
+    let (sides, folder) = (source.reel.last.cast.sides(), escaped(folder));
     writeln!(out, "{}<Collection>", opening("Collection"))?;
     source.reel.play(|frame| {
-        let path = frames.add(poly_data(frame, &sides, &names).as_bytes())?;
-        let mut parts = path.iter().rev().map(|part| escaped(&part.to_string_lossy()));
-        let (file, folder) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let file = frames.add(poly_data(frame, &sides, &names).as_bytes())?;
         writeln!(out, r#"<DataSet timestep="{}" part="0" file="{folder}/{file}"/>"#, frame.time)
     })?;
     writeln!(out, "</Collection>\n</VTKFile>")

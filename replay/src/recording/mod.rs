@@ -8,6 +8,7 @@ mod container;
 mod digest;
 mod divergence;
 mod error;
+mod file;
 mod index;
 mod recorder;
 mod rerun;
@@ -122,7 +123,7 @@ impl Recording {
     pub(crate) fn contents(&self) -> Contents<'_> {
         let Index { manifest, inputs, frame_count, .. } = &self.index;
         Contents {
-            format: container::VERSION,
+            format: self.index.version,
             program: &manifest.program,
             scene: &manifest.label,
             objects: manifest.names.len(),

@@ -1,56 +1,57 @@
 //! A sweep's file. Each row is added as it is made, so a sweep that is killed loses only the runs in hand.
 
 use std::collections::BTreeMap;
-use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Row, Sweep, SweepError};
-use crate::destination::{Destination, write_file};
+use crate::output::{Destination, Outputs};
 
 pub(crate) struct Sheet<'a> {
     sweep: &'a Sweep<'a>,
+    /// As the user gave it.
     path: PathBuf,
-    /// Locked, and open to append to.
-    file: File,
+    destination: Destination,
     /// Each run's line, and whether it went to the end.
     lines: BTreeMap<usize, (Vec<u8>, bool)>,
 }
 
 impl<'a> Sheet<'a> {
     /// Takes in the rows that the file has, unless it is to `restart`.
-    pub fn open(sweep: &'a Sweep<'a>, path: &Path, restart: bool) -> Result<Self, SweepError> {
-        let failure = |cause: io::Error| SweepError::Writing(path.to_owned(), cause);
-        Destination::check(path).map_err(failure)?;
-        let file =
-            OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failure)?;
-        // Some shared file systems have no locks, and sweeps must still run there.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(SweepError::Busy(path.to_owned()));
-        }
-        let mut sheet = Self { sweep, path: path.to_owned(), file, lines: BTreeMap::new() };
-        if !restart {
+    pub fn open(
+        sweep: &'a Sweep<'a>,
+        outputs: &mut Outputs,
+        path: &Path,
+        restart: bool,
+    ) -> Result<Self, SweepError> {
+        let destination = outputs.file(path).map_err(|cause| match cause.kind() {
+            ErrorKind::ResourceBusy => SweepError::Busy(path.to_owned()),
+            _ => SweepError::Writing(path.to_owned(), cause),
+        })?;
+        let mut sheet = Self { sweep, path: path.to_owned(), destination, lines: BTreeMap::new() };
+        if !restart && sheet.destination.path().exists() {
             sheet.read()?;
         }
-        // Sorting also drops a torn row. It makes a new file, which must be locked in turn.
+        // Sorting also drops a torn row.
         sheet.sort()?;
-        sheet.file = OpenOptions::new().append(true).open(path).map_err(failure)?;
-        match sheet.file.try_lock() {
-            Err(TryLockError::WouldBlock) => Err(SweepError::Busy(sheet.path)),
-            _ => Ok(sheet),
-        }
+        Ok(sheet)
+    }
+
+    fn failure(&self, cause: impl Into<io::Error>) -> SweepError {
+        SweepError::Writing(self.path.clone(), cause.into())
     }
 
     /// The header may recur, as it does when the files of shards are joined. The last line may be torn.
     fn read(&mut self) -> Result<(), SweepError> {
         let header = self.sweep.header();
         let foreign = || SweepError::Foreign(self.path.clone());
+        let file = File::open(self.destination.path()).map_err(|cause| self.failure(cause))?;
         let mut reader =
-            csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&self.file);
+            csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(file);
         let (mut records, mut rows) = (reader.byte_records().enumerate().peekable(), Vec::new());
         while let Some((index, record)) = records.next() {
-            let record =
-                record.map_err(|error| SweepError::Writing(self.path.clone(), error.into()))?;
+            let record = record.map_err(|cause| self.failure(cause))?;
             let cells = Vec::from_iter(
                 record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()),
             );
@@ -92,20 +93,20 @@ impl<'a> Sheet<'a> {
 
     pub fn add(&mut self, row: &Row) -> Result<(), SweepError> {
         self.keep(row);
-        self.file
-            .write_all(&self.lines[&row.run].0)
-            .map_err(|cause| SweepError::Writing(self.path.clone(), cause))
+        let file = File::options().append(true).open(self.destination.path());
+        file.and_then(|mut file| file.write_all(&self.lines[&row.run].0))
+            .map_err(|cause| self.failure(cause))
     }
 
     /// Replaces the file with one whose rows are in the order of the grid.
     pub fn sort(&self) -> Result<(), SweepError> {
-        let written = write_file(&self.path, |file| {
+        let written = self.destination.write(|file| {
             let mut out = io::BufWriter::new(file);
             out.write_all(&line(&self.sweep.header()))?;
             self.lines.values().try_for_each(|(line, _)| out.write_all(line))?;
             out.flush()
         });
-        written.map_err(|cause| SweepError::Writing(self.path.clone(), cause))
+        written.map_err(|cause| self.failure(cause))
     }
 }
 

@@ -150,7 +150,7 @@ impl<'a> Sweep<'a> {
         let (starts, last) =
             (self.centres(&simulation), (simulation.duration() * simulation.rate()).round());
         let (ending, totals) =
-            runner::run(&mut simulation, last as u64, None, self.audit, |_, _| {
+            runner::run(&mut simulation, last as u64, None, self.audit, &mut (), |_, _, _| {
                 if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
         if let Ending::Interrupted = ending {

@@ -113,8 +113,8 @@ fn fps_thins_the_frames_and_keeps_the_first_and_the_last() {
 
     folder.run("--duration 0.25 --export out.npz");
     let every_tick = folder.array::<f64>("positions").1;
-    folder.run("--duration 0.25 --fps 25 --export out.npz");
-    let ticks = [0, 2, 5, 7, 10, 12, 14, 15];
+    folder.run("--duration 0.25 --fps 15 --export out.npz");
+    let ticks = [0, 4, 8, 12, 15];
     assert_eq!(folder.frame_ticks(), ticks);
     let expected = ticks.map(|tick| &every_tick[18 * tick as usize..][..18]).concat();
     assert_eq!(folder.array::<f64>("positions").1, expected);

@@ -58,16 +58,16 @@ fn a_recording_exports_the_same_bytes_as_its_run_on_other_threads() {
     assert!(first == contents());
 }
 
+#[cfg(unix)]
 #[test]
 fn one_export_that_fails_at_the_end_leaves_every_file_as_it_was() {
     let folder = Folder::with(ROPE);
     folder.run("--duration 0 --export a.usda --export a.pvd");
-    fs::create_dir(folder.path("a-frames/0002.vtp")).unwrap();
-    let contents = || ["a.usda", "a.pvd", "a-frames/0000.vtp"].map(|name| folder.text(name));
-    let (files, before) = (folder.files(), contents());
-    let exports = "--export a.usda --export new.csv --export a.pvd --set object.rope.segments=3";
-    let error = folder.sinew(&format!("run scene.toml {exports}"), 2).err;
-    assert_mentions(&error, &["cannot export to a.pvd", "0002.vtp is not an ordinary file"]);
-    assert_eq!((folder.files(), contents()), (files, before));
-    assert!(!folder.path("a-frames/0001.vtp").exists());
+    let before = folder.contents();
+    // Only the picture is too large.
+    let exports = "--export a.usda --export new.csv --export a.pvd --export a.png";
+    let error =
+        folder.on_a_small_disk(16, &format!("run scene.toml --duration 0.3 --fps 1 {exports}"));
+    assert_mentions(&error, &["cannot export to a.png"]);
+    assert!(folder.contents() == before);
 }

@@ -100,7 +100,7 @@ fn files_that_are_not_whole_recordings_are_told_apart() {
     for (bytes, words) in [
         (NOZZLE.into(), "not a Sinew recording"),
         (Vec::new(), "not a Sinew recording"),
-        (changed(10, 2), "format version 2"),
+        (changed(10, 99), "format version 99"),
         ([&whole[..6], &whole[7..]].concat(), "copied as text"),
         (changed(middle, !whole[middle]), "damaged at byte"),
         (whole[..40].to_vec(), "cut short before"),
@@ -151,17 +151,7 @@ fn a_killed_run_keeps_what_it_had_and_spares_an_older_file() {
         let older = fs::read(folder.path("run.sinew")).ok();
         let mut child =
             folder.command("run scene.toml --duration 1e9 --record run.sinew").spawn().unwrap();
-        let is_growing = |name: &String| {
-            name.starts_with(expected)
-                && fs::metadata(folder.path(name)).is_ok_and(|file| file.len() > 20_000)
-        };
-        let name = loop {
-            assert!(child.try_wait().unwrap().is_none(), "the run ended");
-            match folder.files().into_iter().find(is_growing) {
-                Some(name) => break name,
-                None => std::thread::sleep(std::time::Duration::from_millis(1)),
-            }
-        };
+        let name = folder.await_file(&mut child, expected, 20_000);
         child.kill().unwrap();
         child.wait().unwrap();
         assert!(
@@ -175,13 +165,14 @@ fn a_killed_run_keeps_what_it_had_and_spares_an_older_file() {
 #[test]
 fn a_full_disk_is_an_error_and_leaves_an_older_recording_whole() {
     let folder = Folder::with(NOZZLE);
-    fs::write(folder.path("old.sinew"), "earlier result").unwrap();
+    folder.run("--duration 0 --record old.sinew");
+    let older = fs::read(folder.path("old.sinew")).unwrap();
     for name in ["old.sinew", "new.sinew"] {
         let output =
             folder.on_a_small_disk(40, &format!("run scene.toml --duration 1e9 --record {name}"));
         assert_mentions(&output, &["error: cannot record to", name]);
     }
-    assert_eq!(fs::read_to_string(folder.path("old.sinew")).unwrap(), "earlier result");
+    assert_eq!(fs::read(folder.path("old.sinew")).unwrap(), older);
     assert_eq!(folder.files(), ["new.sinew", "old.sinew", "scene.toml"]);
     assert_mentions(&folder.sinew("verify new.sinew", 0).err, &["cut short"]);
 }

@@ -58,30 +58,81 @@ fn a_blocked_script_is_warned_of_once() {
 }
 
 #[cfg(unix)]
-#[test]
-fn ctrl_c_keeps_what_has_run() {
+mod signals {
+    use std::fs;
     use std::io::{BufRead, BufReader};
-    use std::process::Stdio;
+    use std::process::{Child, Command, Stdio};
 
-    use nix::sys::signal::{Signal, kill};
+    use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
     use nix::unistd::Pid;
 
-    let folder = Folder::with(JAMMED);
-    let mut command =
-        folder.command("run scene.toml --duration 1e9 --fps 1e-6 --json --export out.npz");
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    use super::*;
 
-    // The warning about the plate shows that the run is under way.
-    let mut warning = String::new();
-    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut warning).unwrap();
-    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
-    let output = child.wait_with_output().unwrap();
+    const ENDLESS: &str = "run scene.toml --duration 1e9 --fps 1e-6 --json --export out.npz";
 
-    assert_eq!(output.status.code(), Some(130), "{warning}");
-    let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(summary["status"], "interrupted");
-    assert_eq!(folder.frame_ticks(), [0, summary["ticks"].as_u64().unwrap()]);
-    assert_eq!(folder.files(), ["out.npz", "scene.toml"]);
+    fn send(child: &Child, signal: Signal) {
+        nix::sys::signal::kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+    }
+
+    /// Starts a run of [`JAMMED`], whose warning about the plate shows that it is under way.
+    fn start(command: &mut Command) -> Child {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        child
+    }
+
+    #[test]
+    fn a_run_that_is_stopped_keeps_what_has_run() {
+        for (signals, status) in [(&[SIGINT][..], 130), (&[SIGTERM, SIGTERM], 143)] {
+            let folder = Folder::with(JAMMED);
+            let child = start(folder.command(ENDLESS).args(["--record", "run.sinew"]));
+            signals.iter().for_each(|&signal| send(&child, signal));
+            let output = child.wait_with_output().unwrap();
+
+            assert_eq!(output.status.code(), Some(status));
+            let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+            assert_eq!(summary["status"], "interrupted");
+            assert_eq!(folder.frame_ticks(), [0, summary["ticks"].as_u64().unwrap()]);
+            assert_eq!(folder.sinew("info run.sinew --json", 0).json()["hash"], summary["hash"]);
+            assert_eq!(folder.files(), ["out.npz", "run.sinew", "scene.toml"]);
+        }
+    }
+
+    /// The tests may be under `nohup` themselves, so `env` says how the signal stands.
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_terminal_that_closes_stops_a_run_unless_it_is_under_nohup() {
+        for (flag, status) in [("--default-signal=HUP", 129), ("--ignore-signal=HUP", 143)] {
+            let (folder, mut command) = (Folder::with(JAMMED), Command::new("env"));
+            command.current_dir(folder.path("")).args([flag, env!("CARGO_BIN_EXE_sinew")]);
+            let mut child = start(command.args(ENDLESS.split(' ')).args(["--record", "run.sinew"]));
+            send(&child, SIGHUP);
+            if status == 143 {
+                let size = fs::metadata(folder.path("run.sinew")).unwrap().len();
+                folder.await_file(&mut child, "run.sinew", size + 50_000);
+                send(&child, SIGTERM);
+            }
+            assert_eq!(child.wait_with_output().unwrap().status.code(), Some(status));
+            assert_eq!(folder.files(), ["out.npz", "run.sinew", "scene.toml"]);
+        }
+    }
+
+    #[test]
+    fn a_rebase_that_is_stopped_replaces_nothing_and_is_not_whole() {
+        let folder = Folder::with(&ROPE.replace("duration = 0.5", "duration = 300"));
+        folder.run("--set solver.sleep=false --record run.sinew");
+        let whole = fs::read(folder.path("run.sinew")).unwrap();
+        let mut command = folder.command("rebase run.sinew run.sinew");
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let partial = folder.await_file(&mut child, "run.partial-", 1);
+        send(&child, SIGINT);
+        let output = child.wait_with_output().unwrap();
+
+        assert_eq!(output.status.code(), Some(130));
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &["left as it was", &partial]);
+        assert!(fs::read(folder.path("run.sinew")).unwrap() == whole);
+        assert_eq!(folder.sinew(&format!("info {partial} --json"), 0).json()["whole"], false);
+    }
 }
 
 #[cfg(unix)]

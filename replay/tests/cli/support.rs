@@ -1,8 +1,9 @@
 //! Runs the program in a folder of its own, and reads what it wrote.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -76,6 +77,37 @@ impl Folder {
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
+    }
+
+    /// The bytes of every file in it or under it, by its path. Links are left out.
+    pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
+        let (mut found, mut names) = (BTreeMap::new(), self.files());
+        while let Some(name) = names.pop() {
+            match self.path(&name) {
+                path if path.is_symlink() => {}
+                path if path.is_file() => drop(found.insert(name, fs::read(path).unwrap())),
+                path => names.extend(
+                    (fs::read_dir(path).unwrap())
+                        .map(|entry| format!("{name}/{}", entry.unwrap().file_name().display())),
+                ),
+            }
+        }
+        found
+    }
+
+    /// Waits until `child` has written so many bytes to a file whose name starts so, and gives the name.
+    pub fn await_file(&self, child: &mut Child, start: &str, bytes: u64) -> String {
+        let is_there = |name: &String| {
+            name.starts_with(start)
+                && fs::metadata(self.path(name)).is_ok_and(|file| file.len() >= bytes)
+        };
+        loop {
+            assert!(child.try_wait().unwrap().is_none(), "the run ended");
+            match self.files().into_iter().find(is_there) {
+                Some(name) => return name,
+                None => std::thread::sleep(std::time::Duration::from_millis(1)),
+            }
+        }
     }
 
     /// The program with these arguments, which are split at spaces.

@@ -38,7 +38,7 @@ fn a_mesh_keeps_its_vertices_polygons_uvs_and_colours_as_it_moves() {
         "dimension = 3\nduration = 0.1\nobject = [{ kind = 'mesh', name = 'flag', file = 'a.obj', pins = [0] }]",
     );
     // Vertices 5 and 7 are the far side of a seam.
-    let mesh = "v 0 0 0 1 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nv 1 0 0\nv 2 0 0\nv 1 0 1\n\
+    let mesh = "v 0 0 0 1 0.5 0.02\nv 1 0 0\nv 1 0 1\nv 0 0 1\nv 1 0 0\nv 2 0 0\nv 1 0 1\n\
                 vt 0.25 0.5\nvt 1 0\nf 1/1 4/1 3/2 2/1\nf 7/2 6/2 5/1\n";
     fs::write(folder.path("a.obj"), mesh).unwrap();
     folder.run("--fps 30 --export out.usda --export out.npz");
@@ -48,7 +48,9 @@ fn a_mesh_keeps_its_vertices_polygons_uvs_and_colours_as_it_moves() {
     assert_eq!(value("faceVertexIndices"), [0., 3., 2., 1., 6., 5., 4.]);
     let [a, b] = [[0.25, 0.5], [1.0, 0.0]];
     assert_eq!(value("primvars:st"), [a, a, b, a, b, b, a].concat());
-    assert_eq!(value("primvars:displayColor")[..6], [1., 0., 0., 1., 1., 1.]);
+    for (found, linear) in value("primvars:displayColor").iter().zip([1., 0.21404, 0.00155, 1.]) {
+        assert!((found - linear).abs() < 1e-5, "{found} is not {linear}");
+    }
 
     let points = samples(&stage, "flag_surface", "points");
     assert_eq!(Vec::from_iter(points.iter().map(|sample| sample.0)), [0., 1., 2., 3.]);
@@ -77,21 +79,42 @@ fn strands_grow_and_multiply_and_every_frame_agrees_with_itself() {
 }
 
 #[test]
-fn a_frame_between_two_ticks_is_a_true_state_both_on_its_beat_and_at_its_tick() {
+fn each_whole_time_code_has_the_points_and_velocities_of_its_frame() {
     let folder = Folder::with(ROPE);
     folder.run("--duration 0.2 --fps 25 --export out.usda --export out.npz");
-    let (stage, (_, exact)) = (folder.text("out.usda"), folder.array::<f64>("positions"));
+    let stage = folder.text("out.usda");
     assert_mentions(&stage, &["timeCodesPerSecond = 25\n", "endTimeCode = 5\n"]);
-    let (samples, frames) =
-        (samples(&stage, "rope_strands", "points"), exact.as_chunks::<2>().0.chunks(9));
-    assert_eq!(folder.frame_ticks(), [0, 2, 5, 7, 10, 12]);
-    for ((beat, tick), frame) in (0..).zip(folder.frame_ticks()).zip(frames) {
-        for code in [f64::from(beat), tick as f64 * 25.0 / 60.0] {
-            let (_, points) =
-                samples.iter().find(|sample| (sample.0 - code).abs() < 1e-12).unwrap();
-            assert_points(points, frame.iter().map(|&[x, y]| [x, y, 0.0]));
+    for (attribute, array) in [("points", "positions"), ("velocities", "velocities")] {
+        let (samples, exact) = (samples(&stage, "rope_strands", attribute), folder.array(array).1);
+        assert_eq!(Vec::from_iter(samples.iter().map(|sample| sample.0)), [0., 1., 2., 3., 4., 5.]);
+        for ((_, found), frame) in samples.iter().zip(exact.as_chunks::<2>().0.chunks(9)) {
+            assert_points(found, frame.iter().map(|&[x, y]| [x, y, 0.0]));
         }
     }
+}
+
+#[test]
+fn the_extent_holds_the_points_between_frames_however_a_reader_moves_them() {
+    let folder = Folder::with(NOZZLE);
+    folder.run("--fps 5 --export out.usda");
+    let stage = folder.text("out.usda");
+    let [points, velocities, extents] = ["points", "velocities", "extent"]
+        .map(|attribute| samples(&stage, "emitter_1_strands", attribute));
+    let codes = |samples: &[(f64, _)]| Vec::from_iter(samples.iter().map(|sample| sample.0));
+    assert_eq!(codes(&points), codes(&velocities));
+    assert!(points.len() > 4);
+    for code in (0..10).map(f64::from) {
+        let boxes = [code, code + 1.0].map(|code| at(&extents, code));
+        for (code, seconds) in [(code, 0.0), (code, 0.2), (code + 1.0, 0.0), (code + 1.0, -0.2)] {
+            for (i, (x, v)) in at(&points, code).iter().zip(at(&velocities, code)).enumerate() {
+                let (x, k) = (x + v * seconds, i % 3);
+                assert!(boxes.iter().all(|it| it[k] <= x - 0.00499 && x + 0.00499 <= it[3 + k]));
+            }
+        }
+    }
+    let (last, extent) = (at(&points, 10.0), at(&extents, 10.0));
+    let highest = last.chunks(3).map(|point| point[1]).fold(0.0, f64::max);
+    assert!(extent[4] < highest + 0.05, "the box is loose: {extent:?}");
 }
 
 #[test]

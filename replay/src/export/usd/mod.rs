@@ -4,6 +4,7 @@
 //! particles. An attribute lists all its times together, so each is a pass over the spool that reads
 //! only its own object.
 
+mod motion;
 mod parts;
 mod text;
 
@@ -12,13 +13,14 @@ use std::io::{self, Write};
 use sinew_core::{Shape, Vector};
 use sinew_scenes::Skin;
 
-use super::Cadence;
-use super::output::Source;
+use super::file::Source;
 use super::spool::Reel;
+use super::times::snapped;
 use crate::frame::{Cast, Frame};
-use crate::picture::{Ball, bounds};
+use crate::picture::Ball;
+use motion::{Vertex, corners, extent};
 use parts::{Listing, Parts};
-use text::{Identifiers, Track, list, point, quoted};
+use text::{Identifiers, Track, list, quoted};
 
 /// Time codes a second, unless a frame rate is asked for. Blender shows one time code a frame and
 /// keeps its own frame rate, which starts at this.
@@ -38,9 +40,8 @@ pub(super) fn write<const D: usize>(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let (credits, last) = (source.credits, source.reel.last);
-    let rate = source.cadence.asked().filter(|fps| PLAYABLE.contains(fps)).unwrap_or(USUAL_RATE);
-    let (reel, cadence) = (&mut source.reel, source.cadence);
-    let mut stage = Stage { out, reel, cadence, rate, names: Identifiers::default() };
+    let rate = source.fps.filter(|fps| PLAYABLE.contains(fps)).unwrap_or(USUAL_RATE);
+    let mut stage = Stage { out, reel: &mut source.reel, rate, names: Identifiers::default() };
     let room = stage.open()?;
 
     let mut first_edge = vec![usize::MAX; last.positions.len()];
@@ -62,7 +63,6 @@ pub(super) fn write<const D: usize>(
 struct Stage<'a, 'reel, W, const D: usize> {
     out: &'a mut W,
     reel: &'a mut Reel<'reel, D>,
-    cadence: Cadence,
     /// Time codes a second.
     rate: f64,
     names: Identifiers,
@@ -78,24 +78,24 @@ struct Prim<'a> {
 impl<W: Write, const D: usize> Stage<'_, '_, W, D> {
     /// Writes the header, and returns a ball that holds all the particles throughout.
     fn open(&mut self) -> io::Result<Ball> {
-        let (mut start, mut corners) = (None, Vec::new());
+        let (mut start, mut room) = (None, Vec::new());
         self.reel.skim(0..usize::MAX, |frame| {
             start.get_or_insert(frame.time);
-            let places = frame.positions.iter().map(|position| position.resized());
-            let places = places.chain(corners.iter().copied()).map(Ball::point);
-            corners = bounds(places).into_iter().filter(|corner| corner.is_finite()).collect();
+            let places = frame.positions.iter().map(|position| Ball::point(position.resized()));
+            room = corners(places.chain(room.iter().copied()));
             Ok(())
         })?;
         let rate = self.rate;
-        let [start, end] = [start.unwrap_or(0.0), self.reel.last.time].map(|time| code(time, rate));
+        let [start, end] =
+            [start.unwrap_or(0.0), self.reel.last.time].map(|time| snapped(time * rate));
         writeln!(
             self.out,
             "#usda 1.0\n(\n    defaultPrim = \"World\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n    \
              startTimeCode = {start}\n    endTimeCode = {end}\n    timeCodesPerSecond = {rate}\n    \
              framesPerSecond = {rate}\n)\n\ndef Xform \"World\"\n{{"
         )?;
-        Ok(match corners[..] {
-            [low, high] => {
+        Ok(match room[..] {
+            [Ball { center: low, .. }, Ball { center: high, .. }] => {
                 Ball { center: low.lerp(high, 0.5), radius: 0.5 * (high - low).length() }
             }
             _ => Ball::point(Vector::ZERO),
@@ -172,24 +172,19 @@ impl<W: Write, const D: usize> Stage<'_, '_, W, D> {
         writeln!(self.out, "    }}")
     }
 
-    /// Writes an attribute that follows from the frame, of which it reads these `particles`.
+    /// Writes an attribute that follows from the frame, of which it reads these `particles`. `fill` is
+    /// given each frame with its time code.
     fn track(
         &mut self,
         declaration: &str,
         particles: std::ops::Range<usize>,
-        mut value: impl FnMut(Frame<D>, &mut String),
+        mut fill: impl FnMut(Frame<D>, f64, &mut Track<W>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut track, mut text) = (Track::new(self.out, declaration), String::new());
-        self.reel.skim(particles, |frame| {
-            value(frame, &mut text);
-            // A frame whose tick is off its beat holds from one to the other. On the beat, a reader
-            // would otherwise blend two frames, which may cross, or show a growing strand a frame late.
-            let beat = self.cadence.beat(frame.tick).unwrap_or(frame.time);
-            let [from, to] =
-                [beat.min(frame.time), beat.max(frame.time)].map(|time| code(time, self.rate));
-            track.add(from, &text)?;
-            track.add(to, &text)
-        })?;
+        let mut track = Track::new(self.out, declaration);
+        // A reader shows the topology of the sample before until a sample's very time, so a code that
+        // is whole but for rounding must be made so.
+        let code = |frame: Frame<D>| snapped(frame.time * self.rate);
+        self.reel.skim(particles, |frame| fill(frame, code(frame), &mut track))?;
         track.finish()
     }
 
@@ -201,10 +196,12 @@ impl<W: Write, const D: usize> Stage<'_, '_, W, D> {
         value: impl Fn(&Listing) -> String,
     ) -> io::Result<()> {
         let mut known = None;
-        self.track(declaration, 0..0, |frame, text| {
+        self.track(declaration, 0..0, |frame, code, track| {
             if prim.has_grown(frame.cast, &mut known) {
-                *text = value(&(prim.listing)(frame.cast));
+                return track.add(code, &value(&(prim.listing)(frame.cast)));
             }
+            track.hold(code);
+            Ok(())
         })
     }
 
@@ -214,57 +211,51 @@ impl<W: Write, const D: usize> Stage<'_, '_, W, D> {
         self.layout(prim, "float[] widths", |listing| list(listing.particles.iter().map(width)))
     }
 
-    /// Writes the points, and the box around them.
+    /// Writes the points, their velocities, and the box around them.
     fn places(&mut self, prim: &Prim) -> io::Result<()> {
-        let points = |balls: &[Ball]| list(balls.iter().map(|ball| point(ball.center)));
-        let extent = |balls: &[Ball]| match balls {
-            [] => list([Vector::<3>::ZERO; 2].map(point)),
-            _ => list(bounds(balls.iter().copied()).map(point)),
+        let (mut known, mut particles) = (None, Vec::new());
+        let vertices = move |frame: Frame<D>| {
+            if prim.has_grown(frame.cast, &mut known) {
+                particles = (prim.listing)(frame.cast).particles;
+            }
+            let vertex = |i: usize| {
+                let radius = 0.5 * width(*frame.cast.radius.get(i)?);
+                Some(Vertex::new(frame.positions[i], frame.velocities[i], radius))
+            };
+            Vec::from_iter(particles.iter().filter_map(|&i| vertex(i as usize)))
         };
-        let values: [fn(&[Ball]) -> String; 2] = [points, extent];
-        for (declaration, value) in ["point3f[] points", "float3[] extent"].into_iter().zip(values)
-        {
-            let (mut known, mut listing) = (None, Listing::default());
-            self.track(declaration, prim.parts.span(), |frame, text| {
-                if prim.has_grown(frame.cast, &mut known) {
-                    listing = (prim.listing)(frame.cast);
-                }
-                let born = listing.particles.iter().filter_map(|&i| {
-                    let center = frame.positions.get(i as usize)?.resized();
-                    Some(Ball { center, radius: 0.5 * width(frame.cast.radius[i as usize]) })
-                });
-                *text = value(&Vec::from_iter(born));
-            })?;
-        }
-        Ok(())
+        self.points(prim.parts.span(), vertices.clone())?;
+        self.velocities(prim.parts.span(), vertices)
     }
 
     /// A sphere, or for a plane a square that reaches well past `room`.
     fn obstacle(&mut self, name: Option<&str>, index: usize, room: Ball) -> io::Result<()> {
         if let Shape::Sphere { radius, .. } = self.reel.last.shapes[index] {
             let identifier = self.group(name.unwrap_or("sphere"))?;
-            let extent = list([-radius, radius].map(|side| point(Vector([side; 3]))));
+            let extent = extent([Ball { center: Vector::ZERO, radius }]);
             let lines = [
                 &format!("double radius = {radius}"),
                 &format!("float3[] extent = {extent}"),
                 "uniform token[] xformOpOrder = [\"xformOp:translate\"]",
             ];
             self.prim(["Sphere", &identifier, "ball"], &lines, |stage| {
-                stage.track("double3 xformOp:translate", 0..0, |frame, text| {
+                stage.track("double3 xformOp:translate", 0..0, |frame, code, track| {
                     let [x, y, z] = frame.shapes[index].origin().resized().0;
-                    *text = format!("({x}, {y}, {z})");
+                    track.add(code, &format!("({x}, {y}, {z})"))
                 })
             })?;
         } else {
             let identifier = self.group(name.unwrap_or("plane"))?;
             let square = ["int[] faceVertexCounts = [4]", "int[] faceVertexIndices = [0, 1, 2, 3]"];
             let mut tangent = Vector::ZERO;
+            let vertices = move |frame: Frame<D>| match frame.shapes[index].resized() {
+                Shape::Plane { point, normal } => square_under(room, point, normal, &mut tangent)
+                    .map(|corner| Vertex::new(corner, Vector::ZERO, 0.0))
+                    .to_vec(),
+                _ => Vec::new(),
+            };
             self.prim(["Mesh", &identifier, "surface"], &[MESH, square].concat(), |stage| {
-                stage.track("point3f[] points", 0..0, |frame, text| {
-                    if let Shape::Plane { point: origin, normal } = frame.shapes[index].resized() {
-                        *text = list(square_under(room, origin, normal, &mut tangent).map(point));
-                    }
-                })
+                stage.points(0..0, vertices)
             })?;
         }
         writeln!(self.out, "    }}")
@@ -288,7 +279,8 @@ const WIDTHS: &str = "float[] widths (interpolation = \"vertex\")";
 /// The attributes for a skin's texture coordinates and colours.
 fn paint(skin: &Skin) -> Vec<String> {
     let uvs = list(skin.uvs.iter().map(|[u, v]| format!("({u}, {v})")));
-    let colours = list(skin.colours.iter().map(|[r, g, b]| format!("({r}, {g}, {b})")));
+    let colours = skin.colours.iter().map(|colour| colour.map(linear));
+    let colours = list(colours.map(|[r, g, b]| format!("({r}, {g}, {b})")));
     [
         ("texCoord2f[] primvars:st", uvs, "faceVarying"),
         ("color3f[] primvars:displayColor", colours, "vertex"),
@@ -297,6 +289,12 @@ fn paint(skin: &Skin) -> Vec<String> {
     .filter(|(_, values, _)| values != "[]")
     .map(|(name, values, spread)| format!("{name} = {values} (interpolation = \"{spread}\")"))
     .collect()
+}
+
+/// The linear light that USD's colours are in, from the sRGB that mesh files have (IEC 61966-2-1).
+fn linear(encoded: f32) -> f32 {
+    let c = f64::from(encoded);
+    (if c <= 0.04045 { c / 12.92 } else { libm::pow((c + 0.055) / 1.055, 2.4) }) as f32
 }
 
 /// The corners of a square in a plane. `tangent` is carried from frame to frame, so that the square
@@ -317,11 +315,4 @@ fn square_under(
 
 fn width(radius: f64) -> f64 {
     if radius > 0.0 { 2.0 * radius } else { LEAST_WIDTH }
-}
-
-/// The time code of a time. One within rounding of a whole frame is that frame, since a reader shows
-/// the topology of the sample before until a sample's very time.
-fn code(time: f64, rate: f64) -> f64 {
-    let code = time * rate;
-    if (code - code.round()).abs() <= 4.0 * f64::EPSILON * code { code.round() } else { code }
 }

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
 use sinew_core::Vector;
-use unicode_ident::{is_xid_continue, is_xid_start};
+use unicode_xid::UnicodeXID;
 
 /// Hands out the names of prims, each once.
 #[derive(Default)]
@@ -14,8 +14,8 @@ pub(super) struct Identifiers(BTreeSet<String>);
 impl Identifiers {
     /// An identifier like `name`. It may have letters of any script, as it is all that Blender shows.
     pub fn claim(&mut self, name: &str) -> String {
-        let mut stem = name.replace(|letter: char| !is_xid_continue(letter), "_");
-        if !stem.starts_with(|letter: char| letter == '_' || is_xid_start(letter)) {
+        let mut stem = name.replace(|letter: char| !letter.is_xid_continue(), "_");
+        if !stem.starts_with(|letter: char| letter == '_' || letter.is_xid_start()) {
             stem.insert(0, '_');
         }
         let (mut identifier, mut number) = (stem.clone(), self.0.len());
@@ -69,21 +69,33 @@ impl<'a, W: Write> Track<'a, W> {
         Self { out, declaration, latest: None, written: None }
     }
 
+    /// Gives the value at a time code.
     pub fn add(&mut self, code: f64, value: &str) -> io::Result<()> {
-        match &mut self.latest {
-            None => self.latest = Some((value.to_owned(), code)),
-            Some((held, until)) if held == value => *until = code,
-            Some((held, until)) => {
-                if self.written.is_none() {
-                    writeln!(self.out, "            {}.timeSamples = {{", self.declaration)?;
-                }
-                if self.written != Some(*until) {
-                    writeln!(self.out, "                {until}: {held},")?;
-                }
-                writeln!(self.out, "                {code}: {value},")?;
-                (self.latest, self.written) = (Some((value.to_owned(), code)), Some(code));
-            }
+        if self.latest.as_ref().is_some_and(|(held, _)| held == value) {
+            self.hold(code);
+            return Ok(());
         }
+        self.sample(code, value.to_owned())
+    }
+
+    /// The latest value lasts to this time code.
+    pub fn hold(&mut self, code: f64) {
+        self.latest.iter_mut().for_each(|(_, until)| *until = code);
+    }
+
+    /// Gives a value that needs a sample of its own, even if it is the latest again.
+    pub fn sample(&mut self, code: f64, value: String) -> io::Result<()> {
+        if let Some((held, until)) = &self.latest {
+            if self.written.is_none() {
+                writeln!(self.out, "            {}.timeSamples = {{", self.declaration)?;
+            }
+            if self.written != Some(*until) {
+                writeln!(self.out, "                {until}: {held},")?;
+            }
+            writeln!(self.out, "                {code}: {value},")?;
+            self.written = Some(code);
+        }
+        self.latest = Some((value, code));
         Ok(())
     }
 
@@ -124,5 +136,6 @@ mod tests {
         let mut identifiers = Identifiers::default();
         let claimed = ["a b", "a_b_3", "a-b", "2nd", "", "絹½"].map(|name| identifiers.claim(name));
         assert_eq!(claimed, ["a_b", "a_b_3", "a_b_4", "_2nd", "_", "絹_"]);
+        assert_eq!(identifiers.claim("x\u{10d50}"), "x_", "OpenUSD does not know the Garay script");
     }
 }

@@ -9,9 +9,9 @@ use tempfile::NamedTempFile;
 
 use super::spool::Reel;
 use super::table::Table;
-use super::{BUFFER, Cadence, Credits, EXPORT_FORMATS, gif, npz, usd, vtk};
-use crate::destination::{Destination, Series, SeriesDraft};
+use super::{BUFFER, Credits, EXPORT_FORMATS, ExportError, gif, npz, usd, vtk};
 use crate::frame::Frame;
+use crate::output::{Destination, Outputs, Replacement, Series, stamp};
 use crate::picture::{self, Framing};
 
 /// A format that fills one file.
@@ -36,38 +36,46 @@ enum Target {
 pub(super) struct Source<'a, const D: usize> {
     pub reel: Reel<'a, D>,
     pub credits: &'a Credits<'a>,
-    pub cadence: Cadence,
+    /// The frames a second that were asked for, if any were.
+    pub fps: Option<f64>,
     pub executor: Executor,
 }
 
 /// What has been written in full, and is yet to be put in place.
-pub(super) struct Draft {
-    pub file: Option<NamedTempFile>,
-    pub frames: Option<SeriesDraft>,
+pub(super) struct Draft<'a> {
+    pub path: &'a Path,
+    pub file: Option<(&'a Destination, NamedTempFile)>,
+    pub frames: Option<Replacement<'a>>,
 }
 
-pub(super) struct Output {
+pub(super) struct ExportFile {
     /// As the user gave it.
     pub path: PathBuf,
     target: Target,
 }
 
-impl Output {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let file = |format| Destination::check(path).map(|place| Target::File(format, place));
+impl ExportFile {
+    pub fn open_all(outputs: &mut Outputs, paths: &[PathBuf]) -> Result<Vec<Self>, ExportError> {
+        paths.iter().map(|path| Self::open(outputs, path).map_err(ExportError::at(path))).collect()
+    }
+
+    fn open(outputs: &mut Outputs, path: &Path) -> io::Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let target = match extension.to_str().unwrap_or_default() {
-            "png" if Series::is_pattern(path) => Target::Pictures(Series::check(path)?),
-            "png" => file(Format::Png)?,
-            "svg" => file(Format::Svg)?,
-            "gif" => file(Format::Gif)?,
-            "usda" => file(Format::Usd)?,
-            "npz" => file(Format::Npz)?,
-            "csv" => file(Format::Csv(Table::new(Destination::check(path)?.scratch()?)))?,
+            "png" if Series::is_pattern(path) => Target::Pictures(outputs.series(path)?),
+            "png" => Target::File(Format::Png, outputs.file(path)?),
+            "svg" => Target::File(Format::Svg, outputs.file(path)?),
+            "gif" => Target::File(Format::Gif, outputs.file(path)?),
+            "usda" => Target::File(Format::Usd, outputs.file(path)?),
+            "npz" => Target::File(Format::Npz, outputs.file(path)?),
+            "csv" => {
+                let destination = outputs.file(path)?;
+                Target::File(Format::Csv(Table::new(destination.scratch()?)), destination)
+            }
             "pvd" => {
-                let destination = Destination::check(path)?;
-                let frames = Series::check(&vtk::frame_pattern(destination.path())?)?;
-                Target::Vtk(destination, frames)
+                let destination = outputs.file(path)?;
+                let folder = destination.path().with_file_name(vtk::frame_folder(&destination)?);
+                Target::Vtk(destination, outputs.series(&folder.join("####.vtp"))?)
             }
             _ => {
                 let endings = EXPORT_FORMATS.iter().map(|(ending, _)| format!(".{ending}"));
@@ -78,21 +86,16 @@ impl Output {
         Ok(Self { path: path.to_owned(), target })
     }
 
-    pub fn destination(&self) -> Option<&Destination> {
-        match &self.target {
-            Target::File(_, destination) | Target::Vtk(destination, _) => Some(destination),
-            Target::Pictures(_) => None,
-        }
-    }
-
-    /// Whether the two could write the same file.
-    pub fn clashes_with(&self, other: &Self) -> bool {
-        match (&self.target, &other.target) {
-            (Target::Pictures(first), Target::Pictures(second)) => first == second,
-            (Target::Pictures(series), Target::File(_, file))
-            | (Target::File(_, file), Target::Pictures(series)) => series.includes(file.path()),
-            _ => self.destination() == other.destination(),
-        }
+    /// The existing files that it would replace or delete.
+    pub fn replaced(&self) -> io::Result<Vec<PathBuf>> {
+        let (file, series) = match &self.target {
+            Target::File(_, file) => (Some(file), None),
+            Target::Vtk(file, series) => (Some(file), Some(series)),
+            Target::Pictures(series) => (None, Some(series)),
+        };
+        let frames = series.map(Series::existing).transpose()?.unwrap_or_default();
+        let paths = file.map(|file| file.path().to_owned()).into_iter().chain(frames.into_values());
+        Ok(paths.filter(|path| path.exists()).collect())
     }
 
     /// A nameless file on the disk that this goes to.
@@ -131,23 +134,38 @@ impl Output {
         }
     }
 
-    pub fn draft<const D: usize>(&mut self, source: &mut Source<D>) -> io::Result<Draft> {
-        Ok(match &mut self.target {
-            Target::File(format, destination) => {
+    pub fn draft<const D: usize>(
+        &mut self,
+        source: &mut Source<D>,
+    ) -> Result<Draft<'_>, ExportError> {
+        let Self { path, target } = self;
+        target.draft(path, source).map_err(ExportError::at(path))
+    }
+}
+
+impl Target {
+    fn draft<'a, const D: usize>(
+        &'a mut self,
+        path: &'a Path,
+        source: &mut Source<D>,
+    ) -> io::Result<Draft<'a>> {
+        Ok(match self {
+            Self::File(format, destination) => {
                 let file = drafted(destination, |out| format.write(source, out))?;
-                Draft { file: Some(file), frames: None }
+                Draft { path, file: Some((destination, file)), frames: None }
             }
-            Target::Vtk(destination, series) => {
-                let mut frames = series.draft()?;
-                let file = drafted(destination, |out| vtk::write(source, &mut frames, out))?;
-                Draft { file: Some(file), frames: Some(frames) }
+            Self::Vtk(destination, series) => {
+                let (folder, mut frames) = (vtk::frame_folder(destination)?, series.draft());
+                let file =
+                    drafted(destination, |out| vtk::write(source, &folder, &mut frames, out))?;
+                Draft { path, file: Some((destination, file)), frames: Some(frames.finish()?) }
             }
-            Target::Pictures(series) => {
-                let (mut frames, studio) = (series.draft()?, source.framing()?.large());
+            Self::Pictures(series) => {
+                let (mut frames, studio) = (series.draft(), source.framing()?.large());
                 source.reel.play(|frame| {
                     frames.add(&png(&studio.draw(frame, &source.executor))?).map(drop)
                 })?;
-                Draft { file: None, frames: Some(frames) }
+                Draft { path, file: None, frames: Some(frames.finish()?) }
             }
         })
     }
@@ -167,7 +185,7 @@ impl Format {
             Self::Png => out.write_all(&png(&picture::draw(last, &source.executor))?),
             Self::Svg => {
                 let drawing = picture::svg(last, source.credits.names, &source.executor)?;
-                out.write_all(drawing.as_bytes())
+                out.write_all(&stamp::put_on(drawing.as_bytes(), stamp::SINGLE))
             }
             Self::Gif => gif::write(source, out),
         }
@@ -195,9 +213,9 @@ fn drafted(
     destination: &Destination,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> io::Result<NamedTempFile> {
-    let draft = destination.draft()?;
-    let mut out = BufWriter::with_capacity(BUFFER, draft.as_file());
-    write(&mut out)?;
-    out.into_inner()?.sync_all()?;
-    Ok(draft)
+    destination.draft(|file| {
+        let mut out = BufWriter::with_capacity(BUFFER, file);
+        write(&mut out)?;
+        out.flush()
+    })
 }
