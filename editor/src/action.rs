@@ -47,6 +47,7 @@ pub enum FileAction {
     Save,
     SaveAs,
     SaveRecording,
+    EarlierRuns,
     Verify,
     /// With the format's extension, and what it holds.
     Export(&'static str, &'static str),
@@ -58,7 +59,7 @@ impl Action {
     /// All that have a key. One with Shift comes before the same without, which would also match.
     pub fn with_keys() -> impl Iterator<Item = Self> {
         use {Action::*, FileAction::*};
-        let files = [SaveAs, Save, OpenByPath, Open, Import, Gallery, Quit].map(File);
+        let files = [SaveAs, Save, OpenByPath, Open, Import, Gallery, EarlierRuns, Quit].map(File);
         let editing =
             [Redo, Undo, Duplicate, Delete, SelectAll, Finish, Cancel, Snap, Frame, Follow, Plots];
         let running =
@@ -91,6 +92,7 @@ impl Action {
             Self::File(FileAction::Save) => ("Save", command(Key::S)),
             Self::File(FileAction::SaveAs) => ("Save as…", shifted(Key::S)),
             Self::File(FileAction::SaveRecording) => ("Save recording…", None),
+            Self::File(FileAction::EarlierRuns) => ("Earlier runs…", command(Key::E)),
             Self::File(FileAction::Verify) => ("Verify recording", None),
             Self::File(FileAction::Factory) => ("Start Spaghetti Factory", None),
             Self::File(FileAction::Quit) => ("Quit", command(Key::Q)),
@@ -126,8 +128,8 @@ impl Action {
             Self::Snap => "Puts new and moved points on the grid.",
             Self::Frame => "Fits the selection, or else the scene, into the view.",
             Self::Follow => "Keeps the camera on the selection, or else on all that moves.",
-            Self::Reset => "Forgets the run, and goes back to building.",
-            Self::Continue => "Forgets what was recorded after this tick, and runs on.",
+            Self::Reset => "Goes back to building. The run joins the earlier runs.",
+            Self::Continue => "Runs on from this tick. The whole run joins the earlier runs.",
             Self::Loop => "Plays the recorded run over and over.",
             Self::File(FileAction::Verify) => {
                 "Runs the recording again, and checks every tick's bits."

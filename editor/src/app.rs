@@ -8,7 +8,7 @@ use egui::{Align2, CentralPanel, Panel, Ui, ViewportCommand};
 use crate::action::Action;
 use crate::buttons::Buttons;
 use crate::engine::Engine;
-use crate::files::{Files, Next};
+use crate::files::{Dialog, Files, Next};
 use crate::panels::gallery::{Choice, Gallery};
 use crate::panels::{inspector, menu, outline, plots, timeline, toolbox};
 use crate::session::Session;
@@ -27,14 +27,14 @@ impl Editor {
         creation: &eframe::CreationContext<'_>,
         engine: Engine,
         file: Option<PathBuf>,
-        has_dialogs: bool,
+        dialog: Option<Dialog>,
     ) -> Self {
         let engine = Arc::new(engine);
         theme::install(&creation.egui_ctx);
         if let Some(graphics) = &creation.wgpu_render_state {
             viewport::render::install(graphics);
         }
-        let mut files = Files::new(&engine, &creation.egui_ctx, has_dialogs);
+        let mut files = Files::new(&engine, &creation.egui_ctx, dialog);
         if let Some(path) = file {
             files.leave_for(Next::File(path));
         }
@@ -110,6 +110,11 @@ fn strip() -> egui::Frame {
 }
 
 impl eframe::App for Editor {
+    /// Unlike `ui`, this is also called while the window is minimised or covered.
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        self.files.guard_the_window();
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let window = ui.ctx().clone();
         let is_covered = self.files.is_asking() || egui::Popup::is_any_open(&window);

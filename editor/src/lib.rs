@@ -32,6 +32,7 @@ mod tests;
 mod theme;
 mod tools;
 mod viewport;
+mod window;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -91,13 +92,9 @@ fn open(Arguments { file, threads, memory }: Arguments, registry: Registry) -> R
         memory: (memory as usize).saturating_mul(1 << 20),
         folder: dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("sinew"),
     };
-    let viewport = egui::ViewportBuilder::default()
-        .with_inner_size([1280.0, 720.0])
-        .with_min_inner_size([900.0, 540.0])
-        .with_drag_and_drop(true);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let create: eframe::AppCreator<'_> =
-        Box::new(|creation| Ok(Box::new(Editor::new(creation, engine, file, true))));
-    eframe::run_native("Sinew", options, create)
+    let create: eframe::AppCreator<'_> = Box::new(|creation| {
+        Ok(Box::new(Editor::new(creation, engine, file, Some(files::system_dialog))))
+    });
+    eframe::run_native("Sinew", window::options(), create)
         .map_err(|error| format!("cannot open a window: {error}"))
 }

@@ -4,10 +4,12 @@
 //! be done that cannot be undone, and undoing gives back the very bytes.
 
 pub mod entries;
+pub mod join;
 pub mod muscles;
 pub mod particles;
 pub mod paths;
 pub mod places;
+pub mod rewind;
 pub mod starter;
 pub mod tree;
 
@@ -31,8 +33,10 @@ pub struct Document {
     text: String,
     /// The tree and text from before the step that is still being made.
     before: Option<(DocumentMut, String)>,
-    undo: VecDeque<String>,
-    redo: Vec<String>,
+    /// The id of each step, and the text on its far side.
+    undo: VecDeque<(u64, String)>,
+    redo: Vec<(u64, String)>,
+    last_step: Option<HistoryStep>,
     /// Goes up with every change of the text, or of a file that it imports.
     version: u64,
     name: String,
@@ -40,6 +44,14 @@ pub struct Document {
     saved: String,
     file: Option<File>,
     imports: Imports,
+}
+
+/// One step of editing, as it was last gone through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HistoryStep {
+    pub id: u64,
+    /// Whether it was undone or redone, rather than made.
+    pub is_revisited: bool,
 }
 
 /// The file that a document came from or went to, as it was then.
@@ -59,6 +71,7 @@ impl Document {
             before: None,
             undo: VecDeque::new(),
             redo: Vec::new(),
+            last_step: None,
             version: 0,
             name: name.to_owned(),
             file: None,
@@ -89,6 +102,9 @@ impl Document {
     pub fn save(&mut self, path: &Path, registry: &Registry) -> io::Result<()> {
         let (path, from) = (std::path::absolute(path)?, self.folder().map(Path::to_owned));
         let folder = path.parent().unwrap_or(&path).to_owned();
+        if let Some(name) = self.import_at(&path, registry) {
+            return Err(io::Error::other(format!("the scene imports that file, as `{name}`")));
+        }
         let is_moving = from.as_ref() != Some(&folder);
         let moved = |text: &str| paths::moved(text, registry, from.as_deref(), &folder);
         let text = if is_moving { moved(&self.text) } else { self.text.clone() };
@@ -102,13 +118,20 @@ impl Document {
         sinew_replay::write_file(&path, |mut file| file.write_all(contents.as_bytes()))?;
         if is_moving {
             self.seal();
-            self.undo.iter_mut().chain(&mut self.redo).for_each(|step| *step = moved(step));
+            self.undo.iter_mut().chain(&mut self.redo).for_each(|step| step.1 = moved(&step.1));
             self.imports = self.imports.refreshed(&folder);
             self.revisit(text);
         }
         (self.name, self.saved) = (name_of(&path), self.text.clone());
         self.file = Some(File { path, contents });
         Ok(())
+    }
+
+    /// The name by which the scene imports the file at `path`, if it does.
+    fn import_at(&self, path: &Path, registry: &Registry) -> Option<String> {
+        let (file, folder) = (path.canonicalize().ok()?, self.folder().unwrap_or(Path::new("")));
+        let mut names = paths::of(self.root(), registry).into_iter().map(|(_, name)| name);
+        names.find(|name| folder.join(name).canonicalize().is_ok_and(|import| import == file))
     }
 
     /// Whether another program has written its file since it was opened or saved.
@@ -124,6 +147,7 @@ impl Document {
         if is_outdated {
             self.imports = self.imports.refreshed(self.folder().unwrap_or(Path::new("")));
             self.version += 1;
+            self.last_step.take_if(|_| self.before.is_none());
         }
         is_outdated
     }
@@ -155,6 +179,11 @@ impl Document {
 
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// The step that led to this version, if one did.
+    pub fn last_step(&self) -> Option<HistoryStep> {
+        self.last_step
     }
 
     pub fn is_modified(&self) -> bool {
@@ -198,11 +227,25 @@ impl Document {
         Ok(())
     }
 
+    /// Takes a whole new text as part of `step` if that was the last, and otherwise as an edit.
+    pub fn amend(&mut self, step: Option<u64>, text: &str) -> Result<(), String> {
+        let Some(last) = self.last_step.as_mut().filter(|last| Some(last.id) == step) else {
+            return self.replace(text);
+        };
+        Self { tree: self.tree, text: self.text, .. } = Self::new(&self.name, text)?;
+        last.is_revisited = false;
+        self.version += 1;
+        Ok(())
+    }
+
     fn take(&mut self, tree: DocumentMut, text: String) {
         if text != self.text {
             let old =
                 (std::mem::replace(&mut self.tree, tree), std::mem::replace(&mut self.text, text));
-            self.before.get_or_insert(old);
+            if self.before.is_none() {
+                self.before = Some(old);
+                self.last_step = Some(HistoryStep { id: self.version, is_revisited: false });
+            }
             self.version += 1;
         }
     }
@@ -211,10 +254,10 @@ impl Document {
     pub fn seal(&mut self) {
         if let Some((_, before)) = self.before.take().filter(|before| before.1 != self.text) {
             self.redo.clear();
-            self.undo.push_back(before);
-            let mut size: usize = self.undo.iter().map(String::len).sum();
+            self.undo.push_back((self.last_step.map_or(0, |step| step.id), before));
+            let mut size: usize = self.undo.iter().map(|step| step.1.len()).sum();
             while size > HISTORY_SIZE {
-                size -= self.undo.pop_front().map_or(0, |oldest| oldest.len());
+                size -= self.undo.pop_front().map_or(0, |oldest| oldest.1.len());
             }
         }
     }
@@ -241,18 +284,24 @@ impl Document {
 
     pub fn undo(&mut self) {
         self.seal();
-        if let Some(text) = self.undo.pop_back() {
-            let left = self.revisit(text);
-            self.redo.push(left);
+        if let Some(step) = self.undo.pop_back() {
+            let back = self.cross(step);
+            self.redo.push(back);
         }
     }
 
     pub fn redo(&mut self) {
         self.seal();
-        if let Some(text) = self.redo.pop() {
-            let left = self.revisit(text);
-            self.undo.push_back(left);
+        if let Some(step) = self.redo.pop() {
+            let back = self.cross(step);
+            self.undo.push_back(back);
         }
+    }
+
+    /// Goes through a step of the history, and returns the step that leads back.
+    fn cross(&mut self, (id, text): (u64, String)) -> (u64, String) {
+        self.last_step = Some(HistoryStep { id, is_revisited: true });
+        (id, self.revisit(text))
     }
 
     /// Goes to a text from the history, and returns the one that it leaves.

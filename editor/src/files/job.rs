@@ -1,10 +1,10 @@
 //! Long work on a run's recording, with its progress and a way to cancel it. The run goes on meanwhile.
 
-use std::io::BufWriter;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use egui::{ProgressBar, Ui};
@@ -12,16 +12,15 @@ use sinew_replay::{Export, ExportError, Exported, Recording};
 
 use crate::engine::Engine;
 use crate::notice::Notices;
-use crate::run::Order;
-use crate::session::Session;
+use crate::run::{RecordedRun, RunList};
 use crate::task::Task;
 use crate::theme;
 
 pub enum Work {
     Save(PathBuf),
     Verify,
-    /// To a file, up to a tick.
-    Export(PathBuf, u64),
+    /// With the one file that it names.
+    Export(PathBuf, Export),
 }
 
 #[derive(Default)]
@@ -40,20 +39,31 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn start(work: Work, session: &mut Session, window: &egui::Context) -> Self {
-        let ((reply, tape), progress) = (mpsc::channel(), Arc::<Progress>::default());
-        session.order(Order::Share(reply));
+    /// Does `work` on the run that will be sent.
+    pub fn start(
+        work: Work,
+        run: Receiver<RecordedRun>,
+        engine: &Arc<Engine>,
+        runs: &RunList,
+        window: &egui::Context,
+    ) -> Self {
+        let progress = Arc::<Progress>::default();
         let (title, product) = match &work {
             Work::Save(path) => (format!("Saving {}", path.display()), Some(path.clone())),
             Work::Verify => ("Verifying the recording".to_owned(), None),
             Work::Export(path, _) => (format!("Exporting {}", path.display()), None),
         };
-        let (engine, shared) = (session.engine.clone(), progress.clone());
+        let (engine, shared) = (engine.clone(), progress.clone());
+        let (runs, file) = (runs.clone(), product.clone());
         let task = Task::spawn(window, move || {
-            let tape = tape.recv().map_err(|_| "There is no recording of this run".to_owned())?;
-            let recording = Recording::read(tape)
+            let run = run.recv().map_err(|_| "There is no recording of this run".to_owned())?;
+            let recording = Recording::read(run.tape)
                 .map_err(|error| format!("The recording cannot be read, as {error}"))?;
-            carry_out(work, &recording, &engine, &shared)
+            let report = carry_out(work, &recording, &engine, &shared)?;
+            if let Some(file) = file {
+                runs.note_saved(run.number, &file, recording.ticks());
+            }
+            Ok(report)
         });
         Self { title, progress, task, product }
     }
@@ -106,13 +116,11 @@ fn carry_out(
         progress.tick.store(tick, Ordering::Relaxed);
         if is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    progress
-        .last
-        .store(if let Work::Export(_, last) = work { last } else { ticks }, Ordering::Relaxed);
+    let last = if let Work::Export(_, export) = &work { export.last } else { None };
+    let last = last.unwrap_or(ticks);
+    progress.last.store(last, Ordering::Relaxed);
     match work {
-        Work::Save(path) => match sinew_replay::write_file(&path, |file| {
-            recording.write(BufWriter::new(file))
-        }) {
+        Work::Save(path) => match recording.save(&path) {
             Ok(()) => Ok(format!("Saved {ticks} ticks to {}", path.display())),
             Err(error) => Err(format!("Cannot save the recording to {}: {error}", path.display())),
         },
@@ -122,9 +130,7 @@ fn carry_out(
             Ok(Some(divergence)) => Err(format!("The recording does not verify: {divergence}")),
             Err(error) => Err(format!("The recording cannot be verified, as {error}")),
         },
-        Work::Export(path, last) => {
-            let mut export = Export::default();
-            (export.files, export.last) = (vec![path.clone()], Some(last));
+        Work::Export(path, export) => {
             match recording.export(&export, &engine.registry, executor, report) {
                 Ok(Exported::Exactly) => {
                     Ok(format!("Exported {}, up to tick {last}", path.display()))

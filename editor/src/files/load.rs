@@ -1,6 +1,6 @@
 //! Reads a scene or a recording, whichever a path holds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sinew_replay::{Recording, RecordingError};
@@ -12,7 +12,8 @@ use crate::run::{Take, Tape};
 
 pub struct Loaded {
     pub document: Document,
-    pub take: Option<Take>,
+    /// The run that was recorded from it, and the file of that.
+    pub take: Option<(Take, PathBuf)>,
     pub warning: Option<String>,
 }
 
@@ -64,7 +65,7 @@ fn recorded(path: &Path, recording: &Recording, engine: &Arc<Engine>) -> Result<
     );
     Ok(Loaded {
         document: Document::new(&name, &text)?.with_imports(imports),
-        take: Some(Take::of(tape, copy, scene, engine, engine.memory)),
+        take: Some((Take::of(tape, copy, scene, engine, engine.memory), path.to_owned())),
         warning: (!recording.is_whole()).then_some(cut),
     })
 }

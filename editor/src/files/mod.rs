@@ -8,22 +8,30 @@ mod prompt;
 mod question;
 mod recent;
 mod recovery;
+mod replacing;
+mod runs;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
+use egui::{UserAttentionType, ViewportCommand};
 use sinew_scenes::{Builtin, builtin_scenes};
 
 use self::job::{Job, Work};
 use self::load::Loaded;
 use self::prompt::PathPrompt;
+pub use self::prompt::{Dialog, system_dialog};
 use self::question::Question;
 use self::recent::Recent;
 use self::recovery::Backup;
+#[cfg(test)]
+pub use self::runs::MOST_UNSAVED;
+use self::runs::Occasion;
 use crate::action::{Action, FileAction};
 use crate::document::{Document, paths};
 use crate::engine::Engine;
 use crate::notice::Notices;
+use crate::run::{Order, RecordedRun, RunList};
 use crate::session::Session;
 use crate::task::Task;
 use crate::tools;
@@ -38,6 +46,8 @@ pub enum Next {
     File(PathBuf),
     /// With whether to run it at once.
     Builtin(&'static Builtin, bool),
+    /// An earlier run that the open document cannot take.
+    Run(Box<RecordedRun>),
     Quit,
 }
 
@@ -47,16 +57,20 @@ enum Purpose {
     Import,
     /// With what to do once it is saved.
     Scene(Option<Next>),
-    Recording,
+    /// For the open run, or else the one with this number and the list that it was chosen in.
+    Recording(Option<(u64, Occasion)>),
     Export,
 }
 
 pub struct Files {
     engine: Arc<Engine>,
     window: egui::Context,
-    /// Whether to try the system's dialogs.
-    has_dialogs: bool,
+    /// How to show the system's file dialog, if it is to be tried.
+    dialog: Option<Dialog>,
     pub session: Option<Session>,
+    pub runs: RunList,
+    /// How many earlier runs may be unsaved before the user is asked about them.
+    most_unsaved: usize,
     pub notices: Notices,
     pub recent: Recent,
     pub jobs: Vec<Job>,
@@ -69,14 +83,16 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(engine: &Arc<Engine>, window: &egui::Context, has_dialogs: bool) -> Self {
+    pub fn new(engine: &Arc<Engine>, window: &egui::Context, dialog: Option<Dialog>) -> Self {
         // Whatever needs the folder reports its absence.
         let _ = std::fs::create_dir_all(&engine.folder);
         Self {
             engine: engine.clone(),
             window: window.clone(),
-            has_dialogs,
+            dialog,
             session: None,
+            runs: RunList::default(),
+            most_unsaved: runs::MOST_UNSAVED,
             notices: Notices::default(),
             recent: Recent::load(&engine.folder),
             jobs: Vec::new(),
@@ -96,10 +112,15 @@ impl Files {
         self.session.as_ref().is_some_and(|session| session.document.is_modified())
     }
 
-    pub fn perform(&mut self, action: FileAction) {
+    /// Puts a line that is being drawn into the document, where it counts as unsaved work.
+    fn finish_tool(&mut self) {
         if let Some(session) = &mut self.session {
             tools::finish(session);
         }
+    }
+
+    pub fn perform(&mut self, action: FileAction) {
+        self.finish_tool();
         match action {
             FileAction::Gallery => self.leave_for(Next::Gallery),
             FileAction::New(dimension) => self.leave_for(Next::New(dimension)),
@@ -109,9 +130,10 @@ impl Files {
             FileAction::Import => self.ask_path(Purpose::Import, "", true),
             FileAction::Save => self.save(None),
             FileAction::SaveAs => self.ask_path(Purpose::Scene(None), "toml", true),
-            FileAction::SaveRecording => self.ask_path(Purpose::Recording, "sinew", true),
+            FileAction::SaveRecording => self.ask_path(Purpose::Recording(None), "sinew", true),
+            FileAction::EarlierRuns => self.question = Some(Question::Runs(Occasion::Browsing)),
             FileAction::Export(extension, _) => self.ask_path(Purpose::Export, extension, true),
-            FileAction::Verify => self.start_job(Work::Verify),
+            FileAction::Verify => self.start_job(Work::Verify, None),
             FileAction::Factory => match &mut self.session {
                 Some(session)
                     if Path::new(session.document.name()).with_extension("")
@@ -131,6 +153,7 @@ impl Files {
     /// Goes on to `next`, once any unsaved work has been asked about. A mesh or a drawing takes the
     /// place of nothing, and is imported.
     pub fn leave_for(&mut self, next: Next) {
+        self.finish_tool();
         if let Next::File(path) = &next
             && paths::importer(&self.engine.registry, path).is_some()
         {
@@ -145,7 +168,7 @@ impl Files {
     fn go(&mut self, next: Next) {
         match next {
             Next::Gallery => self.install(None),
-            Next::New(dimension) => self.open(load::blank(dimension)),
+            Next::New(dimension) => drop(self.open(load::blank(dimension))),
             Next::Builtin(scene, runs) => {
                 self.open(Document::new(scene.name, scene.text).map(Loaded::from));
                 if runs && let Some(session) = &mut self.session {
@@ -159,23 +182,30 @@ impl Files {
                     Task::spawn(&self.window, move || load::load(&source, &engine)),
                 ));
             }
-            Next::Quit => {
-                self.is_quitting = true;
-                self.window.send_viewport_cmd(egui::ViewportCommand::Close);
+            Next::Run(run) => self.open_run(&run),
+            Next::Quit if self.runs.count(RecordedRun::is_unsaved) > 0 => {
+                self.question = Some(Question::Runs(Occasion::Quitting));
             }
+            Next::Quit => self.quit(),
         }
     }
 
-    fn open(&mut self, loaded: Result<Loaded, String>) {
-        match loaded {
-            Ok(Loaded { document, take, warning }) => {
-                self.install(Some(Session::new(document, take, &self.engine, &self.window)));
-                if let Some(warning) = warning {
-                    self.notices.error(warning);
-                }
-            }
-            Err(error) => self.notices.error(error),
+    fn quit(&mut self) {
+        self.is_quitting = true;
+        self.window.send_viewport_cmd(ViewportCommand::Close);
+    }
+
+    /// Returns whether there was anything to open.
+    fn open(&mut self, loaded: Result<Loaded, String>) -> bool {
+        let Ok(Loaded { document, take, warning }) = loaded.map_err(|it| self.notices.error(it))
+        else {
+            return false;
+        };
+        self.install(Some(Session::new(document, take, &self.engine, &self.runs, &self.window)));
+        if let Some(warning) = warning {
+            self.notices.error(warning);
         }
+        true
     }
 
     /// Adds a file to the open scene, or else to a new one.
@@ -193,7 +223,7 @@ impl Files {
             return session.import(plugin, path);
         }
         let blank = load::blank(plugin.only_dimension.unwrap_or(3))?;
-        let mut session = Session::new(blank.document, None, &engine, &self.window);
+        let mut session = Session::new(blank.document, None, &engine, &self.runs, &self.window);
         session.import(plugin, path)?;
         self.install(Some(session));
         Ok(())
@@ -219,8 +249,12 @@ impl Files {
         let folder = near
             .and_then(Path::parent)
             .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
-        let file = folder.join(document.map_or("", Document::name)).with_extension(extension);
-        let tick = self.session.as_ref().map_or(0, Self::last_exported);
+        let file = match purpose {
+            Purpose::Recording(Some((number, _))) => folder.join(format!("run-{number}")),
+            _ => folder.join(document.map_or("", Document::name)),
+        };
+        let file = file.with_extension(extension);
+        let tick = self.session.as_ref().map_or(0, replacing::last_exported);
         // The suggestion for numbered pictures ends in `####.png`.
         let extension = extension.rsplit('.').next().unwrap_or(extension);
         let saving = |title: String| PathPrompt::new(title, vec![extension], true, &file);
@@ -238,11 +272,11 @@ impl Files {
                 &folder.join(""),
             ),
             Purpose::Scene(_) => saving("Save the scene".to_owned()),
-            Purpose::Recording => saving("Save the recording".to_owned()),
+            Purpose::Recording(_) => saving("Save the recording".to_owned()),
             Purpose::Export => saving(format!("Export the run up to tick {tick}")),
         };
-        if may_browse && self.has_dialogs {
-            prompt.browse(&self.window);
+        if may_browse {
+            prompt.browse(&self.window, self.dialog);
         }
         if let Some(session) =
             self.session.as_mut().filter(|session| session.runner.status.is_playing)
@@ -252,22 +286,13 @@ impl Files {
         self.question = Some(Question::Path(purpose, prompt));
     }
 
-    /// An export ends with the tick that is shown, or from the start takes the whole run.
-    fn last_exported(session: &Session) -> u64 {
-        let status = &session.runner.status;
-        if status.tick == 0 { status.end } else { status.tick }
-    }
-
     fn save(&mut self, next: Option<Next>) {
         let Some(document) = self.session.as_ref().map(|session| &session.document) else { return };
         match document.path().map(Path::to_owned) {
             None => self.ask_path(Purpose::Scene(next), "toml", true),
             Some(path) if document.is_outdated() => {
-                self.question = Some(Question::Replace(
-                    Purpose::Scene(next),
-                    path,
-                    "has been changed by another program",
-                ));
+                let text = format!("{} has been changed by another program.", path.display());
+                self.question = Some(Question::Replace(Purpose::Scene(next), path, text));
             }
             Some(path) => self.use_path(Purpose::Scene(next), path),
         }
@@ -293,32 +318,54 @@ impl Files {
                     self.question = Some(Question::Path(Purpose::Scene(next), prompt));
                 }
             },
-            (Purpose::Recording, _) => self.start_job(Work::Save(path)),
+            (Purpose::Recording(chosen), _) => {
+                self.start_job(Work::Save(path), chosen.map(|(number, _)| number));
+                self.question = chosen.map(|(_, occasion)| Question::Runs(occasion));
+            }
             (Purpose::Export, Some(session)) => {
-                let last = Self::last_exported(session);
-                self.start_job(Work::Export(path, last));
+                let export = replacing::export(session, &path);
+                self.start_job(Work::Export(path, export), None);
             }
             (_, None) => {}
         }
     }
 
-    fn start_job(&mut self, work: Work) {
-        self.jobs
-            .extend(self.session.as_mut().map(|session| Job::start(work, session, &self.window)));
+    /// Starts work on the run with this number, or else on the open one.
+    fn start_job(&mut self, work: Work, number: Option<u64>) {
+        let (reply, run) = mpsc::channel();
+        match (number.map(|number| self.runs.get(number)), &mut self.session) {
+            (None, Some(session)) => session.order(Order::Share(reply)),
+            (Some(Some(run)), Some(session)) if session.is_running(&run) => {
+                session.order(Order::Share(reply));
+            }
+            (Some(Some(run)), _) => drop(reply.send(run)),
+            _ => {}
+        }
+        self.jobs.push(Job::start(work, run, &self.engine, &self.runs, &self.window));
+    }
+
+    /// Turns a request to close the window into a question, if anything would be lost.
+    pub fn guard_the_window(&mut self) {
+        if self.is_quitting || !self.window.input(|input| input.viewport().close_requested()) {
+            return;
+        }
+        self.finish_tool();
+        if self.is_modified() || self.runs.count(RecordedRun::is_unsaved) > 0 {
+            self.leave_for(Next::Quit);
+            // The question cannot be answered until the window is seen.
+            let attention = ViewportCommand::RequestUserAttention(UserAttentionType::Critical);
+            let show = [ViewportCommand::Minimized(false), ViewportCommand::Focus, attention];
+            for command in [ViewportCommand::CancelClose].into_iter().chain(show) {
+                self.window.send_viewport_cmd(command);
+            }
+        }
     }
 
     /// Sees to what the system and the other threads have asked for, and shows any question.
     pub fn attend(&mut self) {
-        let (closing, dropped) = self.window.input(|input| {
-            (
-                input.viewport().close_requested(),
-                Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().to_owned())),
-            )
+        let dropped = self.window.input(|input| {
+            Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().to_owned()))
         });
-        if closing && !self.is_quitting && self.is_modified() {
-            self.window.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-            self.question = Some(Question::Unsaved(Next::Quit));
-        }
         for path in dropped {
             if self.question.is_none() {
                 self.leave_for(Next::File(path));
@@ -333,6 +380,10 @@ impl Files {
             }
             outcome.is_none()
         });
+        if let Some(join) = self.session.as_mut().and_then(|session| session.join.take()) {
+            self.question.get_or_insert(Question::Join(join));
+        }
+        self.watch_runs();
         match self.question.take() {
             Some(question) => self.pose(question),
             None => self.offer_recovery(),
@@ -368,6 +419,8 @@ impl Files {
         self.jobs.drain(..).for_each(Job::wind_up);
         if self.is_quitting {
             self.install(None);
+        } else {
+            self.rescue_runs();
         }
     }
 }

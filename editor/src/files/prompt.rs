@@ -1,16 +1,22 @@
 //! The questions that stop the editor until they are answered.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use egui::{Button, Id, Key, Modal, RichText, TextEdit, Ui};
 
 use crate::task::Task;
 use crate::theme;
 
-/// A system dialog that closes sooner than this was never shown, where one that closes later was
-/// cancelled. rfd gives the same answer for both.
-const NO_DIALOG: Duration = Duration::from_millis(700);
+/// Whether a system dialog that gives no file was surely cancelled. Elsewhere there may be none to
+/// show, and rfd gives the same answer for both, so the typed path stays on offer.
+const IS_CANCEL_CERTAIN: bool = cfg!(any(windows, target_os = "macos"));
+
+/// Shows a dialog, for saving or else for opening, and waits for the file that is chosen.
+pub type Dialog = fn(rfd::FileDialog, bool) -> Option<PathBuf>;
+
+pub fn system_dialog(dialog: rfd::FileDialog, is_saving: bool) -> Option<PathBuf> {
+    if is_saving { dialog.save_file() } else { dialog.pick_file() }
+}
 
 /// Shows a question, and returns the index of the answer that was chosen. Escape gives the last.
 pub fn ask(
@@ -57,7 +63,9 @@ pub struct PathPrompt {
     folder: PathBuf,
     text: String,
     pub error: Option<String>,
-    dialog: Option<(Instant, Task<Option<PathBuf>>)>,
+    dialog: Option<Task<Option<PathBuf>>>,
+    /// The line above the field.
+    advice: &'static str,
     needs_focus: bool,
 }
 
@@ -79,12 +87,14 @@ impl PathPrompt {
             text,
             error: None,
             dialog: None,
+            advice: "Type a path.",
             needs_focus: true,
         }
     }
 
     /// Opens the system's dialog, off the window's thread.
-    pub fn browse(&mut self, window: &egui::Context) {
+    pub fn browse(&mut self, window: &egui::Context, show: Option<Dialog>) {
+        let Some(show) = show.filter(|_| self.dialog.is_none()) else { return };
         let (path, is_saving) = (PathBuf::from(&self.text), self.is_saving);
         let mut dialog = rfd::FileDialog::new()
             .set_title(&self.title)
@@ -97,20 +107,18 @@ impl PathPrompt {
         if is_saving {
             dialog = dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy());
         }
-        let task =
-            Task::spawn(
-                window,
-                move || if is_saving { dialog.save_file() } else { dialog.pick_file() },
-            );
-        self.dialog = Some((Instant::now(), task));
+        self.dialog = Some(Task::spawn(window, move || show(dialog, is_saving)));
+        self.advice = "Choose in the system's dialog, or type a path.";
     }
 
     /// The answer, once there is one: nothing for Cancel, or a path and whether the user has agreed to
     /// replace what is there.
-    pub fn show(&mut self, window: &egui::Context) -> Option<Option<(PathBuf, bool)>> {
-        if let Some((opened, outcome)) =
-            self.dialog.as_ref().and_then(|(opened, task)| Some((*opened, task.poll()?)))
-        {
+    pub fn show(
+        &mut self,
+        window: &egui::Context,
+        dialog: Option<Dialog>,
+    ) -> Option<Option<(PathBuf, bool)>> {
+        if let Some(outcome) = self.dialog.as_ref().and_then(Task::poll) {
             self.dialog = None;
             match outcome {
                 Ok(Some(path)) => {
@@ -119,10 +127,10 @@ impl PathPrompt {
                         self.complete(path.clone()) == path,
                     )));
                 }
-                Ok(None) if opened.elapsed() > NO_DIALOG && self.error.is_none() => {
+                Ok(None) if IS_CANCEL_CERTAIN && self.error.is_none() => {
                     return Some(None);
                 }
-                _ => {}
+                _ => self.advice = "The system's dialog gave no file. Type a path, or cancel.",
             }
         }
         let (title, mut is_entered) = (self.title.clone(), false);
@@ -141,9 +149,7 @@ impl PathPrompt {
                     .then(|| Some((self.complete(home.unwrap_or(self.folder.join(typed))), false)))
             }
             1 => {
-                if self.dialog.is_none() {
-                    self.browse(window);
-                }
+                self.browse(window, dialog);
                 None
             }
             _ => Some(None),
@@ -162,11 +168,7 @@ impl PathPrompt {
 
     /// Returns whether Enter was pressed in it.
     fn field(&mut self, ui: &mut Ui) -> bool {
-        ui.weak(if self.dialog.is_some() {
-            "Choose in the system's dialog, or type a path."
-        } else {
-            "Type a path."
-        });
+        ui.weak(self.advice);
         let mut field =
             TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).margin(6).show(ui);
         let response = field.response.response.clone().accessible_name("Path");

@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, buttons: &mut Buttons<'_>, recent: &[PathBuf]) -> Optio
             ui.separator();
             buttons.rows(ui, [Faster, Slower, Loop]);
             ui.separator();
-            buttons.rows(ui, [File(Verify)]);
+            buttons.rows(ui, [File(EarlierRuns), File(Verify)]);
         });
         ui.menu_button("Help", help);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

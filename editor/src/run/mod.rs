@@ -2,15 +2,21 @@
 //!
 //! The window never waits for the thread, not even to be rid of it.
 
+mod list;
 mod log;
 mod take;
 mod tape;
 mod worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
+#[cfg(test)]
+pub use list::MOST_REPEATABLE;
+pub use list::{RecordedRun, RunList};
 pub use log::{Cue, Sample};
 use sinew_core::{Command, Part, Vector};
 use sinew_scenes::Input;
@@ -19,6 +25,8 @@ pub use take::Take;
 pub use tape::Tape;
 use worker::Worker;
 
+use crate::document::HistoryStep;
+use crate::document::rewind::Rewind;
 use crate::engine::Engine;
 use crate::shot::Shot;
 
@@ -80,24 +88,32 @@ impl Default for Wishes {
 }
 
 pub enum Order {
-    /// The document has changed. The run goes on under it if it can, and otherwise starts again.
-    Edit(Vec<Script>),
-    /// Shows a recorded run, which becomes the only lane.
-    Show(Box<Take>),
-    /// Forgets the run and starts a new one, paused.
+    /// The document has changed, by this step if by any. Undoing or redoing a step brings back the
+    /// run that it replaced. Otherwise the run goes on if it can, or else starts again.
+    Edit(Vec<Script>, Option<HistoryStep>),
+    /// Shows the run that was recorded in this file, which becomes the only lane.
+    Show(Box<Take>, PathBuf),
+    /// Shows an earlier run at its end, as part of this step of editing.
+    BringBack {
+        number: u64,
+        step: Option<u64>,
+    },
+    /// The document has been rewound as the status asked.
+    Rewound(Rewind),
+    /// Starts a new run, paused.
     Reset,
     Play(bool),
     /// Pauses one tick further on, running it if it is new.
     Step,
     /// Pauses at a tick that has run.
     Seek(u64),
-    /// Forgets what comes after the tick that is shown, and runs on from it.
+    /// Runs on from the tick that is shown, in place of what came after it.
     Continue,
     /// Acts in the next tick, continuing from the one that is shown.
     Act(Hand),
     Wish(Wishes),
-    /// Asks for the first lane's recording up to now.
-    Share(Sender<Tape>),
+    /// Asks for the first lane's run up to now.
+    Share(Sender<RecordedRun>),
 }
 
 /// Why a lane has stopped for good.
@@ -148,6 +164,8 @@ pub struct Status {
     pub size: (u64, bool),
     /// Whether every order has been carried out and nothing is left to work out.
     pub is_idle: bool,
+    /// What the run has left behind that the document still has, and the step that caused that.
+    rewind: Option<(Rewind, Option<u64>)>,
     /// How many orders have been carried out.
     obeyed: u64,
 }
@@ -164,20 +182,38 @@ pub struct Runner {
     post: Arc<Mutex<Post>>,
     thread: JoinHandle<()>,
     sent: u64,
+    /// How many orders had been sent by the last that may change the run's scene.
+    sent_by_last_edit: u64,
     /// What the orders that are still on their way will do is already in this, so that the controls
     /// answer at once however long a tick takes.
     pub status: Status,
 }
 
 impl Runner {
-    pub fn new(engine: &Arc<Engine>, window: &egui::Context) -> Self {
+    pub fn new(engine: &Arc<Engine>, runs: &RunList, window: &egui::Context) -> Self {
         let ((orders, inbox), post) = (mpsc::channel(), Arc::default());
-        let worker = Worker::new(engine.clone(), Arc::clone(&post), window.clone());
-        let thread = thread::spawn(move || worker.serve(&inbox));
-        Self { orders, post, thread, sent: 0, status: Status::default() }
+        let mut worker =
+            Worker::new(engine.clone(), runs.clone(), Arc::clone(&post), window.clone());
+        let window = window.clone();
+        let thread = thread::spawn(move || {
+            // The worker outlives a plugin's panic, so that it can write out the end of its run.
+            let _ = catch_unwind(AssertUnwindSafe(|| worker.serve(&inbox)));
+            drop(worker);
+            window.request_repaint();
+        });
+        Self { orders, post, thread, sent: 0, sent_by_last_edit: 0, status: Status::default() }
+    }
+
+    /// How the document must be rewound to match the run, and as part of which step.
+    pub fn rewind(&self) -> Option<(Rewind, Option<u64>)> {
+        self.status.rewind.clone().filter(|_| self.status.obeyed >= self.sent_by_last_edit)
     }
 
     pub fn send(&mut self, order: Order) {
+        if let Order::Edit(..) | Order::BringBack { .. } | Order::Rewound(_) | Order::Reset = order
+        {
+            self.sent_by_last_edit = self.sent + 1;
+        }
         let status = &mut self.status;
         (status.is_playing, status.tick) = match order {
             Order::Reset => (false, 0),

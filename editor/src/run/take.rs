@@ -3,6 +3,7 @@
 //! The *head* is the simulation at the end of the recording. An earlier tick is shown from its view
 //! frame at once, while a *ghost* runs there from a keyframe to give the exact state.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,9 +11,11 @@ use sinew_core::{BlowUp, Command, Overlap, Report, Statistics, Vector};
 use sinew_replay::{Cast, Recorder, Recording, RecordingError, Spacing, ViewFrame};
 use sinew_scenes::{AnyWorld, Input, Scene, SceneError, Simulation};
 
+use super::list::{self, Listing, RecordedRun, RunList, Versions};
 use super::log::{Cue, Sample, Series};
 use super::tape::Tape;
 use super::{Halt, Hand};
+use crate::document::rewind::Rewind;
 use crate::engine::Engine;
 use crate::shot::{Ensemble, Shot};
 
@@ -32,8 +35,15 @@ pub struct Take {
     ghost: Option<Live>,
     /// Why no ghost can be had, as for a recording from other revisions.
     pub inexact: Option<String>,
-    /// Each version of the document that it has run under, from after which tick.
-    scenes: Vec<(u64, Scene)>,
+    /// The scene that it runs under at its end, and the text of each that it has had.
+    scene: Scene,
+    versions: Versions,
+    /// The document as it was last given.
+    given: Arc<str>,
+    /// What the document has from ticks that a branch has left behind, until it is rewound too.
+    pub rewind: Option<Rewind>,
+    /// Only the scene's own run is listed, and not those that it is compared with.
+    pub(super) listing: Option<Listing>,
     /// The grabs to let go of in the next tick.
     stale_grabs: Vec<Input>,
     frames: Vec<ViewFrame>,
@@ -76,7 +86,7 @@ impl Take {
         engine: &Arc<Engine>,
         budget: usize,
     ) -> Self {
-        let mut cues = Vec::new();
+        let (mut cues, text) = (Vec::new(), Arc::<str>::from(scene.text()));
         (1..=recording.ticks()).for_each(|tick| Cue::note(&mut cues, tick, recording.inputs(tick)));
         Self {
             engine: engine.clone(),
@@ -89,7 +99,11 @@ impl Take {
             recording,
             head: None,
             ghost: None,
-            scenes: vec![(0, scene)],
+            scene,
+            versions: vec![(0, text.clone())],
+            given: text,
+            rewind: None,
+            listing: None,
             stale_grabs: Vec::new(),
             frames: Vec::new(),
             ensemble: Arc::default(),
@@ -97,6 +111,33 @@ impl Take {
             cues,
             samples: Series::new(Sample::merge),
             path: None,
+        }
+    }
+
+    /// An earlier run, as it was when it was closed.
+    pub fn reopen(runs: &RunList, number: u64, engine: &Arc<Engine>) -> Result<Self, String> {
+        let (run, listing) = runs.reopen(number).ok_or("it is no longer kept")?;
+        let recording = Recording::read(run.tape.clone()).map_err(|error| error.to_string())?;
+        let scene = Scene::parse(&run.name, run.text()).map_err(|error| error.to_string())?;
+        let scene = scene.with_imports(run.imports);
+        let mut take = Self::of(run.tape, recording, scene, engine, engine.memory);
+        (take.versions, take.listing) = (run.versions, Some(listing));
+        Ok(take)
+    }
+
+    /// Puts it in the list, with the file that it was read from if it was.
+    pub fn list(&mut self, runs: &RunList, file: Option<&Path>) {
+        let mut run =
+            RecordedRun::new(self.scene.label(), self.scene.imports(), &self.tape, self.rate());
+        (run.versions, run.ticks) = (self.versions.clone(), self.end());
+        run.steered.extend(self.cues.iter().map(|cue| cue.first));
+        run.file = file.map(|path| (list::real(path), run.ticks));
+        self.listing = Some(runs.add(run));
+    }
+
+    fn update_listing(&self, change: impl FnOnce(&mut RecordedRun)) {
+        if let Some(listing) = &self.listing {
+            listing.update(change);
         }
     }
 
@@ -114,9 +155,9 @@ impl Take {
         self.head.is_some()
     }
 
-    /// The latest version of the document that it has been given.
+    /// The scene that it runs under at its end.
     pub fn scene(&self) -> &Scene {
-        &self.scenes[self.scenes.len() - 1].1
+        &self.scene
     }
 
     /// Brings the tape, and what is known of it, up to the head.
@@ -125,6 +166,11 @@ impl Take {
             recorder.catch_up(&live.simulation)?;
         }
         self.recording.catch_up()
+    }
+
+    /// The same if any tick is still to be written.
+    pub fn flush_ticks(&mut self) -> Result<(), RecordingError> {
+        if self.recording.ticks() < self.end() { self.flush() } else { Ok(()) }
     }
 
     /// Runs and records one more tick. Returns the reasons for any commands that were refused.
@@ -148,10 +194,16 @@ impl Take {
         {
             path.add(tick, place);
         }
+        let is_changed = self.versions[1..].last().is_some_and(|version| version.0 + 1 == tick);
+        self.update_listing(|run| {
+            run.ticks = tick;
+            run.steered.extend((is_changed || !inputs.is_empty()).then_some(tick));
+        });
         refused
     }
 
-    /// Makes `tick` the end, from where the run can go another way under the latest document.
+    /// Makes `tick` the end, from where the run can go another way. The whole run stays in the
+    /// list, and changes to the scene that came after `tick` stay with it.
     pub fn branch(&mut self, tick: u64) -> Result<(), RecordingError> {
         if tick > self.end() || (tick == self.end() && self.has_head()) {
             return Ok(());
@@ -166,7 +218,13 @@ impl Take {
         let mut recorder =
             Recorder::resume(tape.clone(), &self.recording, &live.simulation, spacing())?;
         recorder.catch_up(&live.simulation)?;
+        let is_cut = tick < self.end();
         self.recording = Recording::read(tape.clone())?;
+        match &mut self.listing {
+            Some(listing) if is_cut => *listing = listing.branch(tick, &tape),
+            Some(listing) => listing.move_to(&tape),
+            None => {}
+        }
         self.stale_grabs = releases(&live.simulation);
         (self.tape, self.head) = (tape, Some((live, recorder)));
         (self.frames, self.ensemble) = Default::default();
@@ -176,20 +234,46 @@ impl Take {
         self.samples.truncate(tick);
         self.path.iter_mut().for_each(|(_, path)| path.truncate(tick));
 
-        let latest = self.scene().clone();
-        self.scenes.truncate(self.scenes.partition_point(|(from, _)| *from < tick).max(1));
+        self.versions.truncate(self.versions.partition_point(|version| version.0 < tick).max(1));
+        self.update_listing(|run| run.versions = self.versions.clone());
+        let (earlier, later) = (self.versions[self.versions.len() - 1].1.clone(), &self.given);
+        let latest = self.with_text(later)?;
+        self.scene = self.with_text(&earlier)?;
+        // At the start the document itself is on the screen, so that is what runs.
+        if is_cut {
+            let rewind = Rewind { earlier, later: later.clone() };
+            self.rewind = Some(rewind).filter(|it| tick > 0 && it.earlier != it.later);
+        }
         Ok(self.adopt(&latest)?)
     }
 
+    fn with_text(&self, text: &str) -> Result<Scene, SceneError> {
+        Ok(Scene::parse(self.scene.label(), text)?.with_imports(self.scene.imports().clone()))
+    }
+
     /// Has the head go on under another version of the document. Shapes cannot change.
-    pub fn adopt(&mut self, scene: &Scene) -> Result<(), SceneError> {
-        let (changes, end) = (self.scene().changes_to(scene), self.end());
+    pub fn adopt(&mut self, document: &Scene) -> Result<(), SceneError> {
+        let scene = match &self.rewind {
+            Some(rewind) => self.with_text(&rewind.apply(document.text()))?,
+            None => document.clone(),
+        };
+        let (changes, end) = (self.scene.changes_to(&scene), self.end());
         if let Some((live, _)) = self.head.as_mut().filter(|_| !changes.is_empty()) {
             changes.iter().try_for_each(|change| live.simulation.change(change))?;
-            self.scenes.push((end, scene.clone()));
-            self.ensemble = Arc::default();
+            // A version that no tick has run under need not be remembered.
+            let has_others = self.versions.len() > 1;
+            self.versions.pop_if(|version| has_others && version.0 == end);
+            self.versions.push((end, scene.text().into()));
+            self.update_listing(|run| run.versions = self.versions.clone());
+            (self.scene, self.ensemble) = (scene, Arc::default());
         }
+        self.given = document.text().into();
         Ok(())
+    }
+
+    /// Notes that the document no longer has what a branch left behind.
+    pub fn end_rewind(&mut self) {
+        (self.rewind, self.given) = (None, self.scene.text().into());
     }
 
     /// The simulation that is at `tick`, if one is.
@@ -213,9 +297,7 @@ impl Take {
     }
 
     fn step_ghost(&mut self, tick: u64) -> Result<(), RecordingError> {
-        if self.recording.ticks() < self.end() {
-            self.flush()?;
-        }
+        self.flush_ticks()?;
         // It starts before the tick, so as to have that tick's report.
         let (recording, before) = (&self.recording, tick.saturating_sub(1));
         let keyframe = recording.keyframes().filter(|&keyframe| keyframe <= before).last();
@@ -282,6 +364,15 @@ impl Take {
         }
         self.path = Some((particle, path));
         Ok(())
+    }
+}
+
+impl Drop for Take {
+    fn drop(&mut self) {
+        if self.listing.is_some() && !std::thread::panicking() {
+            // What cannot be written now is the last moment at most, and the rest is kept.
+            let _ = self.flush_ticks();
+        }
     }
 }
 

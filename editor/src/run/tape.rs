@@ -29,6 +29,11 @@ impl Tape {
         (bytes.seek(SeekFrom::End(0)).unwrap_or(0), bytes.is_rolled())
     }
 
+    /// Frees its memory, whatever its budget.
+    pub fn move_to_disk(&self) -> io::Result<()> {
+        self.lock().roll()
+    }
+
     /// Does something at this handle's position, and follows where that leaves the bytes.
     fn here<T>(
         &mut self,

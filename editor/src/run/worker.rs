@@ -10,7 +10,8 @@ use sinew_core::Command;
 use sinew_replay::RecordingError;
 use sinew_scenes::{Scene, Simulation};
 
-use super::{Halt, Hand, Lane, Order, Post, Script, Status, Take, Wishes};
+use super::{Halt, Hand, Lane, Order, Post, RunList, Script, Status, Take, Wishes};
+use crate::document::HistoryStep;
 use crate::engine::Engine;
 
 /// The least time between two statuses while it plays. No screen needs more.
@@ -24,12 +25,15 @@ const PACE_PERIOD: Duration = Duration::from_millis(700);
 
 pub struct Worker {
     engine: Arc<Engine>,
+    runs: RunList,
     post: Arc<Mutex<Post>>,
     window: egui::Context,
     scripts: Vec<Script>,
     /// Each lane's name and run, or why it has none. The first is the scene's own.
     lanes: Vec<(String, Result<Take, String>)>,
     problem: Option<String>,
+    /// The step of editing that made the run go on from an earlier tick, if one did.
+    branching_step: Option<u64>,
     wishes: Wishes,
     /// The tick that is shown.
     cursor: u64,
@@ -47,15 +51,22 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub(super) fn new(engine: Arc<Engine>, post: Arc<Mutex<Post>>, window: egui::Context) -> Self {
+    pub(super) fn new(
+        engine: Arc<Engine>,
+        runs: RunList,
+        post: Arc<Mutex<Post>>,
+        window: egui::Context,
+    ) -> Self {
         let now = Instant::now();
         Self {
             engine,
+            runs,
             post,
             window,
             scripts: Vec::new(),
             lanes: Vec::new(),
             problem: None,
+            branching_step: None,
             wishes: Wishes::default(),
             cursor: 0,
             is_playing: false,
@@ -69,7 +80,7 @@ impl Worker {
     }
 
     /// Works until the window hangs up.
-    pub(super) fn serve(mut self, inbox: &Receiver<Order>) {
+    pub(super) fn serve(&mut self, inbox: &Receiver<Order>) {
         loop {
             let is_busy = self.is_catching_up();
             let rest = match (is_busy, self.is_playing) {
@@ -77,6 +88,10 @@ impl Worker {
                 (false, true) => self.due.saturating_duration_since(Instant::now()),
                 (false, false) => Duration::MAX,
             };
+            if rest == Duration::MAX {
+                // A failure is reported by whatever next needs the recording.
+                let _ = self.takes().try_for_each(Take::flush_ticks);
+            }
             if self.posted.1 && (rest > FRAME / 2 || self.posted.0.elapsed() >= FRAME) {
                 self.publish();
             }
@@ -129,12 +144,25 @@ impl Worker {
     fn obey(&mut self, order: Order) {
         self.obeyed += 1;
         match order {
-            Order::Edit(scripts) => {
+            Order::Edit(scripts, step) => {
                 self.scripts = scripts;
-                self.problem = self.edit().err();
-                self.is_playing &= self.problem.is_none();
+                self.follow(step);
             }
-            Order::Show(take) => self.begin(vec![(String::new(), Ok(*take))]),
+            Order::Show(mut take, file) => {
+                take.list(&self.runs, Some(&file));
+                self.begin(vec![(String::new(), Ok(*take))]);
+            }
+            Order::BringBack { number, step } => {
+                self.expect_step(step);
+                self.bring_back(number, u64::MAX);
+                self.expect_step(None);
+            }
+            Order::Rewound(rewind) => {
+                if self.lead().is_some_and(|take| take.rewind == Some(rewind)) {
+                    self.takes().for_each(Take::end_rewind);
+                    self.branching_step = None;
+                }
+            }
             Order::Reset => {
                 self.is_playing = false;
                 self.begin(Vec::new());
@@ -167,8 +195,9 @@ impl Worker {
             Order::Share(reply) => {
                 if let Some((_, Ok(take))) = self.lanes.first_mut()
                     && take.flush().is_ok()
+                    && let Some(listing) = &take.listing
                 {
-                    let _ = reply.send(take.tape.clone());
+                    let _ = reply.send(listing.update(|run| run.clone()));
                 }
             }
         }
@@ -217,7 +246,44 @@ impl Worker {
     fn begin(&mut self, lanes: Vec<(String, Result<Take, String>)>) {
         (self.lanes, self.cursor, self.is_live, self.problem) = (lanes, 0, true, None);
         self.hands.clear();
+        self.branching_step = None;
         self.trace();
+    }
+
+    /// Marks the run as replaced by this step of editing, should it be closed before the next call.
+    fn expect_step(&self, step: Option<u64>) {
+        if let Some(listing) = self.lead().and_then(|take| take.listing.as_ref()) {
+            listing.expect_step(step.map(|step| (step, self.cursor)));
+        }
+    }
+
+    /// Follows the document through a change.
+    fn follow(&mut self, step: Option<HistoryStep>) {
+        let (id, revisited) = (step.map(|step| step.id), step.filter(|step| step.is_revisited));
+        self.expect_step(id);
+        if let Some((number, tick)) = revisited.and_then(|step| self.runs.replaced_by(step.id)) {
+            self.bring_back(number, tick);
+            self.expect_step(id);
+        }
+        let rewind = self.lead().and_then(|take| take.rewind.clone());
+        self.problem = self.edit().err();
+        self.is_playing &= self.problem.is_none();
+        if self.lead().is_some_and(|take| take.rewind != rewind) {
+            self.branching_step = id;
+        }
+        self.expect_step(None);
+    }
+
+    /// Puts an earlier run in the first lane, paused at `tick` or at its end.
+    fn bring_back(&mut self, number: u64, tick: u64) {
+        let take = match Take::reopen(&self.runs, number, &self.engine) {
+            Ok(take) => take,
+            Err(cause) => return self.say(format!("Run {number} cannot come back, as {cause}")),
+        };
+        let absent = "it is not part of this earlier run. Reset starts it again";
+        let compared = self.scripts.iter().skip(1).map(|it| (it.lane.clone(), Err(absent.into())));
+        self.begin([(String::new(), Ok(take))].into_iter().chain(compared).collect());
+        (self.cursor, self.is_playing) = (tick.min(self.end()), false);
     }
 
     /// Brings the lanes into line with the scripts. If the scene cannot start, they stay as they are,
@@ -261,7 +327,9 @@ impl Worker {
         let rival = |scene| {
             start(&self.engine, scene).map_err(|error| error.headline().to_owned()).and_then(take)
         };
-        let takes = [Ok(take(simulation)?)].into_iter().chain(scenes[1..].iter().map(rival));
+        let mut lead = take(simulation)?;
+        lead.list(&self.runs, None);
+        let takes = [Ok(lead)].into_iter().chain(scenes[1..].iter().map(rival));
         let lanes = names.into_iter().zip(takes).collect();
         self.begin(lanes);
         Ok(())
@@ -378,6 +446,7 @@ impl Worker {
             inexact: lead.and_then(|take| take.inexact.clone()),
             size: lead.map_or((0, false), |take| take.tape.size()),
             is_idle: !self.is_playing && !is_busy,
+            rewind: lead.and_then(|take| Some((take.rewind.clone()?, self.branching_step))),
             obeyed: self.obeyed,
         };
         self.post.lock().unwrap_or_else(PoisonError::into_inner).status = status;

@@ -8,8 +8,9 @@ use toml_edit::{InlineTable, Value};
 
 use super::Session;
 use crate::document::entries::{self, Section};
+use crate::document::join::{Clash, End};
 use crate::document::muscles;
-use crate::document::particles::{End, Member, Surgeon};
+use crate::document::particles::{Member, Surgeon};
 use crate::document::places::{self, Place};
 use crate::document::starter::Starter;
 use crate::document::tree::{self, Address};
@@ -21,6 +22,15 @@ const USUAL_UNIT: f64 = 0.01;
 /// The length of a new strand's segments, and the radius of a new particle, in units.
 const SEGMENT: f64 = 5.0;
 const BALL: f64 = 3.0;
+
+/// A link between two networks that differ in what a network has only one of.
+pub struct Join {
+    ends: [End; 2],
+    tool: Tool,
+    /// The two objects, and their names.
+    pub networks: [(usize, String); 2],
+    pub clashes: Vec<Clash>,
+}
 
 impl Session {
     fn unit(&self) -> f64 {
@@ -123,8 +133,32 @@ impl Session {
         self.add_object(["network", "particle"], keys);
     }
 
-    /// Adds what the `tool` makes: a rod, a spring or a muscle.
+    /// Adds what the `tool` makes: a rod, a spring or a muscle. If a value would be lost, it is left
+    /// as a [`Join`] for the user to decide.
     pub fn add_link(&mut self, ends: [End; 2], tool: Tool) {
+        if let [End::Old(a), End::Old(b)] = ends {
+            let (objects, pieces) = ([a.object, b.object], self.draft.pieces());
+            let (registry, dimension) = (&self.engine.registry, self.draft.dimension);
+            let surgeon = Surgeon { registry, pieces, dimension };
+            match surgeon.clashes(self.document.root(), objects) {
+                Ok(clashes) if clashes.is_empty() => {}
+                Ok(clashes) => {
+                    let networks = objects.map(|object| (object, pieces[object].name.clone()));
+                    self.join = Some(Join { ends, tool, networks, clashes });
+                    return;
+                }
+                Err(refusal) => return self.notices.tell(refusal),
+            }
+        }
+        self.link(ends, tool, None);
+    }
+
+    /// Makes the link, and one network with the name and the values of the object `kept`.
+    pub fn finish_join(&mut self, join: &Join, kept: usize) {
+        self.link(join.ends, join.tool, Some(kept));
+    }
+
+    fn link(&mut self, ends: [End; 2], tool: Tool, kept: Option<usize>) {
         let mut spring =
             vec![("stiffness", self.scaled(100.0, 1.0)), ("damping", self.scaled(0.5, 1.5))];
         spring.extend(
@@ -135,8 +169,19 @@ impl Session {
             _ => ("springs", InlineTable::from_iter(spring)),
         };
         let fresh = self.network_keys(0.5 * BALL);
-        if let Some(network) = self.operate(|surgeon, root| surgeon.link(root, ends, link, fresh)) {
+        let name = |end: End| match end {
+            End::Old(member) => Some(self.draft.pieces().get(member.object)?.name.clone()),
+            End::New(_) => None,
+        };
+        let names = ends.map(name);
+        let linked = self.operate(|surgeon, root| surgeon.link(root, ends, link, fresh, kept));
+        if let Some(network) = linked {
             self.selection.choose([network]);
+            if let ([Some(a), Some(b)], Some(whole)) = (names, self.draft.pieces().get(network))
+                && a != b
+            {
+                self.notices.tell(format!("\"{a}\" and \"{b}\" are now one, \"{}\"", whole.name));
+            }
         }
     }
 

@@ -6,13 +6,15 @@
 mod build;
 mod import;
 mod rival;
+mod runs;
 mod selection;
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use build::Join;
 pub use rival::Rival;
 pub use selection::Selection;
 use sinew_scenes::Piece;
@@ -24,7 +26,7 @@ use crate::draft::Draft;
 use crate::engine::Engine;
 use crate::notice::Notices;
 use crate::panels::plots::Chart;
-use crate::run::{Order, Runner, Script, Take, Wishes};
+use crate::run::{Order, RunList, Runner, Script, Take, Wishes};
 use crate::shot::Shot;
 use crate::tools::{self, Bench, Tool};
 use crate::viewport::View;
@@ -39,6 +41,11 @@ pub struct Session {
     pub document: Document,
     pub draft: Draft,
     pub runner: Runner,
+    runs: RunList,
+    /// The recording that it was opened from, if it was.
+    pub recording: Option<PathBuf>,
+    /// A link that waits for the user to choose between the values of its two networks.
+    pub join: Option<Join>,
     pub selection: Selection,
     pub view: View,
     pub bench: Bench,
@@ -62,16 +69,21 @@ impl Session {
     /// Opens a document, paused, with the run that was recorded from it if there is one.
     pub fn new(
         document: Document,
-        recorded: Option<Take>,
+        recorded: Option<(Take, PathBuf)>,
         engine: &Arc<Engine>,
+        runs: &RunList,
         window: &egui::Context,
     ) -> Self {
+        let runs = runs.for_new_document();
         let mut session = Self {
             engine: engine.clone(),
             window: window.clone(),
             document,
             draft: Draft::default(),
-            runner: Runner::new(engine, window),
+            runner: Runner::new(engine, &runs, window),
+            runs,
+            recording: None,
+            join: None,
             selection: Selection::default(),
             view: View::default(),
             bench: Bench::default(),
@@ -87,8 +99,9 @@ impl Session {
         };
         session.refresh();
         session.view.follows = session.has_creature() || session.draft.muscles().next().is_some();
-        if let Some(take) = recorded {
-            session.runner.send(Order::Show(Box::new(take)));
+        if let Some((take, file)) = recorded {
+            session.recording = Some(file.clone());
+            session.runner.send(Order::Show(Box::new(take), file));
             session.sent.0 = Some(session.document.version());
         }
         session
@@ -101,6 +114,7 @@ impl Session {
             self.reread();
         }
         self.runner.listen().into_iter().for_each(|message| self.notices.tell(message));
+        self.follow_rewind();
         if !self.is_building() && !self.bench.tool.is_hand() {
             self.take_a_hand();
         }
@@ -144,7 +158,8 @@ impl Session {
                 .rivals
                 .iter()
                 .map(|rival| script(rival.to_string(), rival.apply(self.document.text())));
-            self.runner.send(Order::Edit([own].into_iter().chain(rivals).collect()));
+            let step = self.document.last_step().filter(|_| version != self.sent.0);
+            self.runner.send(Order::Edit([own].into_iter().chain(rivals).collect(), step));
             (self.sent.0, self.sent.1, self.tuned_at) = (version, self.rivals.clone(), now);
         }
         let wishes = Wishes {
@@ -177,13 +192,19 @@ impl Session {
         if !matches!(order, Order::Act(_) | Order::Play(false) | Order::Share(_)) {
             tools::finish(self);
         }
-        if matches!(order, Order::Reset) && self.runner.has_failed() {
-            (self.runner, self.sent) =
-                (Runner::new(&self.engine, &self.window), Default::default());
+        if matches!(order, Order::Reset) {
+            self.replace_failed_runner();
         }
         self.document.seal();
         self.update_runner();
         self.runner.send(order);
+    }
+
+    fn replace_failed_runner(&mut self) {
+        if self.runner.has_failed() {
+            self.runner = Runner::new(&self.engine, &self.runs, &self.window);
+            self.sent = Default::default();
+        }
     }
 
     /// Whether the runner's status speaks of the present document.

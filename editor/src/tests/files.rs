@@ -123,6 +123,47 @@ fn unsaved_changes_are_asked_about_before_anything_replaces_them() {
 }
 
 #[test]
+fn closing_a_minimised_window_shows_it_and_asks_about_unsaved_changes() {
+    let mut user = User::editing(BRIDGE);
+    assert_eq!(user.close_minimised(), []);
+    move_the_ball(&mut user);
+    let commands = user.close_minimised();
+    assert_eq!(commands[..2], [ViewportCommand::CancelClose, ViewportCommand::Minimized(false)]);
+    user.until_seen("Save your changes?");
+}
+
+#[test]
+fn a_line_that_is_half_drawn_is_unsaved_work_when_the_window_is_closed() {
+    let mut user = User::new_scene(2);
+    user.key(Key::D);
+    [[-1.0, 1.0], [1.0, 1.0]].into_iter().for_each(|corner| user.tap(corner));
+    assert!(user.close_minimised().contains(&ViewportCommand::CancelClose));
+    assert_eq!(user.names(), ["ground", "rope-1"]);
+}
+
+#[test]
+#[cfg(not(any(windows, target_os = "macos")))]
+fn a_typed_path_is_offered_however_long_a_missing_dialog_takes_to_fail() {
+    let mut setup = Setup::new();
+    setup.dialog = Some(|_, _| {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        None
+    });
+    let mut user = setup.editing(BRIDGE);
+    let routes = [
+        (&["File", "Save as…"][..], "copy.toml"),
+        (&["File", "Export", "NumPy arrays of every frame (.npz)…"], "out.npz"),
+    ];
+    for (menu, name) in routes {
+        user.choose(menu);
+        user.until_seen("The system's dialog gave no file");
+        user.enter_path(name);
+        user.settle();
+        assert!(user.path(name).is_file());
+    }
+}
+
+#[test]
 fn a_file_that_will_not_open_or_save_says_why_and_loses_nothing() {
     let mut user = User::editing(BRIDGE);
     move_the_ball(&mut user);

@@ -109,6 +109,34 @@ fn a_scene_that_is_saved_elsewhere_still_finds_its_files_and_so_does_its_history
 }
 
 #[test]
+fn a_scene_is_not_saved_over_a_file_that_it_imports() {
+    let setup = Setup::new();
+    fs::write(setup.folder.path().join("sail.toml"), TRIANGLE).unwrap();
+    let mut user = setup.editing(&SAIL.replace("sail.obj", "sail.toml"));
+    user.chord(SHIFTED, Key::S);
+    user.enter_path("sail.toml");
+    user.click("Replace");
+    user.until_seen("the scene imports that file, as `sail.toml`");
+    assert_eq!(fs::read_to_string(user.path("sail.toml")).unwrap(), TRIANGLE);
+}
+
+#[test]
+fn a_run_comes_back_with_its_own_mesh_after_the_file_has_changed() {
+    let mut user = with_sail();
+    user.run(3);
+    let hash = user.hash();
+    put(&user, "sail.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
+    user.harness.event(Event::WindowFocused(true));
+    user.settle();
+    assert_eq!((user.status().end, user.particles("sail").len()), (0, 4));
+    user.choose(&["Run", "Earlier runs…", "Bring back run 1"]);
+    user.settle();
+    assert_eq!((user.hash(), user.particles("sail").len()), (hash, 3));
+    user.run(2);
+    assert_eq!(user.particles("sail").len(), 3);
+}
+
+#[test]
 fn a_changed_file_is_read_when_the_window_is_returned_to_and_not_by_an_edit() {
     let mut user = with_sail();
     put(&user, "sail.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");

@@ -1,12 +1,15 @@
 //! Whole jobs, done with pointer and key events as a user would do them.
 
 mod building;
+mod earlier_runs;
 mod files;
 mod importing;
 mod inspecting;
+mod joining;
 mod muscles;
 mod pictures;
 mod recording;
+mod replacing;
 mod running;
 mod user;
 

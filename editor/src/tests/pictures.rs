@@ -138,3 +138,14 @@ fn a_face_that_starts_crossed_is_outlined() {
     };
     assert_eq!([0.25, -0.25].map(is_yellow), [true, false]);
 }
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn a_window_wider_than_8192_pixels_is_drawn() {
+    let (mut setup, mut card) = (Setup::new(), egui_kittest::wgpu::default_wgpu_setup());
+    crate::window::allow_any_width(&mut card);
+    setup.builder = setup.builder.with_size([9000.0, 540.0]).wgpu_setup(card);
+    let mut user = setup.editing(TWO_STRANDS);
+    let pixel = photograph(&mut user);
+    assert!(is_pasta(pixel(user.screen([0.5, 1.0]))));
+}

@@ -90,20 +90,19 @@ fn scrubbing_is_exact_and_continuing_drops_the_future_and_the_hand() {
 }
 
 #[test]
-fn continuing_from_before_a_change_runs_under_the_document_as_it_is_now() {
+fn continuing_from_before_a_change_leaves_the_change_behind() {
     let mut user = User::editing(BRIDGE);
     user.run(20);
     user.choose(&["Solver", "impulse"]);
     user.run(5);
-    user.key(Key::Home);
-    (0..4).for_each(|_| user.key(Key::ArrowRight));
+    user.go_to(4);
     user.key(Key::C);
     user.run(5);
-    let mut expected = headless(BRIDGE, 4);
-    expected.change("solver.backend=impulse").unwrap();
-    (4..user.status().tick).for_each(|_| drop(expected.step().unwrap()));
-    assert_eq!(user.hash(), expected.hash());
+    assert_eq!(user.hash(), headless(BRIDGE, user.status().tick).hash());
+    assert_eq!(user.text(), BRIDGE);
     save_and_verify(&mut user);
+    user.chord(Modifiers::COMMAND, Key::Z);
+    assert_eq!(user.session().backend(), "impulse");
 }
 
 #[test]

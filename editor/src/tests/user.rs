@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role};
+use egui::{
+    Event, Key, Modifiers, PointerButton, Pos2, Role, ViewportCommand, ViewportEvent, ViewportId,
+};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, HarnessBuilder};
 use sinew_core::{Executor, Vector};
@@ -14,6 +16,7 @@ use tempfile::TempDir;
 
 use crate::app::Editor;
 use crate::engine::Engine;
+use crate::files::Dialog;
 use crate::run::Status;
 use crate::session::Session;
 
@@ -32,6 +35,8 @@ pub struct Setup {
     pub engine: Engine,
     pub folder: Arc<TempDir>,
     pub builder: HarnessBuilder<Editor>,
+    /// What stands in for the system's file dialog.
+    pub dialog: Option<Dialog>,
 }
 
 impl Setup {
@@ -50,13 +55,14 @@ impl Setup {
         Self {
             engine,
             folder,
+            dialog: None,
             builder: Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0),
         }
     }
 
     pub fn start(self, file: Option<PathBuf>) -> User {
-        let Self { engine, folder, builder } = self;
-        let harness = builder.build_eframe(|creation| Editor::new(creation, engine, file, false));
+        let Self { engine, folder, builder, dialog } = self;
+        let harness = builder.build_eframe(|creation| Editor::new(creation, engine, file, dialog));
         User { harness, folder }
     }
 
@@ -254,6 +260,41 @@ impl User {
 
     pub fn drag<const D: usize>(&mut self, points: &[[f64; D]]) {
         self.drag_on_screen(&Vec::from_iter(points.iter().map(|&point| self.screen(point))));
+    }
+
+    /// Drags the first particle of an object upwards in the run, and pauses a little later.
+    pub fn steer(&mut self, name: &str) {
+        self.key(Key::G);
+        let (from, start) = (self.screen(self.particles(name)[0]), self.status().tick);
+        let to = from - egui::vec2(0.0, 30.0);
+        self.pull(&[from, to]);
+        self.until("it has been held", |user| user.status().tick > start + 5);
+        self.let_go(to);
+        self.run(3);
+    }
+
+    /// Scrubs to this tick with the keys.
+    pub fn go_to(&mut self, tick: u64) {
+        self.key(Key::Home);
+        (0..tick).for_each(|_| self.harness.key_press(Key::ArrowRight));
+        self.settle();
+    }
+
+    /// Asks to close the window while it is minimised, which eframe does by calling `logic` alone.
+    /// Returns what the editor asked of the window.
+    pub fn close_minimised(&mut self) -> Vec<ViewportCommand> {
+        let mut input = egui::RawInput::default();
+        let viewport = input.viewports.entry(ViewportId::ROOT).or_default();
+        (viewport.minimized, viewport.events) = (Some(true), vec![ViewportEvent::Close]);
+        let window = self.harness.ctx.clone();
+        let mut output = window.run_logic(&input, |window| {
+            eframe::App::logic(
+                self.harness.state_mut(),
+                window,
+                &mut eframe::Frame::_new_kittest(),
+            );
+        });
+        output.viewport_commands.remove(&ViewportId::ROOT).unwrap_or_default()
     }
 
     /// Runs for at least so many ticks, and pauses.

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, vec2};
 use sinew_core::{Shape, Vector};
 
 use super::{Site, Tool};
-use crate::document::particles::End;
+use crate::document::join::End;
 use crate::session::Session;
 use crate::theme;
 use crate::viewport::pick::{self, REACH};
