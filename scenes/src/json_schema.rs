@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::compile::settings::{FORMAT, Space, Version};
 use crate::compile::solver::Solver;
 use crate::schema::{Absence, Field, Parameters, Type, Value};
+use crate::selection::Selector;
 use crate::{Plugin, Registry};
 
 impl Registry {
@@ -17,6 +18,9 @@ impl Registry {
         let mut root = table(top.iter().flat_map(|schema| &schema.fields));
         (root["$schema"], root["title"]) =
             (json!("http://json-schema.org/draft-07/schema#"), json!("Sinew scene"));
+        let mut selector = table(Selector::schema().fields.iter());
+        (selector["minProperties"], selector["maxProperties"]) = (json!(1), json!(1));
+        root["definitions"] = json!({ "selector": selector });
         let keys = &mut root["properties"];
         (keys["format"]["enum"], keys["dimension"]["enum"]) = (json!([FORMAT]), json!([2, 3]));
         keys["solver"] = self.solver();
@@ -45,16 +49,30 @@ fn names<'a>(plugins: impl Iterator<Item = &'a Plugin>) -> Json {
 }
 
 /// A list of tables, each of which names its plugin under `chooser`.
+///
+/// With `if` and `then` a validator reports the wrong key of that one plugin. With `oneOf` it could
+/// say only that the table fits none.
 fn section<'a>(chooser: &str, plugins: impl Iterator<Item = &'a Plugin>) -> Json {
-    let choice = |plugin: &Plugin| {
+    let plugins = Vec::from_iter(plugins);
+    let case = |plugin: &&Plugin| {
         let mut keys = table(plugin.schema.fields.iter().chain(&plugin.common.fields));
         keys["title"] = json!(plugin.name);
         keys["properties"][chooser] =
             json!({ "const": plugin.name, "description": plugin.schema.summary });
-        keys
+        let is_it =
+            json!({ "properties": { chooser: { "const": plugin.name } }, "required": [chooser] });
+        json!({ "if": is_it, "then": keys })
     };
-    let choices = Vec::from_iter(plugins.map(choice));
-    json!({ "type": "array", "items": { "required": [chooser], "oneOf": choices } })
+    let mut item = json!({
+        "type": "object",
+        "required": [chooser],
+        "properties": { chooser: { "enum": names(plugins.iter().copied()) } },
+    });
+    // An `allOf` may not be empty.
+    if !plugins.is_empty() {
+        item["allOf"] = plugins.iter().map(case).collect();
+    }
+    json!({ "type": "array", "items": item })
 }
 
 fn table<'a>(fields: impl Iterator<Item = &'a Field>) -> Json {
@@ -91,6 +109,10 @@ fn form(field: &Field, of: &Type) -> Json {
     };
     if let Some(most) = most_items {
         schema["maxItems"] = json!(most);
+    }
+    if field.takes_selector(of) {
+        let selector = json!({ "$ref": "#/definitions/selector" });
+        return json!({ "if": { "type": "object" }, "then": selector, "else": schema });
     }
     schema
 }

@@ -38,6 +38,7 @@ mod registry;
 mod revisions;
 mod scene;
 pub mod schema;
+mod selection;
 mod shares;
 mod simulation;
 mod skin;
@@ -52,6 +53,7 @@ pub use registry::{Plugin, Registry};
 pub use revisions::Revisions;
 pub use scene::Scene;
 pub use schema::Schema;
+pub use selection::{Candidates, Provenance};
 #[doc(hidden)]
 pub use serde as __serde;
 pub use simulation::{AnyWorld, Input, Simulation};

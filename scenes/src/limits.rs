@@ -28,12 +28,19 @@ pub const MAX_OBJ_SIZE: usize = 128 << 20;
 /// Most corners of one face. Cutting a face into triangles can cost the square of their number.
 pub const MAX_CORNERS: usize = 10_000;
 
-/// Largest SVG file, in bytes. Parsing takes many times as much memory as the text.
+/// Largest SVG file, in bytes, packed or unpacked. Parsing takes many times as much memory as the text.
 pub const MAX_SVG_SIZE: usize = 32 << 20;
 
 /// Most elements of an SVG file inside each other, with references followed. They are walked by
 /// recursion.
 pub const MAX_SVG_DEPTH: u32 = 128;
+
+/// Most steps in applying the styles of an SVG file: one for each element that a selector visits, and
+/// for each byte that is compared or copied. Rules times elements would have no other bound.
+pub const MAX_STYLE_STEPS: usize = 100_000_000;
+
+/// Most particles that the tables in a scene may search in all. Each searches its whole object.
+pub const MAX_SEARCHED: u64 = 1_000_000_000;
 
 /// Most lines and curves in a drawing. Each is traced at many points before it is cut.
 pub const MAX_CURVES: usize = 500_000;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use sinew_core::{Backend, ContactScheme, Force, Object, Scheme, Vector};
 
 use crate::schema::Parameters;
-use crate::{Context, Fault, Skin};
+use crate::{Context, Fault, Provenance, Skin};
 
 /// A kind of `[[object]]`.
 pub trait ObjectKind: Parameters {
@@ -30,6 +30,11 @@ pub trait ObjectKind: Parameters {
         Ok(Vec::new())
     }
 
+    /// The `radius` of an object that gives none, for a kind whose files decide it.
+    fn default_radius(&self) -> Option<f64> {
+        None
+    }
+
     /// The most that it will ever add to the world. It is asked before anything is built, so it
     /// must not allocate that much itself.
     fn size(&self) -> Size;
@@ -47,6 +52,11 @@ pub trait ObjectKind: Parameters {
 
     /// For a kind that feeds strands: how many particles make one.
     fn particles_per_strand(&self) -> Option<u32> {
+        None
+    }
+
+    /// For a kind that is made from a file: which particles that file's groups and vertices are.
+    fn provenance(&self) -> Option<Provenance> {
         None
     }
 

@@ -17,9 +17,10 @@ use crate::compile::solver::Solver;
 use crate::fault::list;
 use crate::limits::{
     MAX_BIRTHS, MAX_CHANGES, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING,
-    MAX_NUMBER, MAX_OBJ_SIZE, MAX_SVG_DEPTH, MAX_SVG_SIZE,
+    MAX_NUMBER, MAX_OBJ_SIZE, MAX_SEARCHED, MAX_STYLE_STEPS, MAX_SVG_DEPTH, MAX_SVG_SIZE,
 };
 use crate::schema::{Absence, Field, Parameters, Type};
+use crate::selection::Selector;
 use crate::{Registry, Schema, builtin_scenes};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/scenes.md");
@@ -122,6 +123,10 @@ fn limits() -> String {
         ("Edges at one particle", MAX_SPOKES.to_string()),
         ("Particles within three radii of one, along the links", MAX_CROWDING.to_string()),
         ("`set` inputs", MAX_CHANGES.to_string()),
+        (
+            "Tables that choose particles, each times the size of its object",
+            MAX_SEARCHED.to_string(),
+        ),
         ("Any coordinate", format!("±{WORLD_SIZE:e} m")),
         ("Shortest edge, and least radius of what moves freely", format!("{MIN_LENGTH:e} m")),
         ("Any other number", format!("±{MAX_NUMBER:e}")),
@@ -129,9 +134,13 @@ fn limits() -> String {
         ("File size", format!("{} MiB", MAX_FILE_SIZE >> 20)),
         ("Size of an OBJ file", format!("{} MiB", MAX_OBJ_SIZE >> 20)),
         ("Corners of one face", MAX_CORNERS.to_string()),
-        ("Size of an SVG file", format!("{} MiB", MAX_SVG_SIZE >> 20)),
+        ("Size of an SVG file, packed or unpacked", format!("{} MiB", MAX_SVG_SIZE >> 20)),
         ("Lines and curves in an SVG file", MAX_CURVES.to_string()),
         ("SVG elements inside each other", MAX_SVG_DEPTH.to_string()),
+        (
+            "Steps in applying an SVG file's styles, one for each byte compared or copied",
+            MAX_STYLE_STEPS.to_string(),
+        ),
         ("Lists and tables inside each other", MAX_NESTING.to_string()),
         ("Characters in a name", MAX_NAME_LENGTH.to_string()),
     ];
@@ -169,6 +178,7 @@ fn blocks() -> BTreeMap<&'static str, String> {
             ),
         ),
         ("common", table(&[&common])),
+        ("selection", table(&[&Selector::schema()])),
         ("kinds", Vec::from_iter(kinds).join("\n")),
         ("forces", join(&Named::schema(), &mut { forces })),
         ("inputs", join(&Timing::schema(), &mut { inputs })),

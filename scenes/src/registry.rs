@@ -129,7 +129,7 @@ impl Registry {
             .register_object::<Emitter>("emitter", 1)
             .register_object::<Roller>("roller", 1)
             .register_object::<Jellyfish>("jellyfish", 1)
-            .register_object::<Mesh>("mesh", 1)
+            .register_object::<Mesh>("mesh", 2)
             .register_object::<Drawing>("drawing", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)

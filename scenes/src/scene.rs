@@ -69,11 +69,11 @@ impl Scene {
 
     fn decode(label: &str, bytes: &[u8]) -> Result<Self, SceneError> {
         check_size(label, bytes.len())?;
-        let start = match str::from_utf8(bytes) {
-            Ok(text) => return Self::parse(label, text),
-            Err(error) => error.valid_up_to(),
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let Some(start) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) else {
+            return Self::parse(label, &text);
         };
-        let text = String::from_utf8_lossy(&bytes[..=start]).into_owned();
+        let text = text[..start + char::REPLACEMENT_CHARACTER.len_utf8()].to_owned();
         let span = Span { source: 0, start, end: text.len() };
         let fault = Fault::new("this is not UTF-8 text", "save the scene with the UTF-8 encoding");
         Err(SceneError::at(&[Source { path: Some(label.to_owned()), text }], span, &fault))

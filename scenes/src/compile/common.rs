@@ -6,8 +6,8 @@ use sinew_core::{Handle, Key, Object, Pose, Script, Surface, Vector};
 use super::settings::Named;
 use crate::limits::MAX_TIME;
 use crate::objects::muscle::{self, Attachment};
-use crate::schema::{Absence, Coordinates, OneOrEach, Parameters, ParticleIndex};
-use crate::{Fault, Role, Schema, parameters};
+use crate::schema::{Absence, Coordinates, OneOrEach, Parameters, Selection};
+use crate::{Candidates, Fault, Role, Schema, parameters};
 
 parameters! {
     /// The keys that objects share. Each kind takes those that have a meaning for it.
@@ -22,7 +22,7 @@ parameters! {
         /// The starting velocity of the particles that are not pinned. Left out, they are at rest.
         velocity: Option<OneOrEach<Coordinates>> = unit("m/s"),
         /// Particles that forces and contacts do not move.
-        pins: Option<Vec<ParticleIndex>>,
+        pins: Option<Selection>,
         /// Groups of particles that each follow a script. They count as pinned.
         handles: Option<Vec<HandleKeys>>,
         /// Springs whose rest length follows [a sine](#muscles).
@@ -36,7 +36,7 @@ parameters! {
     /// Particles that follow a script together.
     pub(crate) struct HandleKeys {
         /// The particles that it moves.
-        particles: Vec<ParticleIndex> = fewest(1),
+        particles: Selection = fewest(1),
         ..script: ScriptKeys,
     }
 }
@@ -101,20 +101,18 @@ impl Common {
         &self,
         object: &mut Object<D>,
         role: Role,
+        among: &Candidates<'_>,
         resample: Resample<'_, D>,
     ) -> Result<(), Fault> {
-        let particles = &mut object.part.particles;
-        for pin in ParticleIndex::resolve_all(
-            self.pins.as_deref().unwrap_or(&[]),
-            "pins",
-            particles.len(),
-        )? {
-            particles[pin as usize].pinned = true;
+        if let Some(pins) = &self.pins {
+            for pin in pins.resolve("pins", among)? {
+                object.part.particles[pin as usize].pinned = true;
+            }
         }
-        self.script(object)?;
+        self.script(object, among)?;
         self.launch(object, resample)?;
         if let Some(muscles) = &self.muscles {
-            muscle::attach(muscles, &mut object.part)?;
+            muscle::attach(muscles, &mut object.part, among)?;
         }
         let is_free =
             role == Role::Source || object.part.particles.iter().any(|particle| !particle.pinned);
@@ -146,10 +144,14 @@ impl Common {
     }
 
     /// Gives the object its handles, and its motion for whatever else is fixed.
-    fn script<const D: usize>(&self, object: &mut Object<D>) -> Result<(), Fault> {
+    fn script<const D: usize>(
+        &self,
+        object: &mut Object<D>,
+        among: &Candidates<'_>,
+    ) -> Result<(), Fault> {
         let mut handled = vec![false; object.part.particles.len()];
         for (index, keys) in self.handles.iter().flatten().enumerate() {
-            let handle = keys.build(object, &mut handled);
+            let handle = keys.build(object, among, &mut handled);
             object.handles.push(handle.map_err(|fault| fault.within("handles", index))?);
         }
         let anchor = object.shape.map(|shape| shape.origin());
@@ -168,9 +170,10 @@ impl HandleKeys {
     fn build<const D: usize>(
         &self,
         object: &mut Object<D>,
+        among: &Candidates<'_>,
         handled: &mut [bool],
     ) -> Result<Handle<D>, Fault> {
-        let members = ParticleIndex::resolve_all(&self.particles, "particles", handled.len())?;
+        let members = self.particles.resolve("particles", among)?;
         let mut positions = Vec::new();
         for (item, &member) in members.iter().enumerate() {
             if std::mem::replace(&mut handled[member as usize], true) {

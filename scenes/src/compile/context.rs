@@ -1,14 +1,15 @@
 //! What a plugin may know about the rest of the scene while it builds.
 
-use std::cell::RefCell;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use sinew_core::Object;
+use sinew_core::{Object, Particle, Vector};
 
 use crate::import::{Drawing, Format, Geometry, Imports, Key, Mesh, Reading};
-use crate::{Fault, Role};
+use crate::{Candidates, Fault, Provenance, Role};
 
 /// The scene's settings and the objects built so far.
 #[derive(Debug)]
@@ -18,6 +19,12 @@ pub struct Context {
     members: BTreeMap<String, Member>,
     /// Whether each particle is pinned.
     pinned: Vec<bool>,
+    /// Where each starts.
+    positions: Vec<Vector<3>>,
+    /// That of each imported object, by its index.
+    provenances: BTreeMap<u32, Provenance>,
+    /// How many particles the tables that choose them have searched.
+    searched: Cell<u64>,
     imports: Imports,
     /// The files that have been asked for.
     imported: RefCell<BTreeSet<Key>>,
@@ -40,7 +47,8 @@ pub struct Member {
 impl Context {
     pub(crate) fn new(rate: f64, gravity: f64, imports: &Imports) -> Self {
         let (imports, imported) = (imports.clone(), RefCell::default());
-        Self { rate, gravity, members: BTreeMap::new(), pinned: Vec::new(), imports, imported }
+        let (members, pinned, positions, provenances, searched) = Default::default();
+        Self { rate, gravity, members, pinned, positions, provenances, searched, imports, imported }
     }
 
     /// Ticks a second.
@@ -57,6 +65,20 @@ impl Context {
     pub fn object(&self, name: &str) -> Result<&Member, Fault> {
         let unknown = || Fault::unknown("object", name, self.members.keys().map(String::as_str));
         self.members.get(name).ok_or_else(unknown)
+    }
+
+    /// The particles of an object that has been built, for a [`Selection`](crate::schema::Selection).
+    pub fn candidates_of(&self, member: &Member) -> Candidates<'_> {
+        let Range { start, end } = member.particles;
+        let positions = Cow::Borrowed(&self.positions[start as usize..end as usize]);
+        let provenance = self.provenances.get(&member.index);
+        Candidates { positions, provenance, searched: &self.searched }
+    }
+
+    /// The same for the particles of the object that is being built.
+    pub fn candidates<const D: usize>(&self, particles: &[Particle<D>]) -> Candidates<'_> {
+        let positions = particles.iter().map(|particle| particle.position.resized()).collect();
+        Candidates { positions, provenance: None, searched: &self.searched }
     }
 
     /// The OBJ file at `path` from the scene, with a warning for each sort of thing that was left
@@ -98,9 +120,17 @@ impl Context {
         self.pinned[particle as usize]
     }
 
-    pub(crate) fn add<const D: usize>(&mut self, object: &Object<D>, role: Role) {
+    pub(crate) fn add<const D: usize>(
+        &mut self,
+        object: &Object<D>,
+        role: Role,
+        provenance: Option<Provenance>,
+    ) {
         let (index, first) = (self.members.len() as u32, self.pinned.len() as u32);
         self.pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
+        self.positions
+            .extend(object.part.particles.iter().map(|particle| particle.position.resized()));
+        self.provenances.extend(provenance.map(|provenance| (index, provenance)));
         let particles = first..self.pinned.len() as u32;
         let member = Member { index, role, particles, steerable: object.steerable };
         self.members.insert(object.name.clone(), member);

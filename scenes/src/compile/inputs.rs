@@ -7,7 +7,7 @@ use sinew_core::Command;
 use super::section::{self, Section};
 use crate::document::Node;
 use crate::limits::{MAX_CHANGES, MAX_TIME};
-use crate::schema::{Coordinates, Parameters, ParticleIndex, check};
+use crate::schema::{Coordinates, Parameters, ParticleIndex, Selection, check};
 use crate::{Context, Fault, Input, SceneError, Schema, parameters};
 
 /// The commands for each tick, by the number of ticks run before it, in the order written.
@@ -29,7 +29,7 @@ parameters! {
         /// The name of the object.
         object: String,
         /// Which of its particles. It must not be pinned.
-        particle: ParticleIndex = default(-1),
+        particle: Selection<ParticleIndex> = default(-1),
     }
 }
 
@@ -90,9 +90,9 @@ parameters! {
 impl Target {
     /// The particle's index in the world.
     fn find(&self, context: &Context) -> Result<u32, Fault> {
-        let particles =
-            &context.object(&self.object).map_err(|fault| fault.at("object"))?.particles;
-        let index = self.particle.resolve("particle", particles.len())?;
+        let member = context.object(&self.object).map_err(|fault| fault.at("object"))?;
+        let index = self.particle.resolve("particle", &context.candidates_of(member))?[0];
+        let particles = &member.particles;
         if context.is_pinned(particles.start + index) {
             let advice = format!("particle {index} is pinned; move it with `motion` or `handles`");
             return Err(Fault::invalid("particle", advice));

@@ -10,7 +10,10 @@ use super::section::{self, Section};
 use crate::document::Node;
 use crate::registry::Factories;
 use crate::schema::{Parameters, check};
-use crate::{Context, Fault, ObjectKind, Plugin, Role, SceneError, Schema, Size, Skin};
+use crate::{
+    Candidates, Context, Fault, ObjectKind, Plugin, Provenance, Role, SceneError, Schema, Size,
+    Skin,
+};
 
 /// All that is needed to build one object.
 pub(crate) struct Order<'a> {
@@ -29,6 +32,7 @@ pub(crate) struct Built<const D: usize> {
     pub skin: Option<Skin>,
     pub warnings: Vec<String>,
     role: Role,
+    provenance: Option<Provenance>,
 }
 
 pub(crate) fn build_all<const D: usize>(
@@ -63,7 +67,7 @@ pub(crate) fn build_one<const D: usize>(
     }
     check::known_keys(table, plugin.keys().chain(["kind"]))?;
     let built = factory(Order { table, name, plugin, context, total })?;
-    context.add(&built.object, built.role);
+    context.add(&built.object, built.role, built.provenance.clone());
     Ok(built)
 }
 
@@ -89,13 +93,25 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(order: Order<'_>) -> Result<B
     within_limit(total.links, MAX_LINKS, "links")?;
 
     let mut object = common.begin(name)?;
-    kind.build(&mut object, context)?;
-    common.finish(&mut object, role, &|velocities| kind.resample(velocities))?;
-    let skin = kind.skin();
-    if skin.as_ref().is_some_and(|skin| !skin.fits(object.part.particles.len())) {
-        return Err(Fault::new("a skin that does not fit", "the fault is in this kind's plugin"));
+    if let Some(radius) = kind.default_radius().filter(|_| table.get("radius").is_none()) {
+        object.surface.radius = radius;
     }
-    Ok(Built { object, particles_per_strand: kind.particles_per_strand(), skin, warnings, role })
+    kind.build(&mut object, context)?;
+    let (skin, provenance, count) = (kind.skin(), kind.provenance(), object.part.particles.len());
+    let in_plugin = |problem| Err(Fault::new(problem, "the fault is in this kind's plugin"));
+    if skin.as_ref().is_some_and(|skin| !skin.fits(count)) {
+        return in_plugin("a skin that does not fit");
+    }
+    if provenance.as_ref().is_some_and(|provenance| !provenance.fits(count)) {
+        return in_plugin("a provenance that does not fit");
+    }
+    let among = Candidates {
+        provenance: provenance.as_ref(),
+        ..context.candidates(&object.part.particles)
+    };
+    common.finish(&mut object, role, &among, &|velocities| kind.resample(velocities))?;
+    let particles_per_strand = kind.particles_per_strand();
+    Ok(Built { object, particles_per_strand, skin, warnings, role, provenance })
 }
 
 /// The common keys of an object that has another role than its kind. It may give no others.

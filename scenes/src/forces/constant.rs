@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sinew_core::{Force, Sample, Vector};
 
-use crate::schema::{Coordinates, ParticleIndex};
+use crate::schema::{Coordinates, Selection};
 use crate::{Context, Fault, ForceKind, Role, parameters};
 
 parameters! {
@@ -14,7 +14,7 @@ parameters! {
         /// The name of the object that it acts on. Left out, it acts on all of them.
         object: Option<String>,
         /// Which of that object's particles. Left out, all of them, with any that it feeds later.
-        particles: Option<Vec<ParticleIndex>> = fewest(1),
+        particles: Option<Selection> = fewest(1),
         /// The force on each particle.
         value: Coordinates = default([0.0; 3]).unit("N"),
     }
@@ -45,8 +45,7 @@ impl Constant {
                 Err(Fault::invalid("object", "it is fixed, so no force moves it"))
             }
             (_, Some(particles)) => {
-                let mut listed =
-                    ParticleIndex::resolve_all(particles, "particles", member.particles.len())?;
+                let mut listed = particles.resolve("particles", &context.candidates_of(member))?;
                 listed.iter_mut().for_each(|particle| *particle += member.particles.start);
                 listed.sort_unstable();
                 listed.dedup();

@@ -1,10 +1,11 @@
 //! What an imported file describes, in its own units and with nothing welded or cut.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sinew_core::limits::MAX_TRIANGLES;
 
-use super::Format;
+use super::{Format, Groups};
 use crate::limits::{MAX_CORNERS, MAX_CURVES, MAX_NUMBER};
 
 /// The contents of an imported file.
@@ -33,6 +34,8 @@ pub struct Mesh {
     pub uvs: Vec<[f32; 2]>,
     /// The two vertices of each segment of each line.
     pub segments: Vec<[u32; 2]>,
+    /// The faces and segments of each `g` and `o`.
+    pub groups: Groups,
 }
 
 /// A polygon of a [`Mesh`].
@@ -50,6 +53,8 @@ pub struct Face {
 pub struct Drawing {
     /// The outlines, in the order in which they are drawn.
     pub outlines: Vec<Outline>,
+    /// The outlines under each `id`.
+    pub groups: Groups,
 }
 
 /// One unbroken line of a [`Drawing`].
@@ -86,6 +91,17 @@ impl Geometry {
         }
     }
 
+    /// Whether they are the same but for their groups.
+    pub(super) fn is_shaped_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Mesh(own), Self::Mesh(other)) => {
+                **own == Mesh { groups: own.groups.clone(), ..Mesh::clone(other) }
+            }
+            (Self::Drawing(own), Self::Drawing(other)) => own.outlines == other.outlines,
+            _ => false,
+        }
+    }
+
     /// Whether a reader could have given it. The kinds rely on that.
     pub(super) fn is_sound(&self) -> bool {
         match self {
@@ -94,14 +110,23 @@ impl Geometry {
                 let outlines = || drawing.outlines.iter();
                 outlines().map(|outline| outline.curves.len().max(1)).sum::<usize>() <= MAX_CURVES
                     && outlines().flat_map(Outline::points).flatten().all(is_moderate)
+                    && drawing.groups.fit(drawing.outlines.len())
             }
         }
     }
 }
 
 impl Mesh {
+    /// Each face, with its place among the corners.
+    pub(crate) fn faces_with_corners(&self) -> impl Iterator<Item = (&Face, Range<usize>)> {
+        self.faces.iter().scan(0, |end, face| {
+            let start = std::mem::replace(end, *end + face.size as usize);
+            Some((face, start..*end))
+        })
+    }
+
     fn is_sound(&self) -> bool {
-        let Self { vertices, colours, faces, corners, uvs, segments } = self;
+        let Self { vertices, colours, faces, corners, uvs, segments, groups } = self;
         let sizes = || faces.iter().map(|face| face.size as usize);
         let mut indices = corners.iter().chain(segments.as_flattened());
         vertices.as_flattened().iter().copied().all(is_moderate)
@@ -113,6 +138,7 @@ impl Mesh {
             && [0, corners.len()].contains(&uvs.len())
             && uvs.as_flattened().iter().all(|number| number.is_finite())
             && indices.all(|&vertex| (vertex as usize) < vertices.len())
+            && groups.fit(faces.len() + segments.len())
     }
 }
 

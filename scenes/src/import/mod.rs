@@ -3,8 +3,8 @@
 //! A reader may use any arithmetic, since a recording stores the [`Geometry`] that it gives. From
 //! there to particles, every step must give the same bits on every machine.
 
-mod expansion;
 mod geometry;
+mod groups;
 mod obj;
 mod svg;
 
@@ -16,11 +16,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use flate2::read::MultiGzDecoder;
 pub use geometry::{Curve, Drawing, Face, Geometry, Mesh, Outline};
+pub use groups::Groups;
 
 use crate::fault::excerpt;
 use crate::limits::{MAX_OBJ_SIZE, MAX_SVG_SIZE};
 use crate::{Fault, SceneError};
+
+/// What a compressed file, such as an `.svgz`, starts with.
+const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// Where a scene's files are, and what has been read from them.
 ///
@@ -102,12 +107,14 @@ impl Imports {
     }
 
     /// Whether `file` has the geometry of one of these files, whatever its name and wherever it is.
-    /// One that cannot be read has none.
+    /// One that cannot be read has none. Groups are not compared, since old recordings have none.
     pub fn holds(&self, file: &Path) -> bool {
         let files = self.files();
         let formats = BTreeSet::from_iter(files.iter().map(|(_, geometry)| geometry.format()));
         let mut readings = formats.into_iter().flat_map(|format| read("", file, format));
-        readings.any(|reading| files.iter().any(|(_, geometry)| *geometry == reading.geometry))
+        readings.any(|reading| {
+            files.iter().any(|(_, geometry)| geometry.is_shaped_as(&reading.geometry))
+        })
     }
 
     /// Whether a file has changed, come or gone since it was looked for.
@@ -183,21 +190,37 @@ fn read(name: &str, path: &Path, format: Format) -> Result<Reading, Fault> {
         Fault::new(format!("cannot read `{name}`"), error.to_string())
             .note(format!("paths are relative to the scene file, so this one is {place}"))
     })?;
-    // Only names and comments have letters beyond ASCII, and neither is used.
-    let text = String::from_utf8_lossy(&bytes);
-    reader(text.trim_start_matches('\u{feff}')).map_err(|Flaw { line, cause }| match line {
+    // A byte that is not UTF-8 can only be in a name or a comment, so it changes no shape.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let reading = if text.chars().take(2).any(|letter| letter == '\0') {
+        let cause = "it is binary, or UTF-16 with no byte order mark; save it as UTF-8";
+        Err(Flaw { line: None, cause: cause.to_owned() })
+    } else {
+        reader(&text)
+    };
+    reading.map_err(|Flaw { line, cause }| match line {
         Some(line) => Fault::new(format!("cannot import line {line} of `{name}`"), cause),
         None => Fault::new(format!("cannot import `{name}`"), cause),
     })
 }
 
+/// The bytes of a file, unpacked if it is compressed. `limit` holds before and after.
 fn contents(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for ever.
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not an ordinary file"));
     }
+    let bytes = at_most(limit, File::open(path)?)?;
+    if bytes.starts_with(&GZIP) {
+        at_most(limit, MultiGzDecoder::new(&bytes[..]))
+    } else {
+        Ok(bytes)
+    }
+}
+
+fn at_most(limit: usize, source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit {
         return Err(io::Error::other(format!("it is past the limit of {} MiB", limit >> 20)));
     }

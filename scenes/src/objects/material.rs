@@ -1,5 +1,4 @@
 //! A strand's material, and the masses and elements that it gives at any resolution.
-#![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
 
 use sinew_core::{Bend, Link};
 
@@ -28,6 +27,11 @@ parameters! {
 }
 
 impl Material {
+    /// That of its preset, in metres.
+    pub fn radius(&self) -> Option<f64> {
+        ROPES.iter().find(|preset| self.material.as_deref() == Some(preset.name))?.get("radius")
+    }
+
     /// The kilograms that a segment `rest` metres long gives to each of its ends.
     pub fn half_mass(&self, rest: f64) -> f64 {
         0.5 * self.density * rest

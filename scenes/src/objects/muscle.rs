@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use sinew_core::limits::MIN_PERIOD;
 use sinew_core::{Muscle, Part};
 
-use crate::schema::ParticleIndex;
-use crate::{Fault, parameters};
+use crate::schema::{ParticleIndex, Selection};
+use crate::{Candidates, Fault, parameters};
 
 parameters! {
     /// A sine on a spring's rest length.
@@ -30,7 +30,7 @@ parameters! {
     /// Makes one of an object's springs a muscle.
     pub(crate) struct Attachment {
         /// The two particles that the spring joins.
-        ends: [ParticleIndex; 2],
+        ends: Selection<[ParticleIndex; 2]>,
         ..beat: Beat,
     }
 }
@@ -39,6 +39,7 @@ parameters! {
 pub(crate) fn attach<const D: usize>(
     muscles: &[Attachment],
     part: &mut Part<D>,
+    among: &Candidates<'_>,
 ) -> Result<(), Fault> {
     let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
     let springs = part.links.iter().enumerate().rev().filter(|(_, link)| !link.is_rod());
@@ -46,8 +47,7 @@ pub(crate) fn attach<const D: usize>(
     let mut taken = BTreeSet::from_iter(part.muscles.iter().map(|muscle| muscle.link as usize));
     for (index, Attachment { ends, beat }) in muscles.iter().enumerate() {
         let placed = |fault: Fault| fault.within("muscles", index);
-        let ends =
-            ParticleIndex::resolve_all(ends, "ends", part.particles.len()).map_err(placed)?;
+        let ends = ends.resolve("ends", among).map_err(placed)?;
         let (a, b) = (ends[0], ends[1]);
         let advice = match springs.get(&unordered([a, b])) {
             Some(&link) if taken.insert(link) => {

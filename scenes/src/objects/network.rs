@@ -4,8 +4,8 @@ use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Link, Object, Particle};
 
 use super::muscle::Beat;
-use crate::schema::{Coordinates, OneOrEach, ParticleIndex};
-use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
+use crate::schema::{Coordinates, OneOrEach, ParticleIndex, Selection};
+use crate::{Candidates, Context, Fault, ObjectKind, Role, Size, parameters};
 
 parameters! {
     /// Particles joined by springs and rods in any pattern. A point with no link is a loose
@@ -26,7 +26,7 @@ parameters! {
     /// A link between two particles.
     struct Joining {
         /// The two particles.
-        ends: [ParticleIndex; 2],
+        ends: Selection<[ParticleIndex; 2]>,
         /// Whether it is also an edge that others collide with.
         collide: bool = default(true),
     }
@@ -53,8 +53,9 @@ impl Joining {
         &self,
         stiffness: f64,
         particles: &[Particle<D>],
+        among: &Candidates<'_>,
     ) -> Result<Link, Fault> {
-        let ends = ParticleIndex::resolve_all(&self.ends, "ends", particles.len())?;
+        let ends = self.ends.resolve("ends", among)?;
         let (a, b) = (ends[0], ends[1]);
         if a == b {
             return Err(Fault::invalid("ends", format!("both are particle {a}")));
@@ -77,12 +78,17 @@ impl ObjectKind for Network {
         Size::new(self.points.len() as u64, (self.springs.len() + self.rods.len()) as u64)
     }
 
-    fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
+    fn build<const D: usize>(
+        &self,
+        object: &mut Object<D>,
+        context: &Context,
+    ) -> Result<(), Fault> {
         let (part, masses) = (&mut object.part, self.mass.spread("mass", self.points.len())?);
         let points = self.points.iter().zip(masses);
         part.particles.extend(points.map(|(point, mass)| Particle::free(point.vector(), mass)));
+        let among = context.candidates(&part.particles);
         for (index, spring) in self.springs.iter().enumerate() {
-            let link = spring.joining.link(spring.stiffness, &part.particles);
+            let link = spring.joining.link(spring.stiffness, &part.particles, &among);
             let mut link = link.map_err(|fault| fault.within("springs", index))?;
             link.rest = spring.rest.unwrap_or(link.rest);
             link.damping = spring.damping;
@@ -90,7 +96,7 @@ impl ObjectKind for Network {
             part.links.push(link);
         }
         for (index, rod) in self.rods.iter().enumerate() {
-            let link = rod.link(f64::INFINITY, &part.particles);
+            let link = rod.link(f64::INFINITY, &part.particles, &among);
             part.links.push(link.map_err(|fault| fault.within("rods", index))?);
         }
         Ok(())

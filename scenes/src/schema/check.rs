@@ -11,6 +11,7 @@ use crate::Fault;
 use crate::document::{Data, Node, Span};
 use crate::fault::Step;
 use crate::limits::MAX_NUMBER;
+use crate::selection::Selector;
 
 /// Refuses any key of `table` that is not among `keys`.
 pub(crate) fn known_keys<'a>(
@@ -77,6 +78,9 @@ impl Checker<'_> {
                 Ok(Value::Text(text.clone()))
             }
             (Type::Particle, Data::Integer(index)) => Ok(Value::Integer(*index)),
+            (_, Data::Table(_)) if self.field.takes_selector(form) => {
+                self.value(node, &Type::Table(Selector::schema()))
+            }
             (Type::Count, Data::Integer(count)) => self.count(node, *count),
             (Type::Number, _) => self.number(node).map(Value::Number),
             (Type::Vector, Data::List(items)) => self.vector(items),
@@ -166,7 +170,9 @@ impl Checker<'_> {
             Type::Pair(_) => "a list of two",
             Type::Table(_) => "a table",
         };
-        self.invalid(format!("expected {expected}, found {}", node.describe()))
+        let table =
+            if self.field.takes_selector(form) { " or a table that chooses particles" } else { "" };
+        self.invalid(format!("expected {expected}{table}, found {}", node.describe()))
     }
 
     fn invalid(&self, advice: String) -> Fault {

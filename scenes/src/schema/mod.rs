@@ -18,6 +18,7 @@ pub use preset::Preset;
 pub use value::Value;
 
 use crate::limits::MAX_NUMBER;
+pub use crate::selection::Selection;
 
 /// The keys of a table.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -140,6 +141,8 @@ pub struct Field {
     pub bounds: Bounds,
     /// Whether its vectors are points in the world, which an editor moves with their object.
     pub is_place: bool,
+    /// Whether a table may stand for its particles, or for any of them, as in a [`Selection`].
+    pub is_selection: bool,
     /// The fewest items that it may have, if it is a list.
     pub fewest: usize,
     /// The presets that it chooses among.
@@ -158,10 +161,17 @@ impl Field {
             unit: "",
             bounds: Bounds { least: None, exclusive: false, most: None },
             is_place: false,
+            is_selection: T::IS_SELECTION,
             fewest: 0,
             presets: &[],
             help: help.trim(),
         }
+    }
+
+    /// Whether a table that chooses particles may stand for `part`, which is its form or a part of it.
+    pub(crate) fn takes_selector(&self, part: &Type) -> bool {
+        let item = if let Type::List(item) | Type::Pair(item) = part { item } else { part };
+        self.is_selection && *item == Type::Particle
     }
 
     /// Gives it a default.

@@ -12,6 +12,9 @@ pub trait Parameter {
     /// Whether the key may be left out even though it has no default.
     const OPTIONAL: bool = false;
 
+    /// Whether tables may stand for its particles, as in a [`Selection`](super::Selection).
+    const IS_SELECTION: bool = false;
+
     /// The form that the value must have.
     fn form() -> Type;
 }
@@ -204,6 +207,8 @@ impl<T: Clone> OneOrEach<T> {
 macro_rules! forms {
     ($($type:ty $(where $item:ident)? => $form:expr,)+) => {$(
         impl$(<$item: Parameter>)? Parameter for $type {
+            $(const IS_SELECTION: bool = $item::IS_SELECTION;)?
+
             fn form() -> Type {
                 $form
             }
@@ -225,6 +230,7 @@ forms! {
 
 impl<T: Parameter> Parameter for Option<T> {
     const OPTIONAL: bool = true;
+    const IS_SELECTION: bool = T::IS_SELECTION;
 
     fn form() -> Type {
         T::form()

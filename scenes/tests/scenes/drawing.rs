@@ -69,6 +69,27 @@ fn shapes_curves_transforms_and_clones_have_their_lengths() {
 }
 
 #[test]
+fn an_outline_that_is_drawn_again_counts_once() {
+    let square = "<rect x='1' y='1' width='2' height='2'/>";
+    let circle = "<circle cx='5' cy='5' r='2'/>";
+    for (first, again, expected) in [
+        (square, "<path d='M1 1V3H3V1Z'/>", 8.0),
+        (square, "<polygon points='3 3 1 3 1 1 3 1'/>", 8.0),
+        (square, "<path d='M2 1H1V3H3V1H2'/>", 8.0),
+        (square, "<path d='M1 1C1.5 1 2.5 1 3 1V3H1V1.00001Z'/>", 8.0),
+        (square, "<rect x='1' y='1' width='2' height='2' transform='rotate(90 2 2)'/>", 8.0),
+        (circle, "<path d='M5 3a2 2 0 0 0 0 4a2 2 0 0 0 0-4z'/>", 4.0 * PI),
+        ("<path d='M1 1h3v4'/>", "<path d='m4 5v-4h-3'/>", 7.0),
+        // These only look alike.
+        ("<path d='M1 1h3v4'/>", "<path d='M1 1v4h3'/>", 14.0),
+        ("<path d='M1 1h3v4'/>", "<path d='M1 1h3v4z'/>", 19.0),
+        ("<path d='M1 1h8'/>", "<path d='M1 1.01h8'/>", 16.0),
+    ] {
+        assert_length(&format!("{first}{again}"), expected);
+    }
+}
+
+#[test]
 fn what_cannot_be_seen_is_left_out() {
     let line = "d='M0 0h99'";
     for body in [

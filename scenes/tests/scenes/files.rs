@@ -6,7 +6,7 @@ use sinew_core::Executor;
 use sinew_scenes::limits::MAX_FILE_SIZE;
 use sinew_scenes::{Registry, Scene, SceneError, Simulation, builtin_scenes};
 
-use crate::{ROPE, assert_blames, run, start};
+use crate::{ROPE, assert_blames, run, start, utf16};
 
 fn open(name_or_path: impl AsRef<Path>) -> Result<Simulation, SceneError> {
     Scene::open(name_or_path)?.start(&Registry::standard(), Executor::serial())
@@ -35,7 +35,13 @@ fn byte_order_mark_and_line_endings_change_nothing() {
 #[test]
 fn other_encodings_are_refused_at_the_first_bad_byte() {
     assert_blames(&open_saved(b"dimension = 2\n# Gr\xf6\xdfe\n").unwrap_err(), Some(2), &["UTF-8"]);
-    assert_blames(&open_saved(b"\xff\xfed\0i\0").unwrap_err(), Some(1), &["UTF-8"]);
+}
+
+#[test]
+fn utf16_is_read_by_its_byte_order_mark() {
+    for bytes in utf16(&format!("# Größe\n{ROPE}")) {
+        assert_eq!(open_saved(bytes).unwrap().hash(), start(ROPE).hash());
+    }
 }
 
 #[test]

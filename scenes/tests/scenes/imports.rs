@@ -1,20 +1,24 @@
 //! How a scene finds its files and holds on to them, and what it does with damaged ones.
 
 use std::fs;
+use std::io::Write;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use sinew_core::Executor;
 use sinew_scenes::import::Imports;
+use sinew_scenes::limits::MAX_SVG_SIZE;
 use sinew_scenes::{Registry, Scene, SceneError, Simulation};
 use tempfile::TempDir;
 
-use crate::{assert_blames, spatial};
+use crate::{assert_blames, spatial, utf16};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
 
 /// A weightless scene of one object called "it", whose `file` is on line 6 and `keys` on line 7.
 fn scene_of(name: &str, keys: &str) -> String {
-    let (kind, dimension) = if name.ends_with("svg") { ("drawing", 2) } else { ("mesh", 3) };
+    let (kind, dimension) = if name.contains(".svg") { ("drawing", 2) } else { ("mesh", 3) };
     let gravity = vec![0; dimension];
     format!(
         "dimension = {dimension}\ngravity = {gravity:?}\n[[object]]\nkind = '{kind}'\n\
@@ -89,6 +93,62 @@ fn a_missing_file_is_reported_with_where_it_was_looked_for() {
     fs::create_dir(&path).unwrap();
     let scene = scene.clone().with_imports(scene.imports().refreshed(folder.path()));
     assert_blames(&begin(&scene).unwrap_err(), Some(6), &["not an ordinary file"]);
+}
+
+#[test]
+fn imports_know_their_files_by_place_and_by_shape() {
+    let (folder, scene) = on_disk();
+    let run = begin(&scene).unwrap();
+    assert_eq!(scene.imports().paths(), [folder.path().join("parts/a.obj")]);
+    let stored = Imports::stored(run.scene().imports().files()).unwrap();
+    assert!(stored.paths().is_empty());
+    let copy = folder.path().join("copy");
+    assert!(!stored.holds(&copy));
+    for (text, is_held) in [(TRIANGLE, true), (SQUARE, false), ("<svg/>", false)] {
+        fs::write(&copy, text).unwrap();
+        assert_eq!(stored.holds(&copy), is_held, "{text}");
+    }
+}
+
+#[test]
+fn imports_that_have_no_groups_still_know_their_file() {
+    let (folder, text) = (TempDir::new().unwrap(), "<svg><circle id='a' r='1'/></svg>");
+    let run = import("a.svg", text.replace("id='a'", ""), "").unwrap();
+    fs::write(folder.path().join("a.svg"), text).unwrap();
+    assert!(run.scene().imports().holds(&folder.path().join("a.svg")));
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn encoding_and_compression_change_nothing() {
+    let drawing = |encoding| {
+        format!("<?xml version='1.0' encoding='{encoding}'?><svg id='é'><circle r='1'/></svg>")
+    };
+    let hash = |name, bytes: &[u8]| import(name, bytes, "").unwrap().hash();
+    let expected = hash("a.svg", drawing("UTF-8").as_bytes());
+    let latin = Vec::from_iter(drawing("ISO-8859-1").chars().map(|letter| letter as u8));
+    for bytes in utf16(&drawing("UTF-16")).into_iter().chain([latin]) {
+        assert_eq!([hash("a.svg", &bytes), hash("a.svgz", &gzip(&bytes))], [expected; 2]);
+    }
+    for bytes in utf16(SQUARE) {
+        assert_eq!(hash("a.obj", &bytes), hash("a.obj", SQUARE.as_bytes()));
+        let error = import("a.obj", &bytes[2..], "").unwrap_err();
+        assert_blames(&error, Some(6), &["UTF-16 with no byte order mark"]);
+    }
+}
+
+#[test]
+fn a_compressed_file_that_is_huge_or_cut_short_is_refused() {
+    let mebibyte = gzip(&vec![b' '; 1 << 20]);
+    let bomb = mebibyte.repeat(10 * (MAX_SVG_SIZE >> 20));
+    assert_blames(&import("a.svgz", bomb, "").unwrap_err(), Some(6), &["limit of 32 MiB"]);
+    let error = import("a.svgz", &mebibyte[..99], "").unwrap_err();
+    assert_blames(&error, Some(6), &["cannot read `a.svgz`"]);
 }
 
 #[test]

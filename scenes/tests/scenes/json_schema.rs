@@ -32,6 +32,21 @@ fn it_accepts_every_built_in_scene_and_fixture() {
 }
 
 #[test]
+fn it_accepts_tables_that_choose_particles() {
+    let validate = validator();
+    for pins in ["{ box = [[0, 0], [1, 1]] }", "[0, { near = [1, 1] }, { vertices = [2] }]"] {
+        validate(&ROPE.replace("[0]", pins)).unwrap();
+    }
+}
+
+#[test]
+fn it_names_the_wrong_key_and_no_other_kind() {
+    let report = validator()(&ROPE.replace("density", "densty")).unwrap_err();
+    assert!(report.contains("densty"), "{report}");
+    assert!(!report.contains("segments") && !report.contains("cloth"), "{report}");
+}
+
+#[test]
 fn it_refuses_the_slips_that_the_loader_does() {
     let validate = validator();
     validate(ROPE).unwrap();
@@ -46,6 +61,9 @@ fn it_refuses_the_slips_that_the_loader_does() {
         ("[1, 1]]", "[1]]"),
         ("points = [[0, 1], [1, 1]]", ""),
         ("pins = [0]", "muscles = [{ ends = [0, 1], amplitude = 2 }]"),
+        ("[0]", "{}"),
+        ("[0]", "{ naer = [0, 1] }"),
+        ("[0]", "[{ near = [0, 1], group = 'a' }]"),
     ];
     for (old, new) in slips {
         let text = ROPE.replace(old, new);

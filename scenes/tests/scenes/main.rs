@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod changes;
+mod double_sided;
 mod drawing;
 mod emitter;
 mod files;
@@ -14,6 +15,8 @@ mod mesh;
 mod overrides;
 mod plugins;
 mod roller;
+mod selection;
+mod styles;
 
 use sinew_core::{Executor, World};
 use sinew_scenes::{AnyWorld, Registry, Scene, SceneError, Simulation};
@@ -49,6 +52,12 @@ fn start(text: &str) -> Simulation {
 /// A 2D scene without gravity that begins with one object, whose keys start on line 4.
 fn weightless(keys: &str) -> String {
     format!("dimension = 2\ngravity = [0, 0]\n[[object]]\n{keys}\n")
+}
+
+/// The text in UTF-16 with a byte order mark, little-endian and big-endian.
+fn utf16(text: &str) -> [Vec<u8>; 2] {
+    let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+    [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| units().flat_map(bytes).collect())
 }
 
 fn flat(simulation: &Simulation) -> &World<2> {

@@ -62,6 +62,33 @@ fn a_square_is_the_same_however_it_is_written() {
 }
 
 #[test]
+fn a_name_that_ends_in_a_backslash_swallows_no_record() {
+    for keyword in ["mtllib", "usemtl", "maplib", "usemap", "shadow_obj", "g", "o", "s"] {
+        let line = format!("{keyword} C:\\models\\\n");
+        let text = format!("{line}{CORNERS}{line}f 1 2 3\n{line}{line}f 1 3 \\\n4\n{line}");
+        let simulation = fixed(text);
+        assert_eq!((area(&simulation), simulation.warnings().len()), (1.0, 0), "{keyword}");
+    }
+    let continued = fixed(format!("{CORNERS}mtllib a.mtl \\\n b.mtl\nf 1 2 3 4"));
+    assert_eq!(continued.warnings(), [""; 0]);
+}
+
+#[test]
+fn a_mesh_with_lines_takes_its_radius_from_their_preset() {
+    for (records, keys, radius) in [
+        ("l 1 2", "", 0.001),
+        ("f 1 2 3\nl 3 4", "", 0.001),
+        ("l 1 2", "radius = 0.02", 0.02),
+        ("l 1 2", "role = 'fixed'", 0.0),
+        ("f 1 2 3", "", 0.005),
+    ] {
+        let keys = format!("strand = {{ material = 'twine' }}\n{keys}");
+        let simulation = import("a.obj", format!("{CORNERS}{records}"), &keys).unwrap();
+        assert_eq!(spatial(&simulation).model().surfaces[0].radius, radius, "{records} {keys}");
+    }
+}
+
+#[test]
 fn concave_polygons_are_covered_from_any_first_corner_and_keep_their_facing() {
     let dart = vec![[0., 0.], [4., 1.], [0., 2.], [3., 1.]];
     let straight_sided = vec![[0., 0.], [1., 0.], [2., 0.], [1., 1.]];

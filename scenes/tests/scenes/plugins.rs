@@ -73,6 +73,8 @@ fn plugin_kind_gets_defaults_and_the_common_keys() {
     let simulation = row("pins = [-1]").unwrap();
     assert_eq!(positions(&simulation), [5.0, 1.0, 6.0, 1.0, 7.0, 1.0]);
     assert_eq!(flat(&simulation).model().pinned, [false, false, true]);
+    let simulation = row("pins = { near = [6.2, 0] }").unwrap();
+    assert_eq!(flat(&simulation).model().pinned, [false, true, false]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use sinew_core::{Object, Particle, Vector};
 use super::lines;
 use super::material::Material;
 use crate::schema::{Coordinates, Parameters};
-use crate::{Context, Fault, ObjectKind, Role, Schema, Size, choices, parameters};
+use crate::{Context, Fault, ObjectKind, Provenance, Role, Schema, Size, choices, parameters};
 
 /// Segments along the longer side of a drawing that gives no `segment_length`.
 const USUAL_SEGMENTS: f64 = 50.0;
@@ -28,7 +28,7 @@ choices! {
 parameters! {
     /// Every visible outline of an SVG file, upright. It is for 2D scenes.
     struct Keys {
-        /// The drawing, relative to the scene file.
+        /// The drawing, relative to the scene file. It may be an `.svgz`.
         file: String = file("svg"),
         /// Whether the outlines become strands or walls. Walls have a `radius` of 0 by default,
         /// take no `velocity` or `pins`, and have no use for a material.
@@ -51,6 +51,8 @@ pub(crate) struct Drawing {
     points: Vec<Vector<2>>,
     #[serde(skip)]
     segments: Vec<[u32; 2]>,
+    #[serde(skip)]
+    provenance: Option<Provenance>,
 }
 
 impl Parameters for Drawing {
@@ -84,27 +86,32 @@ impl ObjectKind for Drawing {
             return Err(Fault::new(problem, advice).at("segment_length"));
         }
 
-        let mut specks = 0;
+        let mut particles = Vec::with_capacity(drawing.outlines.len());
         for outline in &drawing.outlines {
-            let Some(line) = cut::cut(outline, |point| (point - low) * scale, spacing) else {
-                specks += 1;
-                continue;
-            };
             let first = self.points.len() as u32;
-            self.segments.extend(line.edges().map(|(ends, _)| ends.map(|end| first + end)));
-            self.points.extend(line.points);
+            if let Some(line) = cut::cut(outline, |point| (point - low) * scale, spacing) {
+                self.segments.extend(line.edges().map(|(ends, _)| ends.map(|end| first + end)));
+                self.points.extend(line.points);
+            }
+            particles.push(first..self.points.len() as u32);
         }
         if self.points.is_empty() {
             let advice = "every outline is too small beside one segment";
             return Err(Fault::invalid("segment_length", advice));
         }
+        let specks = particles.iter().filter(|run| run.is_empty()).count();
         if specks > 0 {
             let count = drawing.outlines.len();
             warnings.push(format!(
                 "`{file}`: dropped {specks} of {count} outlines as too small for `segment_length`"
             ));
         }
+        self.provenance = Some(Provenance::of_drawing(drawing, particles));
         Ok(warnings)
+    }
+
+    fn provenance(&self) -> Option<Provenance> {
+        self.provenance.clone()
     }
 
     fn size(&self) -> Size {

@@ -1,5 +1,6 @@
 //! The `mesh` kind: the faces and lines of an OBJ file, as cloth, a soft solid or a fixed collider.
 
+mod backs;
 mod polygon;
 mod weld;
 
@@ -12,7 +13,9 @@ use super::fabric::{Fabric, Filling};
 use super::material::Material;
 use super::{lines, sheet};
 use crate::schema::{Coordinates, Parameters, check};
-use crate::{Context, Fault, ObjectKind, Role, Schema, Size, Skin, choices, parameters};
+use crate::{
+    Context, Fault, ObjectKind, Provenance, Role, Schema, Size, Skin, choices, parameters,
+};
 
 choices! {
     /// What the faces of a mesh become.
@@ -59,6 +62,8 @@ pub(crate) struct Mesh {
     keys: Keys,
     #[serde(skip)]
     welded: Welded,
+    #[serde(skip)]
+    provenance: Option<Provenance>,
 }
 
 impl Mesh {
@@ -106,7 +111,7 @@ impl ObjectKind for Mesh {
                 format!("vertex {} of `{file}` is past the limit of {WORLD_SIZE:e} m", vertex + 1);
             return Err(Fault::new(problem, "use a smaller `scale`").at("scale"));
         }
-        self.welded = Welded::new(&mesh, &positions);
+        self.welded = Welded::new(&mesh, &positions, self.keys.role == Use::Solid);
         if self.welded.points.is_empty() {
             let advice =
                 format!("at this `scale`, every face and line is under {MIN_LENGTH:e} m across");
@@ -114,7 +119,14 @@ impl ObjectKind for Mesh {
         }
         self.welded.skin.file.clone_from(file);
         warnings.extend(self.welded.warnings.iter().map(|warning| format!("`{file}`: {warning}")));
+        let particles = std::mem::take(&mut self.welded.particles);
+        self.provenance = Some(Provenance::of_mesh(mesh, particles));
         Ok(warnings)
+    }
+
+    fn default_radius(&self) -> Option<f64> {
+        let has_strands = self.keys.role != Use::Fixed && !self.welded.segments.is_empty();
+        self.keys.strand.as_ref().filter(|_| has_strands)?.radius()
     }
 
     fn size(&self) -> Size {
@@ -126,7 +138,7 @@ impl ObjectKind for Mesh {
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
-        let (Self { keys, welded }, part) = (self, &mut object.part);
+        let (Self { keys, welded, .. }, part) = (self, &mut object.part);
         let positions = welded.points.iter().map(|point| point.resized() + keys.offset.vector());
         if keys.role == Use::Fixed {
             part.particles.extend(positions.map(Particle::fixed));
@@ -145,6 +157,10 @@ impl ObjectKind for Mesh {
         let material = keys.strand.clone().map_or_else(check::defaults, Ok)?;
         lines::spin(part, &welded.segments, &material);
         Ok(())
+    }
+
+    fn provenance(&self) -> Option<Provenance> {
+        self.provenance.clone()
     }
 
     fn skin(&self) -> Option<Skin> {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sinew_core::Vector;
 use sinew_core::limits::MIN_LENGTH;
 
+use super::backs;
 use super::polygon::{fan, is_flat, triangulate};
 use crate::Skin;
 use crate::import::{Mesh, Tally};
@@ -26,6 +27,8 @@ pub(super) struct Welded {
     pub triangles: Vec<[u32; 3]>,
     /// Those that are not also the side of a triangle.
     pub segments: Vec<[u32; 2]>,
+    /// The point that each vertex of the file has become, if anything uses it.
+    pub particles: Vec<Option<u32>>,
     pub skin: Skin,
     pub warnings: Vec<String>,
 }
@@ -35,17 +38,13 @@ type Shard = ([u32; 3], u32);
 
 impl Welded {
     /// `positions` are those of the mesh's vertices, in metres and within the world.
-    pub fn new(mesh: &Mesh, positions: &[Vector<3>]) -> Self {
+    pub fn new(mesh: &Mesh, positions: &[Vector<3>], is_solid: bool) -> Self {
         let (points, point_of) = merge(positions);
         let (mut degenerate, mut crossed) = (Tally::default(), Tally::default());
-        let (mut skin, mut shards, mut flat) = (Skin::default(), Vec::new(), Vec::new());
-        let (mut known, mut end) = (BTreeSet::new(), 0);
-        for (index, face) in (0..).zip(&mesh.faces) {
-            let range = end..end + face.size as usize;
-            end = range.end;
-            let vertices = &mesh.corners[range.clone()];
+        let (mut shards, mut flat, mut known) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (index, (face, range)) in (0..).zip(mesh.faces_with_corners()) {
+            let vertices = &mesh.corners[range];
             let corners = ring(vertices.iter().map(|&vertex| point_of[vertex as usize]));
-            let before = shards.len();
             if known.insert(canonical(&corners)) {
                 let triangles = triangulate(&corners, &points).unwrap_or_else(|| {
                     crossed.add(face.line);
@@ -56,13 +55,6 @@ impl Welded {
                     list.push((triangle, index));
                 }
             }
-            if shards.len() == before {
-                degenerate.add(face.line);
-                continue;
-            }
-            skin.polygon_sizes.push(face.size);
-            skin.corners.extend(vertices);
-            skin.uvs.extend(mesh.uvs.get(range).into_iter().flatten());
         }
         let mut shards = mend(shards, &flat, &points);
         let mut known = BTreeSet::new();
@@ -70,6 +62,21 @@ impl Welded {
             triangle.sort_unstable();
             known.insert(triangle)
         });
+        let triangles = Vec::from_iter(shards.iter().map(|&(triangle, _)| triangle));
+        let mut is_back = backs::find(&triangles, &points, is_solid).into_iter();
+        shards.retain(|_| is_back.next() == Some(false));
+
+        let (mut skin, mut is_kept) = (Skin::default(), vec![false; mesh.faces.len()]);
+        shards.iter().for_each(|&(_, face)| is_kept[face as usize] = true);
+        for ((face, range), is_kept) in mesh.faces_with_corners().zip(is_kept) {
+            if is_kept {
+                skin.polygon_sizes.push(face.size);
+                skin.corners.extend(&mesh.corners[range.clone()]);
+                skin.uvs.extend(mesh.uvs.get(range).into_iter().flatten());
+            } else {
+                degenerate.add(face.line);
+            }
+        }
 
         let mut known = BTreeSet::new();
         if !mesh.segments.is_empty() {
@@ -91,7 +98,8 @@ impl Welded {
         ];
         let (segments, warnings) = (segments.collect(), warnings.into_iter().flatten().collect());
         let triangles = shards.into_iter().map(|(triangle, _)| triangle).collect();
-        Self { points, triangles, segments, skin, warnings }.without_loose_points()
+        Self { points, triangles, segments, particles: Vec::new(), skin, warnings }
+            .without_loose_points()
     }
 
     fn without_loose_points(mut self) -> Self {
@@ -104,6 +112,8 @@ impl Welded {
             numbers[point] = kept.len() as u32;
             kept.push(self.points[point]);
         }
+        let own = |&point: &u32| is_used[point as usize].then(|| numbers[point as usize]);
+        self.particles = self.skin.particles.iter().map(own).collect();
         let elements =
             self.triangles.as_flattened_mut().iter_mut().chain(self.segments.as_flattened_mut());
         for point in elements.chain(&mut self.skin.particles) {

@@ -1,21 +1,20 @@
 //! Reads Wavefront OBJ: vertices with their colours, texture coordinates, faces and lines.
 //!
-//! Objects and groups all go into one mesh. Normals and materials are not needed, so no other file
-//! is opened. Whatever would change the shape if it were guessed at is an error.
+//! Objects and groups all go into one mesh, which keeps their names. Normals and materials are not
+//! needed, so no other file is opened. Whatever would change the shape if it were guessed at is an error.
 
-use std::borrow::Cow;
+mod grouping;
+mod records;
+
 use std::sync::Arc;
 
 use sinew_core::limits::MAX_TRIANGLES;
 
+use self::grouping::{Grouping, Progress};
 use super::geometry::is_moderate;
 use super::{Face, Flaw, Geometry, Mesh, Reading, Tally};
 use crate::fault::excerpt;
 use crate::limits::{MAX_CORNERS, MAX_NUMBER};
-
-/// The records that say how a mesh is grouped or shaded, and nothing of its shape.
-const DECORATION: &str = "vn o g s mg mtllib usemtl maplib usemap lod bevel c_interp d_interp \
-                          shadow_obj trace_obj";
 
 /// Stands for the texture coordinates of a corner that gives none.
 const NO_UV: u32 = u32::MAX;
@@ -31,46 +30,22 @@ struct Reader {
     corner_uvs: Vec<u32>,
     /// The highest vertex that has been named and the line that did, as it may be given later.
     highest: Option<(u32, u32)>,
+    grouping: Grouping,
     ignored: Tally,
 }
 
 pub(super) fn read(text: &str) -> Result<Reading, Flaw> {
     let mut reader = Reader::default();
-    for (line, record) in records(text) {
+    for (line, record) in records::records(text) {
         reader.line = line;
         reader.take(&record).map_err(|cause| Flaw { line: Some(line), cause })?;
     }
     reader.finish()
 }
 
-/// Each record with the line that it starts on. Comments are gone, and continued lines are joined.
-fn records(text: &str) -> impl Iterator<Item = (u32, Cow<'_, str>)> {
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    let mut lines = (1..).zip(lines.map(without_comment));
-    std::iter::from_fn(move || {
-        let (number, first) = lines.next()?;
-        let mut record = Cow::Borrowed(first);
-        while record.ends_with('\\') {
-            let joined = record.to_mut();
-            joined.pop();
-            joined.push(' ');
-            joined.push_str(lines.next().map_or("", |(_, next)| next));
-        }
-        Some((number, record))
-    })
-}
-
-fn without_comment(line: &str) -> &str {
-    // Old Windows programs print what is not a number as `1.#INF` or `-1.#IND`.
-    let is_comment = |at: &usize| !(line[..*at].ends_with("1.") && line[*at..].len() > 1);
-    let start = line.match_indices('#').map(|(at, _)| at).find(is_comment);
-    line[..start.unwrap_or(line.len())].trim_end()
-}
-
 impl Reader {
     fn take(&mut self, record: &str) -> Result<(), String> {
-        let is_gap = |letter: char| letter.is_whitespace() || letter.is_control();
-        let mut words = record.split(is_gap).filter(|word| !word.is_empty());
+        let (mut words, now) = (records::words(record), self.progress());
         match words.next() {
             Some("v") => self.vertex(words)?,
             Some("vt") => {
@@ -84,12 +59,16 @@ impl Reader {
                 let line = line.collect::<Result<Vec<_>, _>>()?;
                 self.mesh.segments.extend(line.windows(2).map(|ends| [ends[0], ends[1]]));
             }
-            Some(word) if !DECORATION.split(' ').any(|known| known == word) => {
-                self.ignored.add(self.line);
-            }
+            Some("o") => self.grouping.object(words, now),
+            Some("g") => self.grouping.groups(words, now),
+            Some(word) if !records::is_shading(word) => self.ignored.add(self.line),
             _ => {}
         }
         Ok(())
+    }
+
+    fn progress(&self) -> Progress {
+        [self.mesh.faces.len(), self.mesh.segments.len()].map(|count| count as u32)
     }
 
     fn vertex<'a>(&mut self, words: impl Iterator<Item = &'a str>) -> Result<(), String> {
@@ -149,7 +128,9 @@ impl Reader {
     }
 
     fn finish(self) -> Result<Reading, Flaw> {
-        let Self { mut mesh, uvs, corner_uvs, highest, ignored, .. } = self;
+        let end = self.progress();
+        let Self { mut mesh, uvs, corner_uvs, highest, grouping, ignored, .. } = self;
+        mesh.groups = grouping.finish(end);
         let count = mesh.vertices.len();
         match highest {
             None => {

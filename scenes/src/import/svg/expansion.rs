@@ -1,6 +1,6 @@
 //! Refuses an SVG file that is small on the disk and huge once its references are followed.
 //!
-//! An entity, a `use`, a pattern or a clipping path may each refer many times to the next, and the
+//! An entity, a `use` or a clipping path may each refer many times to the next, and the
 //! parser follows them all. The sizes here are upper bounds, found without expanding anything.
 
 use std::collections::BTreeMap;
@@ -29,11 +29,12 @@ pub(super) fn check_entities(text: &str) -> Result<(), String> {
     within_limit(longest.saturating_mul(nesting).saturating_mul(text.matches('&').count()))
 }
 
+/// `document` is plain SVG, in which no id is repeated.
 pub(super) fn check_references(document: &Document<'_>) -> Result<(), String> {
     let mut scales = Scales { named: BTreeMap::new(), sizes: BTreeMap::new() };
     for node in document.descendants() {
         if let Some(id) = node.attribute("id") {
-            scales.named.entry(id).or_default().push(node);
+            scales.named.insert(id, node);
         }
     }
     scales.weigh(document.root_element(), 1).map(drop)
@@ -50,8 +51,8 @@ fn within_limit(size: usize) -> Result<(), String> {
 }
 
 struct Scales<'a, 'input> {
-    /// The elements with each id, which careless programs repeat.
-    named: BTreeMap<&'a str, Vec<Node<'a, 'input>>>,
+    /// The element with each id.
+    named: BTreeMap<&'a str, Node<'a, 'input>>,
     /// The size of each element that has been reached, which is 0 while it is being weighed.
     sizes: BTreeMap<u32, usize>,
 }
@@ -75,11 +76,7 @@ impl<'a, 'input> Scales<'a, 'input> {
             let urls = value.split("url(").skip(1).filter_map(|url| {
                 Some(url.split_once('#')?.1.split([')', '"', '\'']).next()?.trim())
             });
-            for id in direct.into_iter().chain(urls) {
-                // The parser takes the first for some purposes and the last for others.
-                let named = self.named.get(id).map_or(&[][..], Vec::as_slice);
-                parts.extend(named.first().into_iter().chain(named.iter().skip(1).last()));
-            }
+            parts.extend(direct.into_iter().chain(urls).filter_map(|id| self.named.get(id)));
         }
         for part in parts {
             size += self.weigh(part, depth + 1)?;
