@@ -20,7 +20,7 @@ use super::{RecordingError, wire};
 const SIGNATURE: &[u8; 10] = b"\x89SINEW\r\n\x1a\n";
 
 /// The version of the format that is written, and the latest that is read.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Where the first chunk starts.
 pub const START: u64 = 14;
@@ -112,6 +112,8 @@ pub struct Chunk {
 
 pub struct Reader {
     source: Box<dyn Source>,
+    /// The version of the format that the file is in.
+    pub version: u32,
     /// The length of the file when it was last measured. It may still be being written.
     pub length: u64,
 }
@@ -134,7 +136,7 @@ impl Reader {
             });
         };
         match u32::from_le_bytes(*version) {
-            VERSION => Ok(Self { source, length }),
+            version @ 1..=VERSION => Ok(Self { source, version, length }),
             0 => Err(RecordingError::damaged(START - 4, "there is no version 0")),
             version => Err(RecordingError::Newer { version }),
         }

@@ -12,6 +12,7 @@ use sinew_scenes::{Input, Revisions};
 use super::container::{Chunk, Reader, START, Tag};
 use super::roster::Roster;
 use super::wire::v1::{self, Digest, Manifest};
+use super::wire::v2;
 use super::{RecordingError, digest, view, wire};
 
 /// A chunk, with the first tick in it.
@@ -22,7 +23,11 @@ pub struct Entry {
 }
 
 pub struct Index {
+    /// The version of the format that the file is in.
+    pub version: u32,
     pub manifest: Manifest,
+    /// Those of each file of the manifest.
+    groups: Vec<v2::Groups>,
     /// The files of the manifest.
     pub imports: Imports,
     pub roster: Roster,
@@ -50,7 +55,8 @@ fn require(holds: bool, cause: &str) -> Result<(), String> {
 impl Index {
     pub fn scan(reader: &mut Reader) -> Result<Self, RecordingError> {
         let first = reader.read(START, 0)?.ok_or(RecordingError::CutAtStart)?;
-        let mut index = Self::new(&first).map_err(|cause| RecordingError::damaged(START, cause))?;
+        let mut index = Self::new(&first, reader.version)
+            .map_err(|cause| RecordingError::damaged(START, cause))?;
         index.scan_on(reader)?;
         if index.last_frame.is_none() { Err(RecordingError::CutAtStart) } else { Ok(index) }
     }
@@ -69,14 +75,19 @@ impl Index {
         Ok(())
     }
 
+    /// The manifest as the latest format has it.
+    pub fn latest_manifest(&self) -> v2::Manifest {
+        v2::Manifest { base: self.manifest.clone(), groups: self.groups.clone() }
+    }
+
     /// The last tick and its digest.
     pub fn last(&self) -> &(u64, Digest) {
         self.last.as_ref().expect("a view frame comes after its tick, and there is one")
     }
 
-    fn new(chunk: &Chunk) -> Result<Self, String> {
+    fn new(chunk: &Chunk, version: u32) -> Result<Self, String> {
         require(chunk.tag == Tag::Manifest, "it does not start with a manifest")?;
-        let manifest: Manifest = wire::decode(&chunk.plain)?;
+        let v2::Manifest { base: manifest, groups } = wire::decode_manifest(&chunk.plain, version)?;
         let is_possible = [2, 3].contains(&manifest.dimension)
             && (1e-6..=MAX_RATE).contains(&manifest.rate)
             && manifest.names.len() <= MAX_OBJECTS
@@ -87,13 +98,16 @@ impl Index {
                 .flatten()
                 .all(|radius| (0.0..=WORLD_SIZE).contains(radius));
         require(is_possible, "its dimension, rate or objects are impossible")?;
-        let files = manifest.imports.iter().cloned();
-        let imports = Imports::stored(files.map(|(path, file)| (path, wire::load_geometry(file))))
-            .map_err(|error| error.headline().to_owned())?;
+        require(groups.len() == manifest.imports.len(), "its groups are not those of its imports")?;
+        let files = manifest.imports.iter().cloned().zip(&groups);
+        let files = files.map(|((path, file), groups)| (path, wire::load_geometry(file, groups)));
+        let imports = Imports::stored(files).map_err(|error| error.headline().to_owned())?;
         let (roster, revisions, inputs, ticks, frames, keyframes) = Default::default();
         let (frame_count, last_frame, last, is_whole) = Default::default();
         Ok(Self {
+            version,
             manifest,
+            groups,
             imports,
             roster,
             revisions,

@@ -10,6 +10,7 @@ use sinew_scenes::{AnyWorld, Revisions, Simulation};
 use super::container::{Tag, Writer};
 use super::view::{self, Encoder};
 use super::wire::v1::{self, Digest};
+use super::wire::v2;
 use super::{Recording, RecordingError, digest, roster, wire};
 use crate::export::Cadence;
 use crate::frame::{Cast, Frame};
@@ -103,7 +104,7 @@ impl<W: Write> Recorder<W> {
     ) -> Result<Self, RecordingError> {
         let (index, last) = (&recording.index, simulation.tick());
         recording.require_repeated(simulation)?;
-        let mut recorder = Self::begin(out, simulation, &index.manifest, spacing)?;
+        let mut recorder = Self::begin(out, simulation, &index.latest_manifest(), spacing)?;
         let lists = [
             (Tag::Ticks, &index.ticks),
             (Tag::Frames, &index.frames),
@@ -136,7 +137,7 @@ impl<W: Write> Recorder<W> {
     fn begin(
         out: W,
         simulation: &Simulation,
-        manifest: &v1::Manifest,
+        manifest: &v2::Manifest,
         spacing: Spacing,
     ) -> io::Result<Self> {
         if !(spacing.keyframe_interval > 0.0 && spacing.frame_rate > 0.0) {
@@ -262,7 +263,7 @@ impl<W: Write> Recorder<W> {
     }
 }
 
-fn manifest(simulation: &Simulation) -> io::Result<v1::Manifest> {
+fn manifest(simulation: &Simulation) -> io::Result<v2::Manifest> {
     fn objects<const D: usize>(world: &World<D>) -> (u32, Vec<String>, Vec<Option<f64>>) {
         let radius = |shape: &Shape<D>| {
             if let Shape::Sphere { radius, .. } = *shape { Some(radius) } else { None }
@@ -274,10 +275,13 @@ fn manifest(simulation: &Simulation) -> io::Result<v1::Manifest> {
         AnyWorld::Three(world) => objects(world),
     };
     let scene = simulation.scene();
-    let store = |(path, geometry)| Some((path, wire::store_geometry(&geometry)?));
-    let imports: Option<_> = scene.imports().files().into_iter().map(store).collect();
-    let unknown = || io::Error::other("a file is of a kind that cannot be recorded");
-    Ok(v1::Manifest {
+    let store = |(path, geometry)| {
+        wire::store_geometry(&geometry).map(|(geometry, groups)| ((path, geometry), groups))
+    };
+    let files: Option<(Vec<_>, Vec<_>)> = scene.imports().files().into_iter().map(store).collect();
+    let (imports, groups) =
+        files.ok_or_else(|| io::Error::other("a file is of a kind that cannot be recorded"))?;
+    let base = v1::Manifest {
         program: env!("CARGO_PKG_VERSION").to_owned(),
         // Where it was on its maker's disk is nobody else's business.
         label: Path::new(scene.label())
@@ -287,10 +291,11 @@ fn manifest(simulation: &Simulation) -> io::Result<v1::Manifest> {
             .into_owned(),
         text: scene.text().to_owned(),
         overrides: scene.overrides().map(str::to_owned).collect(),
-        imports: imports.ok_or_else(unknown)?,
+        imports,
         dimension,
         rate: simulation.rate(),
         names,
         obstacles,
-    })
+    };
+    Ok(v2::Manifest { base, groups })
 }

@@ -42,6 +42,34 @@ fn warnings_are_given_and_a_recording_outlives_the_files() {
 }
 
 #[test]
+fn a_recording_keeps_the_groups_of_its_files() {
+    let mesh = "v 0 1 0\nv 1 1 0\nv 0 2 0\nv 1 2 0\nl 1 2\ng top\nl 3 4\n";
+    let drawing = "<svg stroke='red'><path d='M0 9h9'/><path id='top' d='M0 0h9'/></svg>";
+    for (dimension, keys, name, contents) in [
+        (3, "kind = 'mesh'", "a.obj", mesh),
+        (2, "kind = 'drawing', segment_length = 1", "a.svg", drawing),
+    ] {
+        let folder = Folder::with(&format!(
+            "dimension = {dimension}\nduration = 0.1\n\
+             object = [{{ {keys}, file = '{name}', pins = {{ group = 'top' }} }}]"
+        ));
+        fs::write(folder.path(name), contents).unwrap();
+        folder.sinew("run scene.toml --record a.sinew", 0);
+        fs::remove_file(folder.path(name)).unwrap();
+        folder.sinew("run a.sinew --duration 0.1 --record b.sinew", 0);
+        folder.sinew("verify b.sinew", 0);
+        assert_eq!(folder.sinew("info b.sinew --json", 0).json()["format"], 2);
+
+        folder.sinew("export b.sinew out.npz", 0);
+        let (_, positions) = folder.array::<f64>("positions");
+        let heights = Vec::from_iter(positions.chunks(dimension).map(|position| position[1]));
+        let (first, last) = (&heights[..4], &heights[heights.len() - 4..]);
+        let has_fallen = Vec::from_iter(first.iter().zip(last).map(|(first, last)| last < first));
+        assert_eq!(has_fallen, [true, true, false, false], "{name}");
+    }
+}
+
+#[test]
 fn an_export_does_not_replace_the_drawing_that_it_is_of() {
     let folder = Folder::with("dimension = 2\nobject = [{ kind = 'drawing', file = 'a.svg' }]");
     fs::write(folder.path("a.svg"), DRAWING).unwrap();

@@ -72,7 +72,7 @@ fn a_file_cut_anywhere_is_read_up_to_the_cut() {
 fn a_compression_bomb_and_a_huge_count_are_refused_before_they_cost_anything() {
     let header = |tag: Tag, stored: &[u8], plain: usize| {
         let mut writer = Writer::new(Vec::new()).unwrap();
-        writer.write(Tag::Manifest, &read(&busy()).unwrap().index.manifest).unwrap();
+        writer.write(Tag::Manifest, &read(&busy()).unwrap().index.latest_manifest()).unwrap();
         writer.write_packed(tag, stored, plain as u32).unwrap();
         writer.out
     };
@@ -113,7 +113,7 @@ fn impossible_casts_frames_and_orders_are_refused() {
         "out of order",
     );
     assert_damaged(
-        &forge(&bytes, Tag::Manifest, |manifest: &mut v1::Manifest| manifest.rate = 0.0),
+        &forge(&bytes, Tag::Manifest, |manifest: &mut v2::Manifest| manifest.base.rate = 0.0),
         "impossible",
     );
     let keyframe = |edit: fn(&mut v1::Keyframe)| forge(&bytes, Tag::Keyframe, edit);
@@ -124,11 +124,13 @@ fn impossible_casts_frames_and_orders_are_refused() {
 #[test]
 fn impossible_imports_are_refused() {
     let bytes = busy();
-    let with = |geometry: v1::Geometry| {
-        forge(&bytes, Tag::Manifest, |manifest: &mut v1::Manifest| {
-            manifest.imports = vec![("a".to_owned(), geometry.clone())];
+    let grouped = |geometry: v1::Geometry, groups: Vec<v2::Groups>| {
+        forge(&bytes, Tag::Manifest, |manifest: &mut v2::Manifest| {
+            manifest.base.imports = vec![("a".to_owned(), geometry.clone())];
+            manifest.groups.clone_from(&groups);
         })
     };
+    let with = |geometry| grouped(geometry, vec![vec![("all".to_owned(), vec![[0, 1]])]]);
     let mesh = |x: f64, size: u32, last: u32, uvs: usize| v1::Geometry::Mesh {
         vertices: vec![[0.0; 3], [x, 0.0, 0.0], [0.0, 1.0, 0.0]],
         colours: Vec::new(),
@@ -147,6 +149,9 @@ fn impossible_imports_are_refused() {
     ] {
         assert_damaged(&with(geometry), "stored for `a` is impossible");
     }
+    let beyond = vec![vec![("all".to_owned(), vec![[0, 2]])]];
+    assert_damaged(&grouped(mesh(1.0, 3, 2, 3), beyond), "stored for `a` is impossible");
+    assert_damaged(&grouped(mesh(1.0, 3, 2, 3), Vec::new()), "not those of its imports");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use sinew_core::{Bend, Command, Executor, Hinge, Link, Part, Particle, Solid, Ve
 use sinew_scenes::{AnyWorld, Input, Registry, Scene, Simulation};
 
 use super::container::{Reader, START, Tag, Writer};
-use super::wire::{self, v1};
+use super::wire::{self, v1, v2};
 use super::{Divergence, Recorder, Recording, RecordingError, Spacing, digest};
 
 /// A wall, a swinging rope, a moving ball and a nozzle, which between them fill most tables.

@@ -2,6 +2,7 @@
 
 mod convert;
 pub mod v1;
+pub mod v2;
 
 use bincode::config::{self, Config};
 pub use convert::{
@@ -20,6 +21,11 @@ fn configuration() -> impl Config {
 pub fn encode(contents: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(contents, configuration())
         .expect("every wire type has a known length")
+}
+
+/// The manifest of a file of this version, in the latest form.
+pub fn decode_manifest(bytes: &[u8], version: u32) -> Result<v2::Manifest, String> {
+    if version == 1 { decode::<v1::Manifest>(bytes).map(Into::into) } else { decode(bytes) }
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
