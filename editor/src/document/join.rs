@@ -10,7 +10,8 @@ use sinew_scenes::schema::{Field, Type};
 use toml_edit::{InlineTable, Item, Value};
 
 use super::entries::{self, Section};
-use super::particles::{Member, Surgeon, each, renumber_table, resolve};
+use super::particles::{Member, Surgeon, each, renumber_table};
+use super::selectors::resolve;
 use super::{starter, tree};
 
 /// An end of a new link.
@@ -83,6 +84,9 @@ impl Surgeon<'_> {
                 ));
             }
             owners.insert(object);
+        }
+        if owners.len() > 1 || ends.iter().any(|end| matches!(end, End::New(_))) {
+            owners.iter().for_each(|&object| self.write_out_selectors(root, object));
         }
         let network = match (owners.first(), owners.last()) {
             (Some(&first), Some(&last)) if first != last => {

@@ -10,6 +10,7 @@ pub mod particles;
 pub mod paths;
 pub mod places;
 pub mod rewind;
+pub mod selectors;
 pub mod starter;
 pub mod tree;
 

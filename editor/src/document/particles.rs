@@ -5,6 +5,7 @@ use sinew_scenes::{Piece, Registry};
 use toml_edit::Item;
 
 use super::entries::{self, Section};
+use super::selectors::{self, resolve};
 use super::tree::{self, Address, Step};
 
 /// One particle of one object.
@@ -22,11 +23,6 @@ pub struct Surgeon<'a> {
     pub dimension: usize,
 }
 
-/// An index from 0, in an object with `count` particles.
-pub(super) fn resolve(index: i64, count: usize) -> i64 {
-    if index < 0 { index + count as i64 } else { index }
-}
-
 impl Surgeon<'_> {
     pub(super) fn count(self, object: usize) -> usize {
         self.pieces[object].part.particles.len()
@@ -42,6 +38,14 @@ impl Surgeon<'_> {
         Ok((table, fields))
     }
 
+    /// Turns the tables that choose an object's particles by place into indices, which can be
+    /// renumbered, and take in no newcomer.
+    pub(super) fn write_out_selectors(self, root: &mut Item, object: usize) {
+        for selector in selectors::of(root, self.registry, object, self.pieces.get(object)) {
+            selector.write_out(root);
+        }
+    }
+
     /// Pins a particle, or frees one that is pinned.
     pub fn toggle_pin(self, root: &mut Item, member: Member) -> Result<(), String> {
         let ((table, fields), count) =
@@ -55,6 +59,23 @@ impl Surgeon<'_> {
         let is_this = |pin: &Item| {
             pin.as_integer().is_some_and(|pin| resolve(pin, count) == member.particle as i64)
         };
+        let particles = &self.pieces[member.object].part.particles;
+        if let Some(pins) = table.get("pins").filter(|pins| selectors::has_table(pins)) {
+            let is_listed = tree::items(Some(pins)).any(is_this);
+            if particles[member.particle].pinned && !is_listed {
+                // A table cannot leave one out, so all that it chose are written out.
+                let pinned = (0..).zip(particles).filter(|(_, particle)| particle.pinned);
+                tree::set(
+                    table,
+                    "pins",
+                    tree::list(pinned.map(|(index, _): (i64, _)| index.into())),
+                );
+            } else if pins.is_table_like() {
+                tree::set(table, "pins", tree::list(tree::copy(pins)));
+            } else if let Some(list) = tree::copy(pins).filter(|_| pins.is_array_of_tables()) {
+                tree::set(table, "pins", list);
+            }
+        }
         if !tree::items(table.get("pins")).any(is_this) {
             // The end of a strand stays its end when it is cut into other segments.
             let is_end = table.get("segments").is_some() && member.particle + 1 == count;
@@ -82,6 +103,8 @@ impl Surgeon<'_> {
         if fields.iter().any(|field| field.key == key && points <= field.fewest.max(1)) {
             return Ok(false);
         }
+        self.write_out_selectors(root, object);
+        let table = self.table(root, object)?.0;
         for field in &fields {
             if field.key == key || tree::count(each(table, field)) == points {
                 Address::of(field.key).index(*gone).remove(table);

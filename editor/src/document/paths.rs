@@ -18,11 +18,19 @@ pub fn file_key(plugin: &Plugin) -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// The extensions of the files that a kind is made from.
+pub fn extensions(plugin: &Plugin) -> Vec<&'static str> {
+    match file_key(plugin) {
+        Some((_, "svg")) => vec!["svg", "svgz"],
+        key => Vec::from_iter(key.map(|(_, extension)| extension)),
+    }
+}
+
 /// The kind that is made from files like this one, by its extension.
 pub fn importer<'a>(registry: &'a Registry, file: &Path) -> Option<&'a Plugin> {
     let given = file.extension()?;
-    let takes = |(_, extension): (_, &str)| given.eq_ignore_ascii_case(extension);
-    registry.objects().find(|plugin| file_key(plugin).is_some_and(takes))
+    let takes = |extension: &str| given.eq_ignore_ascii_case(extension);
+    registry.objects().find(|plugin| extensions(plugin).into_iter().any(takes))
 }
 
 /// Each path that an object gives, and where it does.

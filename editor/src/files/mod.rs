@@ -231,8 +231,7 @@ impl Files {
 
     /// The extensions of the files that objects can be made from.
     fn importable(&self) -> Vec<&'static str> {
-        let keys = self.engine.registry.objects().filter_map(paths::file_key);
-        keys.map(|(_, extension)| extension).collect()
+        self.engine.registry.objects().flat_map(paths::extensions).collect()
     }
 
     fn install(&mut self, session: Option<Session>) {

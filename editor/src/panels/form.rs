@@ -10,6 +10,7 @@ use sinew_scenes::schema::{Absence, Field, Type};
 use toml_edit::{Item, Value};
 
 use crate::document::particles::is_each;
+use crate::document::selectors::has_table;
 use crate::document::starter::{self, Starter};
 use crate::document::tree::{self, Address};
 use crate::theme;
@@ -35,6 +36,13 @@ struct Slot<'a> {
     address: &'a Address,
     /// What it is called, to the eye and to a screen reader.
     name: &'a str,
+}
+
+impl Slot<'_> {
+    /// Whether a value chooses particles by a table, and so is shown as it is written.
+    fn is_selector(self, value: Option<&Item>) -> bool {
+        self.field.is_selection && value.is_some_and(has_table)
+    }
 }
 
 /// A row with a name on its left. `contents` are laid out from the right.
@@ -117,7 +125,7 @@ impl Form {
             (Type::OneOrEach(one), _) if !value.is_some_and(|value| is_each(value, one)) => {
                 self.slot(ui, Slot { form: one, ..slot }, given, can_go, width);
             }
-            (Type::List(each) | Type::OneOrEach(each), _) => {
+            (Type::List(each) | Type::OneOrEach(each), _) if !slot.is_selector(value) => {
                 self.list(ui, slot, each, given, can_go)
             }
             (Type::Table(schema), Some(_)) => {
@@ -225,6 +233,13 @@ impl Form {
     fn widget(&mut self, ui: &mut Ui, slot: Slot<'_>, value: Option<&Item>) {
         let (number, width) = (value.and_then(tree::read_number), ui.available_width());
         match (slot.form, value, number) {
+            _ if slot.is_selector(value) => {
+                let old = value.and_then(tree::copy).map(|value| value.to_string());
+                let new = type_in(ui, slot, &old.unwrap_or_default(), width);
+                if let Some(Ok(new)) = new.map(|text| text.trim().parse::<Value>()) {
+                    self.set(slot.address, new);
+                }
+            }
             (Type::Boolean, ..) => {
                 let mut truth = value.and_then(Item::as_bool).unwrap_or(false);
                 let check = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

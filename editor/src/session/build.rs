@@ -12,6 +12,7 @@ use crate::document::join::{Clash, End};
 use crate::document::muscles;
 use crate::document::particles::{Member, Surgeon};
 use crate::document::places::{self, Place};
+use crate::document::selectors::{self, Selector};
 use crate::document::starter::Starter;
 use crate::document::tree::{self, Address};
 use crate::tools::{Site, Tool};
@@ -247,16 +248,39 @@ impl Session {
         self.selection.other = added.map(|index| (section, index));
     }
 
+    /// The tables that choose particles of the selected objects by place.
+    pub fn selectors(&self) -> Vec<Selector> {
+        let (root, pieces) = (self.document.root(), self.draft.pieces());
+        let of = |&object: &usize| {
+            selectors::of(root, &self.engine.registry, object, pieces.get(object))
+        };
+        self.selection.objects.iter().flat_map(of).collect()
+    }
+
     /// Puts these places `offset` from where they were, in place of the rest of the open step.
-    pub fn move_places(&mut self, places: &[Place], offset: Vector<3>) {
+    /// `selectors` are as they were then, and go on choosing the same particles.
+    pub fn move_places(&mut self, places: &[Place], selectors: &[Selector], offset: Vector<3>) {
+        let is_whole = self.selection.point.is_none();
         let moved = self.document.edit_afresh(|root| {
             places::shift(root, places, offset);
+            for selector in selectors.iter().filter(|_| is_whole) {
+                places::shift(root, &selector.places, offset);
+            }
             Ok(())
         });
         if let Some(refusal) = moved.err() {
             self.notices.tell(refusal);
         }
         self.refresh();
+        let now = self.selectors();
+        let is_changed = |old: &&Selector| !now.iter().any(|new| new.agrees_with(old));
+        let changed = Vec::from_iter(selectors.iter().filter(is_changed));
+        if !changed.is_empty() {
+            self.edit(|root, _| {
+                changed.iter().for_each(|selector| selector.write_out(root));
+                Ok(())
+            });
+        }
     }
 
     /// Copies the selected objects, to just above them.
@@ -287,10 +311,12 @@ impl Session {
             * step;
         let copies = self.edit(|root, pieces| {
             let copies = entries::duplicate(root, pieces, &chosen);
-            let places = Vec::from_iter(
-                copies.iter().flat_map(|&copy| places::of(root, &engine.registry, copy)),
-            );
-            places::shift(root, &places, offset);
+            for &copy in &copies {
+                let mut places = places::of(root, &engine.registry, copy);
+                let selectors = selectors::of(root, &engine.registry, copy, None);
+                places.extend(selectors.into_iter().flat_map(|selector| selector.places));
+                places::shift(root, &places, offset);
+            }
             Ok(copies)
         });
         if let Some(copies) = copies {

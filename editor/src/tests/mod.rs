@@ -11,6 +11,7 @@ mod pictures;
 mod recording;
 mod replacing;
 mod running;
+mod selectors;
 mod user;
 
 #[test]

@@ -5,6 +5,7 @@ use sinew_core::Vector;
 
 use super::arrow;
 use crate::document::places::Place;
+use crate::document::selectors::Selector;
 use crate::session::Session;
 use crate::theme;
 use crate::viewport::pick::{self, REACH};
@@ -24,6 +25,7 @@ pub enum Drag {
 pub struct Move {
     /// What moves, as it was.
     places: Vec<Place>,
+    selectors: Vec<Selector>,
     /// A point that was taken hold of, and where the pointer was then.
     anchor: Vector<3>,
     origin: Pos2,
@@ -105,7 +107,7 @@ pub fn handle(session: &mut Session, gesture: Gesture, drag: Option<Drag>) -> Op
         (Gesture::Drag(trail), Some(Drag::Move(taken))) => {
             let offset = taken.offset(session, *trail.last()?);
             if let Some(offset) = offset {
-                session.move_places(&taken.places, offset);
+                session.move_places(&taken.places, &taken.selectors, offset);
             }
             Some(Drag::Move(taken))
         }
@@ -148,7 +150,8 @@ fn start(session: &mut Session, origin: Pos2) -> Drag {
         (None, hit.point)
     };
     session.document.seal();
-    Drag::Move(Move { places: chosen_places(session), anchor, origin, axis })
+    let (places, selectors) = (chosen_places(session), session.selectors());
+    Drag::Move(Move { places, selectors, anchor, origin, axis })
 }
 
 impl Move {
