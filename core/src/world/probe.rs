@@ -36,6 +36,8 @@ pub struct Moment<'a, const D: usize> {
     pub model: &'a Model<D>,
     /// Its tick, positions, velocities, shapes and rest lengths are of this time. The rest is empty.
     pub state: &'a State<D>,
+    /// Whether the tick has nothing to simulate.
+    pub is_still: bool,
     topology: &'a Topology,
     exec: &'a Executor,
 }
@@ -66,7 +68,7 @@ impl<const D: usize> Departure<D> {
     }
 
     /// Shows `probe` each time that it wants before `end`, which is when `world` got where it is.
-    pub fn show(&self, world: &World<D>, end: f64, probe: &mut dyn Probe<D>) {
+    pub fn show(&self, world: &World<D>, end: f64, is_still: bool, probe: &mut dyn Probe<D>) {
         let World { model, state: arrival, scratch, exec, .. } = world;
         let rest_lengths = arrival.rest_lengths.clone();
         let mut state = State { tick: arrival.tick, rest_lengths, ..State::default() };
@@ -83,7 +85,8 @@ impl<const D: usize> Departure<D> {
             state.velocities = arrival.velocities.iter().enumerate().map(velocity).collect();
             state.shapes = shapes.map(|(from, &to)| from.lerp(to, share)).collect();
             state.flex(model, probe.next_time() / model.rate);
-            probe.take(&Moment { model, state: &state, topology: &scratch.topology, exec });
+            let topology = &scratch.topology;
+            probe.take(&Moment { model, state: &state, is_still, topology, exec });
         }
     }
 }

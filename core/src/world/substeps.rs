@@ -100,7 +100,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         go(self);
         if let Some(departure) = departure {
             self.world.stopwatch.switch(None);
-            departure.show(self.world, span.end, probe);
+            departure.show(self.world, span.end, self.report.substeps == 0, probe);
         }
     }
 

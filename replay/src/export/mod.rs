@@ -3,7 +3,6 @@
 //! Frames are spooled as they come, and each format is drafted from the spool at the end. No file is
 //! replaced until all of them have been drafted in full.
 
-mod cadence;
 mod credits;
 mod file;
 mod gif;
@@ -19,13 +18,12 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use sinew_core::{Executor, Figures, Moment, Probe, Report};
+use sinew_core::{Executor, Figures, Moment, Probe, Report, Vector};
 use sinew_scenes::{AnyWorld, Simulation};
 
 use crate::RecordingError;
 use crate::frame::Frame;
 use crate::output::{Outputs, hold_drafts};
-pub use cadence::Cadence;
 use credits::Credits;
 use file::{ExportFile, Source};
 pub use recorded::{Export, Exported};
@@ -96,6 +94,9 @@ pub struct Exports {
     executor: Executor,
     /// The time of the latest frame, in seconds.
     latest: Option<f64>,
+    /// Whether the last tick had nothing to simulate. The state then keeps the velocities that scripts
+    /// ended with, which would blur a collider that has stopped.
+    is_still: bool,
     /// What went wrong inside the tick.
     failure: Option<ExportError>,
 }
@@ -115,7 +116,7 @@ impl Exports {
         };
         let host = files.iter().find(|file| file.needs_frames()).or(files.first());
         let spool = host.map(beside).transpose()?;
-        Ok(Self { files, spool, times, executor, latest: None, failure: None })
+        Ok(Self { files, spool, times, executor, latest: None, is_still: false, failure: None })
     }
 
     /// Whether every file shows just the last frame.
@@ -132,6 +133,7 @@ impl Exports {
         self.failure.take().map_or(Ok(()), Err)?;
         if let Some(report) = report {
             self.files.iter_mut().for_each(|file| file.note(report));
+            self.is_still = report.substeps == 0;
         }
         if self.times.pass(simulation.tick()) { self.take(simulation) } else { Ok(()) }
     }
@@ -170,7 +172,9 @@ impl Exports {
         if let Some((spool, path)) = &mut self.spool
             && self.files.iter().any(ExportFile::needs_frames)
         {
-            spool.add(frame).map_err(ExportError::at(path))?;
+            let zeros = self.is_still.then(|| vec![Vector::ZERO; frame.velocities.len()]);
+            let velocities = zeros.as_deref().unwrap_or(frame.velocities);
+            spool.add(Frame { velocities, ..frame }).map_err(ExportError::at(path))?;
         }
         self.files
             .iter_mut()
@@ -215,6 +219,7 @@ impl<const D: usize> Probe<D> for Exports {
     }
 
     fn take(&mut self, moment: &Moment<'_, D>) {
+        self.is_still = moment.is_still;
         let frame = Frame::at(self.times.take(), moment.model, moment.state);
         self.failure = self.add(frame, self.need_figures().then(|| moment.figures())).err();
     }

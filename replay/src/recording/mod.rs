@@ -3,6 +3,7 @@
 //! There are three separate promises. An old recording always decodes. It always plays from its view
 //! frames, with no solver or plugin. And it verifies bit for bit under the same behaviour revisions.
 
+mod cadence;
 mod compare;
 mod container;
 mod digest;

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use sinew_core::{Shape, Snapshot, World};
 use sinew_scenes::{AnyWorld, Revisions, Simulation};
 
+use super::cadence::Cadence;
 use super::container::{Tag, Writer};
 use super::view::{self, Encoder};
 use super::wire::v1::{self, Digest};
 use super::wire::v2;
 use super::{Recording, RecordingError, digest, roster, wire};
-use crate::export::Cadence;
 use crate::frame::{Cast, Frame};
 
 /// Most ticks in a chunk.

@@ -106,3 +106,14 @@ fn a_frame_rate_past_the_limit_is_refused() {
     let refusal = Folder::with(ROPE).sinew("run scene.toml --fps 1e300 --export out.npz", 2).err;
     assert_mentions(&refusal, &["1e300 frames a second", "600000"]);
 }
+
+#[test]
+fn a_wall_that_has_stopped_has_no_velocity() {
+    let folder = Folder::with(
+        "dimension = 2\nobject = [{ kind = 'wall', points = [[0, 0], [0, 1]], \
+         motion = [{ at = 0 }, { at = 0.1, offset = [1, 0] }] }]",
+    );
+    folder.run("--duration 0.2 --fps 19 --export out.npz");
+    let velocities = folder.array::<f64>("velocities").1;
+    assert_eq!(Vec::from_iter(velocities.chunks(4).map(|v| v[0].round())), [0., 10., 0., 0., 0.]);
+}
