@@ -8,69 +8,57 @@
 //!    depends on threads, the CPU, a clock or a cache.
 //!
 //! A [`World`] is built from a [`Blueprint`] and a [`Mix`] of stages, and advanced by [`World::step`].
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `math`, `parallel` | Vectors, SIMD lanes and containers; the one door to threads |
+//! | `model`, `elements` | What exists, and the law of each element |
+//! | `collision`, `safety` | What is near what; admission, the gate and the audit |
+//! | `stages` | The traits that solvers and plugins implement |
+//! | `world`, `diagnostics` | The state, commands and the tick; measurements of a run |
 
-mod admission;
-mod audit;
-mod backend;
-mod command;
-mod controls;
-mod digest;
-mod error;
-mod exec;
-mod figures;
-mod gate;
-mod geometry;
-mod grouping;
-// Shared with the solvers, and no part of the interface.
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod lanes;
-pub mod limits;
+mod collision;
+mod diagnostics;
+mod elements;
+mod math;
 mod model;
-mod neighbours;
-mod pair;
-mod profile;
-mod sleep;
-mod snapshot;
-mod stage;
-mod state;
-mod statistics;
-mod substep;
-mod topology;
-mod vector;
+mod parallel;
+mod safety;
+mod stages;
 mod world;
 
-pub use audit::{Overlap, find_overlap};
-pub use backend::{Backend, ContactScheme, Mix, Replaced, Scheme, Stages};
-pub use command::Command;
-pub use controls::Controls;
-pub use error::{BlowUp, Refusal};
-pub use exec::Executor;
-pub use figures::Figures;
-pub use gate::Hazard;
-pub use geometry::{Closest, Motion, Placement};
-pub use grouping::Groups;
+pub use collision::geometry::{Closest, Motion, Placement};
+pub use collision::pair::Pair;
+pub use diagnostics::figures::Figures;
+pub use diagnostics::profile::Profile;
+pub use diagnostics::statistics::{Mark, Statistic, Statistics};
+pub use elements::{Bend, Hinge, Link, Muscle, Solid};
+pub use math::csr::CsrLists;
+pub use math::vector::Vector;
+pub use model::topology::Topology;
 pub use model::{
-    Bend, Blueprint, Handle, Hinge, Key, Link, Model, Muscle, Object, Obstacle, Part, Particle,
-    Pose, Script, Shape, Solid, Surface,
+    Blueprint, Handle, Key, Model, Object, Obstacle, Part, Particle, Pose, Script, Shape, Surface,
+    limits,
 };
-pub use pair::Pair;
-pub use profile::Profile;
-pub use snapshot::{Field, Snapshot, Subject};
-pub use stage::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
-pub use state::{ContactForce, State, WarmStart};
-pub use statistics::{Mark, Statistic, Statistics};
-pub use substep::{Proposal, Substep, Surroundings};
-pub use topology::Topology;
-pub use vector::Vector;
+pub use parallel::Executor;
+pub use safety::audit::{Overlap, find_overlap};
+pub use safety::gate::Hazard;
+pub use stages::backend::{Backend, ContactScheme, Mix, Replaced, Scheme, Stages};
+pub use stages::substep::{Proposal, Substep, Surroundings};
+pub use stages::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
+pub use world::command::Command;
+pub use world::controls::Controls;
+pub use world::error::{BlowUp, Refusal};
+pub use world::snapshot::{Field, Snapshot, Subject};
+pub use world::state::{ContactForce, State, WarmStart};
 pub use world::{Report, View, World};
 // Shared with Sinew's other crates, which pin this one's version. No part of the interface.
 #[doc(hidden)]
 pub use {
-    exec::{Schedule, Shared},
-    grouping::Sets,
-    model::Mould,
-    neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
+    collision::neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
+    elements::ShapeMatching,
+    math::{lanes, union_find::UnionFind},
+    parallel::{Schedule, Shared},
     world::{AnyProbe, Moment, Probe},
 };
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use sinew_core::{Link, Mark, Sets, Shape, Statistics, Vector, World};
+use sinew_core::{Link, Mark, Shape, Statistics, UnionFind, Vector, World};
 use sinew_replay::{Cast, ViewFrame};
 use sinew_scenes::{AnyWorld, Piece, Simulation};
 
@@ -38,7 +38,7 @@ pub struct Actor {
 
 impl Ensemble {
     fn new(mut particles: Vec<Actor>, links: Vec<Link>, triangles: Vec<[u32; 3]>) -> Arc<Self> {
-        let mut sets = Sets::new(particles.len());
+        let mut sets = UnionFind::new(particles.len());
         for link in &links {
             sets.join(link.ends[0], link.ends[1]);
             link.ends.iter().for_each(|&end| particles[end as usize].is_loose &= !link.collide);

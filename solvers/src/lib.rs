@@ -21,23 +21,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod blocks;
+mod backends;
+pub mod ccd;
 mod contact;
+mod direct;
 mod elements;
-mod implicit;
-mod impulse;
-mod integrators;
 mod linear;
-mod pace;
 mod prebuilt;
-mod projection;
-mod shell;
+mod stepping;
 
+pub use backends::implicit::ImplicitCg;
+pub use backends::impulse::{CcdImpulse, ImpactZones, Impulse, Penalty};
+pub use backends::projection::{Projection, SequentialImpulse};
+pub use backends::textbook::Textbook;
 pub use elements::add_elastic_forces;
-pub use implicit::ImplicitCg;
-pub use impulse::{CcdImpulse, ImpactZones, Impulse, Penalty, ccd};
-pub use integrators::Textbook;
-pub use projection::{Projection, SequentialImpulse};
 
 /// Share of the last substep's forces that seeds this one. At 1.0 an impact is replayed after it
 /// has ended, and a landing pile throws strands into the air.

@@ -1,23 +1,23 @@
 //! The model: what exists, as parallel arrays. It changes only by commands.
 
-mod element;
-mod mould;
+pub mod limits;
 mod object;
 mod script;
+pub(crate) mod topology;
 pub(crate) mod validate;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use element::{Bend, Hinge, Link, Muscle, Solid};
-pub use mould::Mould;
 pub use object::{Blueprint, Handle, Object, Part, Particle, Shape, Surface};
 pub use script::{Key, Pose, Script};
 
-use crate::geometry::nearest_on_segment;
-use crate::pair::FIRST_OBSTACLE;
-use crate::{Controller, Force, Groups, Placement, Refusal, Vector};
+use crate::collision::geometry::nearest_on_segment;
+use crate::collision::pair::FIRST_OBSTACLE;
+use crate::{
+    Bend, Controller, CsrLists, Force, Hinge, Link, Muscle, Placement, Refusal, Solid, Vector,
+};
 
 /// Marks the absence of an index.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -47,7 +47,7 @@ pub struct Model<const D: usize> {
     /// Whether each particle is fixed or scripted.
     pub pinned: Vec<bool>,
     /// Where each particle was when it entered, before any script moved it.
-    pub drawn: Vec<Vector<D>>,
+    pub rest_positions: Vec<Vector<D>>,
     /// Every spring and rod.
     pub links: Vec<Link>,
     /// The springs whose rest length follows a sine.
@@ -72,9 +72,9 @@ pub struct Model<const D: usize> {
     /// link and thinnest triangle, so that a thick, finely cut thing clears the floor at rest.
     pub(crate) core: Vec<f64>,
     pub(crate) sleep: bool,
-    pub(crate) rigs: Vec<Rig<D>>,
-    /// Each particle's rig, or `NONE`.
-    pub(crate) rig: Vec<u32>,
+    pub(crate) kinematics: Vec<KinematicBody<D>>,
+    /// Each particle's kinematic body, or `NONE`.
+    pub(crate) kinematic: Vec<u32>,
     pub(crate) controllers: Vec<(u32, Arc<dyn Controller<D>>)>,
     /// Whether each object can be steered.
     pub(crate) steerable: Vec<bool>,
@@ -104,13 +104,13 @@ pub struct Obstacle<const D: usize> {
     pub object: u32,
     /// The shape as drawn. The state says where it is now.
     pub shape: Shape<D>,
-    /// The rig that moves it, or `NONE`.
-    pub(crate) rig: u32,
+    /// The kinematic body that moves it, or `NONE`.
+    pub(crate) kinematic: u32,
 }
 
-/// A script and all that it moves. The gate holds a rig as one, so it keeps its shape.
+/// A script and all that it moves. The gate holds a kinematic body as one, so it keeps its shape.
 #[derive(Clone, Debug)]
-pub(crate) struct Rig<const D: usize> {
+pub(crate) struct KinematicBody<const D: usize> {
     pub object: u32,
     pub script: Script<D>,
     pub top_rates: [f64; 2],
@@ -119,13 +119,13 @@ pub(crate) struct Rig<const D: usize> {
     pub obstacle: Option<usize>,
 }
 
-impl<const D: usize> Rig<D> {
+impl<const D: usize> KinematicBody<D> {
     pub fn nodes(&self) -> impl Iterator<Item = u32> {
         let obstacle = self.obstacle.map(|index| FIRST_OBSTACLE + index as u32);
         self.particles.iter().map(|&(particle, _)| particle).chain(obstacle)
     }
 
-    /// The greatest speed of anything on the rig in the `seconds` from `time`, or `None` if it has
+    /// The greatest speed of anything on the kinematic body in the `seconds` from `time`, or `None` if it has
     /// reached `pose` and stays there.
     pub fn speed_during(
         &self,
@@ -144,7 +144,7 @@ impl<const D: usize> Rig<D> {
         )
     }
 
-    /// Writes where everything that the rig moves is in `pose`.
+    /// Writes where everything that the kinematic body moves is in `pose`.
     pub fn place(
         &self,
         model: &Model<D>,
@@ -176,9 +176,9 @@ impl<const D: usize> Model<D> {
         self.mass.len()
     }
 
-    /// The particles where they were [`drawn`](Self::drawn). It has no obstacles.
-    pub fn as_drawn(&self) -> Placement<'_, D> {
-        Placement { positions: &self.drawn, shapes: &[] }
+    /// The particles where they were [`drawn`](Self::rest_positions). It has no obstacles.
+    pub fn rest_placement(&self) -> Placement<'_, D> {
+        Placement { positions: &self.rest_positions, shapes: &[] }
     }
 
     /// The triangles that collide, which in 2D are none.
@@ -187,13 +187,13 @@ impl<const D: usize> Model<D> {
     }
 
     /// Those at each particle.
-    pub(crate) fn faces_at(&self) -> Groups {
+    pub(crate) fn faces_at(&self) -> CsrLists {
         let corners = self
             .faces()
             .iter()
             .zip(0..)
             .flat_map(|(face, index)| face.map(|corner| (corner, index)));
-        Groups::new(self.particle_count(), corners)
+        CsrLists::new(self.particle_count(), corners)
     }
 
     /// Checks a blueprint's settings and objects, though not whether they cross.
@@ -219,7 +219,7 @@ impl<const D: usize> Model<D> {
             mass: Vec::new(),
             radius: Vec::new(),
             pinned: Vec::new(),
-            drawn: Vec::new(),
+            rest_positions: Vec::new(),
             hinges: Vec::new(),
             solids: Vec::new(),
             links: Vec::new(),
@@ -232,8 +232,8 @@ impl<const D: usize> Model<D> {
             core: Vec::new(),
             substeps: blueprint.substeps,
             sleep: blueprint.sleep,
-            rigs: Vec::new(),
-            rig: Vec::new(),
+            kinematics: Vec::new(),
+            kinematic: Vec::new(),
             controllers: Vec::new(),
             steerable: Vec::new(),
             spans: Vec::new(),
@@ -257,29 +257,30 @@ impl<const D: usize> Model<D> {
             build: object.build(),
         });
         for handle in &object.handles {
-            self.add_rig(index, &handle.script, &object.part, handle.particles.clone());
+            self.add_kinematic(index, &handle.script, &object.part, handle.particles.clone());
         }
-        let rig = object.motion.as_ref().map_or(NONE, |script| {
+        let kinematic = object.motion.as_ref().map_or(NONE, |script| {
             let unclaimed = |&i: &u32| {
-                object.part.particles[i as usize].pinned && self.rig[(first + i) as usize] == NONE
+                object.part.particles[i as usize].pinned
+                    && self.kinematic[(first + i) as usize] == NONE
             };
             let members = (0..object.part.particles.len() as u32).filter(unclaimed).collect();
-            self.add_rig(index, script, &object.part, members)
+            self.add_kinematic(index, script, &object.part, members)
         });
         if let Some(mut shape) = object.shape {
             if let Shape::Plane { normal, .. } = &mut shape {
                 *normal = normal.direction();
             }
-            if let Some(rig) = self.rigs.get_mut(rig as usize) {
-                rig.obstacle = Some(self.obstacles.len());
+            if let Some(kinematic) = self.kinematics.get_mut(kinematic as usize) {
+                kinematic.obstacle = Some(self.obstacles.len());
             }
-            self.obstacles.push(Obstacle { object: index, shape, rig });
+            self.obstacles.push(Obstacle { object: index, shape, kinematic });
         }
         self.controllers.extend(object.controller.clone().map(|controller| (index, controller)));
     }
 
     /// Scripts `members` of `part`, which must be the part added last.
-    fn add_rig(
+    fn add_kinematic(
         &mut self,
         object: u32,
         script: &Script<D>,
@@ -287,22 +288,22 @@ impl<const D: usize> Model<D> {
         members: Vec<u32>,
     ) -> u32 {
         let first = self.particle_count() - part.particles.len();
-        let rig = self.rigs.len() as u32;
+        let kinematic = self.kinematics.len() as u32;
         let mut particles = Vec::new();
         for member in members {
             let particle = first + member as usize;
             self.pinned[particle] = true;
-            self.rig[particle] = rig;
+            self.kinematic[particle] = kinematic;
             particles.push((particle as u32, part.particles[member as usize].position));
         }
-        self.rigs.push(Rig {
+        self.kinematics.push(KinematicBody {
             object,
             script: script.clone(),
             top_rates: script.top_rates(),
             particles,
             obstacle: None,
         });
-        rig
+        kinematic
     }
 
     /// Adds a validated part, with `offset` added to every index in its elements.
@@ -311,11 +312,11 @@ impl<const D: usize> Model<D> {
         for particle in &part.particles {
             self.object.push(object);
             self.mass.push(particle.mass);
-            self.drawn.push(particle.position);
+            self.rest_positions.push(particle.position);
             self.radius.push(radius);
             self.core.push(CORE_SHARE * radius);
             self.pinned.push(particle.pinned);
-            self.rig.push(NONE);
+            self.kinematic.push(NONE);
         }
         self.add_elements(part, offset);
     }
@@ -335,7 +336,7 @@ impl<const D: usize> Model<D> {
             }
         }
         for face in part.triangles.iter().filter(|_| D == 3) {
-            let [a, b, c] = face.map(|corner| self.drawn[corner as usize]);
+            let [a, b, c] = face.map(|corner| self.rest_positions[corner as usize]);
             let heights = [(a, [b, c]), (b, [c, a]), (c, [a, b])]
                 .map(|(corner, side)| nearest_on_segment(corner, side).1.length());
             for &corner in face {
@@ -381,13 +382,13 @@ impl<const D: usize> Model<D> {
         self.mass.truncate(size.particles);
         self.radius.truncate(size.particles);
         self.pinned.truncate(size.particles);
-        self.rig.truncate(size.particles);
+        self.kinematic.truncate(size.particles);
         self.links.truncate(size.links);
         self.muscles.retain(|muscle| (muscle.link as usize) < size.links);
         self.bends.truncate(size.bends);
         self.edges.truncate(size.edges);
         self.triangles.truncate(size.triangles);
-        self.drawn.truncate(size.particles);
+        self.rest_positions.truncate(size.particles);
         self.hinges.truncate(size.hinges);
         self.solids.truncate(size.solids);
     }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Bend, Hinge, Link, Muscle, Script, Solid};
-use crate::digest::Digest;
+use super::Script;
+use crate::math::digest::Digest;
+use crate::{Bend, Hinge, Link, Muscle, Solid};
 use crate::{Controller, Force, Vector};
 
 /// Everything needed to start a world, apart from its backend.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Blueprint, Link, Muscle, Object, Part, Script, Shape, Size, Surface};
-use crate::Vector;
+use super::{Blueprint, Object, Part, Script, Shape, Size, Surface};
 use crate::limits::{
     MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES, MIN_LENGTH,
     MIN_PERIOD, WORLD_SIZE,
 };
+use crate::{Link, Muscle, Vector};
 
 /// Nothing, or the cause of a refusal.
 pub(crate) type Verdict = Result<(), String>;

@@ -1,22 +1,29 @@
 //! A world: a model, its state, and the tick that advances it.
 
-mod density;
+pub(crate) mod command;
+pub(crate) mod controls;
+pub(crate) mod error;
 mod probe;
 mod restore;
 mod retune;
 mod scratch;
+pub(crate) mod sleep;
+pub(crate) mod snapshot;
+pub(crate) mod state;
 mod substeps;
 
 pub use probe::{AnyProbe, Moment, Probe};
 use scratch::Scratch;
 
-use crate::admission::{Entry, admit};
+use crate::diagnostics::figures;
+use crate::diagnostics::profile::Stopwatch;
 use crate::limits::MAX_SUBSTEPS;
-use crate::profile::Stopwatch;
-use crate::sleep::Bedtime;
+use crate::safety::admission::{Entry, admit};
+use crate::safety::density;
+use crate::world::sleep::SleepTest;
 use crate::{
     BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Profile, Refusal,
-    Sample, State, Statistics, Topology, Vector, figures, find_overlap,
+    Sample, State, Statistics, Topology, Vector, find_overlap,
 };
 
 /// A running simulation.
@@ -160,14 +167,14 @@ impl<const D: usize> World<D> {
     /// Runs the substeps. An error is the first node that was sent out of the world.
     fn advance(&mut self, probe: &mut dyn AnyProbe) -> Result<Report, u32> {
         let (model, state) = (&self.model, &self.state);
-        let moving = model.rigs.iter().zip(&state.poses).filter_map(|(rig, &pose)| {
+        let moving = model.kinematics.iter().zip(&state.poses).filter_map(|(kinematic, &pose)| {
             Some((
-                rig.nodes().count(),
-                rig.speed_during(model, pose, self.time(), 1.0 / model.rate)?,
+                kinematic.nodes().count(),
+                kinematic.speed_during(model, pose, self.time(), 1.0 / model.rate)?,
             ))
         });
-        let (scripted, scripted_speed) =
-            moving.fold((0, 0.0f64), |sum, rig| (sum.0 + rig.0, sum.1.max(rig.1)));
+        let (scripted, scripted_speed) = moving
+            .fold((0, 0.0f64), |sum, kinematic| (sum.0 + kinematic.0, sum.1.max(kinematic.1)));
         if scripted + self.free_and_awake() == 0 {
             return substeps::run(self, 0, probe);
         }
@@ -193,14 +200,14 @@ impl<const D: usize> World<D> {
 
     fn fall_asleep(&mut self) {
         let Self { model, state, scratch, exec, .. } = self;
-        let Some(bedtime) =
-            Bedtime::new(model, &scratch.topology, state, &scratch.velocities_before)
+        let Some(test) =
+            SleepTest::new(model, &scratch.topology, state, &scratch.velocities_before)
         else {
             return;
         };
         let nearby = scratch.lists.at_rest(exec, model, state.placement());
-        for (particle, island) in bedtime.islands(exec, model, &scratch.topology, state, &nearby) {
-            state.rest[particle as usize].island = island;
+        for (particle, island) in test.islands(exec, model, &scratch.topology, state, &nearby) {
+            state.sleep[particle as usize].island = island;
             state.velocities[particle as usize] = Vector::ZERO;
         }
     }

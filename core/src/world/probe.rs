@@ -4,7 +4,7 @@
 //! So x(t) = x₀ + s (x₁ − x₀), with s the share of the substep, is a state that the world really had.
 
 use super::World;
-use crate::neighbours::Neighbours;
+use crate::collision::neighbours::Neighbours;
 use crate::{Executor, Figures, Model, Shape, State, Topology, Vector};
 
 /// Is shown the world at times of its choosing. It changes no bit of the run.

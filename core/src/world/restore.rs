@@ -6,11 +6,11 @@ use std::array::from_fn;
 
 use super::World;
 use super::scratch::Scratch;
-use crate::admission::readmit;
+use crate::collision::pair::obstacle_of;
 use crate::model::NONE;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
-use crate::pair::obstacle_of;
-use crate::state::Rest;
+use crate::safety::admission::readmit;
+use crate::world::state::SleepState;
 use crate::{
     Bend, Command, ContactForce, Controls, Hinge, Link, Muscle, Pair, Part, Particle, Pose,
     Refusal, Shape, Snapshot, Solid, Topology, Vector,
@@ -129,13 +129,13 @@ impl<const D: usize> World<D> {
             state.velocities.iter().all(|velocity| velocity.is_finite()),
             "a velocity is not finite"
         );
-        for (row, rest) in tables.rows("sleep", 2 + D, Some(count))?.zip(&mut state.rest) {
+        for (row, rest) in tables.rows("sleep", 2 + D, Some(count))?.zip(&mut state.sleep) {
             let [ticks, island] = indices(row)?;
             require!(
                 ticks < u32::MAX && (island == NONE || (island as usize) < count),
                 "there is no island {island}"
             );
-            *rest = Rest { ticks, island, anchor: vector(&row[2..]) };
+            *rest = SleepState { ticks, island, anchor: vector(&row[2..]) };
         }
         for (row, shape) in
             tables.rows("shapes", 1 + 2 * D, Some(state.shapes.len()))?.zip(&mut state.shapes)
@@ -200,7 +200,7 @@ impl<const D: usize> World<D> {
             state.warm.support_rate = row[0];
         }
         require!(
-            state.rest.iter().all(|rest| in_world(rest.anchor)),
+            state.sleep.iter().all(|rest| in_world(rest.anchor)),
             "a particle rests outside the world"
         );
         Ok(())

@@ -2,7 +2,8 @@
 
 use super::World;
 use super::scratch::Scratch;
-use crate::{Blueprint, Mix, Model, Refusal, Topology, View, sleep};
+use super::sleep;
+use crate::{Blueprint, Mix, Model, Refusal, Topology, View};
 
 impl<const D: usize> World<D> {
     /// Takes the masses, stiffnesses, muscles, friction, forces, controllers and settings of `blueprint`, and

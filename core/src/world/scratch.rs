@@ -1,9 +1,9 @@
 //! Scratch: what a world keeps between ticks only to save time.
 
+use crate::collision::neighbours::Neighbours;
 use crate::model::{NONE, Size};
-use crate::neighbours::Neighbours;
-use crate::state::Grip;
-use crate::substep::Ends;
+use crate::stages::substep::Ends;
+use crate::world::state::Manipulator;
 use crate::{Model, Proposal, Stages, State, Topology, Vector};
 
 pub(super) struct Scratch<const D: usize> {
@@ -52,18 +52,21 @@ impl<const D: usize> Scratch<D> {
             if model.pinned[i] || state.is_asleep(i) { 0.0 } else { 1.0 / model.mass[i] }
         };
         let mut inverse_mass: Vec<f64> = (0..model.particle_count()).map(inverse).collect();
-        for (particle, _) in
-            state.grips.iter().filter(|(_, grip)| matches!(grip, Grip::Drive { .. }))
+        for (particle, _) in state
+            .manipulators
+            .iter()
+            .filter(|(_, manipulator)| matches!(manipulator, Manipulator::Drive { .. }))
         {
             inverse_mass[*particle as usize] = 0.0;
         }
         self.generation += u64::from(inverse_mass != self.inverse_mass);
         self.inverse_mass = inverse_mass;
         self.lists.park(|node| match model.mount(node) {
-            Some(rig) => rig == NONE,
+            Some(kinematic) => kinematic == NONE,
             None => {
-                let grip = || state.grips.binary_search_by_key(&node, |&(particle, _)| particle);
-                state.is_asleep(node as usize) && grip().is_err()
+                let manipulator =
+                    || state.manipulators.binary_search_by_key(&node, |&(particle, _)| particle);
+                state.is_asleep(node as usize) && manipulator().is_err()
             }
         });
         self.lists.cut_tiles(&state.placement(), &self.inverse_mass);

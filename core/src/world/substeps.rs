@@ -8,12 +8,13 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::probe::Departure;
+use super::sleep;
 use super::{AnyProbe, Probe, Report, World};
-use crate::gate::{self, Holds};
 use crate::model::validate::in_world;
-use crate::state::Grip;
-use crate::substep::PARTICLE_CHUNK;
-use crate::{Mark, Placement, Stage, Stages, Substep, Surroundings, Vector, sleep};
+use crate::safety::gate::{self, Holds};
+use crate::stages::substep::PARTICLE_CHUNK;
+use crate::world::state::Manipulator;
+use crate::{Mark, Placement, Stage, Stages, Substep, Surroundings, Vector};
 
 /// Most rounds of repair before the gate holds anything. Each round settles one more link of a
 /// chain reaction.
@@ -51,7 +52,7 @@ struct Tick<'a, const D: usize> {
     report: Report,
     /// The first node that was sent out of the world.
     lost: Option<u32>,
-    /// Whether the gate has stopped each rig dead. It then waits for the next tick, since trying again
+    /// Whether the gate has stopped each kinematic body dead. It then waits for the next tick, since trying again
     /// in every substep would cost a full round of repairs each time.
     is_stalled: Vec<bool>,
 }
@@ -60,7 +61,7 @@ impl<'a, const D: usize> Tick<'a, D> {
     fn new(world: &'a mut World<D>, substeps: u32) -> Self {
         let (time, duration) = (world.time(), 1.0 / (world.model.rate * f64::from(substeps)));
         let (report, is_stalled) =
-            (Report { substeps, ..Report::default() }, vec![false; world.model.rigs.len()]);
+            (Report { substeps, ..Report::default() }, vec![false; world.model.kinematics.len()]);
         Self { world, time, duration, report, lost: None, is_stalled }
     }
 
@@ -77,7 +78,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         for substep in 0..substeps {
             self.time = time_at(substep);
             self.world.stopwatch.switch("moving");
-            self.coast(time_at(substep + 1));
+            self.predict(time_at(substep + 1));
             self.world.stopwatch.switch("sleep");
             while has_sleepers && self.wake_disturbed() {
                 has_sleepers = self.open();
@@ -138,7 +139,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 stopwatch,
                 sealed: false,
             },
-            grips: &state.grips,
+            manipulators: &state.manipulators,
         };
         (step, &mut scratch.stages)
     }
@@ -160,7 +161,7 @@ impl<'a, const D: usize> Tick<'a, D> {
     }
 
     /// Starts the proposal: free particles coast, and scripts, drives and muscles say where they end.
-    fn coast(&mut self, end_time: f64) {
+    fn predict(&mut self, end_time: f64) {
         let World { model, state, scratch, .. } = &mut *self.world;
         state.flex(model, end_time);
         let (proposal, ends) = (&mut scratch.proposal, &mut scratch.ends);
@@ -170,29 +171,36 @@ impl<'a, const D: usize> Tick<'a, D> {
         ends.positions.clone_from(&state.positions);
         ends.shapes.clone_from(&state.shapes);
         ends.poses.clone_from(&state.poses);
-        for ((rig, pose), &is_stalled) in
-            model.rigs.iter().zip(&mut ends.poses).zip(&self.is_stalled)
+        for ((kinematic, pose), &is_stalled) in
+            model.kinematics.iter().zip(&mut ends.poses).zip(&self.is_stalled)
         {
             if is_stalled {
-                rig.particles.iter().for_each(|&(i, _)| proposal.drift[i as usize] = Vector::ZERO);
+                kinematic
+                    .particles
+                    .iter()
+                    .for_each(|&(i, _)| proposal.drift[i as usize] = Vector::ZERO);
                 continue;
             }
-            *pose = rig.script.pursue(*pose, end_time, self.duration, rig.top_rates);
-            rig.place(model, *pose, &mut ends.positions, &mut ends.shapes);
+            *pose = kinematic.script.pursue(*pose, end_time, self.duration, kinematic.top_rates);
+            kinematic.place(model, *pose, &mut ends.positions, &mut ends.shapes);
             let placed = Placement { positions: &ends.positions, shapes: &ends.shapes };
-            if let Some(node) = rig.nodes().find(|&node| !in_world(placed.at(node))) {
+            if let Some(node) = kinematic.nodes().find(|&node| !in_world(placed.at(node))) {
                 self.lost = self.lost.or(Some(node));
-                rig.particles
+                kinematic
+                    .particles
                     .iter()
                     .for_each(|&(i, _)| ends.positions[i as usize] = state.positions[i as usize]);
-                rig.obstacle.iter().for_each(|&index| ends.shapes[index] = state.shapes[index]);
+                kinematic
+                    .obstacle
+                    .iter()
+                    .for_each(|&index| ends.shapes[index] = state.shapes[index]);
             }
-            for i in rig.particles.iter().map(|&(particle, _)| particle as usize) {
+            for i in kinematic.particles.iter().map(|&(particle, _)| particle as usize) {
                 proposal.drift[i] = (ends.positions[i] - state.positions[i]) / self.duration;
             }
         }
-        for &(particle, grip) in &state.grips {
-            if let Grip::Drive { velocity } = grip {
+        for &(particle, manipulator) in &state.manipulators {
+            if let Manipulator::Drive { velocity } = manipulator {
                 let (i, end) = (
                     particle as usize,
                     state.positions[particle as usize] + velocity * self.duration,
@@ -208,11 +216,11 @@ impl<'a, const D: usize> Tick<'a, D> {
 
     /// Wakes what the coasting would disturb. If anything woke, the run of substeps has closed.
     fn wake_disturbed(&mut self) -> bool {
-        let rest = std::mem::take(&mut self.world.state.rest);
+        let rest = std::mem::take(&mut self.world.state.sleep);
         let (mut step, _) = self.substep();
         step.surroundings.survey(&step.proposal.drift);
         let disturbed = sleep::disturbed(&step.surroundings, &rest);
-        self.world.state.rest = rest;
+        self.world.state.sleep = rest;
         if disturbed.is_empty() {
             return false;
         }
@@ -295,8 +303,9 @@ impl<'a, const D: usize> Tick<'a, D> {
                 state.velocities[node as usize] = state.velocities[node as usize] * share;
             }
         }
-        for (index, rig) in model.rigs.iter().enumerate() {
-            if let Some(&share) = rig.nodes().next().and_then(|node| holds.shares.get(&node)) {
+        for (index, kinematic) in model.kinematics.iter().enumerate() {
+            if let Some(&share) = kinematic.nodes().next().and_then(|node| holds.shares.get(&node))
+            {
                 ends.poses[index] = state.poses[index].lerp(ends.poses[index], share);
                 self.is_stalled[index] |= share == 0.0;
             }

@@ -1,6 +1,6 @@
 //! Gives triangles their elements: fixed sides, or springs and hinges, and the inside of a solid.
 
-use sinew_core::{Link, Part, Sets, Solid};
+use sinew_core::{Link, Part, Solid, UnionFind};
 
 use super::fabric::{Fabric, Filling};
 use crate::schema::check;
@@ -108,7 +108,7 @@ pub(super) fn fill<const D: usize>(
     let plain = check::defaults().expect("every key has a default");
     let &Filling { modulus, bulk, damping } = filling.unwrap_or(&plain);
     // Member 2i is triangle i as it is wound, and 2i + 1 is its reverse. A set is of those that agree.
-    let mut windings = Sets::new(2 * part.triangles.len());
+    let mut windings = UnionFind::new(2 * part.triangles.len());
     for uses in Sides::of(&part.triangles).iter() {
         let &[one, other] = uses else { return Err(uses[0].ends) };
         let turned = u32::from(one.ascends == other.ascends);

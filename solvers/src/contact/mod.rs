@@ -1,19 +1,19 @@
 //! What every contact response needs: which pairs touch, each one's equation, and what it
 //! remembers. The law that a contact obeys, and how the equations are solved, is the response's.
 
-mod finder;
+mod ghost;
 mod member;
+mod narrow_phase;
 mod pairs;
+mod penetration;
 mod row;
 mod rows;
-mod shadow;
-mod squeeze;
 mod tile;
 mod tiles;
 
-pub(crate) use finder::{Finder, Reach};
-pub(crate) use pairs::{Law, Touches};
-pub(crate) use row::{Row, to_local, to_world};
+pub(crate) use narrow_phase::{NarrowPhase, Reach};
+pub(crate) use pairs::{ContactLaw, Touches};
+pub(crate) use row::{ContactRow, to_local, to_world};
 use sinew_core::{Constraint, Substep};
 pub(crate) use tiles::Tiles;
 

@@ -5,18 +5,18 @@
 use sinew_core::lanes::{Couples, Eight, Lanes, Packed, WIDTH, Wide};
 use sinew_core::{Placement, Vector};
 
-use super::finder::{CLOSING, LEAST_LEVERAGE, Reach};
 use super::member::{Given, Member};
-use super::row::Row;
-use super::rows::{Basis, Each, Rows};
-use super::squeeze::Squeeze;
+use super::narrow_phase::{CLOSING, LEAST_LEVERAGE, Reach};
+use super::penetration::Penetration;
+use super::row::ContactRow;
+use super::rows::{Basis, ContactRows, Each};
 use crate::elements::Spans;
 
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
 const GENTLE: f64 = 0.002;
 
 /// How a response's contacts behave.
-pub(crate) trait Law: Sync {
+pub(crate) trait ContactLaw: Sync {
     const REACH: Reach;
 
     /// Whether it makes notes.
@@ -128,7 +128,7 @@ impl<'a, const D: usize> Moment<'a, D> {
 
     /// The speed at which a pair that is `closing` would come to touch, in free fall over the `gap`.
     /// A velocity is half a substep older than its position, and is first brought up to it.
-    pub fn arrival(&self, row: &Row<D>, closing: f64, gap: f64) -> f64 {
+    pub fn arrival(&self, row: &ContactRow<D>, closing: f64, gap: f64) -> f64 {
         let falling = -row.normal.dot(row.relative(|_| self.gravity));
         let now = closing + 0.5 * falling * self.duration;
         (now * now + 2.0 * falling * gap).max(0.0).sqrt()
@@ -201,20 +201,21 @@ impl<const D: usize> Pairs<D> {
         (weights, normal, distance)
     }
 
-    /// Gives the rows the free particles' weights. Returns the mobility and the leverage.
+    /// Gives the rows the free particles' weights. Returns the inverse effective mass and the leverage.
     #[inline(always)]
     fn weigh<L: Lanes<Pack = Eight>>(
         &self,
         zero: L,
         weights: &mut [L; 4],
-        rows: &mut Rows<D>,
+        rows: &mut ContactRows<D>,
     ) -> (L, L) {
-        let (mut mobility, mut leverage, mut first_push) = (zero, zero, zero);
+        let (mut inverse_effective_mass, mut leverage, mut first_push) = (zero, zero, zero);
         for k in (0..D + 1).rev() {
             let inverse_mass = zero.load(&self.inverse_mass[k]);
             weights[k] = weights[k].when(zero.below(inverse_mass), zero);
             first_push = (weights[k] * inverse_mass).when(zero.below(inverse_mass), first_push);
-            mobility = mobility + weights[k] * weights[k] * inverse_mass;
+            inverse_effective_mass =
+                inverse_effective_mass + weights[k] * weights[k] * inverse_mass;
             leverage = leverage + weights[k].size();
         }
         for k in 0..D + 1 {
@@ -223,25 +224,25 @@ impl<const D: usize> Pairs<D> {
             rows.slots[k].push =
                 (weights[k] * inverse_mass).when(zero.below(inverse_mass), first_push).pack();
         }
-        (mobility, leverage.lesser(zero.all(1.0)))
+        (inverse_effective_mass, leverage.lesser(zero.all(1.0)))
     }
 
     /// The `rows` come with the last substep's normals and impulses.
     #[inline(always)]
-    pub fn prime<L: Lanes<Pack = Eight>, W: Law>(
+    pub fn prime<L: Lanes<Pack = Eight>, W: ContactLaw>(
         &mut self,
         zero: L,
-        rows: &mut Rows<D>,
+        rows: &mut ContactRows<D>,
         extras: &[Extras<D>],
         moment: &Moment<'_, D>,
         law: &W,
-        squeeze: &mut Squeeze<L>,
+        penetration: &mut Penetration<L>,
     ) -> Findings<L> {
         let (none, duration, thickness) =
             (Wide([zero; D]), moment.duration, zero.load(&self.thickness));
         let extras = self.header.extras.map(|index| &extras[index as usize]);
         let (mut weights, normal, distance) = self.closest(zero, &moment.start, extras);
-        let (mobility, leverage) = self.weigh(zero, &mut weights, rows);
+        let (inverse_effective_mass, leverage) = self.weigh(zero, &mut weights, rows);
         let (gap, inverse_thickness) = (distance - thickness, thickness.inverse());
         let mut acts = zero.mask(self.header.live) & zero.all(LEAST_LEVERAGE).below(leverage);
         if W::REACH == Reach::Touching {
@@ -277,7 +278,7 @@ impl<const D: usize> Pairs<D> {
             slip,
             kept: slipped.0[0],
             impulse: last.when(pressed, none),
-            mass: mobility.inverse().when(acts, zero),
+            mass: inverse_effective_mass.inverse().when(acts, zero),
             target: none,
             notes: [zero; 2],
         };
@@ -285,9 +286,9 @@ impl<const D: usize> Pairs<D> {
         self.slip = touches.slip.pack();
         (rows.normal, rows.mass) = (normal.pack(), touches.mass.pack());
         (rows.target, rows.impulse) = ((touches.target - carried).pack(), touches.impulse.pack());
-        rows.scale = (mobility * inverse_thickness * duration).pack();
+        rows.scale = (inverse_effective_mass * inverse_thickness * duration).pack();
         let overlap = -gap * leverage * inverse_thickness;
-        squeeze.add(
+        penetration.add(
             overlap.greater(zero).when(pressed, zero),
             last.0[0].when(pressed, zero),
             is_anchored,

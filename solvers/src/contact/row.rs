@@ -6,7 +6,7 @@ use sinew_core::Vector;
 
 /// A contact's equation. Vectors marked local are in the normal's basis: along it, then across.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Row<const D: usize> {
+pub(crate) struct ContactRow<const D: usize> {
     /// The free particles, of which the first `D + 1` are used. A slot with nothing to move repeats
     /// another's particle with a weight of 0, so that no fixed particle is ever written to.
     pub particles: [u32; 4],
@@ -34,7 +34,7 @@ pub(crate) fn to_world<const D: usize>(basis: &[Vector<D>; D], local: Vector<D>)
     (1..D).fold(basis[0] * local[0], |sum, k| sum + basis[k] * local[k])
 }
 
-impl<const D: usize> Row<D> {
+impl<const D: usize> ContactRow<D> {
     #[inline]
     pub fn particles(&self) -> impl Iterator<Item = u32> {
         self.particles[..=D].iter().copied()

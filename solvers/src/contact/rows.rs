@@ -6,11 +6,11 @@ use std::ops::{Index, IndexMut};
 use sinew_core::lanes::{Eight, Lanes, Packed, WIDTH, Wide};
 use sinew_core::{Shared, Vector};
 
-use super::row::Row;
+use super::row::ContactRow;
 
-/// Each lane is a [`Row`]. A spare lane has the first lane's particles, and no mass or impulse.
+/// Each lane is a [`ContactRow`]. A spare lane has the first lane's particles, and no mass or impulse.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Rows<const D: usize> {
+pub(super) struct ContactRows<const D: usize> {
     pub slots: Each<Slot, D>,
     pub particles: Each<[u32; WIDTH], D>,
     pub normal: Packed<Eight, D>,
@@ -110,9 +110,9 @@ impl<L: Lanes, const D: usize> Basis<L, D> {
     }
 }
 
-impl<const D: usize> Rows<D> {
-    pub fn get(&self, lane: usize) -> Row<D> {
-        Row {
+impl<const D: usize> ContactRows<D> {
+    pub fn get(&self, lane: usize) -> ContactRow<D> {
+        ContactRow {
             particles: from_fn(|k| self.particles[k.min(D)][lane]),
             weights: from_fn(|k| if k <= D { self.slots[k].weight.0[lane] } else { 0.0 }),
             normal: self.normal.get(lane),
@@ -124,7 +124,7 @@ impl<const D: usize> Rows<D> {
         }
     }
 
-    pub fn set(&mut self, lane: usize, row: &Row<D>, inverse_mass: &[f64]) {
+    pub fn set(&mut self, lane: usize, row: &ContactRow<D>, inverse_mass: &[f64]) {
         for (k, particle) in row.particles().enumerate() {
             let weight: f64 =
                 (0..=D).filter(|&j| row.particles[j] == particle).map(|j| row.weights[j]).sum();

@@ -7,10 +7,10 @@ use sinew_core::lanes::{Eight, Lanes, Pack, WIDTH, prefetch};
 use sinew_core::{Batch, ContactForce, Placement, Shared, Substep, Vector, with_lanes};
 
 use super::member::{Given, History, Member, Slots, UNSEATED};
-use super::pairs::{Extras, Header, Law, Moment, Pairs};
-use super::row::Row;
-use super::rows::{Each, Rows};
-use super::squeeze::Squeeze;
+use super::pairs::{ContactLaw, Extras, Header, Moment, Pairs};
+use super::penetration::Penetration;
+use super::row::ContactRow;
+use super::rows::{ContactRows, Each};
 
 /// Particles are told apart by their number modulo this. Two that are taken for one only make a
 /// contact wait for a later group.
@@ -44,7 +44,7 @@ pub(crate) struct Tile<const D: usize> {
     /// Whether the members have come from the warm start. Each one's seat is then its place there.
     pub(super) is_loaded: bool,
     /// The members' groups, then those of the rows that last for one substep.
-    pub(super) rows: Vec<Rows<D>>,
+    pub(super) rows: Vec<ContactRows<D>>,
     pub(super) pairs: Vec<Pairs<D>>,
     extras: Vec<Extras<D>>,
     /// The law's [notes](super::Touches::notes) on each of the members' groups, if it makes any.
@@ -58,8 +58,8 @@ pub(crate) struct Tile<const D: usize> {
     uses: Vec<u32>,
     pub(super) impacts: Vec<Impact>,
     /// The equations of the bounce that ends the substep.
-    pub(super) bounces: Vec<Rows<D>>,
-    pub(super) squeeze: Squeeze,
+    pub(super) bounces: Vec<ContactRows<D>>,
+    pub(super) penetration: Penetration,
     /// Whether the rows may use other particles than when they were last scheduled.
     pub(super) has_changed: bool,
 }
@@ -87,7 +87,7 @@ pub(super) fn make_room<T>(list: &mut Vec<T>, count: usize) {
 }
 
 impl<const D: usize> Tile<D> {
-    pub fn row(&self, seat: u32) -> Row<D> {
+    pub fn row(&self, seat: u32) -> ContactRow<D> {
         let (group, lane) = group_and_lane(seat);
         self.rows[group].get(lane)
     }
@@ -102,24 +102,29 @@ impl<const D: usize> Tile<D> {
     }
 
     /// Takes the target and impulse of a row that was solved elsewhere.
-    pub fn settle(&mut self, seat: u32, row: &Row<D>) {
+    pub fn settle(&mut self, seat: u32, row: &ContactRow<D>) {
         let (group, lane) = group_and_lane(seat);
         self.rows[group].target.set(lane, row.target);
         self.rows[group].impulse.set(lane, row.impulse);
     }
 
-    /// Adds a row that lasts for this substep alone, with any [`Finder::rebound`](super::Finder::rebound).
+    /// Adds a row that lasts for this substep alone, with any [`NarrowPhase::rebound`](super::NarrowPhase::rebound).
     /// Returns its seat.
-    pub fn add(&mut self, row: &Row<D>, rebound: Option<(f64, f64)>, inverse_mass: &[f64]) -> u32 {
-        let shares = |rows: &Rows<D>| {
+    pub fn add(
+        &mut self,
+        row: &ContactRow<D>,
+        rebound: Option<(f64, f64)>,
+        inverse_mass: &[f64],
+    ) -> u32 {
+        let shares = |rows: &ContactRows<D>| {
             rows.particles.iter().flatten().any(|i| row.particles[..=D].contains(i))
         };
         if self.added.is_multiple_of(WIDTH) || self.rows.last().is_some_and(shares) {
             let count = self.rows.len() + 1;
             make_room(&mut self.rows, count);
-            self.rows.push(Rows {
+            self.rows.push(ContactRows {
                 particles: Each::new(|k| [row.particles[k]; WIDTH]),
-                ..Rows::default()
+                ..ContactRows::default()
             });
             self.added = 0;
         }
@@ -135,7 +140,7 @@ impl<const D: usize> Tile<D> {
     }
 
     /// Gives the pair of an added row another equation.
-    pub fn replace(&mut self, seat: u32, row: &Row<D>, inverse_mass: &[f64]) {
+    pub fn replace(&mut self, seat: u32, row: &ContactRow<D>, inverse_mass: &[f64]) {
         let (group, lane) = group_and_lane(seat);
         self.rows[group].set(lane, row, inverse_mass);
     }
@@ -178,7 +183,7 @@ impl<const D: usize> Tile<D> {
         }
         self.has_changed |= self.rows.len() > self.pairs.len();
         self.rows.truncate(self.pairs.len());
-        (self.added, self.squeeze) = (0, Squeeze::default());
+        (self.added, self.penetration) = (0, Penetration::default());
     }
 
     pub(super) fn clear(&mut self) {
@@ -254,7 +259,7 @@ impl<const D: usize> Tile<D> {
                     make_room(&mut self.pairs, groups);
                     make_room(&mut self.rows, groups);
                     self.pairs.push(Pairs::default());
-                    self.rows.push(Rows::default());
+                    self.rows.push(ContactRows::default());
                 }
                 self.restitutions.resize(groups, [0.0; WIDTH]);
                 let pairs = &mut self.pairs[group];
@@ -296,15 +301,15 @@ impl<const D: usize> Tile<D> {
     }
 
     /// Makes this substep's equations.
-    pub(super) fn prime(&mut self, moment: &Moment<'_, D>, law: &impl Law) {
+    pub(super) fn prime(&mut self, moment: &Moment<'_, D>, law: &impl ContactLaw) {
         self.notes.clear();
-        self.squeeze = with_lanes!(zero => {
-            let mut squeeze = Squeeze::none(zero);
+        self.penetration = with_lanes!(zero => {
+            let mut penetration = Penetration::none(zero);
             for group in 0..self.pairs.len() {
                 prefetch(self.pairs.get(group + AHEAD));
                 prefetch(self.rows.get(group + AHEAD));
                 let rows = &mut self.rows[group];
-                let found = self.pairs[group].prime(zero, rows, &self.extras, moment, law, &mut squeeze);
+                let found = self.pairs[group].prime(zero, rows, &self.extras, moment, law, &mut penetration);
                 if law.has_notes() {
                     self.notes.push([found.notes[0].pack(), found.notes[1].pack()]);
                 }
@@ -318,7 +323,7 @@ impl<const D: usize> Tile<D> {
                     self.impacts.push(Impact { seat, parting, restitution });
                 }
             }
-            squeeze.summed()
+            penetration.summed()
         });
     }
 
@@ -336,7 +341,7 @@ impl<const D: usize> Tile<D> {
 /// presses harder than its first note.
 #[inline(never)]
 pub(super) fn pass<const D: usize>(
-    groups: &mut [Rows<D>],
+    groups: &mut [ContactRows<D>],
     velocities: Shared<'_, Vector<D>>,
     notes: &[[Eight; 2]],
 ) -> f64 {

@@ -5,16 +5,16 @@ use std::sync::{Mutex, PoisonError};
 
 use sinew_core::lanes::WIDTH;
 use sinew_core::{
-    ContactForce, Executor, Groups, Hazard, Pair, Proposal, Schedule, Shared, Stillness, Substep,
+    ContactForce, CsrLists, Executor, Hazard, Pair, Proposal, Schedule, Shared, Stillness, Substep,
     Vector,
 };
 
-use super::finder::{Finder, Reach};
 use super::member::Member;
-use super::pairs::{Law, Moment};
-use super::row::{Row, to_local};
-use super::rows::Rows;
-use super::squeeze::Squeeze;
+use super::narrow_phase::{NarrowPhase, Reach};
+use super::pairs::{ContactLaw, Moment};
+use super::penetration::Penetration;
+use super::row::{ContactRow, to_local};
+use super::rows::ContactRows;
 use super::tile::{Spare, Tile, group_and_lane, make_room, pass};
 
 /// Stored contacts in a piece of parallel work.
@@ -81,16 +81,16 @@ impl<const D: usize> Tiles<D> {
             .exec
             .ranges(stored.len(), LOAD_CHUNK, |range| Vec::from_iter(range.filter_map(locate)));
         let places = located.iter().flatten().map(|&(tile, index, rank)| (tile, (rank, index)));
-        let places = Groups::new(self.tiles.len(), places);
+        let places = CsrLists::new(self.tiles.len(), places);
         drop(located);
-        let finder = Finder::new(step);
+        let narrow_phase = NarrowPhase::new(step);
         step.exec.each(&mut self.tiles, |index, tile| {
             let mut places = places[index as u32].to_vec();
             places.sort_by_key(|&(rank, _)| rank);
             make_room(&mut tile.members, places.len());
             tile.is_loaded = !places.is_empty();
             tile.members.extend(places.into_iter().filter_map(|(rank, seat)| {
-                Some(Member { seat, ..finder.member(rank, stored[seat as usize].pair)? })
+                Some(Member { seat, ..narrow_phase.member(rank, stored[seat as usize].pair)? })
             }));
         });
     }
@@ -116,8 +116,11 @@ impl<const D: usize> Tiles<D> {
     }
 
     /// That of the last substep.
-    pub fn squeeze(&self) -> Squeeze {
-        self.tiles.iter().map(|tile| tile.squeeze).fold(Squeeze::default(), Squeeze::join)
+    pub fn penetration(&self) -> Penetration {
+        self.tiles
+            .iter()
+            .map(|tile| tile.penetration)
+            .fold(Penetration::default(), Penetration::join)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -132,7 +135,7 @@ impl<const D: usize> Tiles<D> {
     }
 
     /// Replaces the last substep's contacts by this one's.
-    pub fn find<W: Law>(&mut self, step: &mut Substep<'_, D>, law: &W) {
+    pub fn find<W: ContactLaw>(&mut self, step: &mut Substep<'_, D>, law: &W) {
         self.search(step, W::REACH, |tile, moment| tile.prime(moment, law));
     }
 
@@ -146,14 +149,14 @@ impl<const D: usize> Tiles<D> {
         step.surroundings.survey(&step.proposal.drift);
         step.timed("contact_search", |step| {
             self.stillness.update(&step.surroundings);
-            let (finder, before) =
-                (Finder::new(step), std::mem::replace(&mut self.plan, Plan::Torn));
+            let (narrow_phase, before) =
+                (NarrowPhase::new(step), std::mem::replace(&mut self.plan, Plan::Torn));
             step.exec.each(&mut self.tiles, |index, tile| {
                 let spares = || self.spares.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut spare = spares().pop().unwrap_or_default();
-                finder.fill(index, tile, &self.stillness, reach, &self.stored, &mut spare);
+                narrow_phase.fill(index, tile, &self.stillness, reach, &self.stored, &mut spare);
                 spares().push(spare);
-                then(tile, &finder.moment);
+                then(tile, &narrow_phase.moment);
             });
             self.plan = before;
             if self.tiles.iter().any(|tile| tile.has_changed) {
@@ -162,19 +165,19 @@ impl<const D: usize> Tiles<D> {
         });
     }
 
-    /// Adds a [`Finder::repair`] for each hazard that can take one, and says whether any could. `added`
+    /// Adds a [`NarrowPhase::repair`] for each hazard that can take one, and says whether any could. `added`
     /// is told the tile and seat of each.
     pub fn add_repairs(
         &mut self,
         step: &Substep<'_, D>,
         hazards: &[Hazard<D>],
         round: u32,
-        mut added: impl FnMut(Pair, (usize, u32), Row<D>),
+        mut added: impl FnMut(Pair, (usize, u32), ContactRow<D>),
     ) -> bool {
-        let (finder, mut has_added) = (Finder::new(step), false);
+        let (narrow_phase, mut has_added) = (NarrowPhase::new(step), false);
         for &Hazard { pair, ref closest, .. } in hazards {
             if let Some((tile, _)) = step.surroundings.locate(pair)
-                && let Some(row) = finder.repair(pair, closest, round)
+                && let Some(row) = narrow_phase.repair(pair, closest, round)
             {
                 added(pair, (tile, self.edit()[tile].add(&row, None, step.inverse_mass)), row);
                 has_added = true;
@@ -214,7 +217,7 @@ impl<const D: usize> Tiles<D> {
 
     /// Finds the contacts, applies the impulses that they start with, and makes so many passes. It is
     /// all one wave, so a large scene's rows are read from memory once.
-    pub fn start<W: Law>(&mut self, step: &mut Substep<'_, D>, law: &W, passes: u32) -> f64 {
+    pub fn start<W: ContactLaw>(&mut self, step: &mut Substep<'_, D>, law: &W, passes: u32) -> f64 {
         self.search(step, W::REACH, |_, _| ());
         let start = step.surroundings.nearby().motion.start;
         let moment = Moment::new(start, step.velocities, step.duration, step.model.gravity);
@@ -273,7 +276,7 @@ fn plan_bounce<const D: usize>(tile: &mut Tile<D>, drift: &[Vector<D>], is_livel
         }
         if is_lively || partings != [None; WIDTH] {
             let mut bounce =
-                Rows { impulse: Default::default(), mass: Default::default(), ..*rows };
+                ContactRows { impulse: Default::default(), mass: Default::default(), ..*rows };
             for lane in (0..WIDTH).filter(|&lane| is_lively || partings[lane].is_some()) {
                 bounce.mass.0[lane] = rows.mass.0[lane];
                 bounce.target.set(lane, rows.get(lane).bounce(partings[lane], drift));

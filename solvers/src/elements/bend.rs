@@ -15,7 +15,7 @@ const FOLDED: f64 = 1e-9;
 /// The force on each particle of a joint in each lane, from its two spans. A `dashpot` comes with
 /// the particles' velocities.
 #[inline(always)]
-pub(crate) fn joint_forces<L: Lanes, const D: usize>(
+pub(crate) fn bend_forces<L: Lanes, const D: usize>(
     [first, second]: [Wide<L, D>; 2],
     inverse_lengths: [L; 2],
     stiffness: L,
@@ -39,9 +39,9 @@ pub(crate) fn joint_forces<L: Lanes, const D: usize>(
 
 /// Two spans that meet, in order along a strand.
 #[derive(Clone, Copy)]
-pub(crate) struct Joint<const D: usize>(pub Span<D>, pub Span<D>);
+pub(crate) struct BendAngle<const D: usize>(pub Span<D>, pub Span<D>);
 
-impl<const D: usize> Joint<D> {
+impl<const D: usize> BendAngle<D> {
     /// The joint at the middle one of three places.
     pub fn at([a, b, c]: [Vector<D>; 3]) -> Self {
         Self(Span::new(b - a), Span::new(c - b))
@@ -58,7 +58,7 @@ impl<const D: usize> Joint<D> {
         let dashpot =
             (damping > 0.0).then(|| (damping, std::array::from_fn(|k| Wide(velocity(k).0))));
         let directions = [Wide(self.0.direction.0), Wide(self.1.direction.0)];
-        let [a, b, c] = joint_forces(
+        let [a, b, c] = bend_forces(
             directions,
             [self.0.inverse_length, self.1.inverse_length],
             stiffness,
@@ -123,7 +123,7 @@ mod tests {
 
     use super::*;
 
-    /// The energy by the law of cosines, which shares nothing with `Joint`.
+    /// The energy by the law of cosines, which shares nothing with `BendAngle`.
     fn energy<const D: usize>([a, b, c]: [Vector<D>; 3]) -> f64 {
         let [p, q, r] = [b - a, c - b, c - a].map(Vector::length);
         let cosine = (r * r - p * p - q * q) / (2.0 * p * q);
@@ -136,8 +136,8 @@ mod tests {
             let x: [Vector<D>; 3] =
                 from_fn(|_| Vector(from_fn(|_| random.random_range(-1.0..1.0))));
             let (gradient, (axis, of_angle)) =
-                (Joint::at(x).forces(-1.0, 0.0, |_| Vector::ZERO), Joint::at(x).axes()[1]);
-            let (strain, of_strain) = Joint::at(x).strain();
+                (BendAngle::at(x).forces(-1.0, 0.0, |_| Vector::ZERO), BendAngle::at(x).axes()[1]);
+            let (strain, of_strain) = BendAngle::at(x).strain();
             for (particle, k) in (0..3).flat_map(|particle| (0..D).map(move |k| (particle, k))) {
                 let nudged = |by: f64| {
                     let mut x = x;
@@ -148,7 +148,7 @@ mod tests {
                 for force in [
                     gradient[particle][k],
                     strain * of_strain[particle][k],
-                    of_angle[particle][k] * Joint::at(x).turn().dot(axis),
+                    of_angle[particle][k] * BendAngle::at(x).turn().dot(axis),
                 ] {
                     assert!((slope - force).abs() < 1e-5 * (1.0 + slope.abs()), "{slope} {force}");
                 }
@@ -166,7 +166,7 @@ mod tests {
     fn turning_as_a_whole_does_not_change_the_angle() {
         let x = [[0.0, 0.0], [1.0, 0.2], [1.5, 1.0]].map(Vector);
         let rate = |velocities: [Vector<2>; 3]| {
-            (0..3).map(|k| Joint::at(x).axes()[1].1[k].dot(velocities[k])).sum::<f64>()
+            (0..3).map(|k| BendAngle::at(x).axes()[1].1[k].dot(velocities[k])).sum::<f64>()
         };
         assert!(rate(x.map(Vector::perpendicular)).abs() < 1e-15);
         assert!(

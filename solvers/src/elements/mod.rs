@@ -1,15 +1,16 @@
 //! The geometry and forces of the elastic elements, apart from any way of solving them.
 
 mod bend;
-mod duty;
-mod fold;
+mod dihedral;
 mod forces;
+mod mask;
 mod modes;
+pub(crate) mod surfaces;
 
-pub(crate) use bend::{Joint, joint_forces};
-pub(crate) use duty::Duty;
-pub(crate) use fold::{Fold, Folds, Half};
+pub(crate) use bend::{BendAngle, bend_forces};
+pub(crate) use dihedral::{Dihedral, Dihedrals, HalfAngle};
 pub use forces::add_elastic_forces;
+pub(crate) use mask::ElementMask;
 pub(crate) use modes::{modes_at, modes_at_rest, rest_between, surface_modes};
 
 use sinew_core::Vector;

@@ -2,9 +2,9 @@
 //!
 //! The bounds are Gershgorin's: no eigenvalue exceeds the greatest sum of the sizes in a row.
 
-use sinew_core::{Model, Mould, Topology, Vector};
+use sinew_core::{Model, ShapeMatching, Topology, Vector};
 
-use super::Fold;
+use super::Dihedral;
 
 /// Bounds on the modes at one particle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,14 +68,14 @@ pub(crate) fn surface_modes<const D: usize>(
     };
     for hinge in &model.hinges {
         let slopes =
-            Fold::at(|k| positions[hinge.particles[k] as usize]).gradient.map(Vector::length);
+            Dihedral::at(|k| positions[hinge.particles[k] as usize]).gradient.map(Vector::length);
         for (particle, slope) in hinge.particles.into_iter().zip(slopes) {
             add(particle, slope * slopes.iter().sum::<f64>(), hinge.stiffness, hinge.damping);
         }
     }
     for solid in &model.solids {
         let ([shape, volume, decay], mut particles) =
-            (Mould::new(model, solid).rates(), solid.faces.concat());
+            (ShapeMatching::new(model, solid).rates(), solid.faces.concat());
         particles.sort_unstable();
         particles.dedup();
         particles

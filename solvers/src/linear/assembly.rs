@@ -6,7 +6,7 @@
 use faer::sparse::linalg::matmul::sparse_dense_matmul;
 use faer::sparse::{SparseColMat, SymbolicSparseColMat};
 use faer::{Accum, ColMut, ColRef, Par};
-use sinew_core::Groups;
+use sinew_core::CsrLists;
 
 use super::Matrix;
 
@@ -20,7 +20,7 @@ pub(crate) struct Assembly<const D: usize> {
     /// One for each pair, and a last that takes whatever is filtered out.
     blocks: Vec<Matrix<D>>,
     /// For each column of blocks, those in it from the top down.
-    columns: Groups,
+    columns: CsrLists,
     sparse: SparseColMat<u32, f64>,
 }
 
@@ -34,7 +34,7 @@ impl<const D: usize> Assembly<D> {
         let in_columns = |(&[row, column], index): (&[u32; 2], u32)| {
             [(row, index), (column, index)].into_iter().take(if row == column { 1 } else { 2 })
         };
-        let columns = Groups::new(count, pairs.iter().zip(0..).flat_map(in_columns));
+        let columns = CsrLists::new(count, pairs.iter().zip(0..).flat_map(in_columns));
         let (mut starts, mut rows) = (vec![0], Vec::new());
         for (blocks, column) in columns.iter().zip(0..) {
             for _ in 0..D {

@@ -4,7 +4,7 @@
 //! into runs, such as the rows of a grid, and what joins two runs is left out. Either way it is made
 //! of principal submatrices, so it is positive definite.
 
-use sinew_core::Groups;
+use sinew_core::CsrLists;
 
 use super::{Envelope, Matrix};
 
@@ -26,7 +26,7 @@ pub(crate) struct Band<const D: usize> {
 impl<const D: usize> Band<D> {
     /// Plans for `count` particles. Also returns each one's place in the order to number them in.
     pub fn new(count: usize, coupled: &[[u32; 2]]) -> (Self, Vec<u32>) {
-        let neighbours = Groups::new(count, coupled.iter().flat_map(|&[a, b]| [(a, b), (b, a)]));
+        let neighbours = CsrLists::new(count, coupled.iter().flat_map(|&[a, b]| [(a, b), (b, a)]));
         let as_given: Vec<u32> = (0..count as u32).collect();
         let planned = [as_given.clone(), reverse_breadth_first(&neighbours)].map(|places| {
             let mut first = as_given.clone();
@@ -86,7 +86,7 @@ fn cost<const D: usize>(first: &[u32]) -> usize {
 }
 
 /// Each particle's place in the reverse of a breadth-first walk from one with few neighbours.
-fn reverse_breadth_first(neighbours: &Groups) -> Vec<u32> {
+fn reverse_breadth_first(neighbours: &CsrLists) -> Vec<u32> {
     let count = neighbours.iter().len() as u32;
     let mut seeds: Vec<u32> = (0..count).collect();
     seeds.sort_by_key(|&particle| neighbours[particle].len());
@@ -108,7 +108,7 @@ fn reverse_breadth_first(neighbours: &Groups) -> Vec<u32> {
 }
 
 /// The earliest neighbour of each particle in its own run.
-fn runs(neighbours: &Groups) -> Vec<u32> {
+fn runs(neighbours: &CsrLists) -> Vec<u32> {
     let mut start = 0;
     let earliest = |(others, particle): (&[u32], u32)| {
         let first = others.iter().copied().filter(|&other| other >= start).fold(particle, u32::min);

@@ -63,11 +63,13 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
         is_on_solid[corner as usize] = true;
     }
     for face in model.triangles.iter().filter(|face| D == 3 && face.iter().any(is_free)) {
-        let ((area, normal), drawn) =
-            (area_of(face, positions).length_and_direction(), area_of(face, &model.drawn).length());
+        let ((area, normal), drawn) = (
+            area_of(face, positions).length_and_direction(),
+            area_of(face, &model.rest_positions).length(),
+        );
         let sides = if is_on_solid.get(face[0] as usize) == Some(&true) { 1.0 } else { 2.0 };
         let sizes = [0.5 * area, area, radius(face[0]) * drawn].map(|size| sides * size);
-        let shares = shares::of_corners(face.map(|corner| model.drawn[corner as usize]));
+        let shares = shares::of_corners(face.map(|corner| model.rest_positions[corner as usize]));
         share_out(face, &shares, Form::Plate(normal), sizes);
     }
 
@@ -77,7 +79,7 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
     for ends @ &[a, b] in model.edges.iter().filter(is_bare) {
         let between = |places: &[Vector<D>]| places[b as usize] - places[a as usize];
         let ((length, axis), drawn) =
-            (between(positions).length_and_direction(), between(&model.drawn).length());
+            (between(positions).length_and_direction(), between(&model.rest_positions).length());
         let width = 2.0 * radius(a);
         let sizes = match D {
             2 => [length, 2.0 * length, width * drawn],

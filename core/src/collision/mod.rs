@@ -1,0 +1,5 @@
+//! What is near what: distances between primitives, and the lists that find the near pairs.
+
+pub(crate) mod geometry;
+pub(crate) mod neighbours;
+pub(crate) mod pair;

@@ -1,0 +1,174 @@
+//! Two primitives that may touch, and the distances that the model sets between them.
+//!
+//! A primitive is a point, an edge or a triangle, and its nodes are particles or an obstacle. A sphere
+//! is a point with a solid radius, so it needs no pair kinds of its own.
+
+use crate::{Model, Shape, Vector};
+
+/// The node of obstacle 0. Every particle's index is below it.
+pub(crate) const FIRST_OBSTACLE: u32 = 1 << 31;
+
+/// The floor between two things of no thickness, in metres: ten times the gate's margin.
+pub(crate) const MIN_FLOOR: f64 = 1e-7;
+
+/// A point and an edge, two points, or a point and a plane; in 3D also two edges, or a point and a
+/// triangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair([u32; 4], bool);
+
+impl Pair {
+    #[inline]
+    pub(crate) fn new([a, b]: [u32; 2], [c, d]: [u32; 2]) -> Self {
+        Self([a, b, c, d], false)
+    }
+
+    #[inline]
+    pub(crate) fn with_face(point: u32, [b, c, d]: [u32; 3]) -> Self {
+        Self([point, b, c, d], true)
+    }
+
+    /// The first primitive's two nodes and then the second's, with a point repeated; or a point and
+    /// three corners. A node is a particle's index; an obstacle's is past the end of every particle
+    /// array.
+    #[inline]
+    pub fn slots(self) -> [u32; 4] {
+        self.0
+    }
+
+    /// Whether it is a point and a triangle.
+    #[inline]
+    pub fn has_face(self) -> bool {
+        self.1
+    }
+
+    /// The nodes of each primitive.
+    #[inline]
+    pub fn primitives(&self) -> [&[u32]; 2] {
+        self.0.split_at(2 - usize::from(self.1)).into()
+    }
+
+    /// The particles among the nodes, with repeats.
+    #[inline]
+    pub fn particles(self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().filter(|&node| node < FIRST_OBSTACLE)
+    }
+
+    /// The weights of the four nodes that give the vector between the [places](crate::Closest::along)
+    /// `along`, from the second primitive to the first.
+    #[inline]
+    pub fn weights(self, [s, t]: [f64; 2]) -> [f64; 4] {
+        if self.1 { [1.0, s + t - 1.0, -s, -t] } else { [1.0 - s, s, t - 1.0, -t] }
+    }
+
+    /// Interpolates a value of the nodes at the place `along` on each primitive.
+    #[inline(always)]
+    pub fn at_places<const D: usize>(
+        self,
+        [s, t]: [f64; 2],
+        value: impl Fn(u32) -> Vector<D>,
+    ) -> [Vector<D>; 2] {
+        let [a, b, c, d] = std::array::from_fn(|k| value(self.0[k]));
+        if D == 3 && self.1 {
+            [a, b + (c - b) * s + (d - b) * t]
+        } else {
+            [a.lerp(b, s), c.lerp(d, t)]
+        }
+    }
+
+    /// The primitive that a slot belongs to: 0 or 1.
+    pub(crate) fn side_of(self, slot: usize) -> usize {
+        usize::from(slot >= self.primitives()[0].len())
+    }
+
+    #[inline]
+    pub(crate) fn shares_a_node(self) -> bool {
+        let [a, b, c, d] = self.0;
+        a == c || a == d || if self.1 { a == b } else { b == c || b == d }
+    }
+}
+
+/// The obstacle that a node stands for, if it is not a particle.
+#[inline]
+pub(crate) fn obstacle_of(node: u32) -> Option<usize> {
+    node.checked_sub(FIRST_OBSTACLE).map(|index| index as usize)
+}
+
+impl<const D: usize> Model<D> {
+    /// The distance at which a pair rests: the sum of the radii.
+    #[inline(always)]
+    pub fn thickness(&self, pair: Pair) -> f64 {
+        self.radius_of(pair.0[0]) + self.radius_of(pair.0[2])
+    }
+
+    /// The distance that the gate never lets a pair close below.
+    #[inline]
+    pub fn floor(&self, pair: Pair) -> f64 {
+        let [a, b, c, d] = std::array::from_fn(|k| self.core_of(pair.0[k]));
+        let cores = if D == 3 && pair.1 { a + b.min(c).min(d) } else { a.min(b) + c.min(d) };
+        cores.max(MIN_FLOOR)
+    }
+
+    /// The objects of a pair's two primitives.
+    #[inline]
+    pub fn objects(&self, pair: Pair) -> [u32; 2] {
+        [self.object_of(pair.0[0]), self.object_of(pair.0[2])]
+    }
+
+    /// A pair's friction coefficient and restitution.
+    #[inline(always)]
+    pub fn friction_and_restitution(&self, pair: Pair) -> (f64, f64) {
+        let [first, second] = self.objects(pair);
+        let (a, b) = (&self.surfaces[first as usize], &self.surfaces[second as usize]);
+        let friction =
+            if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() };
+        (friction, a.restitution.max(b.restitution))
+    }
+
+    #[inline]
+    pub(crate) fn object_of(&self, node: u32) -> u32 {
+        match self.object.get(node as usize) {
+            Some(&object) => object,
+            None => self.obstacles[(node - FIRST_OBSTACLE) as usize].object,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn radius_of(&self, node: u32) -> f64 {
+        match self.radius.get(node as usize) {
+            Some(&radius) => radius,
+            None => self.surfaces[self.object_of(node) as usize].radius,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn core_of(&self, node: u32) -> f64 {
+        self.core.get(node as usize).copied().unwrap_or(0.0)
+    }
+
+    pub(crate) fn is_plane(&self, node: u32) -> bool {
+        obstacle_of(node)
+            .is_some_and(|index| matches!(self.obstacles[index].shape, Shape::Plane { .. }))
+    }
+
+    /// The kinematic body that a node is fixed to, which is `NONE` for the ground. A free particle has none.
+    #[inline]
+    pub(crate) fn mount(&self, node: u32) -> Option<u32> {
+        match obstacle_of(node) {
+            Some(index) => Some(self.obstacles[index].kinematic),
+            None => self.pinned[node as usize].then(|| self.kinematic[node as usize]),
+        }
+    }
+
+    /// Whether the gate watches a pair: it shares no node and is not fixed to a single mount.
+    #[inline]
+    pub(crate) fn is_guarded(&self, pair: Pair) -> bool {
+        let mount = self.mount(pair.0[0]);
+        let rigid = mount.is_some() && pair.0[1..].iter().all(|&node| self.mount(node) == mount);
+        !pair.shares_a_node() && !rigid
+    }
+
+    /// Each obstacle's node.
+    pub(crate) fn obstacle_nodes(&self) -> impl Iterator<Item = u32> + Clone + use<D> {
+        FIRST_OBSTACLE..FIRST_OBSTACLE + self.obstacles.len() as u32
+    }
+}

@@ -1,0 +1,153 @@
+//! What follows from a model's links: bodies, neighbours along strands, and who is too close in
+//! the material to push apart. It is scratch, rebuilt whenever the model grows.
+
+use crate::UnionFind;
+use crate::limits::MAX_CROWDING;
+use crate::{CsrLists, Model, Pair};
+
+/// Particles this many radii apart along the links, or fewer, overlap by construction. A half
+/// circle as wide as the thickness is π radii long, so anything farther round a bend is a real fold.
+const EXCLUSION_RADII: f64 = 3.0;
+
+/// The connections in a model.
+#[derive(Default)]
+pub struct Topology {
+    /// The edges at each particle, by index.
+    pub edges_at: CsrLists,
+    /// The triangles at each particle, by index. In 2D none collides, and none is listed.
+    pub faces_at: CsrLists,
+    /// The links at each particle, by index.
+    pub links_at: CsrLists,
+    /// Each particle's body: a set of particles joined by links. Bodies are numbered from 0.
+    pub body: Vec<u32>,
+    /// The particles of each body, in order.
+    pub bodies: CsrLists,
+    /// For a particle on exactly two edges, the other end of each. Otherwise the particle, twice.
+    pub flanks: Vec<[u32; 2]>,
+    /// The particles within `EXCLUSION_RADII` of each, sorted.
+    excluded: CsrLists,
+    /// The first particle with more exclusions than the limit allows. The search stops there.
+    pub(crate) crowded: Option<u32>,
+}
+
+impl Topology {
+    pub(crate) fn new<const D: usize>(model: &Model<D>) -> Self {
+        let count = model.particle_count();
+        let at_ends = |(ends, index): ([u32; 2], u32)| ends.map(|end| (end, index));
+        let edges_at = CsrLists::new(count, model.edges.iter().copied().zip(0..).flat_map(at_ends));
+        let links_at = CsrLists::new(
+            count,
+            model.links.iter().map(|link| link.ends).zip(0..).flat_map(at_ends),
+        );
+        let flanks = (0..count as u32).map(|particle| match edges_at[particle] {
+            [a, b] => [a, b].map(|edge| other_end(model.edges[edge as usize], particle)),
+            _ => [particle; 2],
+        });
+        let flanks = flanks.collect();
+
+        let mut sets = UnionFind::new(count);
+        model.links.iter().for_each(|link| sets.join(link.ends[0], link.ends[1]));
+        let (mut body, mut body_count) = (Vec::with_capacity(count), 0);
+        for particle in 0..count {
+            let first = sets.find(particle as u32) as usize;
+            body.push(if first == particle { body_count } else { body[first] });
+            body_count += u32::from(first == particle);
+        }
+        let bodies = CsrLists::new(body_count as usize, body.iter().copied().zip(0..));
+
+        let (excluded, crowded) = find_excluded(model, &links_at);
+        Self {
+            edges_at,
+            faces_at: model.faces_at(),
+            links_at,
+            body,
+            bodies,
+            flanks,
+            excluded,
+            crowded,
+        }
+    }
+
+    /// Self-collision exclusion: whether a pair is so close along its links that it overlaps by
+    /// construction. A contact response leaves such a pair alone; the gate does not.
+    #[inline]
+    pub fn is_excluded(&self, pair: Pair) -> bool {
+        self.excluded.has_values() && self.is_listed_excluded(pair)
+    }
+
+    fn is_listed_excluded(&self, pair: Pair) -> bool {
+        let [a, b, c, d] = pair.slots();
+        let related = |particle: u32| {
+            let excluded = &self.excluded[particle];
+            let is_excluded = |other: u32| excluded.binary_search(&other).is_ok();
+            is_excluded(c) || is_excluded(d) || (pair.has_face() && is_excluded(b))
+        };
+        (a as usize) < self.body.len() && (related(a) || (b != a && !pair.has_face() && related(b)))
+    }
+
+    /// The triangles that have both these particles, which may be the same one, in order.
+    #[inline]
+    pub fn faces_on<'a, const D: usize>(
+        &'a self,
+        model: &'a Model<D>,
+        [a, b]: [u32; 2],
+    ) -> impl Iterator<Item = u32> + Clone {
+        let (near, far) =
+            if self.faces_at[a].len() <= self.faces_at[b].len() { (a, b) } else { (b, a) };
+        self.faces_at[near]
+            .iter()
+            .copied()
+            .filter(move |&face| model.triangles[face as usize].contains(&far))
+    }
+
+    /// The edge between two particles that have one.
+    pub(crate) fn edge_between<const D: usize>(&self, model: &Model<D>, [a, b]: [u32; 2]) -> u32 {
+        let (near, far) =
+            if self.edges_at[a].len() <= self.edges_at[b].len() { (a, b) } else { (b, a) };
+        let is_it = |&edge: &u32| model.edges[edge as usize].contains(&far);
+        self.edges_at[near].iter().copied().find(is_it).expect("a triangle's sides are edges")
+    }
+}
+
+/// The end of a link or edge that is not `particle`.
+#[inline]
+pub(crate) fn other_end([a, b]: [u32; 2], particle: u32) -> u32 {
+    a ^ b ^ particle
+}
+
+/// Walks out along the links from each particle, nearest first, as far as `EXCLUSION_RADII`.
+fn find_excluded<const D: usize>(model: &Model<D>, links_at: &CsrLists) -> (CsrLists, Option<u32>) {
+    let (mut found, mut crowded) = (Vec::new(), None);
+    let mut reached_from = vec![u32::MAX; model.particle_count()];
+    let mut frontier = std::collections::BinaryHeap::new();
+    for origin in 0..model.particle_count() as u32 {
+        let (range, first) = (EXCLUSION_RADII * model.radius[origin as usize], found.len());
+        let is_fixed = |particle: u32| model.pinned[particle as usize];
+        // Positive numbers sort as their bits do, and the heap gives its greatest first.
+        frontier.push((!0.0f64.to_bits(), origin));
+        while let Some((key, particle)) = frontier.pop() {
+            if std::mem::replace(&mut reached_from[particle as usize], origin) == origin {
+                continue;
+            }
+            if found.len() - first == MAX_CROWDING {
+                crowded = crowded.or(Some(origin));
+                frontier.clear();
+                break;
+            }
+            found.extend((particle != origin).then_some((origin, particle)));
+            for &link in &links_at[particle] {
+                let link = &model.links[link as usize];
+                let (distance, next) = (f64::from_bits(!key) + link.rest, link.far_end(particle));
+                // A wall needs no exclusions of its own, however finely it is drawn.
+                if distance < range && !(is_fixed(origin) && is_fixed(particle) && is_fixed(next)) {
+                    frontier.push((!distance.to_bits(), next));
+                }
+            }
+        }
+        found[first..].sort_unstable();
+        if crowded.is_some() {
+            break;
+        }
+    }
+    (CsrLists::new(model.particle_count(), found.iter().copied()), crowded)
+}

@@ -1,0 +1,146 @@
+//! The overlap audit: does any edge overlap another, or a triangle, in this frame?
+//!
+//! It is the check on the gate, so it shares no code with it. It reads only the model's arrays and
+//! the raw coordinates, finds candidates with a tree of its own, and judges them by exact
+//! predicates with no tolerance.
+
+mod exact;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use crate::{Model, Vector};
+use tree::{Bounds, Tree};
+
+/// What the audit found wrong with a frame.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Overlap {
+    /// Two edges have a point in common that is not a particle of both.
+    #[error(
+        "edge {} of \"{}\" (particles {} and {}) overlaps edge {} of \"{}\" (particles {} and {})",
+        edges[0], names[0], particles[0][0], particles[0][1],
+        edges[1], names[1], particles[1][0], particles[1][1]
+    )]
+    #[non_exhaustive]
+    Edges {
+        /// Their indices in the model's edges, the lower first.
+        edges: [u32; 2],
+        /// The two particles of each.
+        particles: [[u32; 2]; 2],
+        /// The name of each one's object.
+        names: [String; 2],
+    },
+    /// An edge and a triangle have a point in common that is not a particle of both.
+    #[error(
+        "edge {edge} of \"{}\" (particles {} and {}) passes through triangle {triangle} of \"{}\" (particles {}, {} and {})",
+        names[0], ends[0], ends[1], names[1], corners[0], corners[1], corners[2]
+    )]
+    #[non_exhaustive]
+    Face {
+        /// Its index in the model's edges.
+        edge: u32,
+        /// Its index in the model's triangles.
+        triangle: u32,
+        /// The edge's particles.
+        ends: [u32; 2],
+        /// The triangle's particles.
+        corners: [u32; 3],
+        /// The names of the edge's object and of the triangle's.
+        names: [String; 2],
+    },
+    /// A position is not a number, or is so large that the frame cannot be judged.
+    #[error(
+        "particle {particle} of \"{name}\" has a position that is not a number or is out of range"
+    )]
+    #[non_exhaustive]
+    Unmeasurable {
+        /// The particle's index in the world.
+        particle: u32,
+        /// The name of its object.
+        name: String,
+    },
+}
+
+/// Checks that no two of the model's edges overlap when its particles are at `positions`, and in 3D
+/// that no edge meets a triangle.
+///
+/// Edges are their centre lines, and touching counts. Two edges that share a particle overlap only
+/// when one folds back exactly onto the other. Fixed geometry may cross itself, and so may a group
+/// that one script moves rigidly. The same input always gives the same pair.
+///
+/// # Panics
+///
+/// If `positions` does not have one entry for each of the model's particles.
+pub fn find_overlap<const D: usize>(
+    model: &Model<D>,
+    positions: &[Vector<D>],
+) -> Result<(), Overlap> {
+    assert_eq!(positions.len(), model.object.len(), "the positions belong to another model");
+    let name_of = |particle: u32| model.names[model.object[particle as usize] as usize].clone();
+
+    let mut points = Vec::with_capacity(positions.len());
+    for (particle, position) in (0..).zip(positions) {
+        let unmeasurable = || Overlap::Unmeasurable { particle, name: name_of(particle) };
+        points.push(exact::in_range(position.0).ok_or_else(unmeasurable)?);
+    }
+
+    let around =
+        |ends: &[u32; 2]| Bounds::between(points[ends[0] as usize], points[ends[1] as usize]);
+    let faces = if D == 3 { &model.triangles[..] } else { &[] };
+    let boxes = model
+        .edges
+        .iter()
+        .map(around)
+        .chain(faces.iter().map(|&[a, b, c]| around(&[a, b]).join(around(&[b, c]))));
+    // Triangles are numbered after the edges. Two that meet have a side of one in the other.
+    let judge = |edges @ [edge, other]: [u32; 2]| {
+        let ends = *model.edges.get(edge as usize)?;
+        let names = |other: u32| [ends[0], other].map(name_of);
+        match other.checked_sub(model.edges.len() as u32) {
+            None => {
+                let particles = [ends, model.edges[other as usize]];
+                (!move_as_one(model, ends, &particles[1]) && overlap(&points, particles))
+                    .then(|| Overlap::Edges { edges, particles, names: names(particles[1][0]) })
+            }
+            Some(triangle) => {
+                let corners = faces[triangle as usize];
+                (!move_as_one(model, ends, &corners) && enters(&points, ends, corners)).then(|| {
+                    Overlap::Face { edge, triangle, ends, corners, names: names(corners[0]) }
+                })
+            }
+        }
+    };
+    Tree::new(boxes).find_pair(|pair| judge(pair).is_some()).and_then(judge).map_or(Ok(()), Err)
+}
+
+/// Whether all the particles are fixed, or all follow the same script.
+fn move_as_one<const D: usize>(model: &Model<D>, ends: [u32; 2], others: &[u32]) -> bool {
+    let kinematic = model.kinematic[ends[0] as usize];
+    let follows = |&particle: &u32| {
+        model.pinned[particle as usize] && model.kinematic[particle as usize] == kinematic
+    };
+    ends.iter().chain(others).all(follows)
+}
+
+/// An edge from a corner can enter its triangle only by lying in it.
+fn enters<const D: usize>(points: &[[f64; D]], [a, b]: [u32; 2], corners: [u32; 3]) -> bool {
+    let at = |particle: u32| points[particle as usize];
+    let outside = match (corners.contains(&a), corners.contains(&b)) {
+        (true, true) => return false,
+        (true, false) => [b, b],
+        (false, true) => [a, a],
+        (false, false) => [a, b],
+    };
+    exact::enters_triangle(outside.map(at), corners.map(at))
+}
+
+fn overlap<const D: usize>(points: &[[f64; D]], [first, second]: [[u32; 2]; 2]) -> bool {
+    let at = |particle: u32| points[particle as usize];
+    for i in 0..2 {
+        if let Some(j) = second.iter().position(|&particle| particle == first[i]) {
+            return exact::folds_back(at(first[i]), at(first[1 - i]), at(second[1 - j]));
+        }
+    }
+    exact::segments_meet(first.map(at), second.map(at))
+}

@@ -1,0 +1,121 @@
+//! The traits through which solvers and plugins take part in a step.
+//!
+//! None of them can move a particle: they edit a proposal, and the gate commits what is safe.
+//! Each is called once per stage, never per pair. A stage's own fields are scratch, which may be
+//! dropped between any two ticks; what must last goes in the [`WarmStart`](crate::WarmStart).
+
+pub(crate) mod backend;
+pub(crate) mod substep;
+
+use crate::{Controls, Hazard, Model, Substep, Topology, Vector};
+
+/// A force other than gravity and elasticity.
+pub trait Force<const D: usize>: Send + Sync {
+    /// Adds its newtons on each particle to `forces`.
+    fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]);
+
+    /// Adds to `resistance` how many newtons it loses on each particle for each m/s that the particle
+    /// gains, in any direction. An implicit solver then takes that part at the end of the substep.
+    fn resist(&self, _sample: &Sample<'_, D>, _resistance: &mut [f64]) {}
+
+    /// Whether it depends on positions and velocities alone. Nothing sleeps under a force that can
+    /// change by itself.
+    fn is_steady(&self) -> bool {
+        false
+    }
+
+    /// The fastest decay or oscillation that it causes at the start of a tick, per second. A backend that
+    /// chooses its substeps takes enough to resolve it.
+    fn fastest_rate(&self, _sample: &Sample<'_, D>) -> f64 {
+        0.0
+    }
+}
+
+/// The moment at which a force is evaluated.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Sample<'a, const D: usize> {
+    /// The model.
+    pub model: &'a Model<D>,
+    /// Its connections.
+    pub topology: &'a Topology,
+    /// Seconds since the start.
+    pub time: f64,
+    /// The seconds for which the force will act: the substep, or 0 between ticks.
+    pub duration: f64,
+    /// Each particle's position.
+    pub positions: &'a [Vector<D>],
+    /// Each particle's velocity.
+    pub velocities: &'a [Vector<D>],
+    /// Each link's present rest length.
+    pub rest_lengths: &'a [f64],
+}
+
+/// Acts on the world once a tick, on behalf of an object.
+pub trait Controller<const D: usize>: Send + Sync {
+    /// Reads the world and sends it commands. `memory` starts empty and is part of the state; it
+    /// is the only thing that a controller may carry between ticks.
+    fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>);
+
+    /// Whether `update` can go on from this `memory`, which has come from a file. One that keeps
+    /// indices there, or relies on its length, must check them.
+    fn accepts(&self, _model: &Model<D>, _memory: &[f64]) -> bool {
+        true
+    }
+}
+
+/// What every stage is told about the run of substeps that it takes part in.
+///
+/// From `open` to `close` the model, the substep's length and the inverse masses stay the same.
+/// Such a run never outlasts a tick.
+pub trait Stage<const D: usize>: Send {
+    /// Called before the first substep of a run, to load the warm start and make plans.
+    fn open(&mut self, _step: &mut Substep<'_, D>) {}
+
+    /// Called after the last, to store the warm start.
+    fn close(&mut self, _step: &mut Substep<'_, D>) {}
+}
+
+/// Turns forces into a proposal.
+pub trait Integrator<const D: usize>: Stage<D> {
+    /// Edits the proposal, which arrives as coasting at the present velocities.
+    fn propose(&mut self, step: &mut Substep<'_, D>);
+}
+
+/// Corrects a proposal iteratively.
+pub trait Constraint<const D: usize>: Stage<D> {
+    /// Starts a substep, after the integrator.
+    fn begin(&mut self, step: &mut Substep<'_, D>);
+
+    /// Makes one pass, and returns the error that it found, where 1 is as much as is acceptable.
+    fn sweep(&mut self, step: &mut Substep<'_, D>) -> f64;
+}
+
+/// Keeps things a thickness apart, so that the gate has nothing to do.
+pub trait ContactResponse<const D: usize>: Stage<D> {
+    /// Corrects the proposal. It should sweep the constraints between its own passes, since two
+    /// solves that ignore each other undo each other, and says whether it did. If no response does,
+    /// they are swept afterwards.
+    fn respond(
+        &mut self,
+        _step: &mut Substep<'_, D>,
+        _constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        false
+    }
+
+    /// Corrects it again for pairs that the gate would not pass, and says whether it changed
+    /// anything. If not, the next response is asked. The rounds are capped; after them the gate holds
+    /// particles back.
+    fn repair(
+        &mut self,
+        _step: &mut Substep<'_, D>,
+        _hazards: &[Hazard<D>],
+        _constraints: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
+        false
+    }
+
+    /// Adjusts the final velocities through the proposal's `kick`, once its path is settled.
+    fn finish(&mut self, _step: &mut Substep<'_, D>) {}
+}

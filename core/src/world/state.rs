@@ -1,0 +1,194 @@
+//! The state: everything besides the model that affects the future.
+
+use crate::math::digest::Digest;
+use crate::model::NONE;
+use crate::{Blueprint, Model, Pair, Particle, Placement, Pose, Shape, Vector};
+
+/// Positions, velocities and all that is carried from one tick to the next.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct State<const D: usize> {
+    /// How many ticks have run.
+    pub tick: u64,
+    /// Each particle's position, in metres.
+    pub positions: Vec<Vector<D>>,
+    /// Each particle's velocity, in m/s.
+    pub velocities: Vec<Vector<D>>,
+    /// Where each of the model's obstacles is now. A plane's normal has unit length.
+    pub shapes: Vec<Shape<D>>,
+    /// Each link's rest length, in metres.
+    pub rest_lengths: Vec<f64>,
+    /// What the solver stages remember.
+    pub warm: WarmStart<D>,
+    /// The pose that each kinematic body has reached, which lags its script while it is blocked.
+    pub(crate) poses: Vec<Pose<D>>,
+    /// Sorted by particle.
+    pub(crate) manipulators: Vec<(u32, Manipulator<D>)>,
+    /// Each object that has been steered, in order, with the velocity that it was last given.
+    pub(crate) steering: Vec<(u32, Vector<D>)>,
+    /// Each controller's numbers.
+    pub(crate) memories: Vec<Vec<f64>>,
+    pub(crate) sleep: Vec<SleepState<D>>,
+}
+
+/// What a command has attached to a particle: a set velocity, or a mouse spring.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Manipulator<const D: usize> {
+    Drive { velocity: Vector<D> },
+    MouseSpring { target: Vector<D>, max_force: f64 },
+}
+
+/// How a particle stands with sleep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SleepState<const D: usize> {
+    /// A place that it has stayed close to for `ticks`.
+    pub anchor: Vector<D>,
+    pub ticks: u32,
+    /// The island that it sleeps in, named by a member, or `NONE` while awake.
+    pub island: u32,
+}
+
+impl<const D: usize> SleepState<D> {
+    pub fn awake_at(anchor: Vector<D>) -> Self {
+        Self { anchor, ticks: 0, island: NONE }
+    }
+}
+
+/// The last substep's forces, which seed the next solve. They are forces rather than impulses so
+/// that they outlive a change in the number of substeps.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WarmStart<const D: usize> {
+    /// The pairs that press on each other.
+    pub contacts: Vec<ContactForce<D>>,
+    /// Each link's tension, in newtons.
+    pub tensions: Vec<f64>,
+    /// Each bend's moment in N·m, as a vector towards the inside of the bend.
+    pub moments: Vec<Vector<D>>,
+    /// The substeps a second that the load on the contacts has been found to need, or 0 if unknown.
+    pub support_rate: f64,
+}
+
+/// The force between a pair in contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactForce<const D: usize> {
+    /// The two primitives.
+    pub pair: Pair,
+    /// Newtons on the pair's first primitive, friction included.
+    pub force: Vector<D>,
+    /// How far a sticking contact has slid from where it stuck, in metres. Any part along the normal
+    /// is the response's own.
+    pub slip: Vector<D>,
+}
+
+impl<const D: usize> State<D> {
+    /// How `blueprint` starts. The model must have been made from it.
+    pub(crate) fn starting(model: &Model<D>, blueprint: &Blueprint<D>) -> Self {
+        let particles = blueprint.objects.iter().flat_map(|object| &object.part.particles);
+        let mut state = Self {
+            positions: particles.clone().map(|particle| particle.position).collect(),
+            shapes: model.obstacles.iter().map(|obstacle| obstacle.shape).collect(),
+            poses: model.kinematics.iter().map(|kinematic| kinematic.script.pose_at(0.0)).collect(),
+            memories: vec![Vec::new(); model.controllers.len()],
+            ..Self::default()
+        };
+        for (kinematic, &pose) in model.kinematics.iter().zip(&state.poses) {
+            kinematic.place(model, pose, &mut state.positions, &mut state.shapes);
+        }
+        state.grow(model, particles);
+        state.flex(model, 0.0);
+        state
+    }
+
+    /// Each particle that is grabbed, in order, with the point that it is pulled to.
+    pub fn grabs(&self) -> impl Iterator<Item = (u32, Vector<D>)> {
+        self.manipulators.iter().filter_map(|&(particle, manipulator)| match manipulator {
+            Manipulator::MouseSpring { target, .. } => Some((particle, target)),
+            Manipulator::Drive { .. } => None,
+        })
+    }
+
+    /// Each object that has been steered, in order, with the velocity that it was last given.
+    pub fn steering(&self) -> impl Iterator<Item = (u32, Vector<D>)> {
+        self.steering.iter().copied()
+    }
+
+    /// Whether a particle is asleep.
+    pub fn is_asleep(&self, particle: usize) -> bool {
+        self.sleep[particle].island != NONE
+    }
+
+    /// A digest of every bit of the state. Equal hashes on the same model mean equal futures.
+    pub fn hash(&self) -> u64 {
+        let mut digest = Digest::default();
+        digest.integers([self.tick, self.positions.len() as u64]);
+        digest.vectors(self.positions.iter().chain(&self.velocities).copied());
+        digest.numbers(self.rest_lengths.iter().copied());
+        for shape in &self.shapes {
+            match *shape {
+                Shape::Plane { point, normal } => digest.vectors([point, normal]),
+                Shape::Sphere { center, .. } => digest.vectors([center]),
+            }
+        }
+        for contact in &self.warm.contacts {
+            let face = contact.pair.has_face().then_some(1);
+            digest.integers(contact.pair.slots().map(u64::from).into_iter().chain(face));
+            digest.vectors([contact.force, contact.slip]);
+        }
+        digest.numbers(self.warm.tensions.iter().copied().chain([self.warm.support_rate]));
+        digest.vectors(self.warm.moments.iter().copied());
+        digest.vectors(self.poses.iter().map(|pose| pose.offset));
+        digest.numbers(self.poses.iter().map(|pose| pose.angle));
+        for &(particle, manipulator) in &self.manipulators {
+            digest.integers([u64::from(particle)]);
+            match manipulator {
+                Manipulator::Drive { velocity } => digest.vectors([velocity]),
+                Manipulator::MouseSpring { target, max_force } => {
+                    digest.numbers(target.0.into_iter().chain([max_force]))
+                }
+            }
+        }
+        for &(object, velocity) in &self.steering {
+            digest.integers([u64::from(object)]);
+            digest.vectors([velocity]);
+        }
+        for memory in &self.memories {
+            digest.integers([memory.len() as u64]);
+            digest.numbers(memory.iter().copied());
+        }
+        for rest in &self.sleep {
+            digest.vectors([rest.anchor]);
+            digest.integers([rest.ticks, rest.island].map(u64::from));
+        }
+        digest.finish()
+    }
+
+    /// Gives the muscles their rest lengths at `time`.
+    pub(crate) fn flex(&mut self, model: &Model<D>, time: f64) {
+        for muscle in &model.muscles {
+            let link = muscle.link as usize;
+            self.rest_lengths[link] = model.links[link].rest * muscle.stretch_at(time);
+        }
+    }
+
+    pub(crate) fn placement(&self) -> Placement<'_, D> {
+        Placement { positions: &self.positions, shapes: &self.shapes }
+    }
+
+    /// Gives what the model has gained its starting state. The new `particles` already have their
+    /// positions, which admission needed.
+    pub(crate) fn grow<'a>(
+        &mut self,
+        model: &Model<D>,
+        particles: impl Iterator<Item = &'a Particle<D>>,
+    ) {
+        for (i, particle) in (self.sleep.len()..).zip(particles) {
+            self.velocities.push(if model.pinned[i] { Vector::ZERO } else { particle.velocity });
+            self.sleep.push(SleepState::awake_at(self.positions[i]));
+        }
+        let new_links = &model.links[self.rest_lengths.len()..];
+        self.rest_lengths.extend(new_links.iter().map(|link| link.rest));
+        self.warm.tensions.resize(model.links.len(), 0.0);
+        self.warm.moments.resize(model.bends.len(), Vector::ZERO);
+    }
+}

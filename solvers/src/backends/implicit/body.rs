@@ -1,0 +1,372 @@
+//! One body's part of the implicit system: its masses, links, bends and hinges, and their sparse matrix.
+//!
+//! Only free particles are unknowns. The others come after them in the body's own numbering, and
+//! the matrix filters out whatever is added for them.
+
+use sinew_core::{Bend, CsrLists, Hinge, Substep, Vector, WarmStart};
+
+use super::link::{LinkTerm, Misfit, Terms};
+use crate::elements::{BendAngle, Dihedral, ElementMask, HalfAngle};
+use crate::linear::{Assembly, Band, Matrix, Slot, add, get};
+
+/// A rod's K over the mass of its body. An iteration then leaves about a thousandth of its error.
+const RIGIDITY: f64 = 1e3;
+
+/// Rods in a row give as springs in series do, so K rises with their number past this.
+const SHORT_CHAIN: f64 = 10.0;
+
+/// A spring this many times as stiff as K is held as a rod.
+const ROD_LIKE: f64 = 1e3;
+
+/// The most that K may be over the least mass. Past it rounding would lose that mass.
+const MOST_RIGIDITY: f64 = 1e11;
+
+/// An element's nodes in the body's numbering, and where its blocks go.
+struct Wiring<const N: usize> {
+    /// Its index in the model.
+    index: u32,
+    nodes: [u32; N],
+    slots: [[Slot; N]; N],
+}
+
+pub(super) struct Body<const D: usize> {
+    /// The free particles, then those that its elements hang from.
+    particles: Vec<u32>,
+    free: usize,
+    links: Vec<(Wiring<2>, LinkTerm<D>)>,
+    bends: Vec<(Wiring<3>, Bend)>,
+    hinges: Vec<(Wiring<4>, Hinge, HalfAngle)>,
+    diagonal: Vec<Slot>,
+    rigidity: f64,
+    lightest: f64,
+    /// Each free particle's mass, with its resistance to the applied forces over the substep.
+    mass: Vec<f64>,
+    /// Each free particle's velocity if no element or contact acted.
+    goal: Vec<Vector<D>>,
+    /// Each node's position at the start of the substep.
+    start: Vec<Vector<D>>,
+    /// Each node's velocity: the best known, for a free one.
+    pub drift: Vec<Vector<D>>,
+    pub matrix: Assembly<D>,
+    pub preconditioner: Band<D>,
+    /// Whether the solve has yet to answer the last change to it.
+    pub is_due: bool,
+}
+
+/// Plans every body that can move. `places` gets each free particle's body and its node there.
+pub(super) fn plan<const D: usize>(
+    step: &Substep<'_, D>,
+    mask: ElementMask,
+    places: &mut Vec<[u32; 2]>,
+) -> Vec<Body<D>> {
+    let (model, body_of) = (step.model, &step.topology.body);
+    let is_free = |particle: &u32| step.inverse_mass[*particle as usize] > 0.0;
+    let count = step.topology.bodies.iter().len();
+    let links = model.links.iter().zip(0..).filter(|(link, _)| link.ends.iter().any(is_free));
+    let links = CsrLists::new(count, links.map(|(link, i)| (body_of[link.ends[0] as usize], i)));
+    let bends = model.bends.iter().zip(0..);
+    let bends = bends.filter(|(bend, _)| mask.elasticity && bend.particles.iter().any(is_free));
+    let bends =
+        CsrLists::new(count, bends.map(|(bend, i)| (body_of[bend.particles[1] as usize], i)));
+    let hinges = model.hinges.iter().zip(0..);
+    let hinges = hinges.filter(|(hinge, _)| mask.elasticity && hinge.particles.iter().any(is_free));
+    let hinges =
+        CsrLists::new(count, hinges.map(|(hinge, i)| (body_of[hinge.particles[0] as usize], i)));
+
+    places.clear();
+    places.resize(model.particle_count(), [u32::MAX; 2]);
+    let mut bodies = Vec::new();
+    for (members, index) in step.topology.bodies.iter().zip(0..) {
+        if members.iter().any(is_free) {
+            let body = Body::new(
+                step,
+                mask,
+                members,
+                [&links[index], &bends[index], &hinges[index]],
+                places,
+            );
+            body.free_particles().iter().for_each(|&i| places[i as usize][0] = bodies.len() as u32);
+            bodies.push(body);
+        }
+    }
+    bodies
+}
+
+impl<const D: usize> Body<D> {
+    fn new(
+        step: &Substep<'_, D>,
+        mask: ElementMask,
+        members: &[u32],
+        [links, bends, hinges]: [&[u32]; 3],
+        places: &mut [[u32; 2]],
+    ) -> Self {
+        let model = step.model;
+        let (mut particles, fixed): (Vec<u32>, Vec<u32>) =
+            members.iter().partition(|&&i| step.inverse_mass[i as usize] > 0.0);
+        let free = particles.len();
+        particles.extend(fixed);
+        let number = |particles: &[u32], places: &mut [[u32; 2]]| {
+            particles.iter().zip(0..).for_each(|(&i, node)| places[i as usize][1] = node);
+        };
+        // Every link is in the pattern, whoever solves it, since a contact on it couples its ends.
+        let coupled = |places: &[[u32; 2]]| -> Vec<[u32; 2]> {
+            let across =
+                bends.iter().map(|&i| model.bends[i as usize].particles).map(|[a, _, c]| [a, c]);
+            let over = hinges
+                .iter()
+                .map(|&i| model.hinges[i as usize].particles)
+                .flat_map(|[_, b, c, d]| [[b, c], [b, d], [c, d]]);
+            let pairs =
+                links.iter().map(|&i| model.links[i as usize].ends).chain(across).chain(over);
+            let nodes = pairs.map(|pair| pair.map(|i| places[i as usize][1]));
+            nodes.filter(|pair| pair.iter().all(|&node| (node as usize) < free)).collect()
+        };
+        number(&particles, places);
+        let (preconditioner, order) = Band::new(free, &coupled(places));
+        particles[..free].sort_by_key(|&i| order[places[i as usize][1] as usize]);
+        number(&particles, places);
+        let matrix = Assembly::new(free, coupled(places).into_iter());
+
+        let link = |&index: &u32| {
+            let link = mask.share_of(&model.links[index as usize])?;
+            let inverse_effective_mass: f64 =
+                link.ends.iter().map(|&i| step.inverse_mass[i as usize]).sum();
+            Some((
+                Wiring::new(index, link.ends, places, &matrix),
+                LinkTerm::new(link, 1.0 / inverse_effective_mass),
+            ))
+        };
+        let bend = |&index: &u32| {
+            let bend = model.bends[index as usize];
+            (Wiring::new(index, bend.particles, places, &matrix), bend)
+        };
+        let hinge = |&index: &u32| {
+            let hinge = model.hinges[index as usize];
+            (
+                Wiring::new(index, hinge.particles, places, &matrix),
+                hinge,
+                HalfAngle::of_rest(&hinge),
+            )
+        };
+        let masses = particles[..free].iter().map(|&i| model.mass[i as usize]);
+        let (total, lightest) = (masses.clone().sum::<f64>(), masses.fold(f64::INFINITY, f64::min));
+        // Conjugate gradients pay for stiffness that the preconditioner leaves out.
+        let reach = match preconditioner.is_whole {
+            true => (links.len() as f64 / SHORT_CHAIN).max(1.0),
+            false => 1.0 / free as f64,
+        };
+        Self {
+            links: links.iter().filter_map(link).collect(),
+            bends: bends.iter().map(bend).collect(),
+            hinges: hinges.iter().map(hinge).collect(),
+            diagonal: (0..free as u32).map(|node| matrix.slot([node; 2])).collect(),
+            rigidity: (RIGIDITY * total * reach).min(MOST_RIGIDITY * lightest),
+            lightest,
+            mass: vec![0.0; free],
+            goal: vec![Vector::ZERO; free],
+            start: vec![Vector::ZERO; particles.len()],
+            drift: vec![Vector::ZERO; particles.len()],
+            particles,
+            free,
+            matrix,
+            preconditioner,
+            is_due: false,
+        }
+    }
+
+    pub fn free_particles(&self) -> &[u32] {
+        &self.particles[..self.free]
+    }
+
+    pub fn has_elements(&self) -> bool {
+        !(self.links.is_empty() && self.bends.is_empty() && self.hinges.is_empty())
+    }
+
+    fn terms(&self, duration: f64, tolerance: f64) -> Terms {
+        let stiffest = (ROD_LIKE * self.rigidity).min(MOST_RIGIDITY * self.lightest);
+        Terms { duration, rigidity: self.rigidity, stiffest, tolerance }
+    }
+
+    pub fn load(&mut self, step: &Substep<'_, D>) {
+        for (wiring, term) in &mut self.links {
+            term.load(step.warm.tensions[wiring.index as usize] * step.duration);
+        }
+    }
+
+    pub fn store(&self, warm: &mut WarmStart<D>, duration: f64) {
+        for (wiring, term) in &self.links {
+            warm.tensions[wiring.index as usize] = term.tension() / duration;
+        }
+    }
+
+    /// Starts a substep from the proposal. The first guess is that no velocity changes, which is
+    /// exact for whatever rests. `resistance` is empty or has a number for every particle.
+    pub fn begin(&mut self, step: &Substep<'_, D>, resistance: &[f64], tolerance: f64) {
+        for (node, i) in self.particles.iter().map(|&particle| particle as usize).enumerate() {
+            (self.start[node], self.drift[node]) = (step.positions[i], step.proposal.drift[i]);
+            if node < self.free {
+                let (mass, velocity) = (step.model.mass[i], step.velocities[i]);
+                (self.mass[node], self.goal[node]) = (mass, self.drift[node]);
+                if let Some(resistance) = resistance.get(i) {
+                    self.mass[node] += step.duration * resistance;
+                    self.goal[node] = velocity.lerp(self.drift[node], mass / self.mass[node]);
+                }
+                self.drift[node] = velocity;
+            }
+        }
+        let terms = self.terms(step.duration, tolerance);
+        for (Wiring { nodes: [a, b], index, .. }, term) in &mut self.links {
+            let between = self.start[*b as usize] - self.start[*a as usize];
+            term.begin(between, step.rest_lengths[*index as usize], terms);
+        }
+        self.is_due = true;
+    }
+
+    /// Takes in what other stages have done to the proposal since it was last written, as impulses.
+    /// Returns the greatest change, as a share of a radius in the substep.
+    pub fn follow(&mut self, step: &Substep<'_, D>) -> f64 {
+        let mut greatest: f64 = 0.0;
+        for (node, i) in self.particles[..self.free].iter().map(|&i| i as usize).enumerate() {
+            let change = step.proposal.drift[i] - self.drift[node];
+            self.goal[node] += change * (step.model.mass[i] / self.mass[node]);
+            greatest = greatest.max(change.length() * step.duration / step.model.radius[i]);
+        }
+        self.is_due = greatest > 0.0;
+        greatest
+    }
+
+    /// Takes the goal as the answer, for a body on which nothing else acts.
+    pub fn take_goal(&mut self) {
+        self.drift[..self.free].copy_from_slice(&self.goal);
+    }
+
+    /// The square of the most that the substep changes a velocity, or would with nothing in the way.
+    pub fn activity_squared(&self, before: &[Vector<D>]) -> f64 {
+        let change = |(node, &i): (usize, &u32)| {
+            let from = before[i as usize];
+            (self.drift[node] - from)
+                .length_squared()
+                .max((self.goal[node] - from).length_squared())
+        };
+        self.free_particles().iter().enumerate().map(change).fold(0.0, f64::max)
+    }
+
+    /// Fills the matrix and the preconditioner at the present drift, and adds the impulse that each
+    /// particle lacks to `residual`. Returns the stiffness against a shift of the whole body.
+    pub fn linearise(&mut self, residual: &mut [f64], duration: f64, tolerance: f64) -> Matrix<D> {
+        let terms = self.terms(duration, tolerance);
+        let Self { matrix, drift, free, .. } = self;
+        let mut push = |node: u32, impulse: Vector<D>| {
+            if (node as usize) < *free {
+                add(residual, node as usize, impulse);
+            }
+        };
+        matrix.clear();
+        for (node, &slot) in self.diagonal.iter().enumerate() {
+            matrix.add(slot, Matrix::identity(self.mass[node]));
+            push(node as u32, (self.goal[node] - drift[node]) * self.mass[node]);
+        }
+        for (Wiring { nodes: [a, b], slots, .. }, term) in &mut self.links {
+            let (impulse, jacobian) =
+                term.linearise(drift[*b as usize] - drift[*a as usize], terms);
+            push(*a, impulse);
+            push(*b, -impulse);
+            matrix.add(slots[0][0], jacobian);
+            matrix.add(slots[1][1], jacobian);
+            matrix.add(slots[0][1], jacobian * -1.0);
+        }
+        // A bend's or a hinge's Jacobian is its stiffness times the square of the angle's gradient. The moment
+        // times the angle's curvature is left out, as it is never positive definite.
+        for (wiring @ Wiring { nodes, .. }, bend) in &self.bends {
+            let velocity = |k: usize| drift[nodes[k] as usize];
+            let joint = BendAngle::at(std::array::from_fn(|k| {
+                self.start[nodes[k] as usize] + velocity(k) * duration
+            }));
+            let impulses =
+                joint.forces(duration * bend.stiffness, duration * bend.damping, velocity);
+            let resistance = duration * (duration * bend.stiffness + bend.damping);
+            (0..3).for_each(|k| push(nodes[k], impulses[k]));
+            joint.axes()[1..]
+                .iter()
+                .for_each(|(_, gradient)| wiring.stiffen(matrix, gradient, resistance));
+        }
+        for (wiring @ Wiring { nodes, .. }, hinge, rest) in &self.hinges {
+            let velocity = |k: usize| drift[nodes[k] as usize];
+            let fold = Dihedral::at(|k| self.start[nodes[k] as usize] + velocity(k) * duration);
+            let impulse = duration * fold.moment(*rest, hinge.stiffness, hinge.damping, velocity);
+            (0..4).for_each(|k| push(nodes[k], fold.gradient[k] * impulse));
+            wiring.stiffen(
+                matrix,
+                &fold.gradient,
+                duration * (duration * hinge.stiffness + hinge.damping),
+            );
+        }
+        self.preconditioner.clear();
+        matrix.blocks().for_each(|(place, block)| self.preconditioner.add(place, block));
+        matrix.finish()
+    }
+
+    /// Factors the preconditioner, once the contacts are in it. No true pivot is below a mass.
+    pub fn factor(&mut self) {
+        self.preconditioner.factor(0.5 * self.lightest);
+    }
+
+    fn relative(&self, step: &[f64], [a, b]: [u32; 2]) -> Vector<D> {
+        let of = |node: u32| {
+            if (node as usize) < self.free { get(step, node as usize) } else { Vector::ZERO }
+        };
+        of(b) - of(a)
+    }
+
+    /// The square of the greatest angle that a Newton `step` would turn a link through.
+    pub fn turn_squared(&self, step: &[f64], duration: f64) -> f64 {
+        let turn = |(wiring, term): &(Wiring<2>, LinkTerm<D>)| {
+            term.turn_squared(self.relative(step, wiring.nodes), duration)
+        };
+        self.links.iter().map(turn).fold(0.0, f64::max)
+    }
+
+    /// Takes a `share` of a Newton `step`, and returns the worst misfit of a link.
+    pub fn advance(&mut self, step: &[f64], share: f64, duration: f64, tolerance: f64) -> Misfit {
+        let (terms, mut worst) = (self.terms(duration, tolerance), Misfit::default());
+        (0..self.free).for_each(|node| self.drift[node] += get(step, node) * share);
+        for index in 0..self.links.len() {
+            let change = self.relative(step, self.links[index].0.nodes);
+            let misfit = self.links[index].1.advance(change, share, terms);
+            worst.velocity = worst.velocity.max(misfit.velocity);
+            worst.strain = worst.strain.max(misfit.strain);
+        }
+        worst
+    }
+}
+
+impl<const N: usize> Wiring<N> {
+    fn new<const D: usize>(
+        index: u32,
+        particles: [u32; N],
+        places: &[[u32; 2]],
+        matrix: &Assembly<D>,
+    ) -> Self {
+        let nodes = particles.map(|particle| places[particle as usize][1]);
+        Self { index, nodes, slots: nodes.map(|a| nodes.map(|b| matrix.slot([a, b]))) }
+    }
+
+    /// Adds `resistance` times the square of a gradient.
+    #[inline]
+    fn stiffen<const D: usize>(
+        &self,
+        matrix: &mut Assembly<D>,
+        gradient: &[Vector<D>; N],
+        resistance: f64,
+    ) {
+        for j in 0..N {
+            for k in j..N {
+                let (row, column) = if self.nodes[j] > self.nodes[k] { (j, k) } else { (k, j) };
+                matrix.add(
+                    self.slots[j][k],
+                    Matrix::outer(gradient[row], gradient[column] * resistance),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The `implicit-cg` backend: backward Euler, with springs, bends, hinges, rods and contacts in one system
+//! (Baraff and Witkin 1998).
+//!
+//! The velocities at the end of a substep are those at which every particle's change of momentum is
+//! the impulse of the forces *there*. Newton's method finds them. Each of its steps is a sparse,
+//! positive definite system, solved by preconditioned conjugate gradients.
+//!
+//! Bodies that do not touch are solved apart, each island with its own count of iterations.
+
+mod body;
+mod contact;
+mod island;
+mod link;
+mod solver;
+mod stages;
+
+use sinew_core::{Backend, Integrator, Replaced, Stages, View};
+use stages::{AsConstraint, AsIntegrator, AsResponse};
+
+use crate::elements::ElementMask;
+use crate::elements::surfaces::{self, SurfaceForces};
+use crate::prebuilt::prebuilt;
+use crate::stepping::Predictor;
+use crate::stepping::control;
+
+/// Fewest substeps a second. It is stable with far fewer, but backward Euler takes ω²h of a swing's
+/// energy each second: at this rate, 4% from a pendulum a metre long.
+const LEAST_RATE: f64 = 240.0;
+
+/// Backward Euler by Newton's method and conjugate gradients.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImplicitCg {
+    /// Most Newton iterations in a solve. Each refines the rods.
+    pub iterations: u32,
+    /// The error that may be left in a velocity, as a share of the most that the substep changes one.
+    pub tolerance: f64,
+    /// The error that may be left in the length of a rod or a strain limit, as a share of it.
+    pub rod_tolerance: f64,
+    /// Most iterations of conjugate gradients in one Newton iteration.
+    pub cg_iterations: u32,
+}
+
+impl Default for ImplicitCg {
+    fn default() -> Self {
+        Self { iterations: 100, tolerance: 0.02, rod_tolerance: 1e-4, cg_iterations: 500 }
+    }
+}
+
+impl<const D: usize> Backend<D> for ImplicitCg {
+    fn stages(&self, replaced: Replaced) -> Stages<D> {
+        let backend = self;
+        prebuilt!(stages::<D>(backend: &ImplicitCg, replaced: Replaced))
+    }
+
+    fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
+        let for_solids = if replaced.integrator { 0.0 } else { surfaces::solid_rate(view) };
+        control::per_tick(view, control::motion_rate(view).max(for_solids).max(LEAST_RATE))
+    }
+}
+
+fn stages<const D: usize>(backend: &ImplicitCg, replaced: Replaced) -> Stages<D> {
+    let (mut stages, mask) =
+        (Stages::new(Box::new(Predictor::default())), ElementMask::left_by(replaced));
+    if D == 3 && !replaced.integrator {
+        stages.constraints.push(Box::new(SurfaceForces::solids_only()));
+    }
+    if replaced.contact {
+        stages.constraints.push(Box::new(AsConstraint::new(*backend, mask)));
+    } else {
+        stages.responses.push(Box::new(AsResponse::new(*backend, mask)));
+    }
+    stages
+}
+
+/// The same solve for springs and bends alone, converged until only the formula's error is left.
+pub(crate) fn backward_euler<const D: usize>() -> Box<dyn Integrator<D>> {
+    let settings = ImplicitCg { tolerance: 1e-6, rod_tolerance: 1e-9, ..ImplicitCg::default() };
+    Box::new(AsIntegrator::new(settings))
+}

@@ -1,0 +1,147 @@
+//! Keeps the bodies' plans, gathers them into islands, and solves those side by side.
+
+use sinew_core::{Stage, Substep, UnionFind};
+
+use super::ImplicitCg;
+use super::body::{self, Body};
+use super::contact::{Contact, Listed};
+use super::island::{Effort, Island, Task, Workspace};
+use crate::contact::ContactRow;
+use crate::elements::ElementMask;
+
+/// Islands in a piece of parallel work.
+const ISLAND_CHUNK: usize = 8;
+
+/// Bodies in a piece of parallel work that does little with each.
+const BODY_CHUNK: usize = 256;
+
+pub(super) struct Solver<const D: usize> {
+    settings: ImplicitCg,
+    mask: ElementMask,
+    bodies: Vec<Body<D>>,
+    /// Each free particle's body, and its node there.
+    places: Vec<[u32; 2]>,
+    /// The generation that the bodies were planned for.
+    planned_for: Option<u64>,
+    resistance: Vec<f64>,
+}
+
+impl<const D: usize> Stage<D> for Solver<D> {
+    fn open(&mut self, step: &mut Substep<'_, D>) {
+        if self.planned_for.replace(step.generation) != Some(step.generation) {
+            self.bodies = body::plan(step, self.mask, &mut self.places);
+        }
+        self.bodies.iter_mut().for_each(|body| body.load(step));
+        Effort::default().report(step.statistics);
+    }
+
+    fn close(&mut self, step: &mut Substep<'_, D>) {
+        self.bodies.iter().for_each(|body| body.store(step.warm, step.duration));
+    }
+}
+
+impl<const D: usize> Solver<D> {
+    pub fn new(settings: ImplicitCg, mask: ElementMask) -> Self {
+        let (bodies, places, resistance) = Default::default();
+        Self { settings, mask, bodies, places, planned_for: None, resistance }
+    }
+
+    /// Starts a substep from a proposal that has gravity and the applied forces in it.
+    pub fn begin(&mut self, step: &Substep<'_, D>) {
+        self.resistance.clear();
+        if self.mask.elasticity && !step.model.forces.is_empty() {
+            self.resistance.resize(step.positions.len(), 0.0);
+            step.model
+                .forces
+                .iter()
+                .for_each(|force| force.resist(&step.sample(), &mut self.resistance));
+        }
+        step.exec.chunks(&mut self.bodies, BODY_CHUNK, |_, bodies| {
+            bodies
+                .iter_mut()
+                .for_each(|body| body.begin(step, &self.resistance, self.settings.rod_tolerance));
+        });
+    }
+
+    /// Takes in other stages' changes to the proposal, and returns the greatest as a share of a radius.
+    pub fn follow(&mut self, step: &Substep<'_, D>) -> f64 {
+        let linked = self.bodies.iter_mut().filter(|body| body.has_elements());
+        linked.map(|body| body.follow(step)).fold(0.0, f64::max)
+    }
+
+    /// Has the island of a new row solved again.
+    pub fn disturb(&mut self, row: &ContactRow<D>) {
+        self.bodies[self.places[row.particles[0] as usize][0] as usize].is_due = true;
+    }
+
+    /// Solves each island that has a body due, and writes the answers to the proposal and the rows.
+    pub fn solve(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>]) {
+        step.timed("implicit_solve", |step| self.solve_islands(step, listed));
+    }
+
+    fn solve_islands(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>]) {
+        let mut islands = gather(&mut self.bodies, &self.places, listed);
+        let task =
+            Task { settings: &self.settings, duration: step.duration, velocities: step.velocities };
+        let efforts = step.exec.chunks(&mut islands, ISLAND_CHUNK, |_, islands| {
+            let (mut work, mut effort) = (Workspace::default(), Effort::default());
+            islands.iter_mut().for_each(|island| island.solve(task, &mut work, &mut effort));
+            effort
+        });
+        efforts.iter().for_each(|effort| effort.report(step.statistics));
+        for island in islands {
+            for (_, body) in island.bodies {
+                body.is_due = false;
+                for (&particle, &drift) in body.free_particles().iter().zip(&body.drift) {
+                    step.proposal.drift[particle as usize] = drift;
+                }
+            }
+            for Contact { row, spring, source, .. } in island.contacts {
+                (listed[source].row.impulse, listed[source].spring) = (row.impulse, spring);
+            }
+        }
+    }
+}
+
+/// The islands that have a body due, with their bodies and contacts in order.
+fn gather<'a, const D: usize>(
+    bodies: &'a mut [Body<D>],
+    places: &[[u32; 2]],
+    listed: &[Listed<D>],
+) -> Vec<Island<'a, D>> {
+    let body_of = |particle: u32| places[particle as usize][0];
+    let mut sets = UnionFind::new(bodies.len());
+    for Listed { row, .. } in listed {
+        row.particles()
+            .for_each(|particle| sets.join(body_of(row.particles[0]), body_of(particle)));
+    }
+    let (mut islands, mut island_of) = (Vec::new(), vec![None; bodies.len()]);
+    for (_, index) in bodies.iter().zip(0..).filter(|(body, _)| body.is_due) {
+        island_of[sets.find(index) as usize].get_or_insert_with(|| {
+            islands.push(Island::default());
+            islands.len() - 1
+        });
+    }
+    // Each body's place in its island, and its first node there.
+    let mut seats = vec![(0, 0); bodies.len()];
+    for (body, index) in bodies.iter_mut().zip(0..) {
+        island_of[index as usize] = island_of[sets.find(index) as usize];
+        if let Some(island) = island_of[index as usize].map(|island| &mut islands[island]) {
+            let first = island.nodes;
+            seats[index as usize] = (island.bodies.len() as u32, first);
+            island.nodes += body.free_particles().len() as u32;
+            island.bodies.push((first, body));
+        }
+    }
+    for (source, &Listed { mut row, spring, .. }) in listed.iter().enumerate() {
+        let Some(island) = island_of[body_of(row.particles[0]) as usize] else { continue };
+        let mut bodies = [0; 4];
+        for k in 0..=D {
+            let [body, node] = places[row.particles[k] as usize];
+            let (seat, first) = seats[body as usize];
+            (bodies[k], row.particles[k]) = (seat, first + node);
+        }
+        islands[island].contacts.push(Contact::new(row, spring, source, bodies));
+    }
+    islands
+}

@@ -1,0 +1,89 @@
+//! Symplectic Euler: gravity, the applied forces, and the pull of springs and bends where they are.
+//!
+//! Dashpots are left to the velocity filter, which takes them implicitly as the paper does. Taken
+//! here, a little damping on a stiff spring would cost ten times the substeps. So is all of a body
+//! that rings too fast to follow: at that substep its springs are nearly rods.
+
+use sinew_core::{Integrator, Model, Stage, Substep, Topology, Vector, View};
+
+use crate::elements::{BendAngle, Span, modes_at, modes_at_rest};
+use crate::stepping::Predictor;
+
+/// The fastest ringing that substeps are taken for, in rad/s.
+const FASTEST: f64 = 24_000.0;
+
+/// Radians of it in a substep. Symplectic Euler is stable up to 2, and the rest is room for bends
+/// that stiffen within a tick as their links shorten.
+const RADIANS: f64 = 1.5;
+
+/// The most radians that are followed in a substep whose length the scene gives.
+const STABLE: f64 = 1.8;
+
+/// Whether each body rings too fast to follow.
+pub(super) fn too_stiff<const D: usize>(model: &Model<D>, topology: &Topology) -> Vec<bool> {
+    let modes = modes_at_rest(model, topology);
+    let fastest = model.substeps.map_or(FASTEST, |given| STABLE * model.rate * f64::from(given));
+    let is_fast = |&particle: &u32| modes[particle as usize].frequency > fastest;
+    topology.bodies.iter().map(|body| body.iter().any(is_fast)).collect()
+}
+
+/// The substeps a second that the other bodies need.
+pub(super) fn rate<const D: usize>(view: &View<'_, D>) -> f64 {
+    let (modes, too_stiff) =
+        (modes_at(view.model, &view.state.positions), too_stiff(view.model, view.topology));
+    let followed = |&i: &usize| !too_stiff[view.topology.body[i] as usize];
+    (0..modes.len()).filter(followed).map(|i| modes[i].frequency / RADIANS).fold(0.0, f64::max)
+}
+
+#[derive(Default)]
+pub(super) struct Springs<const D: usize> {
+    predictor: Predictor<D>,
+    /// The springs and bends that it answers for and that can move, by index.
+    links: Vec<u32>,
+    bends: Vec<u32>,
+    /// The generation that those were listed for.
+    planned_for: Option<u64>,
+}
+
+impl<const D: usize> Stage<D> for Springs<D> {
+    fn open(&mut self, step: &mut Substep<'_, D>) {
+        if self.planned_for.replace(step.generation) == Some(step.generation) {
+            return;
+        }
+        let (model, too_stiff) = (step.model, too_stiff(step.model, step.topology));
+        let is_ours = |particles: &[u32]| {
+            !too_stiff[step.topology.body[particles[0] as usize] as usize]
+                && particles.iter().any(|&i| step.inverse_mass[i as usize] > 0.0)
+        };
+        let links =
+            model.links.iter().zip(0..).filter(|(link, _)| !link.is_rod() && is_ours(&link.ends));
+        self.links = links.map(|(_, index)| index).collect();
+        let bends = model.bends.iter().zip(0..).filter(|(bend, _)| is_ours(&bend.particles));
+        self.bends = bends.map(|(_, index)| index).collect();
+    }
+}
+
+impl<const D: usize> Integrator<D> for Springs<D> {
+    fn propose(&mut self, step: &mut Substep<'_, D>) {
+        self.predictor.propose(step);
+        let (model, h, drift) = (step.model, step.duration, &mut step.proposal.drift);
+        let at = |particle: u32| step.positions[particle as usize];
+        let mut push = |particle: u32, impulse: Vector<D>| {
+            drift[particle as usize] += impulse * step.inverse_mass[particle as usize];
+        };
+        for index in self.links.iter().map(|&index| index as usize) {
+            let ([a, b], stiffness) = (model.links[index].ends, model.links[index].stiffness);
+            let span = Span::new(at(b) - at(a));
+            let pull = span.direction * (h * stiffness * (span.length - step.rest_lengths[index]));
+            push(a, pull);
+            push(b, -pull);
+        }
+        for bend in self.bends.iter().map(|&index| &model.bends[index as usize]) {
+            let [a, b, c] = bend.particles;
+            let impulses =
+                BendAngle::at([at(a), at(b), at(c)])
+                    .forces(h * bend.stiffness, 0.0, |_| Vector::ZERO);
+            (0..3).for_each(|k| push(bend.particles[k], impulses[k]));
+        }
+    }
+}

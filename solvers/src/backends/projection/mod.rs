@@ -1,0 +1,51 @@
+//! The `projection` backend: many small substeps, each a few sweeps of constraint projection
+//! (Macklin et al. 2019).
+//!
+//! A substep coasts under gravity, applies most of the last substep's forces, and then alternates
+//! Gauss-Seidel passes over the contacts with a direct solve of each strand. Everything is an
+//! impulse on the drift, derived from physical units, so a scene means the same at any step.
+
+mod contact;
+
+pub use contact::SequentialImpulse;
+use sinew_core::{Backend, ContactScheme, Replaced, Stages, View};
+
+use crate::direct::Blocks;
+use crate::elements::ElementMask;
+use crate::elements::surfaces::SurfaceForces;
+use crate::prebuilt::prebuilt;
+use crate::stepping::Predictor;
+use crate::stepping::control;
+
+/// Substepped constraint projection with warm starts. It is the default backend.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Projection {
+    /// Its contact response.
+    pub contact: SequentialImpulse,
+}
+
+impl<const D: usize> Backend<D> for Projection {
+    fn stages(&self, replaced: Replaced) -> Stages<D> {
+        let backend = self;
+        prebuilt!(stages::<D>(backend: &Projection, replaced: Replaced))
+    }
+
+    fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
+        control::per_tick(
+            view,
+            control::motion_rate(view).max(control::surfaces_rate(view, replaced)),
+        )
+        .max(self.contact.substeps(view))
+    }
+}
+
+fn stages<const D: usize>(backend: &Projection, replaced: Replaced) -> Stages<D> {
+    let mut stages = Stages::new(Box::new(Predictor::default()));
+    if D == 3 && !replaced.integrator {
+        stages.constraints.push(Box::new(SurfaceForces::new()));
+    }
+    stages.constraints.push(Box::new(Blocks::new(ElementMask::left_by(replaced))));
+    stages.responses.push(backend.contact.response());
+    stages
+}

@@ -1,0 +1,130 @@
+//! Time-step control: chooses the number of substeps in a tick, from the model and the state alone.
+
+use sinew_core::{Replaced, Vector, View, WarmStart};
+
+use crate::elements::surfaces;
+
+/// Fewest substeps a second. A swinging rope then loses about 0.4% of its energy a second.
+const LEAST_RATE: f64 = 480.0;
+
+/// Most substeps a second that speed can call for. The gate keeps anything faster safe.
+const MOST_FOR_SPEED: f64 = 30_720.0;
+
+/// Most substeps a second that squeezed contacts can call for. Something that a script crushes
+/// stays squeezed however many there are.
+const MOST_FOR_LOAD: f64 = 7_680.0;
+
+/// Fewest substeps in a muscle's period.
+const PER_BEAT: f64 = 20.0;
+
+/// In a substep a particle may pass this many of its radii relative to others, ...
+const STRIDE_RADII: f64 = 3.0;
+
+/// ... or this share of its shortest link if that is more. A link then turns by half a radian at
+/// most, which one or two linearisations follow.
+const STRIDE_LINKS: f64 = 0.5;
+
+/// A light particle stops one this many times its mass within a stride. The contact passes on only
+/// a few of its own masses in a substep, so a heavier one needs that many more substeps.
+const EASY_RATIO: f64 = 20.0;
+
+/// The support rate rises by this factor in a tick at most, so that a passing blow does not set it.
+const RISE: f64 = 1.15;
+
+/// It falls while the contacts are squeezed by under this share of what they may be, ...
+const IDLE: f64 = 0.45;
+
+/// ... by this factor in a tick. It must be slow: softening a pile in step with its own swaying
+/// would keep it swaying.
+const FALL: f64 = 0.96;
+
+/// The substeps in a tick at so many a second.
+pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
+    (rate / view.model.rate).ceil() as u32
+}
+
+/// The substeps a second that speed, muscles and the applied forces call for.
+pub(crate) fn motion_rate<const D: usize>(view: &View<'_, D>) -> f64 {
+    let (model, sample) = (view.model, view.sample());
+    let for_forces =
+        2.0 * model.forces.iter().map(|force| force.fastest_rate(&sample)).sum::<f64>();
+    let for_muscles = model.muscles.iter().map(|muscle| PER_BEAT / muscle.period);
+    for_muscles.fold(strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces), f64::max)
+}
+
+/// The substeps a second that hinges and solids call for, unless another integrator has them.
+pub(crate) fn surfaces_rate<const D: usize>(view: &View<'_, D>, replaced: Replaced) -> f64 {
+    if replaced.integrator {
+        0.0
+    } else {
+        surfaces::hinge_rate(view).max(surfaces::solid_rate(view))
+    }
+}
+
+/// The substeps a second in which Gauss-Seidel passes let something light stop something heavy.
+pub(crate) fn blow_rate<const D: usize>(view: &View<'_, D>) -> f64 {
+    (strides_per_second(view) * mass_ratio(view) / EASY_RATIO).min(MOST_FOR_LOAD)
+}
+
+/// The substeps a second that the load calls for. Contacts are as stiff as that rate allows and no
+/// stiffer, so taking more substeps for another reason does not make a resting pile rise.
+pub(crate) fn support_rate<const D: usize>(warm: &WarmStart<D>) -> f64 {
+    warm.support_rate.clamp(LEAST_RATE, MOST_FOR_LOAD)
+}
+
+/// The share of its full stiffness that a contact needs, in substeps of this `duration`, to be as
+/// stiff as at the support rate.
+pub(crate) fn stiffness_share<const D: usize>(warm: &WarmStart<D>, duration: f64) -> f64 {
+    let spare = (support_rate(warm) * duration).min(1.0);
+    spare * spare
+}
+
+/// Follows the `penetration` of a tick, as a share of what is acceptable, before the awake contacts are
+/// stored. The squeeze goes with the inverse square of the rate. The rate never falls while something
+/// sleeps, which would wake to find its support gone.
+pub(crate) fn adapt<const D: usize>(warm: &mut WarmStart<D>, penetration: f64) {
+    let has_sleepers = !warm.contacts.is_empty();
+    let factor = match penetration {
+        excess if excess > 1.0 => excess.sqrt().min(RISE),
+        excess if excess < IDLE && !has_sleepers => FALL,
+        _ => 1.0,
+    };
+    warm.support_rate = support_rate(warm) * factor;
+}
+
+/// The greatest ratio between the masses of two free particles in different bodies, or 0.
+fn mass_ratio<const D: usize>(view: &View<'_, D>) -> f64 {
+    let (mut lightest, mut heaviest, mut ratio) = (f64::INFINITY, 0.0f64, 0.0f64);
+    for body in view.topology.bodies.iter() {
+        let masses = body
+            .iter()
+            .filter(|&&i| !view.model.pinned[i as usize])
+            .map(|&i| view.model.mass[i as usize]);
+        let (least, most) = masses
+            .fold((f64::INFINITY, 0.0f64), |(least, most), mass| (least.min(mass), most.max(mass)));
+        ratio = ratio.max(most / lightest).max(heaviest / least);
+        (lightest, heaviest) = (lightest.min(least), heaviest.max(most));
+    }
+    ratio
+}
+
+/// The spread of all velocities, over the shortest stride. Motion that everything shares is free.
+fn strides_per_second<const D: usize>(view: &View<'_, D>) -> f64 {
+    let (model, state) = (view.model, view.state);
+    let mut stride = f64::INFINITY;
+    let (mut low, mut high) = (Vector([f64::INFINITY; D]), Vector([f64::NEG_INFINITY; D]));
+    let at_rest = model.obstacles.first().map(|_| &Vector::ZERO);
+    for velocity in state.velocities.iter().chain(at_rest) {
+        for k in 0..D {
+            (low[k], high[k]) = (low[k].min(velocity[k]), high[k].max(velocity[k]));
+        }
+    }
+    for i in (0..model.particle_count()).filter(|&i| !model.pinned[i] && !state.is_asleep(i)) {
+        let links =
+            view.topology.links_at[i as u32].iter().map(|&link| model.links[link as usize].rest);
+        let shortest = links.reduce(f64::min).unwrap_or(0.0);
+        stride = stride.min((STRIDE_RADII * model.radius[i]).max(STRIDE_LINKS * shortest));
+    }
+    let widest = (0..D).map(|k| high[k] - low[k]).fold(view.scripted_speed, f64::max);
+    widest / stride
+}
