@@ -29,12 +29,15 @@ mod world;
 
 pub use collision::geometry::{Closest, Motion, Placement};
 pub use collision::pair::Pair;
+pub use collision::ray::RayHit;
+pub use diagnostics::contacts::Contact;
 pub use diagnostics::figures::Figures;
 pub use diagnostics::profile::Profile;
 pub use diagnostics::statistics::{Mark, Statistic, Statistics};
-pub use elements::{Bend, Hinge, Link, Muscle, Solid};
+pub use elements::{Bend, Element, ElementTable, Hinge, Link, Muscle, Solid, Strain};
 pub use math::csr::CsrLists;
 pub use math::vector::Vector;
+pub use model::table::{Item, Table};
 pub use model::topology::Topology;
 pub use model::{
     Blueprint, Handle, Key, Model, Object, Obstacle, Part, Particle, Pose, Script, Shape, Surface,
@@ -48,15 +51,20 @@ pub use stages::substep::{Proposal, Substep, Surroundings};
 pub use stages::{Constraint, ContactResponse, Controller, Force, Integrator, Sample, Stage};
 pub use world::command::Command;
 pub use world::controls::Controls;
-pub use world::error::{BlowUp, Refusal};
-pub use world::snapshot::{Field, Snapshot, Subject};
+pub use world::error::{BlowUp, Refusal, RefusalKind};
+pub use world::memory::Memory;
+pub use world::snapshot::Snapshot;
 pub use world::state::{ContactForce, State, WarmStart};
+pub use world::tables::{Field, Subject};
 pub use world::{Report, View, World};
 // Shared with Sinew's other crates, which pin this one's version. No part of the interface.
 #[doc(hidden)]
 pub use {
     collision::neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
-    elements::ShapeMatching,
+    elements::{
+        AnyElement, BendAngle, Dihedral, Dihedrals, HalfAngle, ShapeMatching, Span, Spans,
+        at_nodes, bend_forces,
+    },
     math::{lanes, union_find::UnionFind},
     parallel::{Schedule, Shared},
     world::{AnyProbe, Moment, Probe},

@@ -3,3 +3,6 @@
 pub(crate) mod geometry;
 pub(crate) mod neighbours;
 pub(crate) mod pair;
+pub(crate) mod primitive;
+pub(crate) mod ray;
+pub(crate) mod search;

@@ -1,144 +1,167 @@
-//! The elastic elements, in physical units.
+//! The elements: what joins particles, each written once.
+//!
+//! An element gives its nodes, its stored columns, and one or more strains C with their gradients.
+//! All else follows, for a stiffness k, a damping c and a substep h:
+//!
+//! ```text
+//! energy                 ½ k C²
+//! force on node i        −(k C + c Ċ) ∇ᵢC
+//! constraint row         Ċ + (β / h) C + compliance × λ = 0
+//! Gauss-Newton block     (h² k + h c) ∇ᵢC ∇ⱼCᵀ
+//! snapshots, recordings  a row of its nodes and columns
+//! ```
 
-mod shape_matching;
+mod bend;
+mod hinge;
+mod kind;
+mod link;
+mod solid;
+#[allow(missing_docs)]
+mod span;
 
-pub use shape_matching::ShapeMatching;
+pub use bend::{Bend, BendAngle, bend_forces};
+pub use hinge::{Dihedral, Dihedrals, HalfAngle, Hinge};
+pub use kind::{AnyElement, ElementTable};
+pub(crate) use kind::{ElementKind, ElementRows};
+pub use link::{Link, Muscle};
+pub use solid::{ShapeMatching, Solid};
+pub use span::{Span, Spans};
 
 use crate::Vector;
-use crate::model::topology::other_end;
+use crate::limits::MAX_NODES;
 
-/// A spring or rod between two particles.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Link {
-    /// The two particles.
-    pub ends: [u32; 2],
-    /// Length at rest as built, in metres. The state has the present one.
-    pub rest: f64,
-    /// N/m. Infinite for a rod.
-    pub stiffness: f64,
-    /// The dashpot along the link, in N·s/m.
-    pub damping: f64,
-    /// The most that the length may differ from `rest`, as a share of it. Infinite for no limit.
-    pub max_strain: f64,
-    /// Whether the link is also an edge that others collide with.
-    pub collide: bool,
+/// A kind of thing that joins a few particles, and resists some strains of them.
+///
+/// [`Object::add`](crate::Object::add) puts one in a world.
+pub trait Element: Sized + 'static {
+    /// What messages and files call one, such as `pulley`.
+    const NAME: &'static str;
+    /// How many particles it joins, up to [`MAX_NODES`].
+    const NODES: usize;
+    /// How many numbers it stores besides.
+    const COLUMNS: usize;
+    /// How many strains it has.
+    const STRAINS: usize = 1;
+
+    /// Its particles, which are all different.
+    fn nodes(&self) -> &[u32];
+
+    /// Its numbers.
+    fn columns(&self) -> impl IntoIterator<Item = f64>;
+
+    /// The element with these nodes and numbers.
+    fn from_row(nodes: &[u32], columns: &[f64]) -> Self;
+
+    /// Says what is wrong with its numbers, which may have come from a file.
+    fn check(&self) -> Result<(), String>;
+
+    /// Its strains with its nodes `at` these places.
+    fn strains<const D: usize>(&self, at: &[Vector<D>]) -> impl IntoIterator<Item = Strain<D>>;
+
+    /// The newtons on each of its nodes, from all its strains but the rigid ones.
+    #[doc(hidden)]
+    fn forces<const D: usize>(
+        &self,
+        at: &[Vector<D>],
+        velocities: &[Vector<D>],
+        forces: &mut [Vector<D>],
+    ) {
+        forces.fill(Vector::ZERO);
+        for strain in self.strains(at) {
+            let tension = strain.tension(strain.rate(velocities));
+            forces.iter_mut().zip(strain.gradient).for_each(|(f, slope)| *f -= slope * tension);
+        }
+    }
 }
 
-impl Link {
-    /// An undamped, colliding spring with no strain limit.
-    pub fn spring(ends: [u32; 2], rest: f64, stiffness: f64) -> Self {
-        Self { ends, rest, stiffness, damping: 0.0, max_strain: f64::INFINITY, collide: true }
+/// One way in which an element is deformed, and how it resists.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Strain<const D: usize> {
+    /// C, which is 0 at rest. It may be in any unit, such as metres or radians.
+    pub value: f64,
+    /// The gradient of C at each node, and then zeros.
+    pub gradient: [Vector<D>; MAX_NODES],
+    /// k. If it is infinite, C is held at 0.
+    pub stiffness: f64,
+    /// c, the force for each unit of Ċ.
+    pub damping: f64,
+    /// Whether it resists a positive C alone, as a rope does.
+    pub is_one_sided: bool,
+}
+
+impl<const D: usize> Strain<D> {
+    /// A strain that is resisted both ways.
+    #[inline]
+    pub fn new<const N: usize>(
+        value: f64,
+        gradient: [Vector<D>; N],
+        stiffness: f64,
+        damping: f64,
+    ) -> Self {
+        const { assert!(N <= MAX_NODES) };
+        let gradient = std::array::from_fn(|k| if k < N { gradient[k] } else { Vector::ZERO });
+        Self { value, gradient, stiffness, damping, is_one_sided: false }
     }
 
-    /// A colliding link that keeps its length.
-    pub fn rod(ends: [u32; 2], rest: f64) -> Self {
-        Self::spring(ends, rest, f64::INFINITY)
+    /// The same, but slack while it is negative.
+    pub fn one_sided(self) -> Self {
+        Self { is_one_sided: true, ..self }
     }
 
-    /// The end that is not `near`, which must be one of the two.
-    pub fn far_end(&self, near: u32) -> u32 {
-        other_end(self.ends, near)
-    }
-
-    /// Whether the link keeps its length.
-    pub fn is_rod(&self) -> bool {
+    /// Whether it is held as a constraint, and so has no force law.
+    #[inline]
+    pub fn is_rigid(&self) -> bool {
         self.stiffness == f64::INFINITY
     }
-}
 
-/// Makes a spring's rest length follow a sine: the built one times 1 + `amplitude` × sin 2π(t / `period`
-/// + `phase`).
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Muscle {
-    /// The spring, by its index among the links of the same part or model.
-    pub link: u32,
-    /// From 0 to 1.
-    pub amplitude: f64,
-    /// Seconds.
-    pub period: f64,
-    /// How far into its cycle it is at the start, in periods.
-    pub phase: f64,
-}
-
-impl Muscle {
-    /// A muscle with these properties.
-    pub fn new(link: u32, amplitude: f64, period: f64, phase: f64) -> Self {
-        Self { link, amplitude, period, phase }
+    /// Whether it is one-sided and has no effect.
+    #[inline]
+    pub fn is_slack(&self) -> bool {
+        self.is_one_sided && self.value < 0.0
     }
 
-    /// Its spring's rest length at `time`, over the built one.
-    pub(crate) fn stretch_at(&self, time: f64) -> f64 {
-        let cycle = (time / self.period).fract() + self.phase.fract();
-        1.0 + self.amplitude * libm::sin(std::f64::consts::TAU * cycle)
+    /// Ċ, with the nodes at these velocities.
+    #[inline]
+    pub fn rate(&self, velocities: &[Vector<D>]) -> f64 {
+        self.gradient.iter().zip(velocities).fold(0.0, |sum, (slope, &v)| sum + slope.dot(v))
     }
-}
 
-/// A joint that resists bending away from straight, with a moment of `stiffness × 2 sin(θ/2)`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Bend {
-    /// Three particles in order along a strand; the joint is at the middle one.
-    pub particles: [u32; 3],
-    /// N·m per radian: the strand's EI over the mean rest length of the two segments.
-    pub stiffness: f64,
-    /// N·m·s per radian.
-    pub damping: f64,
-}
+    /// The joules that it holds.
+    #[inline]
+    pub fn energy(&self) -> f64 {
+        let stiffness = if self.is_rigid() || self.is_slack() { 0.0 } else { self.stiffness };
+        0.5 * stiffness * self.value * self.value
+    }
 
-impl Bend {
-    /// A joint with the given stiffness and damping.
-    pub fn new(particles: [u32; 3], stiffness: f64, damping: f64) -> Self {
-        Self { particles, stiffness, damping }
+    /// Σ |∇ᵢC|² / mᵢ over its `nodes`, from each particle's inverse mass.
+    #[doc(hidden)]
+    #[inline]
+    pub fn inverse_effective_mass(&self, nodes: &[u32], inverse_mass: &[f64]) -> f64 {
+        let each = nodes.iter().zip(&self.gradient);
+        each.fold(0.0, |sum, (&node, slope)| {
+            sum + inverse_mass[node as usize] * slope.length_squared()
+        })
+    }
+
+    /// k C + c Ċ, or 0 if it is rigid or slack.
+    #[inline]
+    pub fn tension(&self, rate: f64) -> f64 {
+        if self.is_rigid() || self.is_slack() {
+            return 0.0;
+        }
+        let tension = self.stiffness * self.value + self.damping * rate;
+        if self.is_one_sided && tension < 0.0 { 0.0 } else { tension }
     }
 }
 
-/// Two triangles that resist folding along the side that they share, with a moment of
-/// `stiffness × 2 sin(φ/2)` at an angle φ from rest. It is for 3D.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hinge {
-    /// The ends of the shared side, then the far corner of each triangle.
-    pub particles: [u32; 4],
-    /// Its [angle](Self::angle) at rest.
-    pub rest: f64,
-    /// N·m per radian.
-    pub stiffness: f64,
-    /// N·m·s per radian.
-    pub damping: f64,
-}
-
-impl Hinge {
-    /// A hinge with these properties.
-    pub fn new(particles: [u32; 4], rest: f64, stiffness: f64, damping: f64) -> Self {
-        Self { particles, rest, stiffness, damping }
-    }
-
-    /// The radians from flat, between −π and π, of a hinge with its particles at these places.
-    pub fn angle<const D: usize>([a, b, c, d]: [Vector<D>; 4]) -> f64 {
-        let (first, second) = ((b - a).cross(c - a), (d - a).cross(b - a));
-        libm::atan2(second.cross(first).dot((b - a).direction()), first.dot(second))
-    }
-}
-
-/// A closed surface whose inside keeps its drawn shape and its volume. It is for 3D.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Solid {
-    /// The triangles round it, all wound the same way.
-    pub faces: Vec<[u32; 3]>,
-    /// The stiffness against any change of shape, in pascals.
-    pub modulus: f64,
-    /// The further stiffness against a change of volume, in pascals.
-    pub bulk: f64,
-    /// Its dashpots are this many seconds times the stiffness of its shape.
-    pub damping: f64,
-}
-
-impl Solid {
-    /// A solid with these properties.
-    pub fn new(faces: Vec<[u32; 3]>, modulus: f64, bulk: f64, damping: f64) -> Self {
-        Self { faces, modulus, bulk, damping }
-    }
+/// The `value` of each node, and then zeros.
+#[inline]
+pub fn at_nodes<const D: usize>(
+    nodes: &[u32],
+    value: impl Fn(usize) -> Vector<D>,
+) -> [Vector<D>; MAX_NODES] {
+    let mut values = [Vector::ZERO; MAX_NODES];
+    values.iter_mut().zip(nodes).for_each(|(slot, &node)| *slot = value(node as usize));
+    values
 }

@@ -24,6 +24,11 @@ impl Digest {
         self.numbers(values.into_iter().flat_map(|vector| vector.0));
     }
 
+    pub fn text(&mut self, text: &str) {
+        self.integers([text.len() as u64]);
+        self.0.update(text.as_bytes());
+    }
+
     pub fn finish(&self) -> u64 {
         self.0.digest()
     }

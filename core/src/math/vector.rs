@@ -112,6 +112,13 @@ impl<const D: usize> Vector<D> {
         Vector(from_fn(|k| if k < D { self[k] } else { 0.0 }))
     }
 
+    /// The coordinates of these vectors, one after another.
+    #[allow(unsafe_code)]
+    pub fn flatten(vectors: &[Self]) -> &[f64] {
+        // SAFETY: a vector is laid out as its array, since it is `repr(transparent)`.
+        unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), D * vectors.len()) }
+    }
+
     /// Whether no coordinate is infinite or NaN.
     #[inline]
     pub fn is_finite(self) -> bool {

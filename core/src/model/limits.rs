@@ -9,8 +9,12 @@ pub const MIN_LENGTH: f64 = 1e-6;
 /// Most particles in a world.
 pub const MAX_PARTICLES: usize = 2_000_000;
 
-/// Most springs and rods in a world.
+/// Most springs and rods in a world, and most elements of any other one kind. Like the other limits of
+/// size, it counts those that have been removed.
 pub const MAX_LINKS: usize = 8_000_000;
+
+/// Most particles that one element joins.
+pub const MAX_NODES: usize = 8;
 
 /// Most triangles in a world. A closed surface has about two for each particle.
 pub const MAX_TRIANGLES: usize = 2 * MAX_PARTICLES;

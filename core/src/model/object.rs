@@ -1,11 +1,17 @@
 //! What a world is built from: a blueprint of objects, each with its particles and elements.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
-use super::Script;
+use super::{Script, Size, validate};
+use crate::elements::ElementKind;
 use crate::math::digest::Digest;
-use crate::{Bend, Hinge, Link, Muscle, Solid};
-use crate::{Controller, Force, Vector};
+use crate::{
+    Bend, Controller, Element, ElementTable, Force, Hinge, Link, Part, Refusal, RefusalKind, Vector,
+};
+
+/// The first [node](Object::node) that stands for a particle of another object.
+pub(super) const FIRST_FOREIGN: u32 = 1 << 30;
 
 /// Everything needed to start a world, apart from its backend.
 #[derive(Clone)]
@@ -59,6 +65,11 @@ pub struct Object<const D: usize> {
     pub controller: Option<Arc<dyn Controller<D>>>,
     /// Whether it takes [`Command::Steer`](crate::Command::Steer), for its controller to follow.
     pub steerable: bool,
+    /// The elements that were [added](Self::add). They enter the world after every object.
+    pub(super) ties: Part<D>,
+    /// The object and the particle that each [node](Self::node) stands for.
+    pub(super) foreign: Vec<(String, i64)>,
+    pub(super) kinds: Vec<ElementKind<D>>,
 }
 
 impl<const D: usize> Object<D> {
@@ -73,41 +84,76 @@ impl<const D: usize> Object<D> {
             motion: None,
             controller: None,
             steerable: false,
+            ties: Part::default(),
+            foreign: Vec::new(),
+            kinds: Vec::new(),
         }
+    }
+
+    /// Adds an element of any kind. Each of its nodes is one of this object's particles, or is from
+    /// [`Self::node`].
+    pub fn add<E: Element>(&mut self, element: E) {
+        self.declare::<E>();
+        self.ties.add(element);
+    }
+
+    /// A node for [`Self::add`] that stands for a particle of the `object` with this name. A negative
+    /// `particle` counts from its end. A world is refused if there is no such particle.
+    pub fn node(&mut self, object: &str, particle: i64) -> u32 {
+        self.foreign.push((object.to_owned(), particle));
+        FIRST_FOREIGN + self.foreign.len() as u32 - 1
+    }
+
+    /// Tells the world of a kind of element, so that commands may spawn it.
+    pub fn declare<E: Element>(&mut self) {
+        let own = [TypeId::of::<Link>(), TypeId::of::<Bend>(), TypeId::of::<Hinge>()];
+        let mut known = own.into_iter().chain(self.kinds.iter().map(|kind| kind.id));
+        if !known.any(|id| id == TypeId::of::<E>()) {
+            self.kinds.push(ElementKind::of::<E>());
+        }
+    }
+
+    /// Makes the checks of [`World::retune`](crate::World::retune) that need only this object and
+    /// the `new` one that takes its place. The refusal has no object's index.
+    #[doc(hidden)]
+    pub fn check_change(&self, new: &Self) -> Result<(), Refusal> {
+        let tables = Vec::from_iter(new.kinds.iter().copied().map(ElementTable::new));
+        let refusal = validate::object(new, &Size::default(), &tables)
+            .map_err(|cause| Refusal::of(0, &new.name, cause))
+            .and_then(|()| {
+                if self.build() == new.build() { Ok(()) } else { Err(reshaped(0, &self.name)) }
+            });
+        refusal.map_err(|refusal| Refusal { objects: Vec::new(), ..refusal })
     }
 
     /// A digest of all about it that cannot change once it is in a world.
     pub(super) fn build(&self) -> u64 {
-        let (Part { particles, links, muscles: _, bends, triangles, hinges, solids }, mut digest) =
-            (&self.part, Digest::default());
-        let traits = [self.controller.is_some(), self.steerable].map(usize::from);
-        digest.integers(
-            [particles.len(), links.len(), bends.len(), hinges.len(), solids.len()]
-                .into_iter()
-                .chain(traits)
-                .map(|n| n as u64),
-        );
-        digest
-            .vectors(particles.iter().flat_map(|particle| [particle.position, particle.velocity]));
-        digest.integers(particles.iter().map(|particle| particle.pinned.into()));
-        digest.numbers(
-            links
-                .iter()
-                .flat_map(|link| [link.rest, link.collide.into()])
-                .chain([self.surface.radius]),
-        );
-        let nodes = links
-            .iter()
-            .flat_map(|link| link.ends)
-            .chain(bends.iter().flat_map(|bend| bend.particles));
-        let nodes = nodes.chain(hinges.iter().flat_map(|hinge| hinge.particles));
-        let faces = triangles.iter().chain(solids.iter().flat_map(|solid| &solid.faces));
-        digest.integers(nodes.chain(faces.flatten().copied()).map(u64::from));
-        digest.integers(
-            format!("{:?}", (self.shape, &self.handles, &self.motion)).bytes().map(u64::from),
-        );
+        let mut digest = Digest::default();
+        for part in [&self.part, &self.ties] {
+            let Part { particles, links, muscles: _, bends, triangles, hinges, solids, others } =
+                part;
+            let counts = [particles.len(), links.len(), bends.len(), hinges.len(), solids.len()];
+            digest.integers(counts.into_iter().chain([triangles.len()]).map(|n| n as u64));
+            digest.vectors(particles.iter().flat_map(|it| [it.position, it.velocity]));
+            digest.integers(particles.iter().map(|particle| particle.pinned.into()));
+            digest.numbers(links.iter().flat_map(|link| [link.rest, link.collide.into()]));
+            digest.integers(part.clone().nodes_mut().map(|node| u64::from(*node)));
+            others.iter().for_each(|rows| digest.text(&format!("{} {}", rows.name, rows.len())));
+        }
+        let kinds = Vec::from_iter(self.kinds.iter().map(|kind| kind.name));
+        let traits = (self.surface.radius, self.controller.is_some(), self.steerable, kinds);
+        let motion = (self.shape, &self.handles, &self.motion);
+        digest.text(&format!("{:?}", (traits, motion, &self.foreign)));
         digest.finish()
     }
+}
+
+/// The refusal of a change to what an object was built with.
+pub(crate) fn reshaped(object: u32, name: &str) -> Refusal {
+    let message = format!(
+        "the shape, thickness, pins, starting motion and script of \"{name}\" cannot change during a run"
+    );
+    Refusal::new(&[object], message).with_kind(RefusalKind::Unchangeable)
 }
 
 /// The contact properties of an object.
@@ -126,88 +172,6 @@ impl Surface {
     /// A surface with these properties.
     pub fn new(radius: f64, friction: f64, restitution: f64) -> Self {
         Self { radius, friction, restitution }
-    }
-}
-
-/// Particles and the elements between them.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Part<const D: usize> {
-    /// The particles.
-    pub particles: Vec<Particle<D>>,
-    /// Springs and rods.
-    pub links: Vec<Link>,
-    /// At most one for each spring.
-    pub muscles: Vec<Muscle>,
-    /// Bending joints. The middle particle of each must be linked to the other two.
-    pub bends: Vec<Bend>,
-    /// Faces, anticlockwise as seen from outside. Each side must be a link that collides. In 3D
-    /// the whole face collides, from both sides.
-    pub triangles: Vec<[u32; 3]>,
-    /// Folding joints. The first particle of each must be linked to the other three.
-    pub hinges: Vec<Hinge>,
-    /// The insides of closed surfaces.
-    pub solids: Vec<Solid>,
-}
-
-impl<const D: usize> Part<D> {
-    /// Adds `offset` to the index of every particle in its elements.
-    pub fn renumber(&mut self, offset: u32) {
-        let Self { particles: _, links, muscles: _, bends, triangles, hinges, solids } = self;
-        let faces =
-            triangles.iter_mut().chain(solids.iter_mut().flat_map(|solid| &mut solid.faces));
-        let indices = links
-            .iter_mut()
-            .flat_map(|link| &mut link.ends)
-            .chain(bends.iter_mut().flat_map(|bend| &mut bend.particles))
-            .chain(hinges.iter_mut().flat_map(|hinge| &mut hinge.particles))
-            .chain(faces.flatten());
-        indices.for_each(|index| *index += offset);
-    }
-
-    /// The same in `E` dimensions: z is dropped, or is 0.
-    pub fn resized<const E: usize>(&self) -> Part<E> {
-        let resized = |&Particle { position, velocity, mass, pinned }: &Particle<D>| Particle {
-            position: position.resized(),
-            velocity: velocity.resized(),
-            mass,
-            pinned,
-        };
-        Part {
-            particles: self.particles.iter().map(resized).collect(),
-            links: self.links.clone(),
-            muscles: self.muscles.clone(),
-            bends: self.bends.clone(),
-            triangles: self.triangles.clone(),
-            hinges: self.hinges.clone(),
-            solids: self.solids.clone(),
-        }
-    }
-}
-
-/// A particle as it enters the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Particle<const D: usize> {
-    /// Metres.
-    pub position: Vector<D>,
-    /// m/s. Ignored for a pinned particle.
-    pub velocity: Vector<D>,
-    /// Kilograms. Only a pinned particle may have 0.
-    pub mass: f64,
-    /// Whether forces and contacts leave it where it is.
-    pub pinned: bool,
-}
-
-impl<const D: usize> Particle<D> {
-    /// A free particle at rest.
-    pub fn free(position: Vector<D>, mass: f64) -> Self {
-        Self { position, velocity: Vector::ZERO, mass, pinned: false }
-    }
-
-    /// A massless, pinned particle, such as the corner of a wall.
-    pub fn fixed(position: Vector<D>) -> Self {
-        Self { pinned: true, ..Self::free(position, 0.0) }
     }
 }
 

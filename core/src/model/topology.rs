@@ -1,5 +1,6 @@
 //! What follows from a model's links: bodies, neighbours along strands, and who is too close in
-//! the material to push apart. It is scratch, rebuilt whenever the model grows.
+//! the material to push apart. It is scratch, lists only what is live, and is made again
+//! after each tick's edits.
 
 use crate::UnionFind;
 use crate::limits::MAX_CROWDING;
@@ -22,6 +23,8 @@ pub struct Topology {
     pub body: Vec<u32>,
     /// The particles of each body, in order.
     pub bodies: CsrLists,
+    /// Those two with the elements of plugins as well, if there are any.
+    assemblies: Option<(Vec<u32>, CsrLists)>,
     /// For a particle on exactly two edges, the other end of each. Otherwise the particle, twice.
     pub flanks: Vec<[u32; 2]>,
     /// The particles within `EXCLUSION_RADII` of each, sorted.
@@ -33,12 +36,12 @@ pub struct Topology {
 impl Topology {
     pub(crate) fn new<const D: usize>(model: &Model<D>) -> Self {
         let count = model.particle_count();
-        let at_ends = |(ends, index): ([u32; 2], u32)| ends.map(|end| (end, index));
-        let edges_at = CsrLists::new(count, model.edges.iter().copied().zip(0..).flat_map(at_ends));
-        let links_at = CsrLists::new(
-            count,
-            model.links.iter().map(|link| link.ends).zip(0..).flat_map(at_ends),
-        );
+        let at_ends = |(index, ends): (u32, &[u32; 2])| ends.map(|end| (end, index));
+        let edges_at = CsrLists::new(count, model.edges.live().flat_map(at_ends));
+        let links = model.links.live().map(|(index, link)| (index, &link.ends));
+        let links_at = CsrLists::new(count, links.clone().flat_map(at_ends));
+        let corners = model.faces().flat_map(|(index, face)| face.map(|corner| (corner, index)));
+        let faces_at = CsrLists::new(count, corners);
         let flanks = (0..count as u32).map(|particle| match edges_at[particle] {
             [a, b] => [a, b].map(|edge| other_end(model.edges[edge as usize], particle)),
             _ => [particle; 2],
@@ -46,26 +49,20 @@ impl Topology {
         let flanks = flanks.collect();
 
         let mut sets = UnionFind::new(count);
-        model.links.iter().for_each(|link| sets.join(link.ends[0], link.ends[1]));
-        let (mut body, mut body_count) = (Vec::with_capacity(count), 0);
-        for particle in 0..count {
-            let first = sets.find(particle as u32) as usize;
-            body.push(if first == particle { body_count } else { body[first] });
-            body_count += u32::from(first == particle);
-        }
-        let bodies = CsrLists::new(body_count as usize, body.iter().copied().zip(0..));
+        links.for_each(|(_, &[a, b])| sets.join(a, b));
+        let (body, bodies) = components(&mut sets, count);
+        let others = model.elements.iter().flat_map(|table| table.live());
+        others.for_each(|(_, nodes)| nodes.iter().for_each(|&node| sets.join(nodes[0], node)));
+        let assemblies = (!model.elements.is_empty()).then(|| components(&mut sets, count));
 
         let (excluded, crowded) = find_excluded(model, &links_at);
-        Self {
-            edges_at,
-            faces_at: model.faces_at(),
-            links_at,
-            body,
-            bodies,
-            flanks,
-            excluded,
-            crowded,
-        }
+        Self { edges_at, faces_at, assemblies, links_at, body, bodies, flanks, excluded, crowded }
+    }
+
+    /// Each particle's assembly, and the particles of each. An assembly is a set of bodies that
+    /// elements of any kind join.
+    pub fn assemblies(&self) -> (&[u32], &CsrLists) {
+        self.assemblies.as_ref().map_or((&self.body, &self.bodies), |(of, members)| (of, members))
     }
 
     /// Self-collision exclusion: whether a pair is so close along its links that it overlaps by
@@ -107,6 +104,18 @@ impl Topology {
         let is_it = |&edge: &u32| model.edges[edge as usize].contains(&far);
         self.edges_at[near].iter().copied().find(is_it).expect("a triangle's sides are edges")
     }
+}
+
+/// Numbers the sets of `count` particles from 0. Gives each particle's, and the particles of each.
+fn components(sets: &mut UnionFind, count: usize) -> (Vec<u32>, CsrLists) {
+    let (mut of, mut found) = (Vec::with_capacity(count), 0);
+    for particle in 0..count {
+        let first = sets.find(particle as u32) as usize;
+        of.push(if first == particle { found } else { of[first] });
+        found += u32::from(first == particle);
+    }
+    let members = CsrLists::new(found as usize, of.iter().copied().zip(0..));
+    (of, members)
 }
 
 /// The end of a link or edge that is not `particle`.

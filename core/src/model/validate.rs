@@ -1,14 +1,14 @@
 //! Checks the numbers and indices in what is about to enter a model. Geometry is for admission.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use super::{Blueprint, Object, Part, Script, Shape, Size, Surface};
+use super::incidence::Incidence;
+use super::{Blueprint, Object, Part, Particle, Script, Shape, Size, Surface};
 use crate::limits::{
     MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES, MIN_LENGTH,
     MIN_PERIOD, WORLD_SIZE,
 };
-use crate::{Link, Muscle, Vector};
+use crate::{Element, ElementTable, Model, Muscle, Vector};
 
 /// Nothing, or the cause of a refusal.
 pub(crate) type Verdict = Result<(), String>;
@@ -54,13 +54,20 @@ pub(crate) fn settings<const D: usize>(blueprint: &Blueprint<D>) -> Verdict {
 }
 
 /// Checks an object that is to join a model of `size`.
-pub(crate) fn object<const D: usize>(object: &Object<D>, size: Size) -> Verdict {
+pub(crate) fn object<const D: usize>(
+    object: &Object<D>,
+    size: &Size,
+    tables: &[ElementTable<D>],
+) -> Verdict {
     let Surface { radius, friction, restitution } = object.surface;
     require!((0.0..=WORLD_SIZE).contains(&radius), "radius must be from 0 to {WORLD_SIZE} m");
     require!(is_amount(friction), "friction must be finite and not negative");
     require!((0.0..=1.0).contains(&restitution), "restitution must be from 0 to 1");
     require!(!object.steerable || object.controller.is_some(), "it has no controller to steer it");
-    part(&object.part, radius, size, 0, &[])?;
+    particles(&object.part.particles, radius, size.particles)?;
+    let count = object.part.particles.len();
+    elements(&object.part, size, tables, &|particle| (particle as usize) < count)?;
+    supports(&object.part, &|_| false, &|_| false)?;
     match object.shape {
         Some(Shape::Plane { point, normal }) => {
             require!(in_world(point), "its point is past the limit of {WORLD_SIZE} m");
@@ -110,20 +117,17 @@ fn script<const D: usize>(script: &Script<D>) -> Verdict {
     Ok(())
 }
 
-/// Checks a part whose elements number its own particles from `first`. `links` are those that
-/// the particles before them already have.
-pub(crate) fn part<const D: usize>(
-    part: &Part<D>,
+/// Checks particles of this `radius` that are to join `count` others.
+pub(crate) fn particles<const D: usize>(
+    particles: &[Particle<D>],
     radius: f64,
-    size: Size,
-    first: usize,
-    links: &[Link],
+    count: usize,
 ) -> Verdict {
     require!(
-        size.particles + part.particles.len() <= MAX_PARTICLES,
+        count + particles.len() <= MAX_PARTICLES,
         "it takes the world past the limit of {MAX_PARTICLES} particles"
     );
-    for (index, particle) in part.particles.iter().enumerate() {
+    for (index, particle) in particles.iter().enumerate() {
         require!(
             in_world(particle.position),
             "particle {index} is past the limit of {WORLD_SIZE} m"
@@ -138,38 +142,70 @@ pub(crate) fn part<const D: usize>(
             "it is free to move, so its radius must be at least {MIN_LENGTH} m"
         );
     }
-    elements(part, size, first..first + part.particles.len(), links)
+    Ok(())
 }
 
-/// Checks a part's elements, where the particles in `new` are the last.
-pub(crate) fn elements<const D: usize>(
+/// Checks the elements of a part that uses world indices, with its own particles after the model's.
+pub(crate) fn addition<const D: usize>(
     part: &Part<D>,
-    size: Size,
-    new: Range<usize>,
-    links: &[Link],
+    model: &Model<D>,
+    incidence: &Incidence,
 ) -> Verdict {
+    let count = model.particle_count() + part.particles.len();
+    let exists = |particle: u32| (particle as usize) < count && !model.is_removed(particle);
+    elements(part, &model.size(), &model.elements, &exists)?;
+    supports(part, &|ends| incidence.has_link(model, ends), &|ends| incidence.has_edge(model, ends))
+}
+
+/// Checks the nodes of one thing, and passes on the `verdict` on its numbers.
+fn row(name: &str, nodes: &[u32], exists: &dyn Fn(u32) -> bool, verdict: Verdict) -> Verdict {
+    let label = || Vec::from_iter(nodes.iter().map(u32::to_string)).join("–");
+    let count = ["one", "two", "three", "four", "five", "six", "seven", "eight"][nodes.len() - 1];
     require!(
-        size.links + part.links.len() <= MAX_LINKS
-            && size.bends + part.bends.len() <= MAX_LINKS
-            && size.hinges + part.hinges.len() <= MAX_LINKS,
-        "it takes the world past the limit of {MAX_LINKS} links"
+        (0..nodes.len()).all(|k| exists(nodes[k]) && !nodes[..k].contains(&nodes[k])),
+        "{name} {} needs {count} different particles that exist",
+        label()
     );
+    verdict.map_err(|cause| format!("{name} {}: {cause}", label()))
+}
+
+fn room(name: &str, count: usize) -> Verdict {
+    require!(count <= MAX_LINKS, "it takes the world past the limit of {MAX_LINKS} {name}s");
+    Ok(())
+}
+
+fn typed<E: Element>(elements: &[E], count: usize, exists: &dyn Fn(u32) -> bool) -> Verdict {
+    room(E::NAME, count + elements.len())?;
+    elements.iter().try_for_each(|element| row(E::NAME, element.nodes(), exists, element.check()))
+}
+
+/// Checks a part's elements, each by itself, for a model of `size` with these `tables`.
+fn elements<const D: usize>(
+    part: &Part<D>,
+    size: &Size,
+    tables: &[ElementTable<D>],
+    exists: &dyn Fn(u32) -> bool,
+) -> Verdict {
     require!(
         size.triangles + part.triangles.len() <= MAX_TRIANGLES,
         "it takes the world past the limit of {MAX_TRIANGLES} triangles"
     );
-    let (exists, first) = (|&particle: &u32| (particle as usize) < new.end, new.start);
-    for link in &part.links {
-        let [a, b] = link.ends;
-        require!(link.ends.iter().all(exists), "link {a}–{b} names a particle that does not exist");
-        require!(a != b, "a link joins particle {a} to itself");
-        require!(a.max(b) as usize >= first, "link {a}–{b} must touch a new particle");
+    typed(&part.links, size.links, exists)?;
+    typed(&part.bends, size.bends, exists)?;
+    typed(&part.hinges, size.hinges, exists)?;
+    for rows in &part.others {
+        let name = &rows.name;
+        let table = tables.iter().find(|table| table.name() == name);
+        let table = table.ok_or_else(|| format!("no object has declared the element `{name}`"))?;
+        let [nodes, columns] = table.rows.widths;
         require!(
-            is_amount(link.rest) && is_amount(link.damping) && link.stiffness >= 0.0,
-            "the rest length, stiffness and damping of link {a}–{b} must be numbers, not negative"
+            rows.widths == [nodes, columns] && rows.is_whole(),
+            "each {name} must have {nodes} nodes and {columns} columns"
         );
-        require!(link.max_strain >= 0.0, "the strain limit of link {a}–{b} must not be negative");
-        require!(!link.is_rod() || link.rest >= MIN_LENGTH, "rod {a}–{b} has zero length");
+        room(name, table.count() + rows.len())?;
+        for (nodes, columns) in rows.iter() {
+            row(name, nodes, exists, (table.kind.check)(nodes, columns))?;
+        }
     }
     let mut driven = BTreeSet::new();
     for &Muscle { link, amplitude, period, phase } in &part.muscles {
@@ -182,34 +218,10 @@ pub(crate) fn elements<const D: usize>(
             "the muscle on link {link} needs an amplitude from 0 to 1, a period of at least {MIN_PERIOD} s and a finite phase"
         );
     }
-    for bend in &part.bends {
-        let [a, b, c] = bend.particles;
-        require!(
-            bend.particles.iter().all(exists) && a != b && b != c && a != c,
-            "the bend at particle {b} needs three different particles that exist"
-        );
-        require!(
-            is_amount(bend.stiffness) && is_amount(bend.damping),
-            "the stiffness and damping of the bend at particle {b} must be finite, not negative"
-        );
-    }
     require!(
         D == 3 || (part.hinges.is_empty() && part.solids.is_empty()),
         "hinges and solids are for 3D"
     );
-    for hinge in &part.hinges {
-        let particles @ [a, b, ..] = hinge.particles;
-        require!(
-            particles.iter().all(exists) && (1..4).all(|k| !particles[..k].contains(&particles[k])),
-            "the hinge on side {a}–{b} needs four different particles that exist"
-        );
-        require!(
-            is_amount(hinge.stiffness)
-                && is_amount(hinge.damping)
-                && hinge.rest.abs() <= std::f64::consts::PI,
-            "the hinge on side {a}–{b} needs an angle from −π to π, and a finite stiffness and damping that are not negative"
-        );
-    }
     for solid in &part.solids {
         require!(
             !solid.faces.is_empty()
@@ -217,49 +229,38 @@ pub(crate) fn elements<const D: usize>(
             "a solid needs faces, and finite moduli and damping that are not negative"
         );
     }
-    for &[a, b, c] in part.triangles.iter().chain(part.solids.iter().flat_map(|solid| &solid.faces))
-    {
-        require!(
-            [a, b, c].iter().all(exists) && a != b && b != c && a != c,
-            "triangle {a}–{b}–{c} needs three different particles that exist"
-        );
-        require!(
-            a.max(b).max(c) as usize >= first,
-            "triangle {a}–{b}–{c} must touch a new particle"
-        );
-    }
+    let mut faces = part.triangles.iter().chain(part.solids.iter().flat_map(|solid| &solid.faces));
+    faces.try_for_each(|corners| row("triangle", corners, exists, Ok(())))
+}
 
-    let links = part.links.iter().chain(links.iter().rev());
-    let arms = part.bends.iter().map(|bend| bend.particles).flat_map(|[a, b, c]| [[a, b], [b, c]]);
-    if let Some([a, b]) = first_unlinked(arms, links.clone()) {
+/// Checks that a part's bends, hinges and triangles have their links, in it or in the model.
+fn supports<const D: usize>(
+    part: &Part<D>,
+    has_link: &dyn Fn([u32; 2]) -> bool,
+    has_edge: &dyn Fn([u32; 2]) -> bool,
+) -> Verdict {
+    let first_unlinked = |pairs: &mut dyn Iterator<Item = [u32; 2]>, must_collide: bool| {
+        let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+        let mut missing: BTreeSet<_> = pairs.map(unordered).collect();
+        for link in part.links.iter().filter(|link| link.collide || !must_collide) {
+            missing.remove(&unordered(link.ends));
+        }
+        missing
+            .into_iter()
+            .find(|&ends| !if must_collide { has_edge(ends) } else { has_link(ends) })
+    };
+    let bends = part.bends.iter().map(|bend| bend.particles);
+    if let Some([a, b]) = first_unlinked(&mut bends.flat_map(|[a, b, c]| [[a, b], [b, c]]), false) {
         return Err(format!("a bend joins particles {a} and {b}, so a link must too"));
     }
-    let arms = part
-        .hinges
-        .iter()
-        .map(|hinge| hinge.particles)
-        .flat_map(|[a, b, c, d]| [[a, b], [a, c], [a, d]]);
-    if let Some([a, b]) = first_unlinked(arms, links.clone()) {
+    let hinges = part.hinges.iter().map(|hinge| hinge.particles);
+    let mut arms = hinges.flat_map(|[a, b, c, d]| [[a, b], [a, c], [a, d]]);
+    if let Some([a, b]) = first_unlinked(&mut arms, false) {
         return Err(format!("a hinge joins particles {a} and {b}, so a link must too"));
     }
-    let sides = part.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-    match first_unlinked(sides, links.filter(|link| link.collide)) {
+    let mut sides = part.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    match first_unlinked(&mut sides, true) {
         Some([a, b]) => Err(format!("side {a}–{b} of a triangle must be a link that collides")),
         None => Ok(()),
     }
-}
-
-/// The least of the `pairs` that none of the `links` joins.
-fn first_unlinked<'a>(
-    pairs: impl Iterator<Item = [u32; 2]>,
-    mut links: impl Iterator<Item = &'a Link>,
-) -> Option<[u32; 2]> {
-    let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
-    let mut missing: BTreeSet<_> = pairs.map(unordered).collect();
-    while !missing.is_empty()
-        && let Some(link) = links.next()
-    {
-        missing.remove(&unordered(link.ends));
-    }
-    missing.pop_first()
 }

@@ -5,7 +5,7 @@
 
 mod schedule;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
@@ -45,10 +45,21 @@ impl Executor {
     /// Runs `work` on one of the threads. Handing out pieces is cheapest from there, and the memory
     /// that it frees can be used again by them.
     pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        let (mut work, mut result) = (Some(work), None);
+        self.install(&mut || result = work.take().map(|work| work()));
+        result.expect("the work has run")
+    }
+
+    // This and the next have no generics, so that rayon's code is generated once.
+    fn install(&self, work: &mut (dyn FnMut() + Send)) {
         match &self.pool {
             Some(pool) => pool.install(work),
             None => work(),
         }
+    }
+
+    fn spread(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        self.install(&mut || (0..count).into_par_iter().with_max_len(1).for_each(work));
     }
 
     /// Calls `work` with each run of `size` items and the index of its first, and returns the
@@ -59,13 +70,21 @@ impl Executor {
         size: usize,
         work: impl Fn(usize, &mut [T]) -> R + Sync,
     ) -> Vec<R> {
-        let run = |(index, chunk): (usize, &mut [T])| work(index * size, chunk);
-        match &self.pool {
-            Some(pool) if items.len() > size => pool.install(|| {
-                items.par_chunks_mut(size).with_max_len(1).enumerate().map(run).collect()
-            }),
-            _ => items.chunks_mut(size).enumerate().map(run).collect(),
+        let is_shared = self.pool.is_some() && items.len() > size;
+        if !is_shared {
+            let mut results = Vec::with_capacity(items.len().div_ceil(size));
+            for (index, chunk) in items.chunks_mut(size).enumerate() {
+                results.push(work(index * size, chunk));
+            }
+            return results;
         }
+        // Each piece is locked once, by the thread that takes it.
+        let pieces = Vec::from_iter(items.chunks_mut(size).map(|chunk| Mutex::new((chunk, None))));
+        self.spread(pieces.len(), &|index| {
+            let (chunk, result) = &mut *pieces[index].lock().expect("no piece is taken twice");
+            *result = Some(work(index * size, chunk));
+        });
+        pieces.into_iter().filter_map(|piece| piece.into_inner().ok()?.1).collect()
     }
 
     /// Calls `work` with each of the `first` numbers, and with each that it releases. A thread takes the

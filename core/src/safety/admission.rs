@@ -5,14 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::collision::geometry::{Bounds, Tree, piercing};
+use crate::collision::geometry::{Tree, piercing};
 use crate::collision::pair::{MIN_FLOOR, obstacle_of};
+use crate::collision::primitive::Primitive;
 use crate::limits::{MIN_LENGTH, WORLD_SIZE};
-use crate::model::Size;
+use crate::model::incidence::Incidence;
 use crate::model::validate::in_world;
 use crate::safety::gate::END_MARGIN;
 use crate::{
-    Blueprint, Closest, CsrLists, Model, Motion, Pair, Placement, Refusal, State, Topology, Vector,
+    Blueprint, Closest, Item, Model, Motion, Pair, Placement, Refusal, RefusalKind, State, Vector,
 };
 
 /// Most crossings that are listed for a blueprint. A heap of objects has them by the million.
@@ -21,48 +22,51 @@ const MOST_CROSSINGS: usize = 100;
 /// Most crossed triangles that are listed with them.
 const MOST_FACES: usize = 20_000;
 
-/// How things come into a world.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Entry {
-    Built,
-    /// What the model has gained since it had this size.
-    Spawned(Size),
-    Restored,
+/// Some primitives that are to be checked, and the others that are near them. Both are in order.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub new: &'a [Primitive],
+    pub near: &'a [Primitive],
 }
 
-/// Checks what enters against everything in the model.
+/// Checks what enters a world.
 pub(crate) fn admit<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
-    entry: Entry,
+    entry: Entry<'_>,
+    incidence: &Incidence,
 ) -> Result<(), Refusal> {
+    check_extent(model, at, entry.new, MIN_LENGTH)?;
     let test = |pair: Pair| Crossing::of_new_pair(model, at, pair);
-    screen(model, at, entry, &test, &mut |crossing| Err(crossing.refusal(model, &model.faces_at())))
+    screen(model, at, entry, &test, &mut |crossing| Err(crossing.refusal(model, incidence)))
 }
 
-/// Checks a state from a snapshot. It must pass all that the gate can lead to, so it asks less than
-/// [`admit`]: links may have shrunk, and only the pairs that the lists hold need be above their floor.
+/// Checks a state from a snapshot, or what a removal has laid bare. It must pass all that the gate can
+/// lead to, so it asks less than [`admit`]: links may have shrunk, and only the pairs that the lists hold
+/// need be above their floor.
 pub(crate) fn readmit<const D: usize>(
     model: &Model<D>,
-    topology: &Topology,
     at: Placement<'_, D>,
+    entry: Entry<'_>,
+    incidence: &Incidence,
 ) -> Result<(), Refusal> {
-    let edges =
-        |node: u32| if obstacle_of(node).is_some() { 0 } else { topology.edges_at[node].len() };
+    check_extent(model, at, entry.new, 0.0)?;
+    let edges = |node: u32| {
+        incidence.at(model, node).filter(|item| matches!(item, Item::Edge(_))).take(2).count()
+    };
+    let is_side =
+        |ends| incidence.joining(model, ends).any(|item| matches!(item, Item::Triangle(_)));
     let is_listed = |pair: Pair| match pair.slots() {
         [a, b, c, _] if a != b || pair.has_face() || model.is_plane(c) => true,
         [a, _, c, d] if c == d => edges(a) + edges(c) == 0,
-        [a, _, c, d] => {
-            D == 2 || (edges(a) < 2 && topology.faces_on(model, [c, d]).next().is_none())
-        }
+        [a, _, c, d] => D == 2 || (edges(a) < 2 && !is_side([c, d])),
     };
     let test = |pair: Pair| {
-        let closest = (model.is_guarded(pair) && is_listed(pair)).then(|| at.closest(pair))?;
+        let closest = model.is_guarded(pair).then(|| at.closest(pair))?;
         Crossing::unless_above(model, at, pair, &closest, closest.distance)
+            .filter(|_| is_listed(pair))
     };
-    screen(model, at, Entry::Restored, &test, &mut |crossing| {
-        Err(crossing.refusal(model, &topology.faces_at))
-    })
+    screen(model, at, entry, &test, &mut |crossing| Err(crossing.refusal(model, incidence)))
 }
 
 impl<const D: usize> Blueprint<D> {
@@ -73,24 +77,28 @@ impl<const D: usize> Blueprint<D> {
             Ok(model) => model,
             Err(refusal) => return vec![refusal],
         };
-        let (state, faces_at) = (State::starting(&model, self), model.faces_at());
+        let (state, incidence) = (State::starting(&model, self), Incidence::of(&model));
+        let entry = Entry { new: &Vec::from_iter(Primitive::all(&model)), near: &[] };
+        if let Err(refusal) = check_extent(&model, state.placement(), entry.new, MIN_LENGTH) {
+            return vec![refusal];
+        }
         let (mut found, mut known, mut faces) =
             (Vec::<Refusal>::new(), BTreeMap::new(), BTreeSet::new());
         let test = |pair: Pair| Crossing::of_new_pair(&model, state.placement(), pair);
-        let outcome = screen(&model, state.placement(), Entry::Built, &test, &mut |crossing| {
+        let outcome = screen(&model, state.placement(), entry, &test, &mut |crossing| {
             match known.get(&crossing.objects(&model)) {
                 Some(&index) => {
                     let refusal: &mut Refusal = &mut found[index];
                     let is_new = |&face: &[u32; 2]| faces.len() < MOST_FACES && faces.insert(face);
-                    refusal.faces.extend(crossing.faces(&model, &faces_at).filter(is_new));
+                    refusal.faces.extend(crossing.faces(&model, &incidence).filter(is_new));
                 }
                 None if found.len() + 1 == MOST_CROSSINGS => {
-                    return Err(crossing.refusal(&model, &faces_at));
+                    return Err(crossing.refusal(&model, &incidence));
                 }
                 None => {
                     known.insert(crossing.objects(&model), found.len());
-                    found.push(crossing.refusal(&model, &faces_at));
-                    faces.extend(crossing.faces(&model, &faces_at));
+                    found.push(crossing.refusal(&model, &incidence));
+                    faces.extend(crossing.faces(&model, &incidence));
                 }
             }
             Ok(())
@@ -100,27 +108,28 @@ impl<const D: usize> Blueprint<D> {
     }
 }
 
-/// Shows `judge` each crossing that what enters is in, until it refuses one.
-fn screen<const D: usize>(
+/// Checks that points are inside the world, and that edges are no shorter than `shortest`.
+fn check_extent<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
-    entry: Entry,
-    near: &dyn Fn(Pair) -> Option<Crossing<D>>,
-    judge: &mut dyn FnMut(Crossing<D>) -> Result<(), Refusal>,
+    primitives: &[Primitive],
+    shortest: f64,
 ) -> Result<(), Refusal> {
-    let known = if let Entry::Spawned(size) = entry { Some(size) } else { None };
-    let (size, is_fresh) = (known.unwrap_or_default(), entry != Entry::Restored);
-    let name = |node: u32| &model.names[model.object_of(node) as usize];
     let refuse = |node: u32, cause: String| {
-        Err(Refusal::new(&[model.object_of(node)], format!("\"{}\": {cause}", name(node))))
+        let object = model.object_of(node);
+        Err(Refusal::of(object, &model.names[object as usize], cause))
     };
-    let obstacles = model.obstacle_nodes().filter(|_| known.is_none());
-    let new_nodes = (size.particles as u32..model.particle_count() as u32).chain(obstacles);
-    if let Some(node) = new_nodes.clone().find(|&node| !in_world(at.at(node))) {
-        return refuse(node, format!("it starts past the limit of {WORLD_SIZE} m"));
+    for primitive in primitives {
+        if let &[node] = primitive.nodes(model)
+            && !in_world(at.at(node))
+        {
+            return refuse(node, format!("it starts past the limit of {WORLD_SIZE} m"));
+        }
     }
-    for &[a, b] in &model.edges[size.edges..] {
-        if is_fresh && (at.at(a) - at.at(b)).length() < MIN_LENGTH {
+    for primitive in primitives {
+        if let &[a, b] = primitive.nodes(model)
+            && (at.at(a) - at.at(b)).length() < shortest
+        {
             let place = at.at(a);
             return refuse(
                 a,
@@ -128,50 +137,59 @@ fn screen<const D: usize>(
             );
         }
     }
+    Ok(())
+}
 
-    let points = |node: u32| [node; 2];
-    let bounded = |&node: &u32| !model.is_plane(node);
-    let new: Vec<[u32; 2]> = new_nodes
-        .clone()
-        .filter(bounded)
-        .map(points)
-        .chain(model.edges[size.edges..].iter().copied())
-        .collect();
-    let bounds = |nodes: &[u32]| {
-        let cores = nodes.iter().map(|&node| model.core_of(node));
-        let margin = cores.fold(0.0, f64::max) + at.solid(nodes[0]) + MIN_FLOOR;
-        Bounds::around(nodes.iter().map(|&node| at.at(node))).grown(margin)
+/// Shows `judge` each crossing that what enters is in, until it refuses one.
+fn screen<const D: usize>(
+    model: &Model<D>,
+    at: Placement<'_, D>,
+    entry: Entry<'_>,
+    test: &dyn Fn(Pair) -> Option<Crossing<D>>,
+    judge: &mut dyn FnMut(Crossing<D>) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
+    let bounds = |primitive: &Primitive| {
+        let cores = primitive.nodes(model).iter().map(|&node| model.core_of(node));
+        primitive.bounds(model, at).grown(cores.fold(0.0, f64::max) + MIN_FLOOR)
     };
-    let mut judge = |crossing: Option<Crossing<D>>| crossing.map_or(Ok(()), &mut *judge);
-    let against = |ends: [u32; 2], face: [u32; 3]| match ends[0] == ends[1] {
-        true => near(Pair::with_face(ends[0], face)),
-        false => Crossing::of_edge_and_face(model, at, ends, face),
+    let mut crossing = |first: Primitive, second: Primitive| {
+        let against = |[a, b]: [u32; 2], face: [u32; 3]| match a == b {
+            true => test(Pair::with_face(a, face)),
+            false => Crossing::of_edge_and_face(model, at, [a, b], face),
+        };
+        let ends = |nodes: &[u32]| [nodes[0], nodes[nodes.len() - 1]];
+        let found = match (first.nodes(model), second.nodes(model)) {
+            ([_, _, _], [_, _, _]) => None,
+            (other, &[a, b, c]) | (&[a, b, c], other) => against(ends(other), [a, b, c]),
+            (other, &[point]) => test(Pair::new([point; 2], ends(other))),
+            (first, second) => test(Pair::new(ends(first), ends(second))),
+        };
+        found.map_or(Ok(()), &mut *judge)
     };
-    let (old_faces, new_faces) = model.faces().split_at(size.triangles.min(model.faces().len()));
-    let tree = Tree::new(&Vec::from_iter(new.iter().map(|ends| bounds(ends))));
-    let face_tree = Tree::new(&Vec::from_iter(new_faces.iter().map(|face| bounds(face))));
-    let nodes = (0..model.particle_count() as u32).chain(model.obstacle_nodes()).filter(bounded);
-    for primitive in model.edges.iter().copied().chain(nodes.map(points)) {
-        let around = bounds(&primitive);
-        for face in face_tree.overlapping(around) {
-            judge(against(primitive, new_faces[face as usize]))?;
-        }
-        for other in tree.overlapping(around).map(|index| new[index as usize]) {
-            let is_point = other[0] == other[1];
-            judge(near(if is_point {
-                Pair::new(other, primitive)
-            } else {
-                Pair::new(primitive, other)
-            }))?;
+    // Faces come first, then points, then edges. That decides which crossing is the one reported.
+    let bounded = entry.new.iter().copied().filter(|new| !new.is_plane(model));
+    let (faces, mut lines): (Vec<_>, Vec<_>) =
+        bounded.partition(|new| matches!(new, Primitive::Face(_)));
+    lines.sort_by_key(|line| matches!(line, Primitive::Edge(_)));
+    let [faces, lines] =
+        [faces, lines].map(|new| (Tree::new(&Vec::from_iter(new.iter().map(bounds))), new));
+    let all = || entry.near.iter().chain(entry.new).copied();
+    let is_face = |primitive: &Primitive| matches!(primitive, Primitive::Face(_));
+    for old in all().filter(|old| !old.is_plane(model) && !is_face(old)) {
+        for (tree, new) in [&faces, &lines] {
+            tree.overlapping(bounds(&old))
+                .try_for_each(|index| crossing(old, new[index as usize]))?;
         }
     }
-    for &face in old_faces {
-        tree.overlapping(bounds(&face))
-            .try_for_each(|index| judge(against(new[index as usize], face)))?;
+    for &face in entry.near.iter().filter(|old| is_face(old)) {
+        lines
+            .0
+            .overlapping(bounds(&face))
+            .try_for_each(|index| crossing(face, lines.1[index as usize]))?;
     }
-    for plane in model.obstacle_nodes().filter(|&node| model.is_plane(node)) {
-        for node in new_nodes.clone().filter(bounded) {
-            judge(near(Pair::new(points(node), points(plane))))?;
+    for plane in all().filter(|old| old.is_plane(model)) {
+        for &point in lines.1.iter().filter(|line| matches!(line, Primitive::Point(_))) {
+            crossing(plane, point)?;
         }
     }
     Ok(())
@@ -246,21 +264,21 @@ impl<const D: usize> Crossing<D> {
     }
 
     /// For each primitive, the first triangle that it is part of, as a [`Refusal`] lists it.
-    fn faces(&self, model: &Model<D>, faces_at: &CsrLists) -> impl Iterator<Item = [u32; 2]> {
-        self.nodes.iter().filter(|nodes| (nodes[0] as usize) < model.particle_count()).filter_map(
-            move |nodes| {
-                let has_all = |&&face: &&u32| {
-                    nodes.iter().all(|node| model.triangles[face as usize].contains(node))
-                };
-                let (face, object) =
-                    (faces_at[nodes[0]].iter().find(has_all)?, model.object_of(nodes[0]));
-                let built = &model.spans[object as usize].triangles;
-                built.contains(face).then(|| [object, face - built.start])
-            },
-        )
+    fn faces(&self, model: &Model<D>, incidence: &Incidence) -> impl Iterator<Item = [u32; 2]> {
+        let particles = self.nodes.iter().filter(|nodes| D == 3 && obstacle_of(nodes[0]).is_none());
+        particles.filter_map(move |nodes| {
+            let has_all =
+                |item: &Item| nodes.iter().all(|node| model.nodes_of(*item).contains(node));
+            let faces =
+                incidence.at(model, nodes[0]).filter(|item| matches!(item, Item::Triangle(_)));
+            let (face, object) =
+                (faces.filter(has_all).min()?.address()[1], model.object_of(nodes[0]));
+            let built = &model.extents[object as usize].triangles;
+            built.contains(&face).then(|| [object, face - built.start])
+        })
     }
 
-    fn refusal(&self, model: &Model<D>, faces_at: &CsrLists) -> Refusal {
+    fn refusal(&self, model: &Model<D>, incidence: &Incidence) -> Refusal {
         let (objects, Self { place, floor, .. }) = (self.objects(model), self);
         let [later, earlier] = objects.map(|object| &model.names[object as usize]);
         let is_alone = objects[0] == objects[1];
@@ -270,8 +288,9 @@ impl<const D: usize> Crossing<D> {
         );
         let refusal = Refusal::new(&objects[..2 - usize::from(is_alone)], message);
         Refusal {
+            kind: RefusalKind::Crossing,
             place: Some(place.resized().0),
-            faces: self.faces(model, faces_at).collect(),
+            faces: self.faces(model, incidence).collect(),
             ..refusal
         }
     }

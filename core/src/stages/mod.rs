@@ -7,7 +7,7 @@
 pub(crate) mod backend;
 pub(crate) mod substep;
 
-use crate::{Controls, Hazard, Model, Substep, Topology, Vector};
+use crate::{Controls, Hazard, Memory, Model, Substep, Topology, Vector};
 
 /// A force other than gravity and elasticity.
 pub trait Force<const D: usize>: Send + Sync {
@@ -17,6 +17,10 @@ pub trait Force<const D: usize>: Send + Sync {
     /// Adds to `resistance` how many newtons it loses on each particle for each m/s that the particle
     /// gains, in any direction. An implicit solver then takes that part at the end of the substep.
     fn resist(&self, _sample: &Sample<'_, D>, _resistance: &mut [f64]) {}
+
+    /// Brings its `memory` up to the end of a substep, which is the `sample`. That memory starts empty, is
+    /// part of the state, and is what the other methods find in [`Sample::memory`].
+    fn advance(&self, _sample: &Sample<'_, D>, _memory: &mut Memory) {}
 
     /// Whether it depends on positions and velocities alone. Nothing sleeps under a force that can
     /// change by itself.
@@ -49,6 +53,18 @@ pub struct Sample<'a, const D: usize> {
     pub velocities: &'a [Vector<D>],
     /// Each link's present rest length.
     pub rest_lengths: &'a [f64],
+    /// What the force that is being asked has [kept](Force::advance).
+    pub memory: &'a Memory,
+    /// That of each of the model's forces.
+    pub(crate) memories: &'a [Memory],
+}
+
+impl<'a, const D: usize> Sample<'a, D> {
+    /// Each of the model's forces, with this moment as it must be shown to that force.
+    pub fn forces(self) -> impl Iterator<Item = (&'a dyn Force<D>, Self)> {
+        let forces = self.model.forces.iter().zip(self.memories);
+        forces.map(move |(force, memory)| (&**force, Self { memory, ..self }))
+    }
 }
 
 /// Acts on the world once a tick, on behalf of an object.

@@ -1,13 +1,14 @@
 //! What a stage is given: the start of a substep, a proposal to edit, and the neighbour lists.
 
-use crate::collision::neighbours::Neighbours;
+use crate::collision::neighbours::{Neighbours, Scope};
 use crate::collision::pair::obstacle_of;
 use crate::diagnostics::profile::Stopwatch;
 use crate::model::validate::in_world;
 use crate::safety::gate;
+use crate::world::memory::BLANK;
 use crate::world::state::Manipulator;
 use crate::{
-    Closest, Executor, Hazard, Model, Motion, Nearby, Pair, Placement, Pose, Sample, Shape,
+    Closest, Executor, Hazard, Memory, Model, Motion, Nearby, Pair, Placement, Pose, Sample, Shape,
     Statistics, Topology, Vector, WarmStart,
 };
 
@@ -54,6 +55,7 @@ pub struct Substep<'a, const D: usize> {
     /// The way to the neighbour lists.
     pub surroundings: Surroundings<'a, D>,
     pub(crate) manipulators: &'a [(u32, Manipulator<D>)],
+    pub(crate) force_memories: &'a [Memory],
 }
 
 /// A proposed substep. Each particle goes in a straight line.
@@ -77,6 +79,8 @@ impl<'a, const D: usize> Substep<'a, D> {
             positions: self.positions,
             velocities: self.velocities,
             rest_lengths: self.rest_lengths,
+            memory: &BLANK,
+            memories: self.force_memories,
         }
     }
 
@@ -100,7 +104,7 @@ impl<'a, const D: usize> Substep<'a, D> {
 
     /// Adds the model's forces and any grabs to `forces`: all but gravity and elasticity.
     pub fn add_applied_forces(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
-        self.model.forces.iter().for_each(|force| force.accumulate(sample, forces));
+        sample.forces().for_each(|(force, sample)| force.accumulate(&sample, forces));
         let frequency = GRAB_FREQUENCY.min(0.4 / self.duration);
         for &(particle, manipulator) in self.manipulators {
             if let Manipulator::MouseSpring { target, max_force } = manipulator {
@@ -171,7 +175,30 @@ impl<const D: usize> Surroundings<'_, D> {
     /// The motion and the pairs of the last survey.
     #[doc(hidden)]
     pub fn nearby(&self) -> Nearby<'_, D> {
-        Nearby { motion: self.ends.motion(self.start), lists: self.lists }
+        Nearby { motion: self.motion(), lists: self.lists }
+    }
+
+    /// The straight lines that everything follows in the last survey.
+    pub fn motion(&self) -> Motion<'_, D> {
+        self.ends.motion(self.start)
+    }
+
+    /// The pairs that come within their [thickness](Model::thickness) in that motion, each with where
+    /// it is closest when it first does. Each has a particle that is free to move. Their order is the
+    /// same on every run.
+    pub fn near_pairs(&self) -> Vec<(Pair, Closest<D>)> {
+        let Self { model, topology, inverse_mass, .. } = *self;
+        let motion = self.motion();
+        let note = |found: &mut Vec<_>, pair: Pair| {
+            if pair.particles().any(|particle| inverse_mass[particle as usize] > 0.0)
+                && !topology.is_excluded(pair)
+            {
+                found.extend(
+                    motion.first_approach(pair, model.thickness(pair)).map(|at| (pair, at)),
+                );
+            }
+        };
+        self.lists.scan(self.exec, Scope::All, note).concat()
     }
 
     /// The pairs that the gate would not pass in the motion of the last survey. No other collides.

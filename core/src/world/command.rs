@@ -1,6 +1,7 @@
 //! Every change to a running world. Live runs and replays send the same commands.
 
-use crate::{Part, Vector};
+use super::tables::{Reader, Writer, index, vector};
+use crate::{Field, Item, Part, Particle, Refusal, Subject, Vector};
 
 /// A change in world space, applied at the start of a tick. Particles go by their world index.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,9 +12,12 @@ pub enum Command<const D: usize> {
         /// The object that they join, and whose surface they take.
         object: u32,
         /// Its elements use world indices, with the new particles numbered after the old ones.
-        /// Each link and triangle must touch a new particle.
+        /// They may join any particles, of any objects.
         part: Part<D>,
     },
+    /// Takes things out for good, with all that needs them: a particle takes its links, and a link its
+    /// edge, bends, hinges and triangles. No index changes. What has gone already is passed over.
+    Remove(Vec<Item>),
     /// Moves a free particle at a set velocity, as if its mass were infinite, until it is released.
     Drive {
         /// The particle.
@@ -68,6 +72,7 @@ impl<const D: usize> Command<D> {
     pub fn resized<const E: usize>(&self) -> Command<E> {
         match *self {
             Self::Spawn { object, ref part } => Command::Spawn { object, part: part.resized() },
+            Self::Remove(ref items) => Command::Remove(items.clone()),
             Self::Drive { particle, velocity } => {
                 Command::Drive { particle, velocity: velocity.resized() }
             }
@@ -84,5 +89,85 @@ impl<const D: usize> Command<D> {
             }
             Self::SetGravity(gravity) => Command::SetGravity(gravity.resized()),
         }
+    }
+
+    /// The command as named tables, to be stored. The first is named for its kind.
+    #[doc(hidden)]
+    pub fn to_tables(&self) -> Vec<Field> {
+        let mut tables = Writer::default();
+        let mut head = |name: &str, numbers: &[f64], vector: &[f64]| {
+            let values = [numbers, vector].concat();
+            tables.add(name, Subject::World, values.len(), values, |row, x| row.number(x));
+        };
+        match *self {
+            Self::Spawn { object, ref part } => {
+                head("spawn", &[object.into()], &[]);
+                tables.add(
+                    "new particles",
+                    Subject::World,
+                    2 + 2 * D,
+                    &part.particles,
+                    |row, it| {
+                        row.number(it.mass)
+                            .number(it.pinned)
+                            .vector(it.position)
+                            .vector(it.velocity)
+                    },
+                );
+                tables.add_elements(part);
+                tables.0.retain(|table| !table.values.is_empty());
+            }
+            Self::Remove(ref items) => tables.add_items("remove", items.iter().copied()),
+            Self::Drive { particle, velocity } => head("drive", &[particle.into()], &velocity.0),
+            Self::Grab { particle, target, max_force } => {
+                head("grab", &[particle.into(), max_force], &target.0);
+            }
+            Self::Release { particle } => head("release", &[particle.into()], &[]),
+            Self::Push { particle, impulse } => head("push", &[particle.into()], &impulse.0),
+            Self::SetRestLength { link, length } => {
+                head("rest length", &[link.into(), length], &[])
+            }
+            Self::Steer { object, velocity } => head("steer", &[object.into()], &velocity.0),
+            Self::SetGravity(gravity) => head("gravity", &[], &gravity.0),
+        }
+        tables.0
+    }
+
+    /// The command that [`Self::to_tables`] has stored. Only its form is checked.
+    #[doc(hidden)]
+    pub fn from_tables(tables: &[Field]) -> Result<Self, Refusal> {
+        Self::read(Reader(tables)).map_err(Refusal::invalid)
+    }
+
+    fn read(tables: Reader<'_>) -> Result<Self, String> {
+        let name = tables.0.first().map_or("", |table| &table.name);
+        let head = |width: usize| tables.row(name, width);
+        let aimed = || head(1 + D).and_then(|row| Ok((index(row[0])?, vector(&row[1..]))));
+        Ok(match name {
+            "spawn" => {
+                let mut part = tables.elements()?;
+                part.particles.extend(tables.any_rows("new particles", 2 + 2 * D)?.map(|row| {
+                    let (position, velocity) = (vector(&row[2..]), vector(&row[2 + D..]));
+                    Particle { position, velocity, mass: row[0], pinned: row[1] != 0.0 }
+                }));
+                Self::Spawn { object: index(head(1)?[0])?, part }
+            }
+            "remove" => Self::Remove(tables.items(name)?),
+            "drive" => aimed().map(|(particle, velocity)| Self::Drive { particle, velocity })?,
+            "grab" => {
+                let row = head(2 + D)?;
+                Self::Grab {
+                    particle: index(row[0])?,
+                    max_force: row[1],
+                    target: vector(&row[2..]),
+                }
+            }
+            "release" => Self::Release { particle: index(head(1)?[0])? },
+            "push" => aimed().map(|(particle, impulse)| Self::Push { particle, impulse })?,
+            "rest length" => Self::SetRestLength { link: index(head(2)?[0])?, length: head(2)?[1] },
+            "steer" => aimed().map(|(object, velocity)| Self::Steer { object, velocity })?,
+            "gravity" => Self::SetGravity(vector(head(D)?)),
+            _ => return Err(format!("there is no command called {name:?}")),
+        })
     }
 }

@@ -7,6 +7,8 @@ use crate::limits::WORLD_SIZE;
 #[error("{message}")]
 #[non_exhaustive]
 pub struct Refusal {
+    /// What sort of cause it has.
+    pub kind: RefusalKind,
     /// The cause and the place, with objects by name.
     pub message: String,
     /// The objects at fault, by index, the later one first. Empty for a bad setting.
@@ -17,10 +19,46 @@ pub struct Refusal {
     pub faces: Vec<[u32; 2]>,
 }
 
+/// The sorts of cause that a [`Refusal`] has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RefusalKind {
+    /// A number is out of range, or parts do not fit together.
+    Invalid,
+    /// It names something that does not exist, or has been removed.
+    Missing,
+    /// It would move a particle that is pinned.
+    Pinned,
+    /// Two things would be crossed, or too close to be kept apart.
+    Crossing,
+    /// It would change what is fixed once a run has started.
+    Unchangeable,
+}
+
 impl Refusal {
     /// A refusal of these objects, for the reason in `message`.
     pub fn new(objects: &[u32], message: String) -> Self {
-        Self { message, objects: objects.to_vec(), place: None, faces: Vec::new() }
+        let (kind, objects) = (RefusalKind::Invalid, objects.to_vec());
+        Self { kind, message, objects, place: None, faces: Vec::new() }
+    }
+
+    /// A refusal of no object in particular.
+    pub(crate) fn invalid(cause: String) -> Self {
+        Self::new(&[], cause)
+    }
+
+    /// A refusal of something that does not exist.
+    pub(crate) fn missing(what: impl std::fmt::Display) -> Self {
+        Self::invalid(format!("there is no {what}")).with_kind(RefusalKind::Missing)
+    }
+
+    /// A refusal of one object, which the message names.
+    pub(crate) fn of(object: u32, name: &str, cause: String) -> Self {
+        Self::new(&[object], format!("\"{name}\": {cause}"))
+    }
+
+    pub(crate) fn with_kind(self, kind: RefusalKind) -> Self {
+        Self { kind, ..self }
     }
 }
 

@@ -2,8 +2,11 @@
 
 pub(crate) mod command;
 pub(crate) mod controls;
+mod edits;
 pub(crate) mod error;
+pub(crate) mod memory;
 mod probe;
+mod queries;
 mod restore;
 mod retune;
 mod scratch;
@@ -11,29 +14,49 @@ pub(crate) mod sleep;
 pub(crate) mod snapshot;
 pub(crate) mod state;
 mod substeps;
+pub(crate) mod tables;
 
+use std::sync::Arc;
+
+use edits::Edits;
+use memory::BLANK;
 pub use probe::{AnyProbe, Moment, Probe};
 use scratch::Scratch;
+use sleep::SleepTest;
 
-use crate::diagnostics::figures;
+use crate::collision::primitive::Primitive;
 use crate::diagnostics::profile::Stopwatch;
 use crate::limits::MAX_SUBSTEPS;
+use crate::model::incidence::Incidence;
 use crate::safety::admission::{Entry, admit};
 use crate::safety::density;
-use crate::world::sleep::SleepTest;
 use crate::{
-    BlowUp, Blueprint, Command, Controls, Executor, Figures, Mix, Model, Overlap, Profile, Refusal,
-    Sample, State, Statistics, Topology, Vector, find_overlap,
+    BlowUp, Blueprint, Command, Controls, Executor, Mix, Model, Profile, Refusal, Sample, State,
+    Statistics, Topology, Vector,
 };
 
 /// A running simulation.
 pub struct World<const D: usize> {
-    model: Model<D>,
+    model: Arc<Model<D>>,
     state: State<D>,
     scratch: Scratch<D>,
     mix: Mix<D>,
     exec: Executor,
     stopwatch: Stopwatch,
+}
+
+/// A clone has the same future, bit for bit. It shares the threads, and the model until either edits it.
+impl<const D: usize> Clone for World<D> {
+    fn clone(&self) -> Self {
+        Self {
+            model: self.model.clone(),
+            state: self.state.clone(),
+            scratch: Scratch::new(self.mix.stages()),
+            mix: self.mix.clone(),
+            exec: self.exec.clone(),
+            stopwatch: Stopwatch::default(),
+        }
+    }
 }
 
 /// A world between ticks, to be read.
@@ -61,6 +84,8 @@ impl<'a, const D: usize> View<'a, D> {
             positions: &self.state.positions,
             velocities: &self.state.velocities,
             rest_lengths: &self.state.rest_lengths,
+            memory: &BLANK,
+            memories: &self.state.force_memories,
         }
     }
 }
@@ -96,15 +121,26 @@ impl<const D: usize> World<D> {
         let state = State::starting(&model, blueprint);
         let topology = Topology::new(&model);
         density::check(&model, &topology)?;
-        admit(&model, state.placement(), Entry::Built)?;
+        let entry = Entry { new: &Vec::from_iter(Primitive::all(&model)), near: &[] };
+        // Only a refusal needs the incidence, to name the faces.
+        let admit = |incidence: &Incidence| admit(&model, state.placement(), entry, incidence);
+        admit(&Incidence::default()).or_else(|_| admit(&Incidence::of(&model)))?;
         mix.check(&View {
             model: &model,
             topology: &topology,
             state: &state,
             scripted_speed: 0.0,
         })?;
-        let scratch = Scratch::new(&model, topology, mix.stages());
-        Ok(Self { model, state, scratch, mix, exec, stopwatch: Stopwatch::default() })
+        let mut scratch = Scratch::new(mix.stages());
+        scratch.adopt(&model, topology);
+        Ok(Self {
+            model: Arc::new(model),
+            state,
+            scratch,
+            mix,
+            exec,
+            stopwatch: Stopwatch::default(),
+        })
     }
 
     /// The model.
@@ -151,8 +187,29 @@ impl<const D: usize> World<D> {
         })
     }
 
+    /// Says whether a command would be refused now. Nothing changes.
+    pub fn check(&mut self, command: &Command<D>) -> Result<(), Refusal> {
+        self.controls().check(command)
+    }
+
+    fn controls(&mut self) -> Controls<'_, D> {
+        let Self { model, state, scratch, exec, .. } = self;
+        scratch.follow(model);
+        scratch.lists.place(exec, model, state.placement());
+        Controls {
+            model,
+            state,
+            object: 0,
+            edits: Edits::new(&scratch.lists, &mut scratch.incidence),
+        }
+    }
+
     fn take_commands(&mut self, commands: &[Command<D>]) -> Vec<Refusal> {
-        let mut controls = Controls { model: &mut self.model, state: &mut self.state, object: 0 };
+        if commands.is_empty() && self.model.controllers.is_empty() {
+            return Vec::new();
+        }
+        let removed = self.model.removed_particles().len();
+        let mut controls = self.controls();
         let refused = commands.iter().filter_map(|command| controls.apply(command).err()).collect();
         for index in 0..controls.model.controllers.len() {
             let (object, controller) = controls.model.controllers[index].clone();
@@ -161,12 +218,15 @@ impl<const D: usize> World<D> {
             controller.update(&mut controls, &mut memory);
             controls.state.memories[index] = memory;
         }
+        if self.model.removed_particles().len() > removed {
+            edits::forget_removed(&mut self.model, &mut self.state);
+        }
         refused
     }
 
     /// Runs the substeps. An error is the first node that was sent out of the world.
     fn advance(&mut self, probe: &mut dyn AnyProbe) -> Result<Report, u32> {
-        let (model, state) = (&self.model, &self.state);
+        let (model, state) = (&*self.model, &self.state);
         let moving = model.kinematics.iter().zip(&state.poses).filter_map(|(kinematic, &pose)| {
             Some((
                 kinematic.nodes().count(),
@@ -226,25 +286,6 @@ impl<const D: usize> World<D> {
         }
     }
 
-    /// Measures the present state.
-    pub fn figures(&mut self) -> Figures {
-        let Self { model, state, scratch, exec, .. } = self;
-        let nearby = scratch.lists.at_rest(exec, model, state.placement());
-        Figures::measure(exec, model, &scratch.topology, state, &nearby)
-    }
-
-    /// The places at which things touch, whatever the backend makes of them.
-    pub fn contacts(&mut self) -> Vec<Vector<D>> {
-        let Self { model, state, scratch, exec, .. } = self;
-        let nearby = scratch.lists.at_rest(exec, model, state.placement());
-        figures::contacts(exec, model, &scratch.topology, &nearby)
-    }
-
-    /// Looks for two edges that overlap, with exact predicates and none of the gate's code.
-    pub fn audit(&self) -> Result<(), Overlap> {
-        find_overlap(&self.model, &self.state.positions)
-    }
-
     /// Starts to time each part of the step, afresh.
     pub fn start_profile(&mut self) {
         self.stopwatch = Stopwatch(Some(Profile::default()));
@@ -257,6 +298,6 @@ impl<const D: usize> World<D> {
 
     /// Throws away every list, plan and matrix. The future is the same, bit for bit.
     pub fn drop_scratch(&mut self) {
-        self.scratch = Scratch::new(&self.model, Topology::new(&self.model), self.mix.stages());
+        self.scratch = Scratch::new(self.mix.stages());
     }
 }

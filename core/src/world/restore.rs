@@ -2,18 +2,23 @@
 //!
 //! Nothing in it is trusted: every index is checked, and the geometry is admitted afresh.
 
-use std::array::from_fn;
+use std::sync::Arc;
 
 use super::World;
+use super::edits::{self, Edits};
 use super::scratch::Scratch;
+use super::snapshot::memory_prefix;
+use super::state::SleepState;
+use super::tables::{Reader, index, indices, vector};
 use crate::collision::pair::obstacle_of;
-use crate::model::NONE;
+use crate::collision::primitive::Primitive;
+use crate::model::incidence::Incidence;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
-use crate::safety::admission::readmit;
-use crate::world::state::SleepState;
+use crate::model::{NONE, Size};
+use crate::safety::admission::{Entry, readmit};
 use crate::{
-    Bend, Command, ContactForce, Controls, Hinge, Link, Muscle, Pair, Part, Particle, Pose,
-    Refusal, Shape, Snapshot, Solid, Topology, Vector,
+    Command, ContactForce, Controls, Item, Model, Pair, Particle, Pose, Refusal, Shape, Snapshot,
+    Vector,
 };
 
 impl<const D: usize> World<D> {
@@ -25,73 +30,49 @@ impl<const D: usize> World<D> {
     /// Takes this world, which must not have run, to a snapshot of one with the same blueprint. Its
     /// future is then that one's, bit for bit.
     pub fn restore(mut self, snapshot: &Snapshot) -> Result<Self, Refusal> {
-        let refusal = |cause: String| Refusal::new(&[], cause);
         if self.state.tick > 0 {
-            return Err(refusal("only a world that has not run can be restored".to_owned()));
+            return Err(Refusal::invalid(
+                "only a world that has not run can be restored".to_owned(),
+            ));
         }
-        let tables = Tables(snapshot);
-        self.restore_growth(tables).map_err(refusal)?;
+        let tables = Reader(&snapshot.fields);
+        self.restore_growth(tables).map_err(Refusal::invalid)?;
+        let incidence =
+            restore_removals(Arc::make_mut(&mut self.model), tables).map_err(Refusal::invalid)?;
         self.restore_commands(tables)?;
-        self.restore_state(tables).map_err(refusal)?;
-        let topology = Topology::new(&self.model);
-        readmit(&self.model, &topology, self.state.placement())?;
-        self.scratch = Scratch::new(&self.model, topology, self.mix.stages());
+        self.restore_state(tables).map_err(Refusal::invalid)?;
+        self.state.tick = snapshot.tick;
+        edits::forget_removed(&mut self.model, &mut self.state);
+        let entry = Entry { new: &Vec::from_iter(Primitive::all(&self.model)), near: &[] };
+        readmit(&self.model, self.state.placement(), entry, &incidence)?;
+        self.scratch = Scratch::new(self.mix.stages());
         Ok(self)
     }
 
     /// Adds what was spawned, and puts every particle in its place.
-    fn restore_growth(&mut self, tables: Tables<'_>) -> Verdict {
-        let Self { model, state, .. } = self;
+    fn restore_growth(&mut self, tables: Reader<'_>) -> Verdict {
+        let (model, state) = (Arc::make_mut(&mut self.model), &mut self.state);
         let births = tables.rows("new particles", 3 + D, None)?;
-        let (built, count) = (model.size(), model.particle_count() + births.len());
+        let (born, count) = (births.len(), model.particle_count() + births.len());
         state.positions = tables.rows("positions", D, Some(count))?.map(vector).collect();
-        for (row, i) in births.zip(built.particles..) {
-            let (object, mut part) = (index(row[0])?, Part::default());
+        for row in births {
+            let object = index(row[0])?;
             require!((object as usize) < model.names.len(), "there is no object {object}");
-            part.particles.push(Particle {
-                pinned: row[2] != 0.0,
-                ..Particle::free(vector(&row[3..]), row[1])
-            });
-            validate::part(&part, model.surfaces[object as usize].radius, model.size(), i, &[])?;
-            model.add_part(object, &part, 0);
+            let particle =
+                [Particle { pinned: row[2] != 0.0, ..Particle::free(vector(&row[3..]), row[1]) }];
+            let radius = model.surfaces[object as usize].radius;
+            validate::particles(&particle, radius, model.particle_count())?;
+            model.add_particles(object, &particle);
         }
-
-        let mut part = Part::<D>::default();
-        for row in tables.rows("new links", 7, None)? {
-            let link = Link::spring(indices(row)?, row[2], row[3]);
-            part.links.push(Link {
-                damping: row[4],
-                max_strain: row[5],
-                collide: row[6] != 0.0,
-                ..link
-            });
-        }
-        for row in tables.rows("new muscles", 4, None)? {
-            part.muscles.push(Muscle::new(index(row[0])?, row[1], row[2], row[3]));
-        }
-        for row in tables.rows("new bends", 5, None)? {
-            part.bends.push(Bend::new(indices(row)?, row[3], row[4]));
-        }
-        part.triangles =
-            tables.rows("new triangles", 3, None)?.map(indices).collect::<Result<_, _>>()?;
-        for row in tables.rows("new hinges", 7, None)? {
-            part.hinges.push(Hinge::new(indices(row)?, row[4], row[5], row[6]));
-        }
-        for row in tables.rows("new solids", 7, None)? {
-            match part.solids.last_mut() {
-                Some(solid) if row[3] == 0.0 => solid.faces.push(indices(row)?),
-                _ => part.solids.push(Solid::new(vec![indices(row)?], row[4], row[5], row[6])),
-            }
-        }
-        validate::elements(&part, built, built.particles..count, &model.links)?;
-        model.add_elements(&part, 0);
-        let newborn = Particle::fixed(Vector::ZERO);
-        state.grow(model, std::iter::repeat_n(&newborn, count - built.particles));
+        let (part, incidence) = (tables.elements()?, Incidence::of(model));
+        validate::addition(&part, model, &incidence)?;
+        model.add_elements(part, &incidence);
+        state.grow(model, std::iter::repeat_n(&Particle::fixed(Vector::ZERO), born));
         Ok(())
     }
 
     /// Sends again the commands that are still in force, so that they are checked as they were.
-    fn restore_commands(&mut self, tables: Tables<'_>) -> Result<(), Refusal> {
+    fn restore_commands(&mut self, tables: Reader<'_>) -> Result<(), Refusal> {
         let read = || {
             let mut commands = Vec::new();
             for row in tables.rows("gravity", D, Some(1))? {
@@ -115,15 +96,17 @@ impl<const D: usize> World<D> {
             }
             Ok(commands)
         };
-        let commands = read().map_err(|cause| Refusal::new(&[], cause))?;
-        let mut controls = Controls { model: &mut self.model, state: &mut self.state, object: 0 };
+        let commands = read().map_err(Refusal::invalid)?;
+        // None of them searches the lists.
+        let edits = Edits::new(&self.scratch.lists, &mut self.scratch.incidence);
+        let mut controls =
+            Controls { model: &mut self.model, state: &mut self.state, object: 0, edits };
         commands.iter().try_for_each(|command| controls.apply(command))
     }
 
-    fn restore_state(&mut self, tables: Tables<'_>) -> Verdict {
+    fn restore_state(&mut self, tables: Reader<'_>) -> Verdict {
         let Self { model, state, .. } = self;
         let count = model.particle_count();
-        state.tick = tables.0.tick;
         state.velocities = tables.rows("velocities", D, Some(count))?.map(vector).collect();
         require!(
             state.velocities.iter().all(|velocity| velocity.is_finite()),
@@ -172,6 +155,17 @@ impl<const D: usize> World<D> {
             );
         }
 
+        let memories =
+            state.force_memories.iter_mut().enumerate().map(|(force, it)| (Some(force), it));
+        for (force, memory) in memories.chain([(None, &mut state.warm.memory)]) {
+            let prefix = memory_prefix(force);
+            for table in tables.0 {
+                if let Some(name) = table.name.strip_prefix(&prefix) {
+                    memory.table_mut(name).clone_from(&table.values);
+                }
+            }
+        }
+
         let is_particle = |node: u32| (node as usize) < count;
         let is_node = |node: u32| {
             obstacle_of(node).map_or(is_particle(node), |index| index < model.obstacles.len())
@@ -207,39 +201,38 @@ impl<const D: usize> World<D> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Tables<'a>(&'a Snapshot);
-
-impl<'a> Tables<'a> {
-    /// The rows of a table, which must be of this `width` and, if it is given, this `count`.
-    fn rows(
-        self,
-        name: &str,
-        width: usize,
-        count: Option<usize>,
-    ) -> Result<std::slice::ChunksExact<'a, f64>, String> {
-        let field = self.0.fields.iter().find(|field| field.name == name);
-        let field = field.ok_or_else(|| format!("its {name} are missing"))?;
-        let rows = field.values.chunks_exact(width);
-        let is_whole = field.width == width && rows.remainder().is_empty();
-        require!(
-            is_whole && count.is_none_or(|count| count == rows.len()),
-            "its {name} do not fit the scene"
-        );
-        Ok(rows)
+/// Marks what was removed, and checks that what is left has all that it needs.
+fn restore_removals<const D: usize>(
+    model: &mut Model<D>,
+    tables: Reader<'_>,
+) -> Result<Incidence, String> {
+    if tables.has("new edges") {
+        model.edges.rows.truncate(model.built.edges);
+        for row in tables.any_rows("new edges", 2)? {
+            let ends @ [a, b] = indices(row)?;
+            let exists = a != b && (a.max(b) as usize) < model.particle_count();
+            require!(exists, "edge {a}–{b} needs two different particles that exist");
+            model.edges.rows.push(ends);
+        }
     }
-}
-
-fn vector<const D: usize>(row: &[f64]) -> Vector<D> {
-    Vector(from_fn(|k| row[k]))
-}
-
-fn index(number: f64) -> Result<u32, String> {
-    require!(f64::from(number as u32) == number, "{number} is not an index");
-    Ok(number as u32)
-}
-
-fn indices<const N: usize>(row: &[f64]) -> Result<[u32; N], String> {
-    row[..N].iter().try_for_each(|&number| index(number).map(drop))?;
-    Ok(from_fn(|k| row[k] as u32))
+    let size = model.size();
+    for item in tables.items("removed")? {
+        require!(size.has(item) && model.is_live(item), "there is no {item} to be removed");
+        model.tombstones_of(item).mark(item.address()[1], true);
+        model.confirm_removal(item);
+    }
+    let incidence = Incidence::of(model);
+    if tables.has("removed") || tables.has("new edges") {
+        for item in size.since(&Size::default()).filter(|&item| model.is_live(item)) {
+            let nodes = model.nodes_of(item);
+            let is_twin =
+                |other: Item| matches!((item, other), (Item::Edge(a), Item::Edge(b)) if a != b);
+            let has_twin = matches!(item, Item::Edge(_))
+                && incidence.joining(model, [nodes[0], nodes[1]]).any(is_twin);
+            let is_whole = nodes.iter().all(|&node| !model.is_removed(node))
+                && incidence.supports(model, item);
+            require!(is_whole && !has_twin, "{item} does not fit what has been removed");
+        }
+    }
+    Ok(incidence)
 }

@@ -1,7 +1,8 @@
 //! Scratch: what a world keeps between ticks only to save time.
 
 use crate::collision::neighbours::Neighbours;
-use crate::model::{NONE, Size};
+use crate::model::NONE;
+use crate::model::incidence::Incidence;
 use crate::stages::substep::Ends;
 use crate::world::state::Manipulator;
 use crate::{Model, Proposal, Stages, State, Topology, Vector};
@@ -17,33 +18,41 @@ pub(super) struct Scratch<const D: usize> {
     pub ends: Ends<D>,
     /// The velocities at the start of the tick.
     pub velocities_before: Vec<Vector<D>>,
-    /// The size of the model that the topology and lists were made for.
-    size: Size,
+    /// It catches up with the model only when an edit needs it.
+    pub incidence: Incidence,
+    /// The version of the model that the topology and lists were made for.
+    version: Option<u64>,
 }
 
 impl<const D: usize> Scratch<D> {
-    pub fn new(model: &Model<D>, topology: Topology, stages: Stages<D>) -> Self {
+    /// Scratch that has yet to [follow](Self::follow) a model.
+    pub fn new(stages: Stages<D>) -> Self {
         Self {
             stages,
-            lists: Neighbours::new(model, &topology),
-            topology,
+            lists: Neighbours::default(),
+            topology: Topology::default(),
             inverse_mass: Vec::new(),
             generation: 0,
             proposal: Proposal::default(),
             ends: Ends::default(),
             velocities_before: Vec::new(),
-            size: model.size(),
+            incidence: Incidence::default(),
+            version: None,
         }
     }
 
-    /// Catches up with a model that may have grown.
+    /// Catches up with a model that may have been edited.
     pub fn follow(&mut self, model: &Model<D>) {
-        if self.size != model.size() {
-            self.size = model.size();
-            self.topology = Topology::new(model);
-            self.lists = Neighbours::new(model, &self.topology);
-            self.generation += 1;
+        if self.version != Some(model.version()) {
+            self.adopt(model, Topology::new(model));
         }
+    }
+
+    /// The same, with a topology that has been made already.
+    pub fn adopt(&mut self, model: &Model<D>, topology: Topology) {
+        (self.lists, self.topology) = (Neighbours::new(model, &topology), topology);
+        self.version = Some(model.version());
+        self.generation += 1;
     }
 
     /// Works out what is free to move, and cuts it into tiles.

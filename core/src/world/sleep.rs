@@ -1,6 +1,6 @@
 //! Sleep: islands that have come to rest stop being simulated until something disturbs them.
 //!
-//! An island is a set of bodies that touch. It sleeps and wakes as one, so a sleeper never stands
+//! An island is a set of bodies that touch or are joined. It sleeps and wakes as one, so a sleeper never stands
 //! in for a heavy wall, and nothing is left hanging when its support goes.
 
 use crate::UnionFind;
@@ -8,7 +8,7 @@ use crate::collision::neighbours::Scope;
 use crate::model::NONE;
 use crate::stages::substep::Surroundings;
 use crate::world::state::SleepState;
-use crate::{Executor, Model, Nearby, Pair, State, TOUCH, Topology, Vector};
+use crate::{CsrLists, Executor, Model, Nearby, Pair, State, TOUCH, Topology, Vector};
 
 /// Seconds for which every particle of an island must have stayed put.
 const PATIENCE: f64 = 0.25;
@@ -26,19 +26,29 @@ fn tolerance(radius: f64) -> f64 {
     (WANDER * radius).min(MAX_WANDER)
 }
 
-/// Wakes the islands of these particles, and restarts the wait of those that are awake.
-pub(crate) fn wake<const D: usize>(state: &mut State<D>, particles: impl IntoIterator<Item = u32>) {
-    let mut islands = Vec::new();
-    for particle in particles {
-        let rest = &mut state.sleep[particle as usize];
-        rest.ticks = 0;
-        islands.extend((rest.island != NONE).then_some(rest.island));
-    }
-    if !islands.is_empty() {
-        islands.sort_unstable();
-        for (rest, &position) in state.sleep.iter_mut().zip(&state.positions) {
-            if islands.binary_search(&rest.island).is_ok() {
-                *rest = SleepState::awake_at(position);
+/// The members of each sleeping island, listed when the first is woken. It holds until something next
+/// falls asleep.
+#[derive(Default)]
+pub(crate) struct Islands(Option<CsrLists>);
+
+impl Islands {
+    /// Wakes the islands of these particles, and restarts the wait of those that are awake.
+    pub fn wake<const D: usize>(
+        &mut self,
+        state: &mut State<D>,
+        particles: impl IntoIterator<Item = u32>,
+    ) {
+        for particle in particles.into_iter().map(|particle| particle as usize) {
+            let island = state.sleep[particle].island;
+            state.sleep[particle].ticks = 0;
+            if island != NONE {
+                let members = self.0.get_or_insert_with(|| {
+                    let islands = state.sleep.iter().map(|rest| rest.island).zip(0..);
+                    CsrLists::new(state.sleep.len(), islands.filter(|&(island, _)| island != NONE))
+                });
+                for i in members[island].iter().map(|&member| member as usize) {
+                    state.sleep[i] = SleepState::awake_at(state.positions[i]);
+                }
             }
         }
     }
@@ -118,7 +128,8 @@ impl SleepTest {
         before: &[Vector<D>],
     ) -> Option<Self> {
         let patience = (PATIENCE * model.rate).ceil() as u32;
-        let mut bodies = vec![Activity::default(); topology.bodies.iter().len()];
+        let (body_of, members) = topology.assemblies();
+        let mut bodies = vec![Activity::default(); members.iter().len()];
         for (i, rest) in state.sleep.iter_mut().enumerate().filter(|(_, rest)| rest.island == NONE)
         {
             let (tolerance, speed_squared) =
@@ -129,7 +140,7 @@ impl SleepTest {
                 rest.ticks = patience.min(rest.ticks + 1);
             }
             let fastest = speed_squared.max(before[i].length_squared()).sqrt();
-            bodies[topology.body[i] as usize].join(Activity {
+            bodies[body_of[i] as usize].join(Activity {
                 active: !model.pinned[i],
                 restless: rest.ticks < patience,
                 drifting: fastest * PATIENCE > UNHELD * tolerance,
@@ -137,9 +148,9 @@ impl SleepTest {
                 gain: model.mass[i] * (speed_squared - before[i].length_squared()),
             });
         }
-        for muscle in model.muscles.iter().filter(|muscle| muscle.amplitude > 0.0) {
+        for muscle in model.live_muscles().filter(|muscle| muscle.amplitude > 0.0) {
             let [end, _] = model.links[muscle.link as usize].ends;
-            bodies[topology.body[end as usize] as usize].restless = true;
+            bodies[body_of[end as usize] as usize].restless = true;
         }
         bodies.iter().any(|body| body.active && !body.restless).then_some(Self { bodies })
     }
@@ -153,6 +164,7 @@ impl SleepTest {
         state: &State<D>,
         nearby: &Nearby<'_, D>,
     ) -> Vec<(u32, u32)> {
+        let (body_of, members) = topology.assemblies();
         for contact in &state.warm.contacts {
             let is_anchored =
                 contact.pair.slots().into_iter().any(|node| model.mount(node).is_some());
@@ -160,15 +172,11 @@ impl SleepTest {
                 contact
                     .pair
                     .particles()
-                    .for_each(|i| self.bodies[topology.body[i as usize] as usize].held = true);
+                    .for_each(|i| self.bodies[body_of[i as usize] as usize].held = true);
             }
         }
         let body = |node: u32| {
-            topology
-                .body
-                .get(node as usize)
-                .copied()
-                .filter(|&body| self.bodies[body as usize].active)
+            body_of.get(node as usize).copied().filter(|&body| self.bodies[body as usize].active)
         };
         let two_bodies = |[a, b]: [u32; 2]| body(a).zip(body(b)).is_some_and(|(a, b)| a != b);
         let note = |touching: &mut Vec<(u32, u32)>, pair: Pair| {
@@ -192,12 +200,10 @@ impl SleepTest {
             }
         }
         let mut sleepers = Vec::new();
-        for (body, particles) in (0..).zip(topology.bodies.iter()) {
+        for (body, particles) in (0..).zip(members.iter()) {
             let first = sets.find(body);
             if self.bodies[first as usize].may_sleep() {
-                sleepers.extend(
-                    particles.iter().map(|&particle| (particle, topology.bodies[first][0])),
-                );
+                sleepers.extend(particles.iter().map(|&particle| (particle, members[first][0])));
             }
         }
         sleepers

@@ -3,8 +3,9 @@
 //! A snapshot has the whole state, and all that commands have done to the model. With the blueprint
 //! that the world was built from, that is all that its future depends on.
 
-use crate::world::state::Manipulator;
-use crate::{Model, Shape, State, Vector};
+use super::state::Manipulator;
+use super::tables::{Row, Writer};
+use crate::{Field, Item, Model, Shape, State, Subject, Vector};
 
 /// Everything about a world that its blueprint does not say.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,42 +18,6 @@ pub struct Snapshot {
     pub fields: Vec<Field>,
 }
 
-/// One table of a snapshot. Indices and truths are numbers too, and every NaN has the same bits.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Field {
-    /// What it holds.
-    pub name: String,
-    /// What a row is about.
-    pub subject: Subject,
-    /// Numbers in a row.
-    pub width: usize,
-    /// The rows, one after another.
-    pub values: Vec<f64>,
-}
-
-/// What a row of a [`Field`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    /// The particle with the row's index.
-    EachParticle,
-    /// The link with the row's index.
-    EachLink,
-    /// The particle that its first number names.
-    Particle,
-    /// The object that its first number names.
-    Object,
-    /// The world as a whole.
-    World,
-}
-
-impl Field {
-    /// A table with these values.
-    pub fn new(name: &str, subject: Subject, width: usize, values: Vec<f64>) -> Self {
-        Self { name: name.to_owned(), subject, width, values }
-    }
-}
-
 impl Snapshot {
     /// A snapshot with these tables.
     pub fn new(tick: u64, fields: Vec<Field>) -> Self {
@@ -61,8 +26,8 @@ impl Snapshot {
 
     pub(crate) fn of<const D: usize>(model: &Model<D>, state: &State<D>) -> Self {
         use Subject::{EachLink, EachParticle, Object, Particle, World};
-        let (built, warm) = (model.built, &state.warm);
-        let mut tables = Tables(Vec::new());
+        let (built, warm) = (&model.built, &state.warm);
+        let mut tables = Writer::default();
         tables.add("positions", EachParticle, D, &state.positions, |row, &x| row.vector(x));
         tables.add("velocities", EachParticle, D, &state.velocities, |row, &v| row.vector(v));
         tables.add("rest lengths", EachLink, 1, &state.rest_lengths, |row, &x| row.number(x));
@@ -136,75 +101,31 @@ impl Snapshot {
                     .vector(model.rest_positions[i])
             },
         );
-        tables.add("new links", Particle, 7, &model.links[built.links..], |row, link| {
-            let row = row.indices(&link.ends).number(link.rest).number(link.stiffness);
-            row.number(link.damping).number(link.max_strain).number(link.collide)
-        });
-        tables.add("new muscles", World, 4, model.spawned_muscles(), |row, muscle| {
-            let row = row.number(muscle.link - built.links as u32);
-            row.number(muscle.amplitude).number(muscle.period).number(muscle.phase)
-        });
-        tables.add("new bends", Particle, 5, &model.bends[built.bends..], |row, bend| {
-            row.indices(&bend.particles).number(bend.stiffness).number(bend.damping)
-        });
-        let triangles = &model.triangles[built.triangles..];
-        tables.add("new triangles", Particle, 3, triangles, |row, corners| row.indices(corners));
-        tables.add("new hinges", Particle, 7, &model.hinges[built.hinges..], |row, hinge| {
-            row.indices(&hinge.particles)
-                .number(hinge.rest)
-                .number(hinge.stiffness)
-                .number(hinge.damping)
-        });
-        // A row for each face, which says whether it is the first of a solid.
-        let solids = model.solids[built.solids..].iter();
-        let faces =
-            solids.flat_map(|solid| solid.faces.iter().enumerate().map(move |face| (solid, face)));
-        tables.add("new solids", Particle, 7, faces, |row, (solid, (index, face))| {
-            row.indices(face)
-                .number(index == 0)
-                .number(solid.modulus)
-                .number(solid.bulk)
-                .number(solid.damping)
-        });
-        Self { tick: state.tick, fields: tables.0 }
+        tables.add_elements(&model.spawned());
+
+        // The rest are left out when they are empty.
+        let always = tables.0.len();
+        let logs = (0..).zip(model.tombstones());
+        let removed =
+            logs.flat_map(|(table, it)| it.log().iter().map(move |&row| Item::at([table, row])));
+        tables.add_items("removed", removed);
+        // A link makes an edge only where none is live, so after a removal the links do not tell.
+        let edges = model.edges[built.edges..].iter().filter(|_| !model.edges.removed().is_empty());
+        tables.add("new edges", Particle, 2, edges, |row, ends| row.indices(ends));
+        let memories = state.force_memories.iter().enumerate();
+        let memories = memories.map(|(force, memory)| (memory_prefix(Some(force)), memory));
+        for (prefix, memory) in memories.chain([(memory_prefix(None), &warm.memory)]) {
+            for (name, table) in memory.tables() {
+                tables.add(&format!("{prefix}{name}"), World, 1, table, |row, &x| row.number(x));
+            }
+        }
+        let mut fields = tables.0;
+        fields.extract_if(always.., |table| table.values.is_empty()).for_each(drop);
+        Self { tick: state.tick, fields }
     }
 }
 
-struct Tables(Vec<Field>);
-
-impl Tables {
-    fn add<T>(
-        &mut self,
-        name: &str,
-        subject: Subject,
-        width: usize,
-        items: impl IntoIterator<Item = T>,
-        write: impl Fn(Row, T) -> Row,
-    ) {
-        let items = items.into_iter();
-        let empty = Row(Vec::with_capacity(width * items.size_hint().0));
-        self.0.push(Field::new(name, subject, width, items.fold(empty, write).0));
-    }
-}
-
-/// A table's values, to which a row is being added.
-struct Row(Vec<f64>);
-
-impl Row {
-    #[inline]
-    fn number(mut self, value: impl Into<f64>) -> Self {
-        let value = value.into();
-        self.0.push(if value.is_nan() { f64::from_bits(0x7ff8 << 48) } else { value });
-        self
-    }
-
-    #[inline]
-    fn indices(self, indices: &[u32]) -> Self {
-        indices.iter().copied().fold(self, Self::number)
-    }
-
-    #[inline]
-    fn vector<const D: usize>(self, vector: Vector<D>) -> Self {
-        vector.0.into_iter().fold(self, Self::number)
-    }
+/// What comes before the name of a table in the memory of a force, or with none in that of the stages.
+pub(super) fn memory_prefix(force: Option<usize>) -> String {
+    force.map_or("stages: ".to_owned(), |index| format!("force {index}: "))
 }

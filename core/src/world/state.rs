@@ -2,7 +2,7 @@
 
 use crate::math::digest::Digest;
 use crate::model::NONE;
-use crate::{Blueprint, Model, Pair, Particle, Placement, Pose, Shape, Vector};
+use crate::{Blueprint, Memory, Model, Pair, Particle, Placement, Pose, Shape, Vector};
 
 /// Positions, velocities and all that is carried from one tick to the next.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,8 @@ pub struct State<const D: usize> {
     pub(crate) steering: Vec<(u32, Vector<D>)>,
     /// Each controller's numbers.
     pub(crate) memories: Vec<Vec<f64>>,
+    /// Each force's tables.
+    pub(crate) force_memories: Vec<Memory>,
     pub(crate) sleep: Vec<SleepState<D>>,
 }
 
@@ -67,6 +69,8 @@ pub struct WarmStart<const D: usize> {
     pub moments: Vec<Vector<D>>,
     /// The substeps a second that the load on the contacts has been found to need, or 0 if unknown.
     pub support_rate: f64,
+    /// Whatever else a stage keeps. All stages share it, so each should use names of its own.
+    pub memory: Memory,
 }
 
 /// The force between a pair in contact.
@@ -90,6 +94,7 @@ impl<const D: usize> State<D> {
             shapes: model.obstacles.iter().map(|obstacle| obstacle.shape).collect(),
             poses: model.kinematics.iter().map(|kinematic| kinematic.script.pose_at(0.0)).collect(),
             memories: vec![Vec::new(); model.controllers.len()],
+            force_memories: vec![Memory::default(); model.forces.len()],
             ..Self::default()
         };
         for (kinematic, &pose) in model.kinematics.iter().zip(&state.poses) {
@@ -156,6 +161,11 @@ impl<const D: usize> State<D> {
             digest.integers([memory.len() as u64]);
             digest.numbers(memory.iter().copied());
         }
+        for (owner, memory) in
+            (0..).zip([&self.warm.memory].into_iter().chain(&self.force_memories))
+        {
+            memory.digest(owner, &mut digest);
+        }
         for rest in &self.sleep {
             digest.vectors([rest.anchor]);
             digest.integers([rest.ticks, rest.island].map(u64::from));
@@ -165,7 +175,7 @@ impl<const D: usize> State<D> {
 
     /// Gives the muscles their rest lengths at `time`.
     pub(crate) fn flex(&mut self, model: &Model<D>, time: f64) {
-        for muscle in &model.muscles {
+        for muscle in model.live_muscles() {
             let link = muscle.link as usize;
             self.rest_lengths[link] = model.links[link].rest * muscle.stretch_at(time);
         }

@@ -14,7 +14,7 @@ use crate::model::validate::in_world;
 use crate::safety::gate::{self, Holds};
 use crate::stages::substep::PARTICLE_CHUNK;
 use crate::world::state::Manipulator;
-use crate::{Mark, Placement, Stage, Stages, Substep, Surroundings, Vector};
+use crate::{Mark, Placement, Sample, Stage, Stages, Substep, Surroundings, Vector, View};
 
 /// Most rounds of repair before the gate holds anything. Each round settles one more link of a
 /// chain reaction.
@@ -70,6 +70,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             (self.world.state.tick as f64, self.report.substeps, self.world.model.rate);
         if substeps == 0 {
             self.probed(probe, tick..tick + 1.0, |_| ());
+            self.advance_forces((tick + 1.0) / rate, 1.0 / rate);
             return Ok(self.report);
         }
         let ticks_at = |substep: u32| tick + f64::from(substep) / f64::from(substeps);
@@ -86,6 +87,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             let holds = self.solve();
             self.world.stopwatch.switch("moving");
             self.probed(probe, ticks_at(substep)..ticks_at(substep + 1), |tick| tick.commit(holds));
+            self.advance_forces(time_at(substep + 1), self.duration);
         }
         self.world.stopwatch.switch("planning");
         self.each_stage(|stage, step| stage.close(step));
@@ -103,6 +105,16 @@ impl<'a, const D: usize> Tick<'a, D> {
             self.world.stopwatch.switch(None);
             departure.show(self.world, span.end, self.report.substeps == 0, probe);
         }
+    }
+
+    /// Lets the forces bring their memories up to `time`, which is `duration` later than they were.
+    fn advance_forces(&mut self, time: f64, duration: f64) {
+        let World { model, state, scratch, .. } = &mut *self.world;
+        let mut memories = std::mem::take(&mut state.force_memories);
+        let view = View { model, topology: &scratch.topology, state, scripted_speed: 0.0 };
+        let sample = Sample { time, duration, ..view.sample() };
+        model.forces.iter().zip(&mut memories).for_each(|(force, it)| force.advance(&sample, it));
+        state.force_memories = memories;
     }
 
     fn substep(&mut self) -> (Substep<'_, D>, &mut Stages<D>) {
@@ -140,6 +152,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 sealed: false,
             },
             manipulators: &state.manipulators,
+            force_memories: &state.force_memories,
         };
         (step, &mut scratch.stages)
     }
@@ -225,7 +238,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             return false;
         }
         self.each_stage(|stage, step| stage.close(step));
-        sleep::wake(&mut self.world.state, disturbed);
+        sleep::Islands::default().wake(&mut self.world.state, disturbed);
         true
     }
 

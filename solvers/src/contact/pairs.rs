@@ -3,14 +3,13 @@
 //! Every substep measures afresh. Normals that lag even a few substeps keep a deep pile trembling.
 
 use sinew_core::lanes::{Couples, Eight, Lanes, Packed, WIDTH, Wide};
-use sinew_core::{Placement, Vector};
+use sinew_core::{Placement, Spans, Vector};
 
 use super::member::{Given, Member};
 use super::narrow_phase::{CLOSING, LEAST_LEVERAGE, Reach};
 use super::penetration::Penetration;
 use super::row::ContactRow;
 use super::rows::{Basis, ContactRows, Each};
-use crate::elements::Spans;
 
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
 const GENTLE: f64 = 0.002;

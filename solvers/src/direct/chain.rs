@@ -3,15 +3,14 @@
 //! Each link of a chain shares a particle with the next and no other, so a Newton step is tridiagonal:
 //! one pass down the chain and one back, by the Thomas algorithm. A chain whose step would be taut is handed to its [`Block`].
 
-use sinew_core::WarmStart;
 use sinew_core::lanes::{Lanes, Pack, Packed, WIDTH, Wide, prefetch};
+use sinew_core::{Spans, WarmStart, bend_forces};
 
 use super::block::{
     Block, Context, GEOMETRIC_LIMIT, NEWTON_STEPS, NEWTON_TOLERANCE, SWEEP_TOLERANCE,
 };
 use super::compliance::{Pull, limits};
 use crate::WARM_START;
-use crate::elements::{Spans, bend_forces};
 
 /// Links that are asked for ahead of time.
 const PREFETCHED: usize = 16;

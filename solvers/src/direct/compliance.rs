@@ -22,7 +22,7 @@ const SOFT: f64 = 1.0;
 
 /// What an element's equation is made from.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Material {
+pub(crate) struct Material {
     pub stiffness: f64,
     pub damping: f64,
     /// Bounds the acceleration of the strain per unit force, with its neighbours pulling too.
@@ -34,7 +34,7 @@ pub(super) struct Material {
 
 /// An element's equation, for one length of substep.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Softness {
+pub(crate) struct Softness {
     /// Share of the starting strain that the element would remove if nothing had mass.
     pub baumgarte: f64,
     pub compliance: f64,

@@ -8,7 +8,7 @@
 mod batch;
 mod block;
 mod chain;
-mod compliance;
+pub(crate) mod compliance;
 mod plan;
 mod row;
 mod schur;
@@ -56,7 +56,7 @@ impl<const D: usize> Blocks<D> {
         self.batches = BlockGroup::all(plan.chains, plan.blocks, count);
         self.schedule.plan(count, &self.batches, BlockGroup::particles);
         let mut is_muscle = vec![false; step.model.links.len()];
-        step.model.muscles.iter().for_each(|muscle| is_muscle[muscle.link as usize] = true);
+        step.model.live_muscles().for_each(|muscle| is_muscle[muscle.link as usize] = true);
         self.batches.iter_mut().for_each(|batch| batch.find_muscles(&is_muscle));
         self.planned_for = (step.generation, plan.durations);
     }

@@ -40,13 +40,13 @@ pub(super) fn make<const D: usize>(step: &Substep<'_, D>, masks: &[ElementMask])
         particles.iter().any(|&particle| step.inverse_mass[particle as usize] > 0.0)
     };
     let mask = |particle: u32| masks[step.topology.body[particle as usize] as usize];
-    let bends = model.bends.iter().zip(0..).filter(|(bend, _)| {
+    let bends = model.bends.live().filter(|(_, bend)| {
         mask(bend.particles[1]).share_of_bend(bend).is_some() && moves(&bend.particles)
     });
     let mut planner = Planner {
         step,
         masks,
-        bends_at: CsrLists::new(count, bends.map(|(bend, index)| (bend.particles[1], index))),
+        bends_at: CsrLists::new(count, bends.map(|(index, bend)| (bend.particles[1], index))),
         link_taken: model
             .links
             .iter()

@@ -1,10 +1,9 @@
 //! A link or a bend as a row of a block's system.
 
-use sinew_core::{Link, Vector};
+use sinew_core::{BendAngle, Link, Span, Vector};
 
 use super::Context;
 use super::compliance::{Linearised, Material, Pull, Softness, limits};
-use crate::elements::{BendAngle, Span};
 
 /// Radians of turn that are noticeable: they add a strain of 5e-5.
 const TURNED: f64 = 0.01;

@@ -1,37 +1,23 @@
 //! The forces of the elements, for integrators that evaluate them directly.
 
-use sinew_core::{Sample, ShapeMatching, Vector};
+use sinew_core::limits::MAX_NODES;
+use sinew_core::{Sample, ShapeMatching, Vector, at_nodes};
 
-use super::{BendAngle, Dihedral, HalfAngle, Span};
-
-/// Adds the newtons of every spring, bend, hinge and solid, dashpots included, to `forces`. A rod has no force
-/// law, and is left to a constraint.
+/// Adds the newtons of every element, dashpots included, to `forces`. A rod or any other rigid strain has
+/// no force law, and is left to a constraint.
 pub fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
     let (positions, velocities) = (sample.positions, sample.velocities);
-    let links = sample.model.links.iter().zip(sample.rest_lengths);
-    for (link, rest) in links.filter(|(link, _)| !link.is_rod()) {
-        let [a, b] = link.ends.map(|end| end as usize);
-        let span = Span::new(positions[b] - positions[a]);
-        let rate = span.direction.dot(velocities[b] - velocities[a]);
-        let pull = span.direction * (link.stiffness * (span.length - rest) + link.damping * rate);
-        forces[a] += pull;
-        forces[b] -= pull;
-    }
-    for bend in &sample.model.bends {
-        let particles @ [a, b, c] = bend.particles.map(|particle| particle as usize);
-        let joint = BendAngle::at([positions[a], positions[b], positions[c]]);
-        let each = joint.forces(bend.stiffness, bend.damping, |k| velocities[particles[k]]);
-        (0..3).for_each(|k| forces[particles[k]] += each[k]);
-    }
-    for hinge in &sample.model.hinges {
-        let particles = hinge.particles.map(|particle| particle as usize);
-        let fold = Dihedral::at(|k| positions[particles[k]]);
-        let moment = fold.moment(HalfAngle::of_rest(hinge), hinge.stiffness, hinge.damping, |k| {
-            velocities[particles[k]]
-        });
-        (0..4).for_each(|k| forces[particles[k]] += fold.gradient[k] * moment);
-    }
-    for solid in &sample.model.solids {
+    let mut own = [Vector::ZERO; MAX_NODES];
+    sample.model.each_element(sample.rest_lengths, &mut |element| {
+        let nodes = element.particles();
+        element.node_forces(
+            &at_nodes(nodes, |i| positions[i]),
+            &at_nodes(nodes, |i| velocities[i]),
+            &mut own,
+        );
+        nodes.iter().zip(own).for_each(|(&node, force)| forces[node as usize] += force);
+    });
+    for (_, solid) in sample.model.solids.live() {
         let add = |particle: u32, force: Vector<D>| forces[particle as usize] += force;
         ShapeMatching::new(sample.model, solid).forces(
             positions,

@@ -1,6 +1,6 @@
 //! The element mask: which of the elements a stage answers for.
 
-use sinew_core::{Bend, Link, Replaced};
+use sinew_core::{Bend, Link, Replaced, Strain};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ElementMask {
@@ -39,6 +39,11 @@ impl ElementMask {
     pub fn share_of_bend(self, bend: &Bend) -> Option<Bend> {
         let (stiffness, damping) = self.law(bend.stiffness, bend.damping);
         (self.elasticity || damping > 0.0).then(|| Bend::new(bend.particles, stiffness, damping))
+    }
+
+    /// Whether a strain of any other element falls to this mask.
+    pub fn has<const D: usize>(self, strain: &Strain<D>) -> bool {
+        if strain.is_rigid() { self.rods } else { self.elasticity }
     }
 
     fn law(self, stiffness: f64, damping: f64) -> (f64, f64) {

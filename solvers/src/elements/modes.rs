@@ -2,9 +2,7 @@
 //!
 //! The bounds are Gershgorin's: no eigenvalue exceeds the greatest sum of the sizes in a row.
 
-use sinew_core::{Model, ShapeMatching, Topology, Vector};
-
-use super::Dihedral;
+use sinew_core::{Dihedral, Model, ShapeMatching, Topology, Vector, at_nodes};
 
 /// Bounds on the modes at one particle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,10 +41,10 @@ fn modes<const D: usize>(model: &Model<D>, distance: impl Fn(u32, u32) -> f64) -
         let row = &mut rows[particle as usize];
         *row = [row[0] + size * stiffness, row[1] + size * damping];
     };
-    for link in model.links.iter().filter(|link| !link.is_rod()) {
+    for (_, link) in model.links.live().filter(|(_, link)| !link.is_rod()) {
         link.ends.into_iter().for_each(|end| add(end, 2.0, link.stiffness, link.damping));
     }
-    for bend in &model.bends {
+    for (_, bend) in model.bends.live() {
         let [a, b, c] = bend.particles;
         let (first, last) = (1.0 / distance(b, a), 1.0 / distance(b, c));
         for (particle, slope) in bend.particles.into_iter().zip([first, first + last, last]) {
@@ -56,7 +54,7 @@ fn modes<const D: usize>(model: &Model<D>, distance: impl Fn(u32, u32) -> f64) -
     per_mass(model, rows)
 }
 
-/// The bounds for hinges and solids at each particle.
+/// The bounds for hinges, solids and the elements of plugins at each particle.
 pub(crate) fn surface_modes<const D: usize>(
     model: &Model<D>,
     positions: &[Vector<D>],
@@ -66,14 +64,24 @@ pub(crate) fn surface_modes<const D: usize>(
         let row = &mut rows[particle as usize];
         *row = [row[0] + size * stiffness, row[1] + size * damping];
     };
-    for hinge in &model.hinges {
+    for (_, hinge) in model.hinges.live() {
         let slopes =
             Dihedral::at(|k| positions[hinge.particles[k] as usize]).gradient.map(Vector::length);
         for (particle, slope) in hinge.particles.into_iter().zip(slopes) {
             add(particle, slope * slopes.iter().sum::<f64>(), hinge.stiffness, hinge.damping);
         }
     }
-    for solid in &model.solids {
+    for table in &model.elements {
+        for (index, nodes) in table.live() {
+            table.each_strain(index, &at_nodes(nodes, |i| positions[i]), |_, strain| {
+                let slopes = strain.gradient.map(Vector::length);
+                for (&node, slope) in nodes.iter().zip(slopes).filter(|_| !strain.is_rigid()) {
+                    add(node, slope * slopes.iter().sum::<f64>(), strain.stiffness, strain.damping);
+                }
+            });
+        }
+    }
+    for (_, solid) in model.solids.live() {
         let ([shape, volume, decay], mut particles) =
             (ShapeMatching::new(model, solid).rates(), solid.faces.concat());
         particles.sort_unstable();

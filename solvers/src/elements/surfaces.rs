@@ -7,11 +7,9 @@
 
 use sinew_core::lanes::{Eight, Lanes, WIDTH, Wide};
 use sinew_core::{
-    Constraint, Hinge, Model, Schedule, ShapeMatching, Shared, Stage, Substep, Vector, View,
-    with_lanes,
+    Constraint, Dihedral, Dihedrals, HalfAngle, Hinge, Model, Schedule, ShapeMatching, Shared,
+    Stage, Substep, Vector, View, with_lanes,
 };
-
-use crate::elements::{Dihedral, Dihedrals, HalfAngle};
 
 /// The most that h² k and h c may be for a hinge, times its inverse effective mass. With h² k + 2 h c below 4 the
 /// sheet is stable even if all the hinges at a particle pull together.
@@ -39,7 +37,8 @@ const CHUNK: usize = 1024;
 /// Each free particle's inverse mass, times the number of hinges that push it.
 fn crowding<const D: usize>(model: &Model<D>) -> Vec<f64> {
     let mut crowding = vec![0.0; model.particle_count()];
-    for i in model.hinges.iter().flat_map(|hinge| hinge.particles).map(|particle| particle as usize)
+    for i in
+        model.hinges.live().flat_map(|(_, hinge)| hinge.particles).map(|particle| particle as usize)
     {
         crowding[i] += if model.pinned[i] { 0.0 } else { 1.0 / model.mass[i] };
     }
@@ -61,8 +60,8 @@ pub(crate) fn hinge_rate<const D: usize>(view: &View<'_, D>) -> f64 {
         return 0.0;
     }
     let (crowding, mut rates) = (crowding(model), Vec::new());
-    for hinge in
-        model.hinges.iter().filter(|hinge| !view.state.is_asleep(hinge.particles[0] as usize))
+    for (_, hinge) in
+        model.hinges.live().filter(|(_, hinge)| !view.state.is_asleep(hinge.particles[0] as usize))
     {
         let particles = hinge.particles.map(|particle| particle as usize);
         let inverse_effective_mass =
@@ -85,9 +84,12 @@ pub(crate) fn hinge_rate<const D: usize>(view: &View<'_, D>) -> f64 {
 
 /// The same for the solids.
 pub(crate) fn solid_rate<const D: usize>(view: &View<'_, D>) -> f64 {
-    let awake =
-        view.model.solids.iter().filter(|solid| !view.state.is_asleep(solid.faces[0][0] as usize));
-    let rates = awake.flat_map(|solid| {
+    let awake = view
+        .model
+        .solids
+        .live()
+        .filter(|(_, solid)| !view.state.is_asleep(solid.faces[0][0] as usize));
+    let rates = awake.flat_map(|(_, solid)| {
         ShapeMatching::new(view.model, solid).rates().into_iter().zip(MOST_SOLID)
     });
     rates.map(|(rate, most)| rate / most).fold(0.0, f64::max).min(MOST_FOR_OTHERS)
@@ -231,7 +233,11 @@ impl<const D: usize> Stage<D> for SurfaceForces<D> {
         let moves =
             |particles: &[u32]| particles.iter().any(|&i| step.inverse_mass[i as usize] > 0.0);
         let hinges = Vec::from_iter(
-            model.hinges.iter().filter(|hinge| self.has_hinges && moves(&hinge.particles)),
+            model
+                .hinges
+                .live()
+                .map(|(_, hinge)| hinge)
+                .filter(|hinge| self.has_hinges && moves(&hinge.particles)),
         );
         let piece = |hinges: &[&Hinge]| {
             (hinges.chunks(WIDTH).map(|some| Hinges::new(some, &crowding)).collect(), 0)
@@ -240,8 +246,8 @@ impl<const D: usize> Stage<D> for SurfaceForces<D> {
         self.schedule.plan(step.positions.len(), &self.hinges, |(piece, _)| {
             piece.iter().flat_map(|hinges| hinges.particles.as_flattened()).copied()
         });
-        let solids = model.solids.iter().filter(|solid| moves(solid.faces.as_flattened()));
-        self.matchings = solids.map(|solid| ShapeMatching::new(model, solid)).collect();
+        let solids = model.solids.live().filter(|(_, solid)| moves(solid.faces.as_flattened()));
+        self.matchings = solids.map(|(_, solid)| ShapeMatching::new(model, solid)).collect();
         self.planned_for = Some(step.generation);
     }
 }

@@ -47,8 +47,8 @@ pub(crate) fn per_tick<const D: usize>(view: &View<'_, D>, rate: f64) -> u32 {
 pub(crate) fn motion_rate<const D: usize>(view: &View<'_, D>) -> f64 {
     let (model, sample) = (view.model, view.sample());
     let for_forces =
-        2.0 * model.forces.iter().map(|force| force.fastest_rate(&sample)).sum::<f64>();
-    let for_muscles = model.muscles.iter().map(|muscle| PER_BEAT / muscle.period);
+        2.0 * sample.forces().map(|(force, sample)| force.fastest_rate(&sample)).sum::<f64>();
+    let for_muscles = model.live_muscles().map(|muscle| PER_BEAT / muscle.period);
     for_muscles.fold(strides_per_second(view).min(MOST_FOR_SPEED).max(for_forces), f64::max)
 }
 
@@ -114,7 +114,8 @@ fn strides_per_second<const D: usize>(view: &View<'_, D>) -> f64 {
     let mut stride = f64::INFINITY;
     let (mut low, mut high) = (Vector([f64::INFINITY; D]), Vector([f64::NEG_INFINITY; D]));
     let at_rest = model.obstacles.first().map(|_| &Vector::ZERO);
-    for velocity in state.velocities.iter().chain(at_rest) {
+    let live = state.velocities.iter().zip(0..).filter(|&(_, i)| !model.is_removed(i));
+    for velocity in live.map(|(velocity, _)| velocity).chain(at_rest) {
         for k in 0..D {
             (low[k], high[k]) = (low[k].min(velocity[k]), high[k].max(velocity[k]));
         }

@@ -17,6 +17,7 @@ pub(crate) fn halve<const D: usize>(items: &mut [(Vector<D>, u32)]) -> usize {
 }
 
 /// Nodes are in depth-first order, so a search needs no stack.
+#[derive(Default)]
 pub(crate) struct Tree<const D: usize> {
     nodes: Vec<Node<D>>,
 }
@@ -59,10 +60,16 @@ impl<const D: usize> Tree<D> {
 
     /// The boxes that overlap `bounds`.
     pub fn overlapping(&self, bounds: Bounds<D>) -> impl Iterator<Item = u32> {
+        self.search(move |other| other.overlaps(&bounds))
+    }
+
+    /// The boxes that pass a `test`, which every box round such a box passes too.
+    #[inline]
+    pub fn search(&self, test: impl Fn(&Bounds<D>) -> bool) -> impl Iterator<Item = u32> {
         let mut next = 0;
         std::iter::from_fn(move || {
             while let Some(node) = self.nodes.get(next) {
-                let overlaps = node.bounds.overlaps(&bounds);
+                let overlaps = test(&node.bounds);
                 next = if overlaps { next + 1 } else { node.skip as usize };
                 if overlaps && node.id.is_some() {
                     return node.id;

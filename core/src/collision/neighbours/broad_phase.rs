@@ -25,6 +25,8 @@ const WIDTH: f64 = 0.15;
 #[derive(Default)]
 pub(super) struct BroadPhase<const D: usize> {
     padded: Vec<Bounds<D>>,
+    /// Of those boxes.
+    pub tree: Tree<D>,
 }
 
 fn in_reach<const D: usize>(sweep: &Sweep<D>) -> Bounds<D> {
@@ -39,7 +41,7 @@ fn pad<const D: usize>(sweep: &Sweep<D>) -> Bounds<D> {
 
 impl<const D: usize> BroadPhase<D> {
     pub fn new(clusters: &Clusters) -> Self {
-        Self { padded: vec![Bounds::EMPTY; clusters.bounded] }
+        Self { padded: vec![Bounds::EMPTY; clusters.bounded], tree: Tree::default() }
     }
 
     #[inline]
@@ -59,12 +61,13 @@ impl<const D: usize> BroadPhase<D> {
         cluster_pairs: &mut Vec<ClusterPair>,
     ) {
         self.padded.iter_mut().zip(sweeps).for_each(|(padded, sweep)| *padded = pad(sweep));
-        let tree = Tree::new(&self.padded);
+        self.tree = Tree::new(&self.padded);
         let found = exec.ranges(clusters.bounded, CHUNK, |range| {
             let mut keys = Vec::new();
             for cluster in range.map(|cluster| cluster as u32) {
                 let (mount, first) = (clusters.all[cluster as usize].mount, keys.len());
-                let near = tree
+                let near = self
+                    .tree
                     .overlapping(self.padded[cluster as usize])
                     .filter(|&other| other >= cluster);
                 let partners = near.chain(clusters.bounded as u32..clusters.all.len() as u32);

@@ -3,7 +3,10 @@
 //! Clusters follow from the model alone, so anything ordered by cluster is ordered the same however old
 //! the lists are.
 
-use crate::collision::pair::obstacle_of;
+use std::sync::OnceLock;
+
+use crate::collision::pair::{FIRST_OBSTACLE, obstacle_of};
+use crate::collision::primitive::Primitive;
 use crate::lanes::WIDTH;
 use crate::model::NONE;
 use crate::{CsrLists, Model, Pair, Topology};
@@ -156,6 +159,8 @@ pub(super) struct Clusters {
     of_edge: Vec<u32>,
     of_face: Vec<u32>,
     of_obstacle: Vec<u32>,
+    /// The inverse of those four, made when it is first asked for.
+    members: OnceLock<CsrLists<[u32; 2]>>,
 }
 
 impl Clusters {
@@ -168,13 +173,13 @@ impl Clusters {
             of_face: vec![NONE; if D == 3 { model.triangles.len() } else { 0 }],
             ..Self::default()
         };
-        for face in 0..clusters.of_face.len() {
-            if clusters.of_face[face] == NONE {
-                clusters.grow_patch(model, topology, face as u32);
+        for (face, _) in model.faces() {
+            if clusters.of_face[face as usize] == NONE {
+                clusters.grow_patch(model, topology, face);
             }
         }
         let mut latest = clusters.of_particle.clone();
-        for (&ends, edge) in model.edges.iter().zip(0..) {
+        for (edge, &ends) in model.edges.live() {
             if clusters.of_edge[edge as usize] != NONE {
                 continue;
             }
@@ -193,7 +198,7 @@ impl Clusters {
             clusters.own_edge(index, edge, ends);
         }
         let loose = (0..model.particle_count() as u32)
-            .filter(|&particle| latest[particle as usize] == NONE);
+            .filter(|&particle| latest[particle as usize] == NONE && !model.is_removed(particle));
         let (planes, spheres): (Vec<u32>, Vec<u32>) =
             model.obstacle_nodes().partition(|&node| model.is_plane(node));
         for node in loose.chain(spheres).chain(planes.iter().copied()) {
@@ -277,6 +282,25 @@ impl Clusters {
         }
     }
 
+    /// The primitives that belong to a cluster and to no other.
+    pub fn members(&self, cluster: u32) -> impl Iterator<Item = Primitive> {
+        const KINDS: [fn(u32) -> Primitive; 3] =
+            [Primitive::Point, Primitive::Edge, Primitive::Face];
+        let members = self.members.get_or_init(|| {
+            let owners = [
+                (0, 0, &self.of_particle),
+                (0, FIRST_OBSTACLE, &self.of_obstacle),
+                (1, 0, &self.of_edge),
+                (2, 0, &self.of_face),
+            ];
+            let members = owners.into_iter().flat_map(|(kind, first, owners)| {
+                owners.iter().zip(first..).map(move |(&owner, index)| (owner, [kind, index]))
+            });
+            CsrLists::new(self.all.len(), members.filter(|&(owner, _)| owner != NONE))
+        });
+        members[cluster].iter().map(|&[kind, index]| KINDS[kind as usize](index))
+    }
+
     /// The clusters in which a node appears, with repeats.
     pub fn around<'a>(&'a self, topology: &'a Topology, node: u32) -> impl Iterator<Item = u32> {
         let at =
@@ -287,7 +311,7 @@ impl Clusters {
     }
 
     /// The clusters of a pair, its mask and its bit. `None` if the lists would never hold it as given,
-    /// as when the model has grown since they did.
+    /// as when the model has been edited since they did.
     pub fn locate(&self, topology: &Topology, pair: Pair) -> Option<([u32; 2], usize, usize)> {
         let place = |ends @ [a, b]: [u32; 2]| {
             if a == b {

@@ -34,7 +34,7 @@ const OVERSIZE: f64 = 2.5;
 const BOXED: f64 = 1.5;
 
 /// One cluster's share of the distance within which pairs are always listed.
-pub(super) fn reach(radius: f64) -> f64 {
+pub(crate) fn reach(radius: f64) -> f64 {
     REACH * radius + 2.0 * MIN_FLOOR
 }
 

@@ -23,12 +23,15 @@ pub use candidates::{Batch, Candidate};
 use cluster::Clusters;
 use cluster_pair::ClusterPair;
 pub use cluster_pair::TOUCH;
+pub(crate) use cluster_pair::reach;
 use motion_bound::{BOUND_SUBSTEPS, MotionBound};
 pub use nearby::Nearby;
 use nearby::Tiles;
 pub use still::{STILL, Stillness};
 use sweep::Sweep;
 
+use super::geometry::Bounds;
+use super::primitive::Primitive;
 use crate::lanes::{WIDTH, prefetch};
 use crate::{CsrLists, Executor, Model, Motion, Pair, Placement, Topology, with_lanes};
 
@@ -66,6 +69,8 @@ pub(crate) struct Neighbours<const D: usize> {
     tiles: Tiles,
     /// Whether the motion last covered has been committed.
     moved: bool,
+    /// Whether any motion has been covered. The padded boxes then hold everything where it is.
+    is_placed: bool,
 }
 
 impl<const D: usize> Neighbours<D> {
@@ -101,6 +106,7 @@ impl<const D: usize> Neighbours<D> {
         motion: &Motion<'_, D>,
         partial: bool,
     ) {
+        self.is_placed = true;
         let (has_escaped, has_strayed) = self.sweep(exec, motion, partial);
         if has_escaped {
             self.broad_phase.update(exec, &self.clusters, &self.sweeps, &mut self.cluster_pairs);
@@ -193,6 +199,22 @@ impl<const D: usize> Neighbours<D> {
         let motion = Motion { start: at, end: at };
         self.cover(exec, model, &motion, false);
         Nearby { motion, lists: self }
+    }
+
+    /// Makes sure that [`Self::search`] knows where everything is.
+    pub fn place(&mut self, exec: &Executor, model: &Model<D>, at: Placement<'_, D>) {
+        if !self.is_placed {
+            self.cover(exec, model, &Motion { start: at, end: at }, false);
+        }
+    }
+
+    /// The planes, and at least each primitive whose [reach](Primitive::reach) passes a `test`. Every
+    /// box round one that passes must pass too.
+    pub fn search(&self, test: impl Fn(&Bounds<D>) -> bool) -> impl Iterator<Item = Primitive> {
+        debug_assert!(self.is_placed);
+        let planes = self.clusters.bounded as u32..self.clusters.all.len() as u32;
+        let clusters = self.broad_phase.tree.search(test).chain(planes);
+        clusters.flat_map(|cluster| self.clusters.members(cluster))
     }
 
     /// Notes that the motion last covered, or after a partial cover any part of it, has happened.

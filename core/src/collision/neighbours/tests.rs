@@ -52,10 +52,10 @@ fn every_pair<const D: usize>(model: &Model<D>) -> Vec<Pair> {
         (0..model.particle_count() as u32).chain(model.obstacle_nodes()).collect();
     let mut pairs = Vec::new();
     for &node in nodes.iter().filter(|&&node| !model.is_plane(node)) {
-        pairs.extend(model.faces().iter().map(|&face| Pair::with_face(node, face)));
+        pairs.extend(model.faces().map(|(_, &face)| Pair::with_face(node, face)));
         if D == 2 || degree(node) < 2 {
             let is_side = |edge: &[u32; 2]| {
-                model.faces().iter().any(|face| edge.iter().all(|end| face.contains(end)))
+                model.faces().any(|(_, face)| edge.iter().all(|end| face.contains(end)))
             };
             pairs.extend(
                 model

@@ -12,6 +12,7 @@ mod wide;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 pub use fearless_simd;
+pub use simd::{EVERY_CPU, baseline};
 pub use wide::Wide;
 
 use crate::Vector;

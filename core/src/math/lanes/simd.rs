@@ -7,16 +7,36 @@ use fearless_simd::{
 use super::{Eight, Lanes, WIDTH, Wide};
 use crate::Vector;
 
+/// Whether kernels are compiled for every kind of CPU. That is half the time of a build and changes no
+/// bit, so a debug build has only the oldest kind, unless it is made with `SINEW_EVERY_CPU` set.
+pub const EVERY_CPU: bool = !cfg!(debug_assertions) || option_env!("SINEW_EVERY_CPU").is_some();
+
+/// The instructions that every CPU of this architecture has.
+#[inline(always)]
+pub fn baseline() -> impl Simd {
+    #[cfg(target_arch = "x86_64")]
+    return fearless_simd::Level::baseline().as_sse2().expect("every x86-64 CPU has SSE2");
+    #[cfg(target_arch = "aarch64")]
+    return fearless_simd::Level::baseline().as_neon().expect("every AArch64 CPU has Neon");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    fearless_simd::Fallback::new()
+}
+
 /// Evaluates an expression with `zero` bound to eight lanes of the best kind for this CPU.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_lanes {
     ($zero:ident => $body:expr) => {{
         use $crate::lanes::fearless_simd::{Level, SimdBase, dispatch, f64x8};
-        dispatch!(Level::new(), simd => {
-            let $zero = f64x8::splat(simd, 0.0);
+        if const { $crate::lanes::EVERY_CPU } {
+            dispatch!(Level::new(), simd => {
+                let $zero = f64x8::splat(simd, 0.0);
+                $body
+            })
+        } else {
+            let $zero = f64x8::splat($crate::lanes::baseline(), 0.0);
             $body
-        })
+        }
     }};
 }
 

@@ -87,24 +87,23 @@ pub fn find_overlap<const D: usize>(
 
     let around =
         |ends: &[u32; 2]| Bounds::between(points[ends[0] as usize], points[ends[1] as usize]);
-    let faces = if D == 3 { &model.triangles[..] } else { &[] };
-    let boxes = model
-        .edges
-        .iter()
-        .map(around)
-        .chain(faces.iter().map(|&[a, b, c]| around(&[a, b]).join(around(&[b, c]))));
+    let lines = Vec::from_iter(model.edges.live());
+    let faces = Vec::from_iter(model.triangles.live().filter(|_| D == 3));
+    let boxes = (lines.iter().map(|(_, ends)| around(ends)))
+        .chain(faces.iter().map(|&(_, &[a, b, c])| around(&[a, b]).join(around(&[b, c]))));
     // Triangles are numbered after the edges. Two that meet have a side of one in the other.
-    let judge = |edges @ [edge, other]: [u32; 2]| {
-        let ends = *model.edges.get(edge as usize)?;
+    let judge = |[first, second]: [u32; 2]| {
+        let &(edge, &ends) = lines.get(first as usize)?;
         let names = |other: u32| [ends[0], other].map(name_of);
-        match other.checked_sub(model.edges.len() as u32) {
+        match (second as usize).checked_sub(lines.len()) {
             None => {
-                let particles = [ends, model.edges[other as usize]];
-                (!move_as_one(model, ends, &particles[1]) && overlap(&points, particles))
-                    .then(|| Overlap::Edges { edges, particles, names: names(particles[1][0]) })
+                let (other, &others) = lines[second as usize];
+                let (edges, particles) = ([edge, other], [ends, others]);
+                (!move_as_one(model, ends, &others) && overlap(&points, particles))
+                    .then(|| Overlap::Edges { edges, particles, names: names(others[0]) })
             }
-            Some(triangle) => {
-                let corners = faces[triangle as usize];
+            Some(place) => {
+                let (triangle, &corners) = faces[place];
                 (!move_as_one(model, ends, &corners) && enters(&points, ends, corners)).then(|| {
                     Overlap::Face { edge, triangle, ends, corners, names: names(corners[0]) }
                 })

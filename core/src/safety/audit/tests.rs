@@ -24,7 +24,7 @@ impl<const D: usize> Frame<D> {
             positions.extend(points.as_ref().iter().map(|&point| Vector(point)));
             model.names.push(format!("strand {object}"));
             model.object.resize(positions.len(), object);
-            model.edges.extend((first + 1..positions.len() as u32).map(|end| [end - 1, end]));
+            model.edges.rows.extend((first + 1..positions.len() as u32).map(|end| [end - 1, end]));
         }
         model.pinned.resize(positions.len(), false);
         model.kinematic.resize(positions.len(), NONE);
@@ -287,8 +287,8 @@ fn an_edge_and_a_triangle_overlap_exactly_when_they_meet() {
         let expected = t >= 0 && t <= whole.abs() && s >= 0 && r >= 0 && s + r <= whole.abs();
         let points = points.map(|point| point.map(|x| x as f64));
         let mut frame = Frame::of([&points[..2], &points[2..]]);
-        frame.model.edges.push([4, 2]);
-        frame.model.triangles.push([2, 3, 4]);
+        frame.model.edges.rows.push([4, 2]);
+        frame.model.triangles.rows.push([2, 3, 4]);
         assert_eq!(frame.audit().is_err(), expected, "{points:?}");
         counts[usize::from(expected)] += 1;
     }
@@ -300,8 +300,8 @@ fn an_edge_that_lies_in_a_triangle_is_found_and_one_a_bit_above_it_is_not() {
     let audit = |height: f64| {
         let corners = [[0.0, 1.0, 0.0], [4.0, 1.0, 0.0], [0.0, 1.0, 4.0]];
         let mut frame = Frame::of([&[[1.0, height, 1.0], [1.5, height, 1.0]][..], &corners]);
-        frame.model.edges.push([4, 2]);
-        frame.model.triangles.push([2, 3, 4]);
+        frame.model.edges.rows.push([4, 2]);
+        frame.model.triangles.rows.push([2, 3, 4]);
         frame.audit().map_err(|overlap| overlap.to_string())
     };
     let message = "edge 0 of \"strand 0\" (particles 0 and 1) passes through triangle 0 of \"strand 1\" (particles 2, 3 and 4)";

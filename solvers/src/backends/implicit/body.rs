@@ -1,12 +1,16 @@
-//! One body's part of the implicit system: its masses, links, bends and hinges, and their sparse matrix.
+//! One body's part of the implicit system: its masses and elements, and their sparse matrix. Bodies
+//! that a plugin's element joins count as one.
 //!
 //! Only free particles are unknowns. The others come after them in the body's own numbering, and
 //! the matrix filters out whatever is added for them.
 
-use sinew_core::{Bend, CsrLists, Hinge, Substep, Vector, WarmStart};
+use sinew_core::{
+    Bend, BendAngle, CsrLists, Dihedral, ElementTable, HalfAngle, Hinge, Substep, Vector,
+};
 
+use super::element::{ElementTerm, Path};
 use super::link::{LinkTerm, Misfit, Terms};
-use crate::elements::{BendAngle, Dihedral, ElementMask, HalfAngle};
+use crate::elements::ElementMask;
 use crate::linear::{Assembly, Band, Matrix, Slot, add, get};
 
 /// A rod's K over the mass of its body. An iteration then leaves about a thousandth of its error.
@@ -36,6 +40,8 @@ pub(super) struct Body<const D: usize> {
     links: Vec<(Wiring<2>, LinkTerm<D>)>,
     bends: Vec<(Wiring<3>, Bend)>,
     hinges: Vec<(Wiring<4>, Hinge, HalfAngle)>,
+    others: Vec<ElementTerm<D>>,
+    mask: ElementMask,
     diagonal: Vec<Slot>,
     rigidity: f64,
     lightest: f64,
@@ -59,30 +65,32 @@ pub(super) fn plan<const D: usize>(
     mask: ElementMask,
     places: &mut Vec<[u32; 2]>,
 ) -> Vec<Body<D>> {
-    let (model, body_of) = (step.model, &step.topology.body);
+    let (model, (body_of, all_members)) = (step.model, step.topology.assemblies());
     let is_free = |particle: &u32| step.inverse_mass[*particle as usize] > 0.0;
-    let count = step.topology.bodies.iter().len();
-    let links = model.links.iter().zip(0..).filter(|(link, _)| link.ends.iter().any(is_free));
-    let links = CsrLists::new(count, links.map(|(link, i)| (body_of[link.ends[0] as usize], i)));
-    let bends = model.bends.iter().zip(0..);
-    let bends = bends.filter(|(bend, _)| mask.elasticity && bend.particles.iter().any(is_free));
-    let bends =
-        CsrLists::new(count, bends.map(|(bend, i)| (body_of[bend.particles[1] as usize], i)));
-    let hinges = model.hinges.iter().zip(0..);
-    let hinges = hinges.filter(|(hinge, _)| mask.elasticity && hinge.particles.iter().any(is_free));
-    let hinges =
-        CsrLists::new(count, hinges.map(|(hinge, i)| (body_of[hinge.particles[0] as usize], i)));
+    let count = all_members.iter().len();
+    let home = |nodes: &[u32]| nodes.iter().any(is_free).then(|| body_of[nodes[0] as usize]);
+    let links =
+        CsrLists::new(count, model.links.live().filter_map(|(i, it)| Some((home(&it.ends)?, i))));
+    let bends = model.bends.live().filter(|_| mask.elasticity);
+    let bends = CsrLists::new(count, bends.filter_map(|(i, it)| Some((home(&it.particles)?, i))));
+    let hinges = model.hinges.live().filter(|_| mask.elasticity);
+    let hinges = CsrLists::new(count, hinges.filter_map(|(i, it)| Some((home(&it.particles)?, i))));
+    let others = model.elements.iter().zip(0..).flat_map(|(table, kind)| {
+        table.live().filter_map(move |(i, nodes)| Some((home(nodes)?, [kind, i])))
+    });
+    let others = CsrLists::new(count, others);
 
     places.clear();
     places.resize(model.particle_count(), [u32::MAX; 2]);
     let mut bodies = Vec::new();
-    for (members, index) in step.topology.bodies.iter().zip(0..) {
+    for (members, index) in all_members.iter().zip(0..) {
         if members.iter().any(is_free) {
             let body = Body::new(
                 step,
                 mask,
                 members,
                 [&links[index], &bends[index], &hinges[index]],
+                &others[index],
                 places,
             );
             body.free_particles().iter().for_each(|&i| places[i as usize][0] = bodies.len() as u32);
@@ -98,6 +106,7 @@ impl<const D: usize> Body<D> {
         mask: ElementMask,
         members: &[u32],
         [links, bends, hinges]: [&[u32]; 3],
+        others: &[[u32; 2]],
         places: &mut [[u32; 2]],
     ) -> Self {
         let model = step.model;
@@ -116,8 +125,16 @@ impl<const D: usize> Body<D> {
                 .iter()
                 .map(|&i| model.hinges[i as usize].particles)
                 .flat_map(|[_, b, c, d]| [[b, c], [b, d], [c, d]]);
-            let pairs =
-                links.iter().map(|&i| model.links[i as usize].ends).chain(across).chain(over);
+            let among = others.iter().flat_map(|&[kind, i]| {
+                let nodes = model.elements[kind as usize].nodes(i);
+                (0..nodes.len()).flat_map(move |j| (0..j).map(move |k| [nodes[k], nodes[j]]))
+            });
+            let pairs = links
+                .iter()
+                .map(|&i| model.links[i as usize].ends)
+                .chain(across)
+                .chain(over)
+                .chain(among);
             let nodes = pairs.map(|pair| pair.map(|i| places[i as usize][1]));
             nodes.filter(|pair| pair.iter().all(|&node| (node as usize) < free)).collect()
         };
@@ -159,6 +176,8 @@ impl<const D: usize> Body<D> {
             links: links.iter().filter_map(link).collect(),
             bends: bends.iter().map(bend).collect(),
             hinges: hinges.iter().map(hinge).collect(),
+            others: others.iter().map(|&it| ElementTerm::new(step, it, places, &matrix)).collect(),
+            mask,
             diagonal: (0..free as u32).map(|node| matrix.slot([node; 2])).collect(),
             rigidity: (RIGIDITY * total * reach).min(MOST_RIGIDITY * lightest),
             lightest,
@@ -179,7 +198,10 @@ impl<const D: usize> Body<D> {
     }
 
     pub fn has_elements(&self) -> bool {
-        !(self.links.is_empty() && self.bends.is_empty() && self.hinges.is_empty())
+        !(self.links.is_empty()
+            && self.bends.is_empty()
+            && self.hinges.is_empty()
+            && self.others.is_empty())
     }
 
     fn terms(&self, duration: f64, tolerance: f64) -> Terms {
@@ -187,16 +209,18 @@ impl<const D: usize> Body<D> {
         Terms { duration, rigidity: self.rigidity, stiffest, tolerance }
     }
 
-    pub fn load(&mut self, step: &Substep<'_, D>) {
+    pub fn load(&mut self, step: &mut Substep<'_, D>) {
         for (wiring, term) in &mut self.links {
             term.load(step.warm.tensions[wiring.index as usize] * step.duration);
         }
+        self.others.iter_mut().for_each(|term| term.load(step));
     }
 
-    pub fn store(&self, warm: &mut WarmStart<D>, duration: f64) {
+    pub fn store(&self, step: &mut Substep<'_, D>) {
         for (wiring, term) in &self.links {
-            warm.tensions[wiring.index as usize] = term.tension() / duration;
+            step.warm.tensions[wiring.index as usize] = term.tension() / step.duration;
         }
+        self.others.iter().for_each(|term| term.store(step));
     }
 
     /// Starts a substep from the proposal. The first guess is that no velocity changes, which is
@@ -219,6 +243,7 @@ impl<const D: usize> Body<D> {
             let between = self.start[*b as usize] - self.start[*a as usize];
             term.begin(between, step.rest_lengths[*index as usize], terms);
         }
+        self.others.iter_mut().for_each(|term| term.begin(step, self.mask, terms));
         self.is_due = true;
     }
 
@@ -253,7 +278,13 @@ impl<const D: usize> Body<D> {
 
     /// Fills the matrix and the preconditioner at the present drift, and adds the impulse that each
     /// particle lacks to `residual`. Returns the stiffness against a shift of the whole body.
-    pub fn linearise(&mut self, residual: &mut [f64], duration: f64, tolerance: f64) -> Matrix<D> {
+    pub fn linearise(
+        &mut self,
+        residual: &mut [f64],
+        tables: &[ElementTable<D>],
+        duration: f64,
+        tolerance: f64,
+    ) -> Matrix<D> {
         let terms = self.terms(duration, tolerance);
         let Self { matrix, drift, free, .. } = self;
         let mut push = |node: u32, impulse: Vector<D>| {
@@ -301,6 +332,14 @@ impl<const D: usize> Body<D> {
                 duration * (duration * hinge.stiffness + hinge.damping),
             );
         }
+        for term in &mut self.others {
+            term.linearise(
+                tables,
+                (Path { start: &self.start, drift }, duration),
+                matrix,
+                &mut push,
+            );
+        }
         self.preconditioner.clear();
         matrix.blocks().for_each(|(place, block)| self.preconditioner.add(place, block));
         matrix.finish()
@@ -326,15 +365,25 @@ impl<const D: usize> Body<D> {
         self.links.iter().map(turn).fold(0.0, f64::max)
     }
 
-    /// Takes a `share` of a Newton `step`, and returns the worst misfit of a link.
-    pub fn advance(&mut self, step: &[f64], share: f64, duration: f64, tolerance: f64) -> Misfit {
+    /// Takes a `share` of a Newton `step`, and returns the worst misfit of an element.
+    pub fn advance(
+        &mut self,
+        step: &[f64],
+        share: f64,
+        tables: &[ElementTable<D>],
+        duration: f64,
+        tolerance: f64,
+    ) -> Misfit {
         let (terms, mut worst) = (self.terms(duration, tolerance), Misfit::default());
         (0..self.free).for_each(|node| self.drift[node] += get(step, node) * share);
         for index in 0..self.links.len() {
             let change = self.relative(step, self.links[index].0.nodes);
-            let misfit = self.links[index].1.advance(change, share, terms);
-            worst.velocity = worst.velocity.max(misfit.velocity);
-            worst.strain = worst.strain.max(misfit.strain);
+            worst = worst.worst(self.links[index].1.advance(change, share, terms));
+        }
+        let path = Path { start: &self.start, drift: &self.drift };
+        let change = |node: usize| if node < self.free { get(step, node) } else { Vector::ZERO };
+        for term in &mut self.others {
+            worst = worst.worst(term.advance(tables, (path, duration), change, share));
         }
         worst
     }

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use sinew_core::{Statistics, Vector};
+use sinew_core::{ElementTable, Statistics, Vector};
 
 use super::ImplicitCg;
 use super::body::Body;
@@ -42,6 +42,7 @@ pub(super) struct Task<'a, const D: usize> {
     pub duration: f64,
     /// Each particle's velocity at the start of the substep.
     pub velocities: &'a [Vector<D>],
+    pub tables: &'a [ElementTable<D>],
 }
 
 /// The work of some solves.
@@ -169,7 +170,8 @@ impl<const D: usize> Island<'_, D> {
         elastic_residual.resize(D * self.nodes as usize, 0.0);
         for (first, body) in &mut self.bodies {
             let residual = &mut elastic_residual[stretch(*first, body)];
-            whole += body.linearise(residual, task.duration, task.settings.rod_tolerance);
+            whole +=
+                body.linearise(residual, task.tables, task.duration, task.settings.rod_tolerance);
         }
         residual.clone_from(elastic_residual);
         work.product.clear();
@@ -246,7 +248,8 @@ impl<const D: usize> Island<'_, D> {
             (longest * left.max(1.0 - share), 0.0f64, 0.0f64);
         for (first, body) in &mut self.bodies {
             let step = &step[stretch(*first, body)];
-            let misfit = body.advance(step, share, task.duration, task.settings.rod_tolerance);
+            let misfit =
+                body.advance(step, share, task.tables, task.duration, task.settings.rod_tolerance);
             (velocity, strain) = (velocity.max(misfit.velocity), strain.max(misfit.strain));
             activity = activity.max(body.activity_squared(task.velocities));
         }

@@ -9,10 +9,9 @@
 //! to tell from a rod.
 
 use sinew_core::limits::MIN_LENGTH;
-use sinew_core::{Link, Vector};
+use sinew_core::{Link, Span, Vector};
 
 use crate::WARM_START;
-use crate::elements::Span;
 use crate::linear::Matrix;
 
 /// Share of a rod's error past the tolerance that is removed in a second. The velocity that removes
@@ -38,13 +37,29 @@ pub(super) struct Terms {
     pub tolerance: f64,
 }
 
-/// How far a link is from what the last iteration took it to be.
+impl Terms {
+    /// The rate at which a constraint should close this `gap`, where `size` is that of its element.
+    #[inline]
+    pub fn recovery(&self, gap: f64, size: f64) -> f64 {
+        let near = gap.clamp(-self.tolerance * size, self.tolerance * size);
+        (near * SETTLING + (gap - near) * (BAUMGARTE_RATE * self.duration).min(1.0)) / self.duration
+    }
+}
+
+/// How far an element is from what the last iteration took it to be.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Misfit {
     /// m/s. An error in a spring's length counts as the speed that its energy would give.
     pub velocity: f64,
     /// Of a constraint, as a share of its length.
     pub strain: f64,
+}
+
+impl Misfit {
+    #[inline]
+    pub fn worst(self, other: Self) -> Self {
+        Self { velocity: self.velocity.max(other.velocity), strain: self.strain.max(other.strain) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -105,10 +120,7 @@ impl<const D: usize> LinkTerm<D> {
         let (Terms { duration: h, rigidity, stiffest, tolerance }, link) = (terms, &self.link);
         let length = Span::new(between).length;
         (self.start, self.start_length) = (between, length);
-        let towards = |goal: f64| {
-            let near = (goal - length).clamp(-tolerance * link.rest, tolerance * link.rest);
-            (near * SETTLING + (goal - length - near) * (BAUMGARTE_RATE * h).min(1.0)) / h
-        };
+        let towards = |goal: f64| terms.recovery(goal - length, link.rest);
         let (elastic, resistance) =
             (h * link.stiffness * (length - link.rest), h * (h * link.stiffness + link.damping));
         self.is_rigid = h * h * link.stiffness > stiffest;

@@ -9,6 +9,7 @@
 
 mod body;
 mod contact;
+mod element;
 mod island;
 mod link;
 mod solver;

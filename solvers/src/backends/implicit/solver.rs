@@ -36,7 +36,7 @@ impl<const D: usize> Stage<D> for Solver<D> {
     }
 
     fn close(&mut self, step: &mut Substep<'_, D>) {
-        self.bodies.iter().for_each(|body| body.store(step.warm, step.duration));
+        self.bodies.iter().for_each(|body| body.store(step));
     }
 }
 
@@ -51,10 +51,9 @@ impl<const D: usize> Solver<D> {
         self.resistance.clear();
         if self.mask.elasticity && !step.model.forces.is_empty() {
             self.resistance.resize(step.positions.len(), 0.0);
-            step.model
-                .forces
-                .iter()
-                .for_each(|force| force.resist(&step.sample(), &mut self.resistance));
+            step.sample()
+                .forces()
+                .for_each(|(force, sample)| force.resist(&sample, &mut self.resistance));
         }
         step.exec.chunks(&mut self.bodies, BODY_CHUNK, |_, bodies| {
             bodies
@@ -81,8 +80,12 @@ impl<const D: usize> Solver<D> {
 
     fn solve_islands(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>]) {
         let mut islands = gather(&mut self.bodies, &self.places, listed);
-        let task =
-            Task { settings: &self.settings, duration: step.duration, velocities: step.velocities };
+        let task = Task {
+            settings: &self.settings,
+            duration: step.duration,
+            velocities: step.velocities,
+            tables: &step.model.elements,
+        };
         let efforts = step.exec.chunks(&mut islands, ISLAND_CHUNK, |_, islands| {
             let (mut work, mut effort) = (Workspace::default(), Effort::default());
             islands.iter_mut().for_each(|island| island.solve(task, &mut work, &mut effort));

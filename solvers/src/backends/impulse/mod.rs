@@ -19,6 +19,7 @@ pub use zones::ImpactZones;
 
 use crate::direct::Blocks;
 use crate::elements::ElementMask;
+use crate::elements::rows::ElementRows;
 use crate::elements::surfaces::SurfaceForces;
 use crate::prebuilt::prebuilt;
 use crate::stepping::control;
@@ -77,6 +78,7 @@ fn stages<const D: usize>(backend: &Impulse, replaced: Replaced) -> Stages<D> {
         stages.constraints.push(Box::new(SurfaceForces::new()));
     }
     stages.constraints.push(Box::new(filter));
+    stages.constraints.push(Box::new(ElementRows::new(whole)));
     stages.responses =
         vec![backend.penalty.response(), backend.collisions.response(), ImpactZones.response()];
     stages

@@ -4,9 +4,9 @@
 //! here, a little damping on a stiff spring would cost ten times the substeps. So is all of a body
 //! that rings too fast to follow: at that substep its springs are nearly rods.
 
-use sinew_core::{Integrator, Model, Stage, Substep, Topology, Vector, View};
+use sinew_core::{BendAngle, Integrator, Model, Span, Stage, Substep, Topology, Vector, View};
 
-use crate::elements::{BendAngle, Span, modes_at, modes_at_rest};
+use crate::elements::{modes_at, modes_at_rest};
 use crate::stepping::Predictor;
 
 /// The fastest ringing that substeps are taken for, in rad/s.
@@ -55,11 +55,10 @@ impl<const D: usize> Stage<D> for Springs<D> {
             !too_stiff[step.topology.body[particles[0] as usize] as usize]
                 && particles.iter().any(|&i| step.inverse_mass[i as usize] > 0.0)
         };
-        let links =
-            model.links.iter().zip(0..).filter(|(link, _)| !link.is_rod() && is_ours(&link.ends));
-        self.links = links.map(|(_, index)| index).collect();
-        let bends = model.bends.iter().zip(0..).filter(|(bend, _)| is_ours(&bend.particles));
-        self.bends = bends.map(|(_, index)| index).collect();
+        let links = model.links.live().filter(|(_, link)| !link.is_rod() && is_ours(&link.ends));
+        self.links = links.map(|(index, _)| index).collect();
+        let bends = model.bends.live().filter(|(_, bend)| is_ours(&bend.particles));
+        self.bends = bends.map(|(index, _)| index).collect();
     }
 }
 

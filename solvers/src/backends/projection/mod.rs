@@ -12,6 +12,7 @@ use sinew_core::{Backend, ContactScheme, Replaced, Stages, View};
 
 use crate::direct::Blocks;
 use crate::elements::ElementMask;
+use crate::elements::rows::ElementRows;
 use crate::elements::surfaces::SurfaceForces;
 use crate::prebuilt::prebuilt;
 use crate::stepping::Predictor;
@@ -46,6 +47,7 @@ fn stages<const D: usize>(backend: &Projection, replaced: Replaced) -> Stages<D>
         stages.constraints.push(Box::new(SurfaceForces::new()));
     }
     stages.constraints.push(Box::new(Blocks::new(ElementMask::left_by(replaced))));
+    stages.constraints.push(Box::new(ElementRows::new(ElementMask::left_by(replaced))));
     stages.responses.push(backend.contact.response());
     stages
 }

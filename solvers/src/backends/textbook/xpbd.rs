@@ -1,10 +1,9 @@
 //! Extended position-based dynamics (Macklin, Müller and Chentanez 2016), with one Gauss-Seidel
 //! pass in each substep and no warm start.
 
-use sinew_core::{Constraint, Hinge, Integrator, Stage, Substep, Vector};
+use sinew_core::{Constraint, Integrator, Stage, Strain, Substep, Vector, at_nodes};
 
 use crate::elements::surfaces::SurfaceForces;
-use crate::elements::{BendAngle, Dihedral, HalfAngle, Span};
 use crate::stepping::Predictor;
 
 #[derive(Default)]
@@ -13,36 +12,22 @@ pub(super) struct Xpbd<const D: usize> {
     solids: SurfaceForces<D>,
 }
 
-/// An element with energy ½ k C², at the predicted positions.
-struct Element<const D: usize, const N: usize> {
-    particles: [u32; N],
-    strain: f64,
-    gradient: [Vector<D>; N],
-    stiffness: f64,
-    damping: f64,
-}
-
-impl<const D: usize, const N: usize> Element<D, N> {
-    /// The paper's update from λ = 0, multiplied through by k h² so that k may be 0.
-    fn project(&self, step: &mut Substep<'_, D>) {
-        let (h, drift) = (step.duration, &mut step.proposal.drift);
-        let (mut rate, mut inverse_effective_mass) = (0.0, 0.0);
-        for (&particle, gradient) in self.particles.iter().zip(&self.gradient) {
-            rate += gradient.dot(drift[particle as usize]);
-            inverse_effective_mass +=
-                step.inverse_mass[particle as usize] * gradient.length_squared();
-        }
-        let force = self.stiffness * self.strain + self.damping * rate;
-        let impulse =
-            -h * force / (1.0 + h * (h * self.stiffness + self.damping) * inverse_effective_mass);
-        for (&particle, &gradient) in self.particles.iter().zip(&self.gradient) {
-            drift[particle as usize] += gradient * (impulse * step.inverse_mass[particle as usize]);
+/// The paper's update from λ = 0, multiplied through by k h² so that k may be 0.
+fn project<const D: usize>(step: &mut Substep<'_, D>, nodes: &[u32], strain: &Strain<D>) {
+    let (h, drift) = (step.duration, &mut step.proposal.drift);
+    let tension = strain.tension(strain.rate(&at_nodes(nodes, |i| drift[i])));
+    if tension != 0.0 {
+        let inverse_effective_mass = strain.inverse_effective_mass(nodes, step.inverse_mass);
+        let resistance = h * (h * strain.stiffness + strain.damping);
+        let impulse = -h * tension / (1.0 + resistance * inverse_effective_mass);
+        for (&node, gradient) in nodes.iter().zip(strain.gradient) {
+            drift[node as usize] += gradient * (impulse * step.inverse_mass[node as usize]);
         }
     }
 }
 
-fn predicted<const D: usize>(step: &Substep<'_, D>, particle: u32) -> Vector<D> {
-    step.positions[particle as usize] + step.proposal.drift[particle as usize] * step.duration
+fn predicted<const D: usize>(step: &Substep<'_, D>, particle: usize) -> Vector<D> {
+    step.positions[particle] + step.proposal.drift[particle] * step.duration
 }
 
 impl<const D: usize> Stage<D> for Xpbd<D> {
@@ -55,35 +40,11 @@ impl<const D: usize> Integrator<D> for Xpbd<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.predictor.propose(step);
         self.solids.begin(step);
-        let links = step.model.links.iter().zip(step.rest_lengths);
-        for (link, rest) in links.filter(|(link, _)| !link.is_rod()) {
-            let span = Span::new(predicted(step, link.ends[1]) - predicted(step, link.ends[0]));
-            let (strain, gradient) = (span.length - rest, [-span.direction, span.direction]);
-            Element {
-                particles: link.ends,
-                strain,
-                gradient,
-                stiffness: link.stiffness,
-                damping: link.damping,
-            }
-            .project(step);
-        }
-        for bend in &step.model.bends {
-            let (strain, gradient) =
-                BendAngle::at(bend.particles.map(|particle| predicted(step, particle))).strain();
-            Element {
-                particles: bend.particles,
-                strain,
-                gradient,
-                stiffness: bend.stiffness,
-                damping: bend.damping,
-            }
-            .project(step);
-        }
-        for hinge @ &Hinge { particles, stiffness, damping, .. } in &step.model.hinges {
-            let (strain, gradient) =
-                Dihedral::at(|k| predicted(step, particles[k])).strain(HalfAngle::of_rest(hinge));
-            Element { particles, strain, gradient, stiffness, damping }.project(step);
-        }
+        let (model, rest_lengths) = (step.model, step.rest_lengths);
+        model.each_element(rest_lengths, &mut |element| {
+            let nodes = element.particles();
+            let at = at_nodes(nodes, |i| predicted(step, i));
+            element.each_strain(&at, &mut |strain| project(step, nodes, strain));
+        });
     }
 }

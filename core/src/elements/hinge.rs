@@ -1,20 +1,99 @@
 //! Dihedral bending between two triangles (Grinspun et al. 2003; Bridson et al. 2003).
 //!
+//! ```text
+//! C = 4 sin(φ/4)
+//! ```
+//!
 //! The law is a strand's: at an angle φ from rest the moment is 2k sin(φ/2). Half angles come from the
 //! two normals, so it needs no trigonometry. The triangles cannot fold past each other, so the angle
 //! never wraps.
 
-use sinew_core::lanes::{Lanes, Wide};
-use sinew_core::{Hinge, Vector};
+use super::{Element, Strain};
+use crate::Vector;
+use crate::lanes::{Lanes, Wide};
+use crate::model::validate::{is_amount, require};
 
 /// The least square of twice a triangle's area that is divided by, in m⁴.
 const COLLAPSED: f64 = 1e-60;
 
+/// Two triangles that resist folding along the side that they share, with a moment of
+/// `stiffness × 2 sin(φ/2)` at an angle φ from rest. It is for 3D.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hinge {
+    /// The ends of the shared side, then the far corner of each triangle.
+    pub particles: [u32; 4],
+    /// Its [angle](Self::angle) at rest.
+    pub rest: f64,
+    /// N·m per radian.
+    pub stiffness: f64,
+    /// N·m·s per radian.
+    pub damping: f64,
+}
+
+impl Hinge {
+    /// A hinge with these properties.
+    pub fn new(particles: [u32; 4], rest: f64, stiffness: f64, damping: f64) -> Self {
+        Self { particles, rest, stiffness, damping }
+    }
+
+    /// The radians from flat, between −π and π, of a hinge with its particles at these places.
+    pub fn angle<const D: usize>([a, b, c, d]: [Vector<D>; 4]) -> f64 {
+        let (first, second) = ((b - a).cross(c - a), (d - a).cross(b - a));
+        libm::atan2(second.cross(first).dot((b - a).direction()), first.dot(second))
+    }
+}
+
+impl Element for Hinge {
+    const NAME: &str = "hinge";
+    const NODES: usize = 4;
+    const COLUMNS: usize = 3;
+
+    fn nodes(&self) -> &[u32] {
+        &self.particles
+    }
+
+    fn columns(&self) -> impl IntoIterator<Item = f64> {
+        [self.rest, self.stiffness, self.damping]
+    }
+
+    fn from_row(nodes: &[u32], columns: &[f64]) -> Self {
+        Self::new(std::array::from_fn(|k| nodes[k]), columns[0], columns[1], columns[2])
+    }
+
+    fn check(&self) -> Result<(), String> {
+        require!(self.rest.abs() <= std::f64::consts::PI, "its angle must be from −π to π");
+        require!(
+            is_amount(self.stiffness) && is_amount(self.damping),
+            "its stiffness and damping must be finite, not negative"
+        );
+        Ok(())
+    }
+
+    fn strains<const D: usize>(&self, at: &[Vector<D>]) -> impl IntoIterator<Item = Strain<D>> {
+        let (value, gradient) = Dihedral::at(|k| at[k]).strain(HalfAngle::of_rest(self));
+        [Strain::new(value, gradient, self.stiffness, self.damping)]
+    }
+
+    /// The dashpot resists the rate of the angle, and not that of the strain.
+    fn forces<const D: usize>(
+        &self,
+        at: &[Vector<D>],
+        velocities: &[Vector<D>],
+        forces: &mut [Vector<D>],
+    ) {
+        let (dihedral, rest) = (Dihedral::at(|k| at[k]), HalfAngle::of_rest(self));
+        let moment = dihedral.moment(rest, self.stiffness, self.damping, |k| velocities[k]);
+        forces.copy_from_slice(&dihedral.gradient.map(|slope| slope * moment));
+    }
+}
+
 /// Half an angle, as its sine and cosine.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct HalfAngle(pub f64, pub f64);
+pub struct HalfAngle(pub f64, pub f64);
 
 impl HalfAngle {
+    /// Half a hinge's angle at rest.
     pub fn of_rest(hinge: &Hinge) -> Self {
         let (sine, cosine) = libm::sincos(0.5 * hinge.rest);
         Self(sine, cosine)
@@ -22,15 +101,17 @@ impl HalfAngle {
 }
 
 /// A hinge in each lane, as it stands.
-pub(crate) struct Dihedrals<L, const D: usize> {
+pub struct Dihedrals<L, const D: usize> {
     /// Of half its angle.
     pub sine: L,
+    /// Of the same.
     pub cosine: L,
     /// Of its angle, at each of its particles.
     pub gradient: [Wide<L, D>; 4],
 }
 
 impl<L: Lanes, const D: usize> Dihedrals<L, D> {
+    /// With its particles at these places.
     #[inline(always)]
     pub fn at([origin, end, near, far]: [Wide<L, D>; 4]) -> Self {
         let (side, near, far) = (end - origin, near - origin, far - origin);
@@ -55,13 +136,14 @@ impl<L: Lanes, const D: usize> Dihedrals<L, D> {
 
 /// One hinge as it stands.
 #[derive(Clone, Copy)]
-pub(crate) struct Dihedral<const D: usize> {
+pub struct Dihedral<const D: usize> {
     half: HalfAngle,
     /// Of its angle, at each of its particles.
     pub gradient: [Vector<D>; 4],
 }
 
 impl<const D: usize> Dihedral<D> {
+    /// With its particles at these places.
     #[inline(always)]
     pub fn at(position: impl Fn(usize) -> Vector<D>) -> Self {
         let Dihedrals { sine, cosine, gradient } =

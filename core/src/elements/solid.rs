@@ -10,13 +10,34 @@
 
 use std::array::from_fn;
 
-use crate::{Model, Solid, Vector};
+use crate::{Model, Vector};
 
 /// Steps of Newton's iteration for the nearest rotation. With scaling, five reach rounding.
 const POLAR_STEPS: usize = 6;
 
 /// The columns of a 3 × 3 matrix.
 type Columns<const D: usize> = [Vector<D>; 3];
+
+/// A closed surface whose inside keeps its drawn shape and its volume. It is for 3D.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solid {
+    /// The triangles round it, all wound the same way.
+    pub faces: Vec<[u32; 3]>,
+    /// The stiffness against any change of shape, in pascals.
+    pub modulus: f64,
+    /// The further stiffness against a change of volume, in pascals.
+    pub bulk: f64,
+    /// Its dashpots are this many seconds times the stiffness of its shape.
+    pub damping: f64,
+}
+
+impl Solid {
+    /// A solid with these properties.
+    pub fn new(faces: Vec<[u32; 3]>, modulus: f64, bulk: f64, damping: f64) -> Self {
+        Self { faces, modulus, bulk, damping }
+    }
+}
 
 /// What stays the same about a [`Solid`] as it moves.
 #[derive(Clone, Debug)]

@@ -1,21 +1,89 @@
 //! Bending at a joint between two spans.
 //!
+//! ```text
+//! C = 4 sin(θ/4)
+//! ```
+//!
 //! With unit tangents t₀ and t₁ at an angle θ, the moment is k |t₁ − t₀| = 2k sin(θ/2) and the energy
 //! is 4k (1 − cos(θ/2)). That needs no trigonometry and does not depend on stretch. The moment rises
 //! all the way to a hairpin; one that fell again, as k sin θ does, would gather bending into kinks.
 
-use sinew_core::Vector;
-use sinew_core::lanes::{Lanes, Wide};
-
-use super::Span;
+use super::{Element, Span, Strain};
+use crate::Vector;
+use crate::lanes::{Lanes, Wide};
+use crate::model::validate::{is_amount, require};
 
 /// The least cos(θ/2) that is divided by. A fold so tight has no side to open towards.
 const FOLDED: f64 = 1e-9;
 
+/// A joint that resists bending away from straight, with a moment of `stiffness × 2 sin(θ/2)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bend {
+    /// Three particles in order along a strand; the joint is at the middle one.
+    pub particles: [u32; 3],
+    /// N·m per radian: the strand's EI over the mean rest length of the two segments.
+    pub stiffness: f64,
+    /// N·m·s per radian.
+    pub damping: f64,
+}
+
+impl Bend {
+    /// A joint with the given stiffness and damping.
+    pub fn new(particles: [u32; 3], stiffness: f64, damping: f64) -> Self {
+        Self { particles, stiffness, damping }
+    }
+}
+
+impl Element for Bend {
+    const NAME: &str = "bend";
+    const NODES: usize = 3;
+    const COLUMNS: usize = 2;
+
+    #[inline]
+    fn nodes(&self) -> &[u32] {
+        &self.particles
+    }
+
+    fn columns(&self) -> impl IntoIterator<Item = f64> {
+        [self.stiffness, self.damping]
+    }
+
+    fn from_row(nodes: &[u32], columns: &[f64]) -> Self {
+        Self::new([nodes[0], nodes[1], nodes[2]], columns[0], columns[1])
+    }
+
+    fn check(&self) -> Result<(), String> {
+        require!(
+            is_amount(self.stiffness) && is_amount(self.damping),
+            "its stiffness and damping must be finite, not negative"
+        );
+        Ok(())
+    }
+
+    #[inline]
+    fn strains<const D: usize>(&self, at: &[Vector<D>]) -> impl IntoIterator<Item = Strain<D>> {
+        let (value, gradient) = BendAngle::at([at[0], at[1], at[2]]).strain();
+        [Strain::new(value, gradient, self.stiffness, self.damping)]
+    }
+
+    /// The dashpot resists turning in every direction, and not only along the strain.
+    #[inline]
+    fn forces<const D: usize>(
+        &self,
+        at: &[Vector<D>],
+        velocities: &[Vector<D>],
+        forces: &mut [Vector<D>],
+    ) {
+        let angle = BendAngle::at([at[0], at[1], at[2]]);
+        forces.copy_from_slice(&angle.forces(self.stiffness, self.damping, |k| velocities[k]));
+    }
+}
+
 /// The force on each particle of a joint in each lane, from its two spans. A `dashpot` comes with
 /// the particles' velocities.
 #[inline(always)]
-pub(crate) fn bend_forces<L: Lanes, const D: usize>(
+pub fn bend_forces<L: Lanes, const D: usize>(
     [first, second]: [Wide<L, D>; 2],
     inverse_lengths: [L; 2],
     stiffness: L,
@@ -39,7 +107,7 @@ pub(crate) fn bend_forces<L: Lanes, const D: usize>(
 
 /// Two spans that meet, in order along a strand.
 #[derive(Clone, Copy)]
-pub(crate) struct BendAngle<const D: usize>(pub Span<D>, pub Span<D>);
+pub struct BendAngle<const D: usize>(pub Span<D>, pub Span<D>);
 
 impl<const D: usize> BendAngle<D> {
     /// The joint at the middle one of three places.

@@ -1,0 +1,43 @@
+//! Questions about a world between ticks. None changes a bit of its future.
+
+use super::World;
+use crate::collision::ray::Ray;
+use crate::diagnostics::contacts::contacts;
+use crate::{Contact, Figures, Overlap, RayHit, Vector, find_overlap};
+
+impl<const D: usize> World<D> {
+    /// Measures the present state.
+    pub fn figures(&mut self) -> Figures {
+        let Self { model, state, scratch, exec, .. } = self;
+        scratch.follow(model);
+        let nearby = scratch.lists.at_rest(exec, model, state.placement());
+        Figures::measure(exec, model, &scratch.topology, state, &nearby)
+    }
+
+    /// Everything that touches, whatever the backend makes of it, with the force that the backend found.
+    pub fn contacts(&mut self) -> Vec<Contact<D>> {
+        let Self { model, state, scratch, exec, .. } = self;
+        scratch.follow(model);
+        let nearby = scratch.lists.at_rest(exec, model, state.placement());
+        contacts(exec, model, &scratch.topology, state, &nearby)
+    }
+
+    /// The first surface that a ray meets within `max_distance` metres. It passes out through any
+    /// particle, edge, triangle or obstacle that it starts inside. One with no direction hits nothing.
+    pub fn cast_ray(
+        &mut self,
+        origin: Vector<D>,
+        direction: Vector<D>,
+        max_distance: f64,
+    ) -> Option<RayHit<D>> {
+        let Self { model, state, scratch, exec, .. } = self;
+        scratch.follow(model);
+        scratch.lists.place(exec, model, state.placement());
+        Ray::new(origin, direction, max_distance)?.cast(model, state.placement(), &scratch.lists)
+    }
+
+    /// Looks for two edges that overlap, with exact predicates and none of the gate's code.
+    pub fn audit(&self) -> Result<(), Overlap> {
+        find_overlap(&self.model, &self.state.positions)
+    }
+}
