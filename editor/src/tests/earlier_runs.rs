@@ -57,7 +57,10 @@ const EDITS: [Route; 5] = [
         user.settle();
         user.tap([-0.5, 0.5]);
     }),
-    ("a deletion", |user| user.choose(&["rope", "Edit", "Delete"])),
+    ("a deletion", |user| {
+        user.click("rope");
+        user.key(Key::Delete);
+    }),
 ];
 
 /// The other ways to do so.
