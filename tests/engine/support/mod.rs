@@ -1,6 +1,7 @@
 //! What the tests share: a way to write scenes, an audited run, and independent geometry.
 
 mod backends;
+pub mod built;
 mod draft;
 pub mod jumps;
 pub mod oracle;

@@ -1,5 +1,7 @@
 //! What plugins get from Sinew: errors, recordings, and both guarantees.
 
+mod pulley;
+
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -8,6 +10,8 @@ use sinew_replay::Recording;
 use sinew_scenes::{AnyWorld, Registry, Scene, Simulation};
 
 const GARDEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/garden.toml");
+
+const BACKENDS: [&str; 3] = ["projection", "implicit-cg", "impulse"];
 
 fn start(overrides: &[&str]) -> Simulation {
     let mut scene = Scene::open(GARDEN).unwrap();
@@ -54,7 +58,7 @@ fn a_whirl_brings_a_particle_up_to_its_wind() {
 
 #[test]
 fn the_wild_integrator_cannot_make_anything_cross() {
-    for backend in ["projection", "implicit-cg", "impulse"] {
+    for backend in BACKENDS {
         for contact in ["solver.rate=60", "solver.contact=[]"] {
             let backend = format!("solver.backend={backend}");
             // Each hurl would cross the whole pot.
@@ -129,7 +133,7 @@ fn the_schema_and_the_errors_know_the_plugins_keys() {
 fn the_guide_quotes_this_crate_as_it_is() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
     let read = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
-    let files = ["lib", "flytrap", "whirl", "jitter", "bin/garden", "bin/garden-editor"];
+    let files = ["lib", "flytrap", "pulley", "whirl", "jitter", "bumper", "bin/garden", "bin/garden-editor"];
     let sources = String::from_iter(files.map(|name| read(&format!("src/{name}.rs"))));
     let guide = read("../plugins.md");
     let quotes = Vec::from_iter(
