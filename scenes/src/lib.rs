@@ -18,43 +18,26 @@
 // For the macros, which name this crate wherever they are used.
 extern crate self as sinew_scenes;
 
-mod backends;
-mod builtin;
-mod compile;
-mod document;
-mod error;
-mod fault;
-mod forces;
+mod build;
+mod catalog;
+mod format;
 pub mod import;
-mod integrators;
-mod json_schema;
-mod layout;
 pub mod limits;
-mod objects;
 mod plugin;
-#[cfg(test)]
-mod reference;
-mod registry;
-mod revisions;
-mod scene;
-pub mod schema;
-mod selection;
-mod shares;
 mod simulation;
-mod skin;
 
-pub use builtin::{Builtin, builtin_scenes};
-pub use compile::context::{Context, Member};
-pub use error::SceneError;
-pub use fault::Fault;
-pub use layout::{Layout, Piece};
+pub use build::context::{Context, Member};
+pub use build::layout::{Layout, Piece};
+pub use catalog::scenes::{Builtin, builtin_scenes};
+pub use format::error::SceneError;
+pub use format::fault::Fault;
+pub use format::scene::Scene;
+pub use format::schema::{self, Schema};
+pub use format::selection::{Candidates, Provenance};
+pub use import::skin::Skin;
+pub use plugin::registry::{Plugin, Registry};
+pub use plugin::revisions::Revisions;
 pub use plugin::{BackendKind, ContactKind, ForceKind, IntegratorKind, ObjectKind, Role, Size};
-pub use registry::{Plugin, Registry};
-pub use revisions::Revisions;
-pub use scene::Scene;
-pub use schema::Schema;
-pub use selection::{Candidates, Provenance};
 #[doc(hidden)]
 pub use serde as __serde;
 pub use simulation::{AnyWorld, Input, Simulation};
-pub use skin::Skin;

@@ -26,6 +26,8 @@ pub mod ccd;
 mod contact;
 mod direct;
 mod elements;
+#[doc(hidden)]
+pub mod forces;
 mod linear;
 mod prebuilt;
 mod stepping;

@@ -6,6 +6,7 @@
 mod geometry;
 mod groups;
 mod obj;
+pub(crate) mod skin;
 mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,7 +21,7 @@ use flate2::read::MultiGzDecoder;
 pub use geometry::{Curve, Drawing, Face, Geometry, Mesh, Outline};
 pub use groups::Groups;
 
-use crate::fault::excerpt;
+use crate::format::fault::excerpt;
 use crate::limits::{MAX_OBJ_SIZE, MAX_SVG_SIZE};
 use crate::{Fault, SceneError};
 
@@ -66,7 +67,7 @@ pub(crate) struct Reading {
 }
 
 /// Why a file cannot be read.
-struct Flaw {
+struct ReadError {
     line: Option<u32>,
     cause: String,
 }
@@ -194,11 +195,11 @@ fn read(name: &str, path: &Path, format: Format) -> Result<Reading, Fault> {
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let reading = if text.chars().take(2).any(|letter| letter == '\0') {
         let cause = "it is binary, or UTF-16 with no byte order mark; save it as UTF-8";
-        Err(Flaw { line: None, cause: cause.to_owned() })
+        Err(ReadError { line: None, cause: cause.to_owned() })
     } else {
         reader(&text)
     };
-    reading.map_err(|Flaw { line, cause }| match line {
+    reading.map_err(|ReadError { line, cause }| match line {
         Some(line) => Fault::new(format!("cannot import line {line} of `{name}`"), cause),
         None => Fault::new(format!("cannot import `{name}`"), cause),
     })

@@ -12,8 +12,8 @@ use sinew_core::limits::MAX_TRIANGLES;
 
 use self::grouping::{Grouping, Progress};
 use super::geometry::is_moderate;
-use super::{Face, Flaw, Geometry, Mesh, Reading, Tally};
-use crate::fault::excerpt;
+use super::{Face, Geometry, Mesh, ReadError, Reading, Tally};
+use crate::format::fault::excerpt;
 use crate::limits::{MAX_CORNERS, MAX_NUMBER};
 
 /// Stands for the texture coordinates of a corner that gives none.
@@ -34,11 +34,11 @@ struct Reader {
     ignored: Tally,
 }
 
-pub(super) fn read(text: &str) -> Result<Reading, Flaw> {
+pub(super) fn read(text: &str) -> Result<Reading, ReadError> {
     let mut reader = Reader::default();
     for (line, record) in records::records(text) {
         reader.line = line;
-        reader.take(&record).map_err(|cause| Flaw { line: Some(line), cause })?;
+        reader.take(&record).map_err(|cause| ReadError { line: Some(line), cause })?;
     }
     reader.finish()
 }
@@ -127,7 +127,7 @@ impl Reader {
         Ok((vertex, uv.unwrap_or(NO_UV)))
     }
 
-    fn finish(self) -> Result<Reading, Flaw> {
+    fn finish(self) -> Result<Reading, ReadError> {
         let end = self.progress();
         let Self { mut mesh, uvs, corner_uvs, highest, grouping, ignored, .. } = self;
         mesh.groups = grouping.finish(end);
@@ -135,12 +135,12 @@ impl Reader {
         match highest {
             None => {
                 let cause = "it has no faces and no lines; export polygons as Wavefront OBJ";
-                return Err(Flaw { line: None, cause: cause.to_owned() });
+                return Err(ReadError { line: None, cause: cause.to_owned() });
             }
             Some((vertex, line)) if vertex as usize >= count => {
                 let given = u64::from(vertex) + 1;
                 let cause = format!("there is no vertex {given}; the file has {count}");
-                return Err(Flaw { line: Some(line), cause });
+                return Err(ReadError { line: Some(line), cause });
             }
             Some(_) => {}
         }

@@ -25,13 +25,13 @@ use usvg::{Options, Resolvers, Tree};
 
 use self::omission::Omissions;
 use self::trace::Tracer;
-use super::{Drawing, Flaw, Geometry, Groups, Reading};
+use super::{Drawing, Geometry, Groups, ReadError, Reading};
 use crate::limits::MAX_SVG_DEPTH;
 
 /// Bytes of stack for usvg, which recurses through groups and references.
 const STACK_SIZE: usize = 64 << 20;
 
-pub(super) fn read(text: &str) -> Result<Reading, Flaw> {
+pub(super) fn read(text: &str) -> Result<Reading, ReadError> {
     thread::scope(|scope| {
         let reader = thread::Builder::new().stack_size(STACK_SIZE);
         let reader = reader.spawn_scoped(scope, || parse(text)).map_err(unplaced)?;
@@ -39,11 +39,11 @@ pub(super) fn read(text: &str) -> Result<Reading, Flaw> {
     })
 }
 
-fn unplaced(cause: impl ToString) -> Flaw {
-    Flaw { line: None, cause: cause.to_string() }
+fn unplaced(cause: impl ToString) -> ReadError {
+    ReadError { line: None, cause: cause.to_string() }
 }
 
-fn parse(text: &str) -> Result<Reading, Flaw> {
+fn parse(text: &str) -> Result<Reading, ReadError> {
     expansion::check_entities(text).map_err(unplaced)?;
     // Illustrator declares its namespaces as entities.
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
@@ -51,7 +51,7 @@ fn parse(text: &str) -> Result<Reading, Flaw> {
         use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
         let is_at_end = matches!(error, NoRootNode | UnclosedRootNode | UnexpectedEndOfStream);
         let line = if is_at_end { text.lines().count().max(1) as u32 } else { error.pos().row };
-        Flaw { line: Some(line), cause: format!("it is not well-formed SVG: {error}") }
+        ReadError { line: Some(line), cause: format!("it is not well-formed SVG: {error}") }
     })?;
     if markup::svg_name(document.root_element()) != "svg" {
         return Err(unplaced("it is XML, but not SVG"));

@@ -17,7 +17,7 @@ pub(super) enum Omission {
     Language,
     Clone,
     CloneVariable,
-    Misprint,
+    SyntaxError,
     Sheet,
     /// One of [`AT_RULES`].
     AtRule(&'static str),
@@ -67,7 +67,7 @@ fn warning(omission: Omission, tally: &Tally) -> Option<String> {
         Omission::Language => say("took English as the language for", "element"),
         Omission::Clone => say("found no original for", "clone"),
         Omission::CloneVariable => say("ignored the variables of", "clone"),
-        Omission::Misprint => say("stopped at an error in", "path"),
+        Omission::SyntaxError => say("stopped at an error in", "path"),
         Omission::Sheet => ignored("external or conditional style sheet"),
         Omission::AtRule(name) => ignored(&format!("`@{name}` rule")),
         Omission::Rule => ignored("unsupported CSS rule"),

@@ -201,7 +201,7 @@ impl<'a> Writer<'a, '_> {
             _ => false,
         };
         if is_misprinted {
-            self.omissions.add(Omission::Misprint, node);
+            self.omissions.add(Omission::SyntaxError, node);
         }
         if node.attribute("viewBox").is_some_and(|view| view.parse::<ViewBox>().is_err()) {
             self.omissions.add(Omission::Value("viewBox"), node);

@@ -1,0 +1,132 @@
+//! A scene's objects as they are drawn, even where the scene as a whole cannot start.
+
+use sinew_core::{Blueprint, Object, Part, Refusal, Shape};
+
+use super::section::Section;
+use super::settings::WorldKeys;
+use super::solver::Solver;
+use super::{objects, settings};
+use crate::format::check;
+use crate::import::skin;
+use crate::plugin::registry::Factories;
+use crate::schema::Parameters;
+use crate::{Context, Registry, Scene, SceneError, Size, Skin};
+
+/// Every object of a scene, each built by itself. An editor shows these, since a scene that is being
+/// made is often wrong somewhere.
+pub struct Layout {
+    pieces: Vec<Piece>,
+    blueprint: AnyBlueprint,
+    /// One for each of the blueprint's objects.
+    skins: Vec<Option<Skin>>,
+}
+
+enum AnyBlueprint {
+    Two(Blueprint<2>),
+    Three(Blueprint<3>),
+}
+
+/// One `[[object]]` of a layout. In a 2D scene every z is 0.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Piece {
+    /// The name that it was given, or else the one that messages use.
+    pub name: String,
+    /// Its particles and elements.
+    pub part: Part<3>,
+    /// Its solid shape. A plane's normal may have any length.
+    pub shape: Option<Shape<3>>,
+    /// Half its contact thickness, in metres.
+    pub radius: f64,
+    /// Whether it takes the `steer` command.
+    pub steerable: bool,
+    /// Why it cannot be built, and what to do. It is then empty.
+    pub fault: Option<String>,
+    /// What was left out of the files that it imports, a line each.
+    pub warnings: Vec<String>,
+}
+
+impl Scene {
+    /// Builds what can be built. An error is a fault outside every object, such as in `dimension`.
+    pub fn layout(&self, registry: &Registry) -> Result<Layout, SceneError> {
+        match settings::dimension(self)? {
+            2 => lay_out(self, &registry.two, AnyBlueprint::Two),
+            _ => lay_out(self, &registry.three, AnyBlueprint::Three),
+        }
+    }
+}
+
+impl Layout {
+    /// The objects, in the order written.
+    pub fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    /// Which objects start crossed, by their index among the pieces, and where.
+    pub fn crossings(&self) -> Vec<Refusal> {
+        let mut found = match &self.blueprint {
+            AnyBlueprint::Two(blueprint) => blueprint.crossings(),
+            AnyBlueprint::Three(blueprint) => blueprint.crossings(),
+        };
+        let built = (0..).zip(&self.pieces).filter(|(_, piece)| piece.fault.is_none());
+        let indices: Vec<u32> = built.map(|(index, _)| index).collect();
+        for refusal in &mut found {
+            for line in skin::crossed_faces(refusal, &self.skins) {
+                refusal.message += &format!("; {line}");
+            }
+            let Refusal { objects, faces, .. } = refusal;
+            let owners = faces.iter_mut().map(|face| &mut face[0]);
+            objects.iter_mut().chain(owners).for_each(|object| *object = indices[*object as usize]);
+        }
+        found
+    }
+}
+
+fn lay_out<const D: usize>(
+    scene: &Scene,
+    factories: &Factories<D>,
+    erase: fn(Blueprint<D>) -> AnyBlueprint,
+) -> Result<Layout, SceneError> {
+    // A wrong gravity or rate is reported on starting. Shapes hardly depend on either.
+    let mut blueprint = Blueprint::<D>::default();
+    let world = check::read::<WorldKeys>(&scene.root, &WorldKeys::schema(), D);
+    let gravity = world.map_or(blueprint.gravity, |world| world.gravity.vector());
+    let solver = scene.root.get("solver").map(|table| check::read(table, &Solver::schema(), D));
+    let rate = solver.and_then(Result::ok).map_or(blueprint.rate, |solver: Solver| solver.rate);
+
+    let section = Section::loosely_named(scene, "object")?;
+    let (mut context, mut total) =
+        (Context::new(rate, gravity.length(), scene.imports()), Size::default());
+    let (mut pieces, mut skins) = (Vec::new(), Vec::new());
+    for (index, (table, name)) in section.entries().enumerate() {
+        let before = total;
+        match objects::build_one(table, name, factories, &mut context, &mut total) {
+            Ok(built) => {
+                pieces.push(Piece { warnings: built.warnings, ..Piece::of(&built.object) });
+                blueprint.objects.push(built.object);
+                skins.push(built.skin);
+            }
+            Err(fault) => {
+                let fault = section.own(index, fault);
+                let notes = String::from_iter(fault.notes.iter().map(|note| format!("\n{note}")));
+                let fault = Some(format!("{}: {}{notes}", fault.problem, fault.advice));
+                pieces.push(Piece { name: name.to_owned(), fault, ..Piece::default() });
+                total = before;
+            }
+        }
+    }
+    Ok(Layout { pieces, blueprint: erase(blueprint), skins })
+}
+
+impl Piece {
+    fn of<const D: usize>(object: &Object<D>) -> Self {
+        Self {
+            name: object.name.clone(),
+            part: object.part.resized(),
+            shape: object.shape.map(Shape::resized),
+            radius: object.surface.radius,
+            steerable: object.steerable,
+            ..Self::default()
+        }
+    }
+}

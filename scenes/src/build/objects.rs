@@ -1,0 +1,139 @@
+//! Builds the `[[object]]` tables, and keeps count so that none is built past a limit.
+
+use std::sync::LazyLock;
+
+use sinew_core::Object;
+use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES};
+
+use super::common::{self, Common};
+use super::section::{self, Section};
+use crate::format::check;
+use crate::format::document::Node;
+use crate::plugin::registry::Factories;
+use crate::schema::Parameters;
+use crate::{
+    Candidates, Context, Fault, ObjectKind, Plugin, Provenance, Role, SceneError, Schema, Size,
+    Skin,
+};
+
+/// All that is needed to build one object.
+pub(crate) struct ObjectSource<'a> {
+    table: &'a Node,
+    name: &'a str,
+    plugin: &'a Plugin,
+    context: &'a Context,
+    /// The size of the objects before it, to which it adds its own.
+    total: &'a mut Size,
+}
+
+/// An object, with what its kind says about it.
+pub(crate) struct Built<const D: usize> {
+    pub object: Object<D>,
+    pub particles_per_strand: Option<u32>,
+    pub skin: Option<Skin>,
+    pub warnings: Vec<String>,
+    role: Role,
+    provenance: Option<Provenance>,
+}
+
+pub(crate) fn build_all<const D: usize>(
+    section: &Section<'_>,
+    factories: &Factories<D>,
+    context: &mut Context,
+) -> Result<Vec<Built<D>>, SceneError> {
+    let (mut objects, mut total) = (Vec::new(), Size::default());
+    section.each(|table, name| {
+        objects.push(build_one(table, name, factories, context, &mut total)?);
+        Ok(())
+    })?;
+    Ok(objects)
+}
+
+/// Builds the next object, and adds it to the context and the total.
+pub(crate) fn build_one<const D: usize>(
+    table: &Node,
+    name: &str,
+    factories: &Factories<D>,
+    context: &mut Context,
+    total: &mut Size,
+) -> Result<Built<D>, Fault> {
+    static COMMON: LazyLock<Schema> = LazyLock::new(Common::schema);
+    within_limit(context.objects() as u64 + 1, MAX_OBJECTS, "objects")?;
+    let (plugin, factory) = section::choose(table, "kind", &factories.objects)?;
+    let is_misplaced =
+        |key: &&str| table.get(key).is_some() && !plugin.keys().any(|own| own == *key);
+    if let Some(key) = COMMON.keys().find(is_misplaced) {
+        let reason = format!("no {} takes this key; remove it", plugin.name);
+        return Err(Fault::meaningless(key, &reason));
+    }
+    check::known_keys(table, plugin.keys().chain(["kind"]))?;
+    let built = factory(ObjectSource { table, name, plugin, context, total })?;
+    context.add(&built.object, built.role, built.provenance.clone());
+    Ok(built)
+}
+
+/// The factory for objects of kind `K`.
+pub(crate) fn build<K: ObjectKind, const D: usize>(
+    order: ObjectSource<'_>,
+) -> Result<Built<D>, Fault> {
+    let ObjectSource { table, name, plugin, context, total } = order;
+    if let Some(needed) = K::ONLY_DIMENSION.filter(|&needed| needed != D) {
+        let advice = format!("this kind is for {needed}D scenes, and `dimension` is {D}");
+        return Err(Fault::new("wrong dimension", advice).at("kind"));
+    }
+    let mut kind: K = check::read(table, &plugin.schema, D)?;
+    let role = kind.role();
+    let narrowed = (role != K::ROLE).then(|| narrowed(table, plugin, role)).transpose()?;
+    let keys = narrowed.as_ref().unwrap_or(&plugin.common);
+    let filled = plugin.schema.preset(|key| table.text(key)).map(|preset| keys.under(preset));
+    let common: Common = check::read(table, filled.as_ref().unwrap_or(keys), D)?;
+    let warnings = kind.load(context)?;
+
+    let size = kind.size();
+    total.particles = total.particles.saturating_add(size.particles);
+    total.links = total.links.saturating_add(size.links);
+    within_limit(total.particles, MAX_PARTICLES, "particles")?;
+    within_limit(total.links, MAX_LINKS, "links")?;
+
+    let mut object = common.begin(name)?;
+    if let Some(radius) = kind.default_radius().filter(|_| table.get("radius").is_none()) {
+        object.surface.radius = radius;
+    }
+    kind.build(&mut object, context)?;
+    let (skin, provenance, count) = (kind.skin(), kind.provenance(), object.part.particles.len());
+    let in_plugin = |problem| Err(Fault::new(problem, "the fault is in this kind's plugin"));
+    if skin.as_ref().is_some_and(|skin| !skin.fits(count)) {
+        return in_plugin("a skin that does not fit");
+    }
+    if provenance.as_ref().is_some_and(|provenance| !provenance.fits(count)) {
+        return in_plugin("a provenance that does not fit");
+    }
+    let among = Candidates {
+        provenance: provenance.as_ref(),
+        ..context.candidates(&object.part.particles)
+    };
+    common.finish(&mut object, role, &among, &|velocities| kind.resample(velocities))?;
+    let particles_per_strand = kind.particles_per_strand();
+    Ok(Built { object, particles_per_strand, skin, warnings, role, provenance })
+}
+
+/// The common keys of an object that has another role than its kind. It may give no others.
+fn narrowed(table: &Node, plugin: &Plugin, role: Role) -> Result<Schema, Fault> {
+    let mut schema = common::schema(role);
+    schema.fields.retain(|field| plugin.common.field(field.key).is_some());
+    let is_misplaced = |key: &&str| table.get(key).is_some() && schema.field(key).is_none();
+    match plugin.common.keys().find(is_misplaced) {
+        Some(key) => {
+            Err(Fault::meaningless(key, "it does not take this key in this role; remove it"))
+        }
+        None => Ok(schema),
+    }
+}
+
+fn within_limit(count: u64, limit: usize, things: &str) -> Result<(), Fault> {
+    if count <= limit as u64 {
+        return Ok(());
+    }
+    let advice = format!("with this object the scene would have {count}");
+    Err(Fault::new(format!("more {things} than the limit of {limit}"), advice))
+}

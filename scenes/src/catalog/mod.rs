@@ -1,0 +1,59 @@
+//! What comes with Sinew: its kinds of object, forces, solvers and scenes.
+//!
+//! All but the scenes are plugins, and are registered as anyone's would be.
+
+mod backends;
+mod forces;
+mod integrators;
+pub(crate) mod objects;
+pub(crate) mod scenes;
+
+use self::backends::{
+    CcdImpulse, ImpactZones, ImplicitCg, Impulse, Penalty, Projection, SequentialImpulse,
+};
+use self::forces::{Constant, Drag, Fluid};
+use self::integrators::{
+    ExplicitEuler, ImplicitEuler, Midpoint, Rk4, SymplecticEuler, Verlet, Xpbd,
+};
+use self::objects::{
+    Cloth, Drawing, Emitter, Jellyfish, Lathe, Mesh, Network, Plane, Roller, Sphere, Strand, Wall,
+};
+use crate::Registry;
+
+impl Registry {
+    /// The plugins that come with Sinew.
+    pub fn standard() -> Self {
+        let mut registry = Self::default();
+        registry
+            .register_object::<Network>("network", 1)
+            .register_object::<Strand>("strand", 1)
+            .register_object::<Cloth>("cloth", 1)
+            .register_object::<Lathe>("lathe", 1)
+            .register_object::<Wall>("wall", 1)
+            .register_object::<Plane>("plane", 1)
+            .register_object::<Sphere>("sphere", 1)
+            .register_object::<Emitter>("emitter", 1)
+            .register_object::<Roller>("roller", 1)
+            .register_object::<Jellyfish>("jellyfish", 1)
+            .register_object::<Mesh>("mesh", 2)
+            .register_object::<Drawing>("drawing", 1)
+            .register_force::<Drag>("drag", 1)
+            .register_force::<Constant>("constant", 1)
+            .register_force::<Fluid>("fluid", 1)
+            .register_backend::<Projection>("projection", 1)
+            .register_backend::<ImplicitCg>("implicit-cg", 1)
+            .register_backend::<Impulse>("impulse", 1)
+            .register_contact::<SequentialImpulse>("sequential-impulse", 1)
+            .register_contact::<Penalty>("penalty", 1)
+            .register_contact::<CcdImpulse>("ccd-impulse", 1)
+            .register_contact::<ImpactZones>("impact-zones", 1)
+            .register_integrator::<ExplicitEuler>("explicit-euler", 1)
+            .register_integrator::<SymplecticEuler>("symplectic-euler", 1)
+            .register_integrator::<Midpoint>("midpoint", 1)
+            .register_integrator::<Rk4>("rk4", 1)
+            .register_integrator::<Verlet>("verlet", 1)
+            .register_integrator::<ImplicitEuler>("implicit-euler", 1)
+            .register_integrator::<Xpbd>("xpbd", 1);
+        registry
+    }
+}

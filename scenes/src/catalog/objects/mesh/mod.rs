@@ -1,0 +1,170 @@
+//! The `mesh` kind: the faces and lines of an OBJ file, as cloth, a soft solid or a fixed collider.
+
+mod backs;
+mod polygon;
+mod weld;
+
+use serde::Deserialize;
+use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
+use sinew_core::{Object, Particle, Vector};
+
+use self::weld::Welded;
+use super::fabric::{Fabric, Filling};
+use super::material::Material;
+use super::{lines, sheet};
+use crate::format::check;
+use crate::schema::{Coordinates, Parameters};
+use crate::{
+    Context, Fault, ObjectKind, Provenance, Role, Schema, Size, Skin, choices, parameters,
+};
+
+choices! {
+    /// What the faces of a mesh become.
+    enum Use {
+        Cloth = "cloth",
+        Solid = "solid",
+        Fixed = "fixed",
+    }
+}
+
+choices! {
+    /// The axis that points up in a file.
+    enum Up {
+        Y = "y",
+        Z = "z",
+    }
+}
+
+parameters! {
+    /// The faces of an OBJ file as a surface, and its lines as strands. It is for 3D scenes.
+    struct Keys {
+        /// The mesh, relative to the scene file.
+        file: String = file("obj"),
+        /// A `solid` keeps its shape and volume, and must be closed. What is `fixed` has a `radius`
+        /// of 0 by default, takes no `velocity` or `pins`, and has no use for a material.
+        role: Use = default("cloth"),
+        /// The size of one unit of the file: 0.001 for millimetres.
+        scale: f64 = default(1.0).unit("m").above(0.0),
+        /// The axis that points up in the file. With `z`, its y becomes −z, so nothing is mirrored.
+        up: Up = default("y"),
+        /// Where the origin of the file goes.
+        offset: Coordinates = default([0.0; 3]).place(),
+        /// The material of its lines, with the keys and defaults of a `strand`.
+        strand: Option<Material>,
+        /// What a `solid` is filled with. Its surface is a cloth.
+        solid: Option<Filling>,
+        ..fabric: Fabric,
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Mesh {
+    keys: Keys,
+    #[serde(skip)]
+    welded: Welded,
+    #[serde(skip)]
+    provenance: Option<Provenance>,
+}
+
+impl Mesh {
+    fn not_solid(&self, cause: &str) -> Fault {
+        let problem = format!("`{}` is not closed, so it cannot be a `solid`", self.keys.file);
+        Fault::new(problem, "mend the file, or use `cloth`").at("role").note(cause)
+    }
+
+    /// The fault of a solid that does not have exactly two triangles on this `side`.
+    fn open_at(&self, side: [u32; 2]) -> Fault {
+        let Welded { triangles, skin, .. } = &self.welded;
+        let has_side = |&triangle: &u32| weld::sides(triangles[triangle as usize]).contains(&side);
+        let sharing = Vec::from_iter((0..triangles.len() as u32).filter(has_side));
+        let cause = if sharing.len() == 1 { "there is a hole beside" } else { "one side joins" };
+        let faces = skin.name_faces(sharing.into_iter()).unwrap_or_default();
+        self.not_solid(&format!("{cause} {faces}; each side of a solid needs exactly two faces"))
+    }
+}
+
+impl Parameters for Mesh {
+    fn schema() -> Schema {
+        Keys::schema()
+    }
+}
+
+impl ObjectKind for Mesh {
+    const ROLE: Role = Role::Body;
+    const ONLY_DIMENSION: Option<usize> = Some(3);
+
+    fn role(&self) -> Role {
+        if self.keys.role == Use::Fixed { Role::Outline } else { Role::Body }
+    }
+
+    fn load(&mut self, context: &Context) -> Result<Vec<String>, Fault> {
+        let Keys { file, scale, up, .. } = &self.keys;
+        let (mesh, mut warnings) = context.mesh(file).map_err(|fault| fault.at("file"))?;
+        let place = |&[x, y, z]: &[f64; 3]| {
+            Vector(if *up == Up::Z { [x, z, -y] } else { [x, y, z] }) * *scale
+        };
+        let positions = Vec::from_iter(mesh.vertices.iter().map(place));
+        // An offset can bring back into the world what is up to twice its size away.
+        let is_far = |position: &Vector<3>| position.0.iter().any(|at| at.abs() > 2.0 * WORLD_SIZE);
+        if let Some(vertex) = positions.iter().position(is_far) {
+            let problem =
+                format!("vertex {} of `{file}` is past the limit of {WORLD_SIZE:e} m", vertex + 1);
+            return Err(Fault::new(problem, "use a smaller `scale`").at("scale"));
+        }
+        self.welded = Welded::new(&mesh, &positions, self.keys.role == Use::Solid);
+        if self.welded.points.is_empty() {
+            let advice =
+                format!("at this `scale`, every face and line is under {MIN_LENGTH:e} m across");
+            return Err(Fault::new(format!("nothing is left of `{file}`"), advice).at("file"));
+        }
+        self.welded.skin.file.clone_from(file);
+        warnings.extend(self.welded.warnings.iter().map(|warning| format!("`{file}`: {warning}")));
+        let particles = std::mem::take(&mut self.welded.particles);
+        self.provenance = Some(Provenance::of_mesh(mesh, particles));
+        Ok(warnings)
+    }
+
+    fn default_radius(&self) -> Option<f64> {
+        let has_strands = self.keys.role != Use::Fixed && !self.welded.segments.is_empty();
+        self.keys.strand.as_ref().filter(|_| has_strands)?.radius()
+    }
+
+    fn size(&self) -> Size {
+        let Welded { points, triangles, segments, .. } = &self.welded;
+        let mut sides = Vec::from_iter(triangles.iter().copied().flat_map(weld::sides));
+        sides.sort_unstable();
+        sides.dedup();
+        Size::new(points.len() as u64, (sides.len() + segments.len()) as u64)
+    }
+
+    fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
+        let (Self { keys, welded, .. }, part) = (self, &mut object.part);
+        let positions = welded.points.iter().map(|point| point.resized() + keys.offset.vector());
+        if keys.role == Use::Fixed {
+            part.particles.extend(positions.map(Particle::fixed));
+            sheet::add_fixed(part, welded.triangles.clone());
+            lines::add_fixed(part, &welded.segments);
+            return Ok(());
+        }
+        part.particles.extend(positions.map(|position| Particle::free(position, 0.0)));
+        sheet::add_fabric(part, welded.triangles.clone(), &keys.fabric);
+        if keys.role == Use::Solid {
+            if welded.triangles.is_empty() {
+                return Err(self.not_solid("it has lines but no faces"));
+            }
+            sheet::add_solids(part, keys.solid.as_ref()).map_err(|side| self.open_at(side))?;
+        }
+        let material = keys.strand.clone().map_or_else(check::defaults, Ok)?;
+        lines::add_strands(part, &welded.segments, &material);
+        Ok(())
+    }
+
+    fn provenance(&self) -> Option<Provenance> {
+        self.provenance.clone()
+    }
+
+    fn skin(&self) -> Option<Skin> {
+        Some(self.welded.skin.clone()).filter(|skin| !skin.corners.is_empty())
+    }
+}

@@ -1,0 +1,30 @@
+//! The built-in kinds of object.
+
+mod cloth;
+mod drawing;
+mod emitter;
+mod fabric;
+mod fixed;
+mod jellyfish;
+mod lathe;
+mod lines;
+mod material;
+mod mesh;
+pub(crate) mod muscle;
+mod network;
+mod polyline;
+mod presets;
+mod roller;
+mod sheet;
+mod strand;
+
+pub(crate) use cloth::Cloth;
+pub(crate) use drawing::Drawing;
+pub(crate) use emitter::Emitter;
+pub(crate) use fixed::{Plane, Sphere, Wall};
+pub(crate) use jellyfish::Jellyfish;
+pub(crate) use lathe::Lathe;
+pub(crate) use mesh::Mesh;
+pub(crate) use network::Network;
+pub(crate) use roller::Roller;
+pub(crate) use strand::Strand;

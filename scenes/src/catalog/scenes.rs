@@ -1,0 +1,46 @@
+//! The scenes that come with Sinew. Each is an ordinary file in `builtin/`.
+
+/// A scene that [`Scene::open`](crate::Scene::open) finds by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Builtin {
+    /// Its name.
+    pub name: &'static str,
+    /// What it shows, in one line.
+    pub summary: &'static str,
+    /// Its file.
+    pub text: &'static str,
+}
+
+macro_rules! builtin {
+    ($name:literal, $summary:literal) => {
+        Builtin {
+            name: $name,
+            summary: $summary,
+            text: include_str!(concat!("../../builtin/", $name, ".toml")),
+        }
+    };
+}
+
+/// Every built-in scene.
+pub fn builtin_scenes() -> &'static [Builtin] {
+    &[
+        builtin!("spaghetti-factory", "A nozzle feeds 75 strands into a closed cell"),
+        builtin!("spaghetti-grand", "Ten nozzles feed 1,000 strands into one cell"),
+        builtin!("rope-drop", "A rope falls on the ground and comes to rest, in 3D"),
+        builtin!("rope-bridge", "A crate, a hoop and a chain land on a rope bridge"),
+        builtin!("ring-press", "A scripted plate flattens an elastic ring, which springs back"),
+        builtin!("bead-board", "Beads bounce down through rows of discs into bins"),
+        builtin!("roller", "A creature rolls off by shifting its weight, turns and brakes, in 3D"),
+        builtin!("roller-ramp", "The roller climbs a ramp and holds still on it"),
+        builtin!("walker", "A truss walks on four legs of muscles"),
+        builtin!("crawler", "A hull crawls on six legs of muscles, in 3D"),
+        builtin!("jellyfish", "Fourteen jellyfish swim, drift and bump, in 3D"),
+        builtin!("flag", "A flag flies in a gusty wind"),
+        builtin!("drape", "A square of cotton falls over a ball"),
+        builtin!("wrung-ribbon", "A ribbon is wrung through three turns"),
+        builtin!("chain", "Eight linked rings swing from a pin, in 3D"),
+        builtin!("knot", "An overhand knot is pulled tight, in 3D"),
+        builtin!("spaghetti-bowl", "Five nozzles pour spaghetti into a bowl, in 3D"),
+    ]
+}

@@ -1,0 +1,53 @@
+//! A dead load: the same steady force on each of some particles.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use sinew_core::{Force, Sample, Vector};
+
+use crate::prebuilt::prebuilt;
+
+/// The particles that a force acts on, by their index in the world.
+pub enum Targets {
+    /// Every particle.
+    All,
+    /// Those in a range.
+    Range(Range<u32>),
+    /// Those in a list, which has none twice.
+    Listed(Vec<u32>),
+    /// Those of an object that is still making them, so they must be looked for.
+    Object(u32),
+}
+
+/// `value` newtons on each of the `targets`.
+pub fn constant<const D: usize>(targets: Targets, value: Vector<D>) -> Arc<dyn Force<D>> {
+    fn make<const D: usize>(targets: Targets, value: Vector<3>) -> Arc<dyn Force<D>> {
+        Arc::new(Constant { targets, value: value.resized() })
+    }
+    let value = value.resized();
+    prebuilt!(make::<D>(targets: Targets, value: Vector<3>))
+}
+
+struct Constant<const D: usize> {
+    targets: Targets,
+    value: Vector<D>,
+}
+
+impl<const D: usize> Force<D> for Constant<D> {
+    fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
+        let everything = 0..forces.len() as u32;
+        let load = |particle: u32| forces[particle as usize] += self.value;
+        match &self.targets {
+            Targets::All => everything.for_each(load),
+            Targets::Range(particles) => particles.clone().for_each(load),
+            Targets::Listed(particles) => particles.iter().copied().for_each(load),
+            Targets::Object(object) => {
+                everything.filter(|&i| sample.model.object[i as usize] == *object).for_each(load);
+            }
+        }
+    }
+
+    fn is_steady(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,169 @@
+//! Quadratic drag against a given flow, and buoyancy. The coupling is one-way: nothing stirs the fluid.
+//!
+//! The drag is that of Morison's equation (Morison et al. 1950), with no added mass. By the cross-flow
+//! principle (Hoerner 1965), the normal and tangential parts of the relative velocity v act apart:
+//!
+//! ```text
+//! f = −½ ρ (Cₚ A_frontal |vₙ| vₙ + Cₛ A_wetted |vₜ| vₜ) − ρ V g
+//! ```
+//!
+//! Water stops a light sheet in microseconds. So the force asks for enough substeps to follow that,
+//! and in one that is too long it takes no more than half of a particle's speed through the fluid.
+
+mod flow;
+mod patch;
+
+use std::sync::Arc;
+
+use sinew_core::{Force, Sample, Solid, Vector};
+
+pub use self::flow::Flow;
+use self::flow::VelocityField;
+use crate::prebuilt::prebuilt;
+
+/// The most of a particle's relative velocity that one substep takes. With more, drag and the stiffest
+/// springs that the backends integrate explicitly would be unstable together.
+const MAX_DECAY: f64 = 0.5;
+
+/// The fastest decay that it asks to have followed, per second.
+const MAX_RATE: f64 = 7_680.0;
+
+/// Air or water.
+#[derive(Clone, Copy, Debug)]
+pub struct Fluid {
+    /// ρ, in kg/m³.
+    pub density: f64,
+    /// Cₚ, for flow that meets a surface squarely.
+    pub pressure_drag: f64,
+    /// Cₛ, for flow along a surface.
+    pub skin_drag: f64,
+    /// Whether it bears things up by the weight of what they displace.
+    pub buoyancy: bool,
+    /// The height of its surface against gravity, in metres, if it has one.
+    pub level: Option<f64>,
+    /// How it moves.
+    pub flow: Flow,
+}
+
+/// The force of `fluid` on every face, edge and loose particle.
+pub fn fluid<const D: usize>(fluid: Fluid) -> Arc<dyn Force<D>> {
+    fn make<const D: usize>(fluid: Fluid) -> Arc<dyn Force<D>> {
+        Arc::new(FluidForce { fluid, field: VelocityField::new(&fluid.flow) })
+    }
+    prebuilt!(make::<D>(fluid: Fluid))
+}
+
+struct FluidForce<const D: usize> {
+    fluid: Fluid,
+    field: VelocityField<D>,
+}
+
+/// What the fluid does to one particle.
+#[derive(Clone, Copy, Default)]
+struct Load<const D: usize> {
+    /// Its velocity through the fluid.
+    relative: Vector<D>,
+    /// The share of it that is under the surface.
+    wet: f64,
+    drag: Vector<D>,
+    /// The most newtons that the drag is for each m/s.
+    resistance: f64,
+    /// Cubic metres, wet or dry.
+    volume: f64,
+}
+
+impl<const D: usize> FluidForce<D> {
+    fn up(sample: &Sample<'_, D>) -> Vector<D> {
+        let gravity = sample.model.gravity;
+        if gravity == Vector::ZERO { Vector::axis(1) } else { -gravity.direction() }
+    }
+
+    fn loads(&self, sample: &Sample<'_, D>) -> Vec<Load<D>> {
+        let (Fluid { density, pressure_drag, skin_drag, level, .. }, up) =
+            (self.fluid, Self::up(sample));
+        let start = |i: usize| {
+            if sample.model.pinned[i] {
+                return Load::default();
+            }
+            let (place, width) = (sample.positions[i], 2.0 * sample.model.radius[i]);
+            let wet =
+                level.map_or(1.0, |level| ((level - up.dot(place)) / width + 0.5).clamp(0.0, 1.0));
+            let relative = sample.velocities[i] - self.field.at(place, sample.time);
+            Load { relative, wet, ..Load::default() }
+        };
+        let mut loads = Vec::from_iter((0..sample.positions.len()).map(start));
+        patch::each(sample, |patch| {
+            let load = &mut loads[patch.particle];
+            let ([normal, tangential], half_density) =
+                (patch.split(load.relative), 0.5 * density * load.wet);
+            let across = half_density * pressure_drag * patch.frontal_area * normal.length();
+            let along = half_density * skin_drag * patch.wetted_area * tangential.length();
+            load.drag -= normal * across + tangential * along;
+            load.resistance += across.max(along);
+            load.volume += patch.volume;
+        });
+        loads
+    }
+
+    /// Presses on a solid's faces. Depth counts from its own top if that is under the surface, which
+    /// gives the same lift and does not crush it.
+    fn add_hydrostatic_pressure(
+        &self,
+        sample: &Sample<'_, D>,
+        solid: &Solid,
+        forces: &mut [Vector<D>],
+    ) {
+        let (up, at) = (Self::up(sample), |corner: u32| sample.positions[corner as usize]);
+        let top = solid
+            .faces
+            .as_flattened()
+            .iter()
+            .map(|&corner| up.dot(at(corner)))
+            .fold(f64::MIN, f64::max);
+        let top = self.fluid.level.map_or(top, |level| level.min(top));
+        let origin = at(solid.faces[0][0]);
+        let cone =
+            |face: &[u32; 3]| patch::area_of(face, sample.positions).dot(at(face[0]) - origin);
+        let outward = solid.faces.iter().map(cone).sum::<f64>().signum();
+        let weight = self.fluid.density * sample.model.gravity.length();
+        for face in &solid.faces {
+            let pressures = face.map(|corner| weight * (top - up.dot(at(corner))).max(0.0));
+            let (area, sum) =
+                (patch::area_of(face, sample.positions) * outward, pressures.iter().sum::<f64>());
+            for (&corner, pressure) in face.iter().zip(pressures) {
+                forces[corner as usize] -= area * ((pressure + sum) / 12.0);
+            }
+        }
+    }
+}
+
+impl<const D: usize> Force<D> for FluidForce<D> {
+    fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
+        let model = sample.model;
+        let lift = model.gravity * if self.fluid.buoyancy { -self.fluid.density } else { 0.0 };
+        for ((force, load), mass) in forces.iter_mut().zip(self.loads(sample)).zip(&model.mass) {
+            let (taken, most) = (load.resistance * sample.duration, MAX_DECAY * mass);
+            *force += if taken > most { load.drag * (most / taken) } else { load.drag };
+            *force += lift * (load.volume * load.wet);
+        }
+        for solid in model.solids.iter().filter(|_| self.fluid.buoyancy) {
+            self.add_hydrostatic_pressure(sample, solid, forces);
+        }
+    }
+
+    fn is_steady(&self) -> bool {
+        self.field.is_steady()
+    }
+
+    /// Twice the resistance over the mass, as the drag is quadratic; and the bobbing of what floats.
+    fn fastest_rate(&self, sample: &Sample<'_, D>) -> f64 {
+        let (model, floats) = (sample.model, self.fluid.buoyancy && self.fluid.level.is_some());
+        let weight = if floats { self.fluid.density * model.gravity.length() } else { 0.0 };
+        let rate = |(i, load): (usize, Load<D>)| {
+            let bobbing = (weight * load.volume / (2.0 * model.radius[i] * model.mass[i])).sqrt();
+            2.0 * load.resistance / model.mass[i] + bobbing
+        };
+        let free = self.loads(sample).into_iter().enumerate().filter(|&(i, _)| !model.pinned[i]);
+        free.map(rate).fold(0.0, f64::max).min(MAX_RATE)
+    }
+}

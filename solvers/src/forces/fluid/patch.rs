@@ -1,0 +1,105 @@
+//! Cuts all that a fluid touches into patches, each of which belongs to one particle.
+//!
+//! Faces and edges are shared among their particles as their mass is. A 2D scene is a metre
+//! deep, so its edges are plates and its loose particles are rods.
+
+use std::f64::consts::PI;
+
+use sinew_core::{Sample, Vector};
+
+use crate::forces::voronoi_shares;
+
+/// A ball has this share of the pressure drag of a plate as wide: 0.47 against 1.2.
+const BALL: f64 = 0.39;
+
+/// How a patch meets the flow.
+#[derive(Clone, Copy)]
+pub(super) enum Form<const D: usize> {
+    /// With this unit normal.
+    Plate(Vector<D>),
+    /// Along this unit vector.
+    Rod(Vector<D>),
+    Ball,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Patch<const D: usize> {
+    pub particle: usize,
+    pub form: Form<D>,
+    /// The square metres that it shows to a flow that meets it squarely.
+    pub frontal_area: f64,
+    /// The square metres that are wet.
+    pub wetted_area: f64,
+    /// Cubic metres, as it was drawn. Stretching a thing does not make it float.
+    pub volume: f64,
+}
+
+impl<const D: usize> Patch<D> {
+    /// The normal and tangential parts of a relative velocity.
+    pub fn split(&self, velocity: Vector<D>) -> [Vector<D>; 2] {
+        let tangential = match self.form {
+            Form::Plate(normal) => velocity.across(normal),
+            Form::Rod(axis) => axis * axis.dot(velocity),
+            Form::Ball => Vector::ZERO,
+        };
+        [velocity - tangential, tangential]
+    }
+}
+
+/// Shows `visit` the patches of every particle that is not pinned.
+pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut(Patch<D>)) {
+    let Sample { model, topology, positions, .. } = *sample;
+    let is_free = |particle: &u32| !model.pinned[*particle as usize];
+    let mut share_out = |particles: &[u32], shares: &[f64], form: Form<D>, sizes: [f64; 3]| {
+        for (&particle, share) in particles.iter().zip(shares).filter(|(i, _)| is_free(i)) {
+            let [frontal_area, wetted_area, volume] = sizes.map(|size| size * share);
+            visit(Patch { particle: particle as usize, form, frontal_area, wetted_area, volume });
+        }
+    };
+    let radius = |particle: u32| model.radius[particle as usize];
+
+    let mut is_on_solid = vec![false; if model.solids.is_empty() { 0 } else { positions.len() }];
+    for &corner in model.solids.iter().flat_map(|solid| solid.faces.as_flattened()) {
+        is_on_solid[corner as usize] = true;
+    }
+    for face in model.triangles.iter().filter(|face| D == 3 && face.iter().any(is_free)) {
+        let ((area, normal), drawn) = (
+            area_of(face, positions).length_and_direction(),
+            area_of(face, &model.rest_positions).length(),
+        );
+        let sides = if is_on_solid.get(face[0] as usize) == Some(&true) { 1.0 } else { 2.0 };
+        let sizes = [0.5 * area, area, radius(face[0]) * drawn].map(|size| sides * size);
+        let shares = voronoi_shares(face.map(|corner| model.rest_positions[corner as usize]));
+        share_out(face, &shares, Form::Plate(normal), sizes);
+    }
+
+    let is_bare = |ends: &&[u32; 2]| {
+        ends.iter().any(is_free) && topology.faces_on(model, **ends).next().is_none()
+    };
+    for ends @ &[a, b] in model.edges.iter().filter(is_bare) {
+        let between = |places: &[Vector<D>]| places[b as usize] - places[a as usize];
+        let ((length, axis), drawn) =
+            (between(positions).length_and_direction(), between(&model.rest_positions).length());
+        let width = 2.0 * radius(a);
+        let sizes = match D {
+            2 => [length, 2.0 * length, width * drawn],
+            _ => [width * length, PI * width * length, 0.25 * PI * width * width * drawn],
+        };
+        share_out(ends, &[0.5; 2], Form::Rod(axis), sizes);
+    }
+
+    for particle in (0..positions.len() as u32).filter(|&i| topology.edges_at[i].is_empty()) {
+        let disc = PI * radius(particle) * radius(particle);
+        let sizes = match D {
+            2 => [2.0 * radius(particle), 0.0, disc],
+            _ => [BALL * disc, 0.0, 4.0 / 3.0 * disc * radius(particle)],
+        };
+        share_out(&[particle], &[1.0], Form::Ball, sizes);
+    }
+}
+
+/// A face's normal, as long as its area.
+pub(super) fn area_of<const D: usize>(face: &[u32; 3], places: &[Vector<D>]) -> Vector<D> {
+    let [a, b, c] = face.map(|corner| places[corner as usize]);
+    (b - a).cross(c - a) * 0.5
+}

@@ -1,0 +1,13 @@
+//! The applied forces that come with Sinew. Scene files give them their keys.
+//!
+//! Each is made by a function, so that its machine code is in this crate alone.
+
+mod constant;
+mod drag;
+mod fluid;
+mod voronoi;
+
+pub use constant::{Targets, constant};
+pub use drag::linear_drag;
+pub use fluid::{Flow, Fluid, fluid};
+pub use voronoi::voronoi_shares;
