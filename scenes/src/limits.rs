@@ -19,8 +19,12 @@ pub const MAX_TIME: f64 = 1e9;
 /// Most particles that one emitter may feed in a tick. Each is admitted by itself.
 pub const MAX_BIRTHS: usize = 1000;
 
-/// Most `set` inputs in a scene. Each builds the scene afresh, with all the others in it.
+/// Most `set` inputs in a scene. One may touch every object, and then builds them all again.
 pub const MAX_CHANGES: usize = 2000;
+
+/// Most particles that the `remove` inputs of a scene may name in all, which is twice what a world can hold.
+/// One short table can name a whole object, and each list is kept.
+pub const MAX_REMOVED: u64 = 2 * sinew_core::limits::MAX_PARTICLES as u64;
 
 /// Largest OBJ file, in bytes. It holds about two million triangles.
 pub const MAX_OBJ_SIZE: usize = 128 << 20;

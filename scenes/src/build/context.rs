@@ -1,13 +1,15 @@
 //! What a plugin may know about the rest of the scene while it builds.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use sinew_core::{Object, Particle, Vector};
 
+use super::objects::ObjectInfo;
+use super::usage::{Meter, Resource};
 use crate::import::{Drawing, Format, Geometry, Imports, Key, Mesh, Reading};
 use crate::{Candidates, Fault, Provenance, Role};
 
@@ -16,18 +18,32 @@ use crate::{Candidates, Fault, Provenance, Role};
 pub struct Context {
     rate: f64,
     gravity: f64,
-    members: BTreeMap<String, Member>,
+    pub(crate) directory: Arc<Directory>,
+    /// While an object is being built again, its index. It and those after it are hidden.
+    pub(crate) horizon: Option<usize>,
+    pub(crate) meter: Meter,
+    imports: Imports,
+    /// The files that have been asked for.
+    imported: RefCell<BTreeSet<Key>>,
+}
+
+/// The objects as they start.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Directory {
+    pub members: BTreeMap<String, Member>,
     /// Whether each particle is pinned.
     pinned: Vec<bool>,
     /// Where each starts.
     positions: Vec<Vector<3>>,
     /// That of each imported object, by its index.
     provenances: BTreeMap<u32, Provenance>,
-    /// How many particles the tables that choose them have searched.
-    searched: Cell<u64>,
-    imports: Imports,
-    /// The files that have been asked for.
-    imported: RefCell<BTreeSet<Key>>,
+}
+
+impl Directory {
+    /// How many particles the world starts with.
+    pub fn particles(&self) -> usize {
+        self.pinned.len()
+    }
 }
 
 /// An object's place in the world.
@@ -47,8 +63,8 @@ pub struct Member {
 impl Context {
     pub(crate) fn new(rate: f64, gravity: f64, imports: &Imports) -> Self {
         let (imports, imported) = (imports.clone(), RefCell::default());
-        let (members, pinned, positions, provenances, searched) = Default::default();
-        Self { rate, gravity, members, pinned, positions, provenances, searched, imports, imported }
+        let (directory, horizon, meter) = Default::default();
+        Self { rate, gravity, directory, horizon, meter, imports, imported }
     }
 
     /// Ticks a second.
@@ -58,31 +74,36 @@ impl Context {
 
     /// The strength of gravity at the start, in m/s².
     pub fn gravity(&self) -> f64 {
+        self.meter.charge(Resource::Gravity, 1);
         self.gravity
     }
 
     /// The object called `name`, or a fault that suggests the nearest name.
     pub fn object(&self, name: &str) -> Result<&Member, Fault> {
-        let unknown = || Fault::unknown("object", name, self.members.keys().map(String::as_str));
-        self.members.get(name).ok_or_else(unknown)
+        let members = &self.directory.members;
+        let is_built = |member: &Member| (member.index as usize) < self.objects();
+        let names = members.iter().filter(|(_, member)| is_built(member));
+        let unknown = || Fault::unknown("object", name, names.map(|(name, _)| name.as_str()));
+        members.get(name).filter(|member| is_built(member)).ok_or_else(unknown)
     }
 
     /// The particles of an object that has been built, for a [`Selection`](crate::schema::Selection).
     pub fn candidates_of(&self, member: &Member) -> Candidates<'_> {
         let Range { start, end } = member.particles;
-        let positions = Cow::Borrowed(&self.positions[start as usize..end as usize]);
-        let provenance = self.provenances.get(&member.index);
-        Candidates { positions, provenance, searched: &self.searched }
+        let positions = Cow::Borrowed(&self.directory.positions[start as usize..end as usize]);
+        let provenance = self.directory.provenances.get(&member.index);
+        Candidates { positions, provenance, meter: &self.meter }
     }
 
     /// The same for the particles of the object that is being built.
     pub fn candidates<const D: usize>(&self, particles: &[Particle<D>]) -> Candidates<'_> {
         let positions = particles.iter().map(|particle| particle.position.resized()).collect();
-        Candidates { positions, provenance: None, searched: &self.searched }
+        Candidates { positions, provenance: None, meter: &self.meter }
     }
 
     /// The OBJ file at `path` from the scene, with a warning for each sort of thing that was left
     /// out of it. A recording keeps whatever is read this way.
+    #[doc(hidden)]
     pub fn mesh(&self, path: &str) -> Result<(Arc<Mesh>, Vec<String>), Fault> {
         match self.import(path, Format::Obj)? {
             Reading { geometry: Geometry::Mesh(mesh), warnings } => Ok((mesh, warnings)),
@@ -91,6 +112,7 @@ impl Context {
     }
 
     /// The same for an SVG file.
+    #[doc(hidden)]
     pub fn drawing(&self, path: &str) -> Result<(Arc<Drawing>, Vec<String>), Fault> {
         match self.import(path, Format::Svg)? {
             Reading { geometry: Geometry::Drawing(drawing), warnings } => Ok((drawing, warnings)),
@@ -113,26 +135,21 @@ impl Context {
 
     /// How many objects have been built.
     pub(crate) fn objects(&self) -> usize {
-        self.members.len()
+        self.horizon.unwrap_or(self.directory.members.len())
     }
 
     pub(crate) fn is_pinned(&self, particle: u32) -> bool {
-        self.pinned[particle as usize]
+        self.directory.pinned[particle as usize]
     }
 
-    pub(crate) fn add<const D: usize>(
-        &mut self,
-        object: &Object<D>,
-        role: Role,
-        provenance: Option<Provenance>,
-    ) {
-        let (index, first) = (self.members.len() as u32, self.pinned.len() as u32);
-        self.pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
-        self.positions
-            .extend(object.part.particles.iter().map(|particle| particle.position.resized()));
-        self.provenances.extend(provenance.map(|provenance| (index, provenance)));
-        let particles = first..self.pinned.len() as u32;
+    pub(crate) fn add<const D: usize>(&mut self, object: &Object<D>, info: &ObjectInfo) {
+        let Directory { members, pinned, positions, provenances } = Arc::make_mut(&mut self.directory);
+        let (index, first) = (members.len() as u32, pinned.len() as u32);
+        pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
+        positions.extend(object.part.particles.iter().map(|particle| particle.position.resized()));
+        provenances.extend(info.provenance.clone().map(|provenance| (index, provenance)));
+        let (role, particles) = (info.role, first..pinned.len() as u32);
         let member = Member { index, role, particles, steerable: object.steerable };
-        self.members.insert(object.name.clone(), member);
+        members.insert(object.name.clone(), member);
     }
 }

@@ -1,20 +1,23 @@
 //! The `[[input]]` tables: commands that a scene sends to its own world at set times.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use sinew_core::Command;
+use sinew_core::{Command, Item};
 
 use super::section::{self, Section};
+use super::timetable::{Timed, Timetable};
+use super::usage::Resource;
 use crate::format::check;
 use crate::format::document::Node;
-use crate::limits::{MAX_CHANGES, MAX_TIME};
+use crate::limits::{MAX_REMOVED, MAX_TIME};
 use crate::schema::{Coordinates, Parameters, ParticleIndex, Selection};
-use crate::{Context, Fault, Input, SceneError, Schema, parameters};
-
-/// The commands for each tick, by the number of ticks run before it, in the order written.
-pub(crate) type Timetable = BTreeMap<u64, Vec<Input>>;
+use crate::{Context, Fault, Input, Role, Scene, SceneError, Schema, parameters};
 
 type Reader = fn(&Node, &Schema, &Context) -> Result<Input, Fault>;
+
+/// Each command's keys, and how to read them.
+type Commands = BTreeMap<&'static str, (Schema, Reader)>;
 
 parameters! {
     /// The key that every input takes.
@@ -81,6 +84,16 @@ parameters! {
 }
 
 parameters! {
+    /// [Takes particles out](#removing) of the world, with every link, joint and face that they are part of.
+    struct Remove {
+        /// The name of the object.
+        object: String,
+        /// Which of its particles. Left out, all that it has by then, with any that it has fed.
+        particles: Option<Selection> = fewest(1),
+    }
+}
+
+parameters! {
     /// Changes the scene in mid-run: a material, a force or the solver, but no shape.
     struct Set {
         /// `KEY=VALUE`, as in an [override](#overrides).
@@ -102,8 +115,25 @@ impl Target {
     }
 }
 
-/// Each command's keys, and how to read them.
-pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Reader)> {
+impl Remove {
+    fn input(&self, context: &Context) -> Result<Input, Fault> {
+        let member = context.object(&self.object).map_err(|fault| fault.at("object"))?;
+        if member.role == Role::Solid {
+            let advice = "it has no particles to remove; move it away with `motion`";
+            return Err(Fault::invalid("object", advice));
+        }
+        let Some(particles) = &self.particles else { return Ok(Input::RemoveAll(member.index)) };
+        let chosen = particles.resolve("particles", &context.candidates_of(member))?;
+        if context.meter.charge(Resource::Removed, chosen.len() as u64) > MAX_REMOVED {
+            let problem = format!("`remove` inputs that name more particles than the limit of {MAX_REMOVED}");
+            return Err(Fault::new(problem, "name each particle once").at("particles"));
+        }
+        let items = chosen.into_iter().map(|index| Item::Particle(member.particles.start + index));
+        Ok(Input::Command(Command::Remove(items.collect())))
+    }
+}
+
+pub(crate) fn commands<const D: usize>() -> Commands {
     let grab: Reader = |table, schema, context| {
         let Grab { value, max_force, target } = check::read(table, schema, D)?;
         Ok(Input::Command(Command::Grab {
@@ -142,7 +172,9 @@ pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Read
     };
     let set: Reader =
         |table, schema, _| Ok(Input::Set(check::read::<Set>(table, schema, D)?.value));
+    let remove: Reader = |table, schema, context| check::read::<Remove>(table, schema, D)?.input(context);
     BTreeMap::from([
+        ("remove", (Remove::schema(), remove)),
         ("set", (Set::schema(), set)),
         ("grab", (Grab::schema(), grab)),
         ("release", (Release::schema(), release)),
@@ -152,49 +184,21 @@ pub(crate) fn commands<const D: usize>() -> BTreeMap<&'static str, (Schema, Read
     ])
 }
 
-/// Tries each `set` in turn with `change`, so that a scene does not run for an hour to a misprint.
-pub(crate) fn dry_run(
-    section: &Section<'_>,
-    rate: f64,
-    mut change: impl FnMut(&str) -> Result<(), SceneError>,
-) -> Result<(), SceneError> {
-    let mut sets = Vec::new();
-    section.each(|table, _| {
-        if let (Some("set"), Some(assignment)) = (table.text("command"), table.text("value")) {
-            if sets.len() == MAX_CHANGES {
-                let problem = format!("more `set` inputs than the limit of {MAX_CHANGES}");
-                return Err(Fault::new(problem, "this is the first too many"));
-            }
-            sets.push((tick_of(table, rate)?, table, assignment));
-        }
-        Ok(())
-    })?;
-    sets.sort_by_key(|&(tick, ..)| tick);
-    sets.into_iter().try_for_each(|(_, table, assignment)| {
-        change(assignment).map_err(|error| {
-            let fault = Fault::new(error.headline(), "this change cannot be made").at("value");
-            section.scene.blame(table, &fault)
-        })
-    })
-}
-
-fn tick_of(table: &Node, rate: f64) -> Result<u64, Fault> {
-    let Timing { at } = check::read(table, &Timing::schema(), 0)?;
-    Ok((at * rate).round() as u64)
-}
-
-pub(crate) fn read<const D: usize>(
-    section: &Section<'_>,
-    context: &Context,
-) -> Result<Timetable, SceneError> {
-    let (commands, timing) = (commands::<D>(), Timing::schema());
-    let mut timetable = Timetable::new();
-    section.each(|table, _| {
-        let (schema, reader) = section::choose(table, "command", &commands)?;
-        check::known_keys(table, schema.keys().chain(timing.keys()).chain(["command"]))?;
-        let tick = tick_of(table, context.rate())?;
-        timetable.entry(tick).or_default().push(reader(table, schema, context)?);
+pub(super) fn read_all<const D: usize>(scene: &Scene, context: &Context) -> Result<Timetable, SceneError> {
+    let mut timetable = Timetable::default();
+    Section::numbered(scene, "input")?.each(|table, _| {
+        timetable.put(timetable.tables(), read::<D>(table, context)?);
         Ok(())
     })?;
     Ok(timetable)
+}
+
+pub(super) fn read<const D: usize>(table: &Node, context: &Context) -> Result<Timed, Fault> {
+    static TIMING: LazyLock<Schema> = LazyLock::new(Timing::schema);
+    static COMMANDS: [LazyLock<Commands>; 2] = [LazyLock::new(commands::<2>), LazyLock::new(commands::<3>)];
+    let (schema, reader) = section::choose(table, "command", &COMMANDS[D - 2])?;
+    check::known_keys(table, schema.keys().chain(TIMING.keys()).chain(["command"]))?;
+    let Timing { at } = check::read(table, &TIMING, 0)?;
+    let (input, usage) = context.meter.measure(|| reader(table, schema, context))?;
+    Ok(Timed { tick: (at * context.rate()).round() as u64, input, usage })
 }

@@ -10,7 +10,7 @@ use crate::format::check;
 use crate::import::skin;
 use crate::plugin::registry::Factories;
 use crate::schema::Parameters;
-use crate::{Context, Registry, Scene, SceneError, Size, Skin};
+use crate::{Context, Registry, Scene, SceneError, Skin};
 
 /// Every object of a scene, each built by itself. An editor shows these, since a scene that is being
 /// made is often wrong somewhere.
@@ -48,6 +48,7 @@ pub struct Piece {
 
 impl Scene {
     /// Builds what can be built. An error is a fault outside every object, such as in `dimension`.
+    #[doc(hidden)]
     pub fn layout(&self, registry: &Registry) -> Result<Layout, SceneError> {
         match settings::dimension(self)? {
             2 => lay_out(self, &registry.two, AnyBlueprint::Two),
@@ -71,7 +72,7 @@ impl Layout {
         let built = (0..).zip(&self.pieces).filter(|(_, piece)| piece.fault.is_none());
         let indices: Vec<u32> = built.map(|(index, _)| index).collect();
         for refusal in &mut found {
-            for line in skin::crossed_faces(refusal, &self.skins) {
+            for line in skin::crossed_faces(refusal, |index| self.skins.get(index)?.as_ref()) {
                 refusal.message += &format!("; {line}");
             }
             let Refusal { objects, faces, .. } = refusal;
@@ -95,23 +96,21 @@ fn lay_out<const D: usize>(
     let rate = solver.and_then(Result::ok).map_or(blueprint.rate, |solver: Solver| solver.rate);
 
     let section = Section::loosely_named(scene, "object")?;
-    let (mut context, mut total) =
-        (Context::new(rate, gravity.length(), scene.imports()), Size::default());
+    let mut context = Context::new(rate, gravity.length(), scene.imports());
     let (mut pieces, mut skins) = (Vec::new(), Vec::new());
     for (index, (table, name)) in section.entries().enumerate() {
-        let before = total;
-        match objects::build_one(table, name, factories, &mut context, &mut total) {
-            Ok(built) => {
-                pieces.push(Piece { warnings: built.warnings, ..Piece::of(&built.object) });
-                blueprint.objects.push(built.object);
-                skins.push(built.skin);
+        match objects::build(table, name, factories, &context) {
+            Ok((object, info)) => {
+                context.add(&object, &info);
+                pieces.push(Piece { warnings: info.warnings, ..Piece::of(&object) });
+                blueprint.objects.push(object);
+                skins.push(info.skin);
             }
             Err(fault) => {
                 let fault = section.own(index, fault);
                 let notes = String::from_iter(fault.notes.iter().map(|note| format!("\n{note}")));
                 let fault = Some(format!("{}: {}{notes}", fault.problem, fault.advice));
                 pieces.push(Piece { name: name.to_owned(), fault, ..Piece::default() });
-                total = before;
             }
         }
     }

@@ -1,137 +1,175 @@
-//! From a document to a simulation: each section in turn, then admission.
+//! From a document to what a world is made from: each section in turn, then admission.
+//!
+//! A [`Build`] keeps what each table gave, so that a change of the scene builds only the tables that
+//! it touches.
 
 pub(crate) mod common;
 pub(crate) mod context;
+mod forces;
 pub(crate) mod inputs;
 pub(crate) mod layout;
 pub(crate) mod objects;
 pub(crate) mod section;
 pub(crate) mod settings;
 pub(crate) mod solver;
+pub(crate) mod timetable;
+mod update;
+pub(crate) mod usage;
 
-use sinew_core::{Blueprint, Executor, Mix, Refusal, World};
+use std::sync::Arc;
 
+use sinew_core::{Blueprint, Executor, Mix, Object, Refusal, World};
+
+use self::context::Directory;
+use self::forces::BuiltForce;
+use self::objects::ObjectInfo;
 use self::section::Section;
-use self::settings::Named;
-use crate::format::check;
+use self::settings::WorldKeys;
+use self::solver::Solver;
+use self::timetable::Timetable;
+use self::usage::Usage;
 use crate::format::document::Node;
+use crate::format::document::assign::Edit;
 use crate::format::error::Mark;
-use crate::import::skin;
+use crate::import::{Imports, skin};
 use crate::plugin::registry::Factories;
-use crate::plugin::revisions;
-use crate::simulation::{AnyWorld, Facts};
-use crate::{Context, Fault, Registry, Scene, SceneError, Simulation, Skin};
+use crate::{AnyWorld, Context, Fault, Registry, Scene, SceneError};
 
-pub(crate) fn start(
-    scene: &Scene,
-    registry: &Registry,
-    executor: Executor,
-) -> Result<Simulation, SceneError> {
-    let mut trial = None;
-    let simulation = begin(scene, registry, executor)?;
-    inputs::dry_run(&Section::numbered(scene, "input")?, simulation.rate(), |assignment| {
-        let trial = match &mut trial {
-            Some(trial) => trial,
-            None => trial.insert(begin(scene, registry, Executor::serial())?),
-        };
-        trial.change(assignment)
-    })?;
-    Ok(simulation)
+/// A scene with every table built. Copies share what the tables gave.
+#[derive(Clone)]
+pub(crate) struct Build<const D: usize> {
+    info: Info,
+    mix: Mix<D>,
+    objects: Vec<Arc<Object<D>>>,
+    forces: Vec<BuiltForce<D>>,
 }
 
-fn begin(scene: &Scene, registry: &Registry, executor: Executor) -> Result<Simulation, SceneError> {
-    let (world, facts) = match settings::dimension(scene)? {
-        2 => compile(scene, &registry.two, |blueprint, mix| {
-            World::new(blueprint, mix, executor).map(AnyWorld::Two)
-        })?,
-        _ => compile(scene, &registry.three, |blueprint, mix| {
-            World::new(blueprint, mix, executor).map(AnyWorld::Three)
-        })?,
-    };
-    Ok(Simulation::new(world, facts, scene, registry))
+/// The part of a build that is the same in both dimensions.
+#[derive(Clone)]
+pub(crate) struct Info {
+    pub world: WorldKeys,
+    pub solver: Solver,
+    pub objects: Vec<Arc<ObjectInfo>>,
+    pub directory: Arc<Directory>,
+    pub timetable: Arc<Timetable>,
+    /// The files that it was built from, and no others.
+    pub imports: Imports,
+    usage: Usage,
 }
 
-/// Gives a running world the materials, forces and solver of a changed scene.
-pub(crate) fn retune(
-    scene: &Scene,
-    registry: &Registry,
-    world: &mut AnyWorld,
-) -> Result<Facts, SceneError> {
-    let ((), facts) = match (settings::dimension(scene)?, world) {
-        (2, AnyWorld::Two(world)) => {
-            compile(scene, &registry.two, |blueprint, mix| world.retune(blueprint, mix))?
-        }
-        (3, AnyWorld::Three(world)) => {
-            compile(scene, &registry.three, |blueprint, mix| world.retune(blueprint, mix))?
-        }
-        _ => {
-            return Err(scene.blame(
-                &scene.root,
-                &Fault::invalid("dimension", "it cannot change during a run"),
-            ));
-        }
-    };
-    Ok(facts)
-}
+impl<const D: usize> Build<D> {
+    fn new(scene: &Scene, factories: &Factories<D>) -> Result<Self, SceneError> {
+        let world = settings::world::<D>(scene)?;
+        let (solver, mix) = solver::read(scene, factories)?;
+        let gravity = world.gravity.vector::<D>().length();
+        let mut context = Context::new(solver.rate, gravity, scene.imports());
 
-/// Builds the scene's blueprint and stages, and hands them to `admit`.
-fn compile<const D: usize, T>(
-    scene: &Scene,
-    factories: &Factories<D>,
-    admit: impl FnOnce(&Blueprint<D>, Mix<D>) -> Result<T, Refusal>,
-) -> Result<(T, Facts), SceneError> {
-    let world = settings::world::<D>(scene)?;
-    let (solver, mix) = solver::read(scene, factories)?;
-    let mut blueprint = Blueprint::default();
-    blueprint.gravity = world.gravity.vector();
-    blueprint.rate = solver.rate;
-    blueprint.substeps = solver.substeps;
-    blueprint.sleep = solver.sleep;
+        let (mut objects, mut infos) = (Vec::new(), Vec::new());
+        Section::named(scene, "object")?.each(|table, name| {
+            let (object, info) = objects::build(table, name, factories, &context)?;
+            context.add(&object, &info);
+            objects.push(Arc::new(object));
+            infos.push(Arc::new(info));
+            Ok(())
+        })?;
+        let forces = forces::build_all(scene, factories, &context)?;
+        let timetable = Arc::new(inputs::read_all::<D>(scene, &context)?);
 
-    let mut context = Context::new(solver.rate, blueprint.gravity.length(), scene.imports());
-    let (mut feeders, mut skins, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-    let objects = Section::named(scene, "object")?;
-    for built in objects::build_all(&objects, factories, &mut context)? {
-        let index = blueprint.objects.len() as u32;
-        feeders.extend(built.particles_per_strand.map(|particles| (index, particles)));
-        skins.push(built.skin);
-        let owned = |warning| format!("{}: {warning}", objects.owner(index as usize));
-        warnings.extend(built.warnings.iter().map(owned));
-        blueprint.objects.push(built.object);
+        let (imports, usage) = (context.imported(), context.meter.total());
+        let directory = context.directory;
+        let info = Info { world, solver, objects: infos, directory, timetable, imports, usage };
+        Ok(Self { info, mix, objects, forces })
     }
 
-    Section::named(scene, "force")?.each(|table, _| {
-        let (plugin, factory) = section::choose(table, "kind", &factories.forces)?;
-        check::known_keys(table, plugin.keys().chain(["kind"]))?;
-        check::read::<Named>(table, &plugin.common, D)?.check()?;
-        blueprint.forces.push(factory(table, &plugin.schema, &context)?);
-        Ok(())
-    })?;
-    let timetable = inputs::read::<D>(&Section::numbered(scene, "input")?, &context)?;
-
-    let admitted =
-        admit(&blueprint, mix).map_err(|refusal| refused(scene, &objects, &skins, &refusal))?;
-    let revisions = revisions::used(scene, &solver, factories);
-    let (duration, backend, imports) = (world.duration, solver.backend, context.imported());
-    Ok((
-        admitted,
-        Facts { duration, backend, feeders, skins, imports, warnings, timetable, revisions },
-    ))
+    /// Hands the blueprint and the stages to `admit`, and shows where anything that it refuses is written.
+    fn admit<T>(
+        &self,
+        scene: &Scene,
+        admit: impl FnOnce(&Blueprint<D>, Mix<D>) -> Result<T, Refusal>,
+    ) -> Result<T, SceneError> {
+        let (mut blueprint, solver) = (Blueprint::default(), &self.info.solver);
+        blueprint.gravity = self.info.world.gravity.vector();
+        (blueprint.rate, blueprint.substeps) = (solver.rate, solver.substeps);
+        blueprint.sleep = solver.sleep;
+        blueprint.objects = self.objects.iter().map(|object| Object::clone(object)).collect();
+        blueprint.forces = self.forces.iter().map(|(force, _)| force.clone()).collect();
+        admit(&blueprint, self.mix.clone()).map_err(|refusal| refused(scene, &self.info, &refusal))
+    }
 }
 
-/// Shows where the objects that were not admitted are written.
-fn refused(
-    scene: &Scene,
-    objects: &Section<'_>,
-    skins: &[Option<Skin>],
-    refusal: &Refusal,
-) -> SceneError {
-    let indices = Vec::from_iter(refusal.objects.iter().map(|&object| object as usize));
-    let marks = Vec::from_iter(
-        indices
-            .iter()
-            .map(|&index| Mark { span: objects.tables[index].span, label: objects.owner(index) }),
-    );
-    let tables = Vec::<&Node>::from_iter(indices.iter().map(|&index| &objects.tables[index]));
-    scene.report(&refusal.message, marks, &tables, &skin::crossed_faces(refusal, skins))
+fn refused(scene: &Scene, info: &Info, refusal: &Refusal) -> SceneError {
+    let all = scene.tables("object");
+    let tables = Vec::<&Node>::from_iter(refusal.objects.iter().map(|&index| &all[index as usize]));
+    let marks = refusal.objects.iter().zip(&tables).map(|(&index, table)| Mark {
+        span: table.span,
+        label: section::owner(table, "object", &info.objects[index as usize].name),
+    });
+    let faces = skin::crossed_faces(refusal, |index| info.objects.get(index)?.skin.as_ref());
+    scene.report(&refusal.message, marks.collect(), &tables, &faces)
+}
+
+/// A build of either dimension.
+#[derive(Clone)]
+pub(crate) enum AnyBuild {
+    Two(Build<2>),
+    Three(Build<3>),
+}
+
+impl AnyBuild {
+    pub fn new(scene: &Scene, registry: &Registry) -> Result<Self, SceneError> {
+        match settings::dimension(scene)? {
+            2 => Build::new(scene, &registry.two).map(Self::Two),
+            _ => Build::new(scene, &registry.three).map(Self::Three),
+        }
+    }
+
+    pub fn info(&self) -> &Info {
+        match self {
+            Self::Two(build) => &build.info,
+            Self::Three(build) => &build.info,
+        }
+    }
+
+    /// Admits it to a new world.
+    pub fn start(&self, scene: &Scene, executor: Executor) -> Result<AnyWorld, SceneError> {
+        match self {
+            Self::Two(build) => build.admit(scene, |blueprint, mix| {
+                World::new(blueprint, mix, executor).map(AnyWorld::Two)
+            }),
+            Self::Three(build) => build.admit(scene, |blueprint, mix| {
+                World::new(blueprint, mix, executor).map(AnyWorld::Three)
+            }),
+        }
+    }
+
+    /// Follows an `edit` of its scene, or with `None` any number of them. It says whether a world that
+    /// took it before is sure to take it now. After an error it is of no more use.
+    pub fn follow(
+        &mut self,
+        scene: &Scene,
+        edit: Option<&Edit>,
+        registry: &Registry,
+    ) -> Result<bool, SceneError> {
+        match (settings::dimension(scene)?, self) {
+            (2, Self::Two(build)) => build.follow(scene, edit, &registry.two),
+            (3, Self::Three(build)) => build.follow(scene, edit, &registry.three),
+            _ => {
+                let fault = Fault::invalid("dimension", "it cannot change during a run");
+                Err(scene.blame(&scene.root, &fault))
+            }
+        }
+    }
+
+    /// Gives a world that it started its present materials, forces and solver.
+    pub fn retune(&self, scene: &Scene, world: &mut AnyWorld) -> Result<(), SceneError> {
+        match (self, world) {
+            (Self::Two(build), AnyWorld::Two(world)) => {
+                build.admit(scene, |blueprint, mix| world.retune(blueprint, mix))
+            }
+            (Self::Three(build), AnyWorld::Three(world)) => {
+                build.admit(scene, |blueprint, mix| world.retune(blueprint, mix))
+            }
+            _ => unreachable!("a build keeps its dimension"),
+        }
+    }
 }

@@ -6,13 +6,14 @@ use sinew_core::Object;
 use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES};
 
 use super::common::{self, Common};
-use super::section::{self, Section};
+use super::section;
+use super::usage::{Resource, Usage};
 use crate::format::check;
 use crate::format::document::Node;
 use crate::plugin::registry::Factories;
 use crate::schema::Parameters;
 use crate::{
-    Candidates, Context, Fault, ObjectKind, Plugin, Provenance, Role, SceneError, Schema, Size,
+    Candidates, Context, Fault, ObjectKind, Plugin, Provenance, Role, Schema,
     Skin,
 };
 
@@ -22,41 +23,27 @@ pub(crate) struct ObjectSource<'a> {
     name: &'a str,
     plugin: &'a Plugin,
     context: &'a Context,
-    /// The size of the objects before it, to which it adds its own.
-    total: &'a mut Size,
 }
 
-/// An object, with what its kind says about it.
-pub(crate) struct Built<const D: usize> {
-    pub object: Object<D>,
+/// What an object's kind says about it.
+pub(crate) struct ObjectInfo {
+    /// What overrides and messages call its table.
+    pub name: String,
     pub particles_per_strand: Option<u32>,
     pub skin: Option<Skin>,
     pub warnings: Vec<String>,
-    role: Role,
-    provenance: Option<Provenance>,
+    pub role: Role,
+    pub provenance: Option<Provenance>,
+    pub usage: Usage,
 }
 
-pub(crate) fn build_all<const D: usize>(
-    section: &Section<'_>,
-    factories: &Factories<D>,
-    context: &mut Context,
-) -> Result<Vec<Built<D>>, SceneError> {
-    let (mut objects, mut total) = (Vec::new(), Size::default());
-    section.each(|table, name| {
-        objects.push(build_one(table, name, factories, context, &mut total)?);
-        Ok(())
-    })?;
-    Ok(objects)
-}
-
-/// Builds the next object, and adds it to the context and the total.
-pub(crate) fn build_one<const D: usize>(
+/// Builds the object that comes after those in the context.
+pub(crate) fn build<const D: usize>(
     table: &Node,
     name: &str,
     factories: &Factories<D>,
-    context: &mut Context,
-    total: &mut Size,
-) -> Result<Built<D>, Fault> {
+    context: &Context,
+) -> Result<(Object<D>, ObjectInfo), Fault> {
     static COMMON: LazyLock<Schema> = LazyLock::new(Common::schema);
     within_limit(context.objects() as u64 + 1, MAX_OBJECTS, "objects")?;
     let (plugin, factory) = section::choose(table, "kind", &factories.objects)?;
@@ -67,16 +54,15 @@ pub(crate) fn build_one<const D: usize>(
         return Err(Fault::meaningless(key, &reason));
     }
     check::known_keys(table, plugin.keys().chain(["kind"]))?;
-    let built = factory(ObjectSource { table, name, plugin, context, total })?;
-    context.add(&built.object, built.role, built.provenance.clone());
-    Ok(built)
+    let source = ObjectSource { table, name, plugin, context };
+    let ((object, info), usage) = context.meter.measure(|| factory(source))?;
+    Ok((object, ObjectInfo { usage, ..info }))
 }
 
 /// The factory for objects of kind `K`.
-pub(crate) fn build<K: ObjectKind, const D: usize>(
-    order: ObjectSource<'_>,
-) -> Result<Built<D>, Fault> {
-    let ObjectSource { table, name, plugin, context, total } = order;
+pub(crate) fn factory<K: ObjectKind, const D: usize>(
+    ObjectSource { table, name, plugin, context }: ObjectSource<'_>,
+) -> Result<(Object<D>, ObjectInfo), Fault> {
     if let Some(needed) = K::ONLY_DIMENSION.filter(|&needed| needed != D) {
         let advice = format!("this kind is for {needed}D scenes, and `dimension` is {D}");
         return Err(Fault::new("wrong dimension", advice).at("kind"));
@@ -90,10 +76,8 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(
     let warnings = kind.load(context)?;
 
     let size = kind.size();
-    total.particles = total.particles.saturating_add(size.particles);
-    total.links = total.links.saturating_add(size.links);
-    within_limit(total.particles, MAX_PARTICLES, "particles")?;
-    within_limit(total.links, MAX_LINKS, "links")?;
+    within_limit(context.meter.charge(Resource::Particles, size.particles), MAX_PARTICLES, "particles")?;
+    within_limit(context.meter.charge(Resource::Links, size.links), MAX_LINKS, "links")?;
 
     let mut object = common.begin(name)?;
     if let Some(radius) = kind.default_radius().filter(|_| table.get("radius").is_none()) {
@@ -113,8 +97,9 @@ pub(crate) fn build<K: ObjectKind, const D: usize>(
         ..context.candidates(&object.part.particles)
     };
     common.finish(&mut object, role, &among, &|velocities| kind.resample(velocities))?;
-    let particles_per_strand = kind.particles_per_strand();
-    Ok(Built { object, particles_per_strand, skin, warnings, role, provenance })
+    let (name, particles_per_strand) = (name.to_owned(), kind.particles_per_strand());
+    let usage = Usage::default();
+    Ok((object, ObjectInfo { name, particles_per_strand, skin, warnings, role, provenance, usage }))
 }
 
 /// The common keys of an object that has another role than its kind. It may give no others.

@@ -9,7 +9,7 @@ use crate::{Fault, Scene, SceneError};
 
 /// All the `[[object]]` tables, or all of another such list.
 pub(crate) struct Section<'a> {
-    pub scene: &'a Scene,
+    scene: &'a Scene,
     key: &'static str,
     pub tables: &'a [Node],
     /// Empty if its tables have no names.
@@ -62,10 +62,9 @@ impl<'a> Section<'a> {
     }
 
     /// What messages call a table.
-    pub fn owner(&self, index: usize) -> String {
-        let kind = excerpt(self.tables[index].text("kind").unwrap_or(self.key));
+    fn owner(&self, index: usize) -> String {
         match self.names.get(index) {
-            Some(name) => format!("{kind} \"{}\"", excerpt(name)),
+            Some(name) => owner(&self.tables[index], self.key, name),
             None => format!("{}[{index}]", self.key),
         }
     }
@@ -94,6 +93,11 @@ impl<'a> Section<'a> {
         };
         fault.owned_by(&owner)
     }
+}
+
+/// What messages call a table of the section `key` that has a name.
+pub(crate) fn owner(table: &Node, key: &str, name: &str) -> String {
+    format!("{} \"{}\"", excerpt(table.text("kind").unwrap_or(key)), excerpt(name))
 }
 
 /// The one of the `choices` that `table` names under `key`.

@@ -15,6 +15,8 @@ parameters! {
 }
 
 impl BackendKind for Projection {
+    const MAY_REFUSE: bool = false;
+
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault> {
         let mut backend = solvers::Projection::default();
         backend.contact = self.contact.stage();
@@ -37,6 +39,8 @@ parameters! {
 }
 
 impl BackendKind for ImplicitCg {
+    const MAY_REFUSE: bool = false;
+
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault> {
         let mut backend = solvers::ImplicitCg::default();
         backend.iterations = self.iterations;
@@ -58,6 +62,8 @@ parameters! {
 }
 
 impl BackendKind for Impulse {
+    const MAY_REFUSE: bool = false;
+
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault> {
         let mut backend = solvers::Impulse::default();
         backend.strain_limit = self.strain_limit;

@@ -115,6 +115,7 @@ impl Fault {
     }
 }
 
+/// The restricted Damerau-Levenshtein distance, in which a swap of two neighbours is one edit.
 fn distance(word: &str, choice: &str) -> usize {
     strsim::osa_distance(&word.to_lowercase(), &choice.to_lowercase())
 }

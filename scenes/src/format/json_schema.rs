@@ -13,6 +13,7 @@ use crate::{Plugin, Registry};
 
 impl Registry {
     /// A JSON Schema of the scenes that these plugins can load.
+    #[doc(hidden)]
     pub fn json_schema(&self) -> String {
         let top = [Version::schema(), Space::schema(), self.world()];
         let mut root = table(top.iter().flat_map(|schema| &schema.fields));

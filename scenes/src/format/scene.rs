@@ -9,11 +9,12 @@ use sinew_core::Executor;
 
 use crate::build::settings;
 use crate::format::document::parse::{self, Origin};
-use crate::format::document::{Node, Source, Span, assign, write};
+use crate::format::document::{Node, Source, Span, names, write};
+use crate::format::document::assign::{self, Edit};
 use crate::format::error::Mark;
 use crate::import::Imports;
 use crate::limits::MAX_FILE_SIZE;
-use crate::{Fault, Registry, SceneError, Simulation, build, builtin_scenes};
+use crate::{Fault, Registry, SceneError, Simulation, builtin_scenes};
 
 /// How an override is introduced when a message quotes it.
 const OVERRIDE_PREFIX: &str = "--set ";
@@ -22,8 +23,9 @@ const OVERRIDE_PREFIX: &str = "--set ";
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// The file, then each override.
-    sources: Vec<Source>,
+    sources: Arc<Vec<Source>>,
     pub(crate) root: Arc<Node>,
+    names: names::Index,
     imports: Imports,
 }
 
@@ -56,13 +58,13 @@ impl Scene {
     }
 
     /// Reads a scene from `text`. Messages call it `label`, as they would a file. Its paths are
-    /// relative to the working directory, unless it is given [other imports](Self::with_imports).
+    /// relative to the working directory.
     pub fn parse(label: &str, text: &str) -> Result<Self, SceneError> {
         check_size(label, text.len())?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
         let sources = vec![Source { path: Some(label.to_owned()), text }];
         match parse::file(&sources[0].text) {
-            Ok(root) => Ok(Self { sources, root: root.into(), imports: Imports::default() }),
+            Ok(root) => { let (names, imports) = Default::default(); Ok(Self { sources: sources.into(), root: root.into(), names, imports }) }
             Err(syntax) => Err(SceneError::at(&sources, syntax.0, &syntax.1)),
         }
     }
@@ -80,11 +82,13 @@ impl Scene {
     }
 
     /// The same scene, with the files that it names taken from `imports`.
+    #[doc(hidden)]
     pub fn with_imports(self, imports: Imports) -> Self {
         Self { imports, ..self }
     }
 
     /// Where the files that it names are, and those that have been read.
+    #[doc(hidden)]
     pub fn imports(&self) -> &Imports {
         &self.imports
     }
@@ -95,53 +99,72 @@ impl Scene {
     /// `[*]` for all.
     /// VALUE is a TOML value or a bare word: `object."left leg".springs[3].rest=0.5`.
     pub fn set(&mut self, assignment: &str) -> Result<(), SceneError> {
-        let origin = Origin { source: self.sources.len(), offset: OVERRIDE_PREFIX.len() };
-        self.sources.push(Source { path: None, text: format!("{OVERRIDE_PREFIX}{assignment}") });
-        assign::apply(Arc::make_mut(&mut self.root), assignment, origin).map_err(|syntax| {
-            let error = SceneError::at(&self.sources, syntax.0, &syntax.1);
-            self.sources.pop();
+        self.edit(assignment).map(drop)
+    }
+
+    /// [Sets](Self::set) a value, and says what that has touched.
+    pub(crate) fn edit(&mut self, assignment: &str) -> Result<Edit, SceneError> {
+        let (sources, root) = (Arc::make_mut(&mut self.sources), Arc::make_mut(&mut self.root));
+        let origin = Origin { source: sources.len(), offset: OVERRIDE_PREFIX.len() };
+        sources.push(Source { path: None, text: format!("{OVERRIDE_PREFIX}{assignment}") });
+        assign::apply(root, &mut self.names, assignment, origin).map_err(|syntax| {
+            let error = SceneError::at(sources, syntax.0, &syntax.1);
+            sources.pop();
             error
         })
     }
 
+    /// Takes back its latest edit.
+    pub(crate) fn undo(&mut self, edit: Edit) {
+        edit.undo(Arc::make_mut(&mut self.root), &mut self.names);
+        Arc::make_mut(&mut self.sources).pop();
+    }
+
+    /// The items of the list under a top-level key.
+    pub(crate) fn tables(&self, key: &str) -> &[Node] {
+        self.root.get(key).map_or(&[], Node::items)
+    }
+
     /// What messages call it.
+    #[doc(hidden)]
     pub fn label(&self) -> &str {
         self.sources[0].path.as_deref().unwrap_or_default()
     }
 
     /// Its text, without the overrides.
+    #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.sources[0].text
     }
 
     /// Each `KEY=VALUE` that has been set, in order.
+    #[doc(hidden)]
     pub fn overrides(&self) -> impl ExactSizeIterator<Item = &str> {
         self.sources[1..].iter().map(|source| &source.text[OVERRIDE_PREFIX.len()..])
     }
 
     /// The names that it gives to objects, in order. Those that go by a default are left out.
+    #[doc(hidden)]
     pub fn given_names(&self) -> impl Iterator<Item = &str> {
-        self.root
-            .get("object")
-            .into_iter()
-            .flat_map(Node::items)
-            .filter_map(|table| table.text("name"))
+        self.tables("object").iter().filter_map(|table| table.text("name"))
     }
 
     /// A file that means the same with no overrides. If there are any, it has no comments.
+    #[doc(hidden)]
     pub fn flattened(&self) -> String {
         if self.sources.len() == 1 { self.text().to_owned() } else { write::file(&self.root) }
     }
 
     /// The overrides that make this scene mean the same as `other`, for [`set`](Self::set) or
     /// [`Simulation::change`].
+    #[doc(hidden)]
     pub fn changes_to(&self, other: &Self) -> Vec<String> {
         write::differences(&self.root, &other.root, &settings::defaults(self))
     }
 
     /// Checks the scene, builds it with the plugins in `registry` and admits it to a new world.
     pub fn start(&self, registry: &Registry, executor: Executor) -> Result<Simulation, SceneError> {
-        build::start(self, registry, executor)
+        Simulation::start(self, registry, executor)
     }
 
     /// Reports a fault whose path starts at `table`.

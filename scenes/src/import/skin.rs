@@ -58,11 +58,11 @@ impl Skin {
     }
 }
 
-/// A line for each file that has faces in a refused crossing. `skins` are those of the objects.
-pub(crate) fn crossed_faces(refusal: &Refusal, skins: &[Option<Skin>]) -> Vec<String> {
+/// A line for each file that has faces in a refused crossing. `skin` gives that of an object.
+pub(crate) fn crossed_faces<'a>(refusal: &Refusal, skin: impl Fn(usize) -> Option<&'a Skin>) -> Vec<String> {
     let line = |&object: &u32| {
         let own = refusal.faces.iter().filter(|face| face[0] == object).map(|face| face[1]);
-        Some(format!("look at {}", skins.get(object as usize)?.as_ref()?.name_faces(own)?))
+        Some(format!("look at {}", skin(object as usize)?.name_faces(own)?))
     };
     refusal.objects.iter().filter_map(line).collect()
 }

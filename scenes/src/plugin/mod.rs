@@ -23,17 +23,20 @@ pub trait ObjectKind: Parameters {
 
     /// The role of this one object, for a kind whose keys decide it. It may take fewer of the common
     /// keys than [`ROLE`](Self::ROLE), and no others.
+    #[doc(hidden)]
     fn role(&self) -> Role {
         Self::ROLE
     }
 
     /// Takes in the files that it names, before any of the methods below is called. It returns a
     /// warning for whatever it had to leave out.
+    #[doc(hidden)]
     fn load(&mut self, _context: &Context) -> Result<Vec<String>, Fault> {
         Ok(Vec::new())
     }
 
     /// The `radius` of an object that gives none, for a kind whose files decide it.
+    #[doc(hidden)]
     fn default_radius(&self) -> Option<f64> {
         None
     }
@@ -49,21 +52,25 @@ pub trait ObjectKind: Parameters {
 
     /// Turns velocities that were given for its points into one for each particle, for a kind that
     /// does not put its particles at its points. `None` takes them as they are.
+    #[doc(hidden)]
     fn resample<const D: usize>(&self, _velocities: &[Vector<D>]) -> Option<Vec<Vector<D>>> {
         None
     }
 
     /// For a kind that feeds strands: how many particles make one.
+    #[doc(hidden)]
     fn particles_per_strand(&self) -> Option<u32> {
         None
     }
 
     /// For a kind that is made from a file: which particles that file's groups and vertices are.
+    #[doc(hidden)]
     fn provenance(&self) -> Option<Provenance> {
         None
     }
 
     /// For a kind that is made from a file's polygons: those polygons, for exports to give back.
+    #[doc(hidden)]
     fn skin(&self) -> Option<Skin> {
         None
     }
@@ -77,6 +84,10 @@ pub trait ForceKind: Parameters {
 
 /// A choice of `backend`. Its keys stand in `[solver]`, beside those of every backend.
 pub trait BackendKind: Parameters {
+    /// Whether its [`Backend::check`] can fail. If so, each `set` input is tried on a whole world.
+    #[doc(hidden)]
+    const MAY_REFUSE: bool = true;
+
     /// Makes the backend.
     fn build<const D: usize>(&self) -> Result<Arc<dyn Backend<D>>, Fault>;
 }

@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sinew_core::{Backend, ContactScheme, Force, Scheme};
+use sinew_core::{Backend, ContactScheme, Force, Object, Scheme};
 
-use crate::build::objects::{self, Built, ObjectSource};
+use crate::build::objects::{self, ObjectInfo, ObjectSource};
 use crate::build::settings::{Named, WorldKeys};
 use crate::build::solver::Solver;
 use crate::build::{common, inputs};
@@ -24,9 +24,9 @@ use crate::{
 /// same parameters come to give different bits.
 ///
 /// ```
-/// use sinew_core::{Object, Particle};
+/// use sinew_core::{Executor, Object, Particle};
 /// use sinew_scenes::schema::Coordinates;
-/// use sinew_scenes::{Context, Fault, ObjectKind, Registry, Role, Size};
+/// use sinew_scenes::{Context, Fault, ObjectKind, Registry, Role, Scene, Size};
 ///
 /// sinew_scenes::parameters! {
 ///     /// One loose particle.
@@ -51,7 +51,10 @@ use crate::{
 ///
 /// let mut registry = Registry::standard();
 /// registry.register_object::<Bead>("bead", 1);
-/// assert!(registry.objects().any(|plugin| plugin.name == "bead"));
+/// let text = "dimension = 2\nobject = [{ kind = 'bead', position = [0, 1] }]";
+/// let simulation = Scene::parse("beads", text)?.start(&registry, Executor::serial())?;
+/// assert_eq!(simulation.positions(), [0.0, 1.0]);
+/// # Ok::<(), sinew_scenes::Error>(())
 /// ```
 #[derive(Clone, Default)]
 pub struct Registry {
@@ -73,12 +76,14 @@ pub struct Plugin {
     pub common: Schema,
     /// The dimension that it needs, if it does not exist in both.
     pub only_dimension: Option<usize>,
+    /// See [`BackendKind::MAY_REFUSE`].
+    pub(crate) may_refuse: bool,
 }
 
 /// Plugins of one sort by name, each with its factory.
 pub(crate) type PluginMap<F> = BTreeMap<&'static str, (Plugin, F)>;
 
-type ObjectFactory<const D: usize> = fn(ObjectSource<'_>) -> Result<Built<D>, Fault>;
+type ObjectFactory<const D: usize> = fn(ObjectSource<'_>) -> Result<(Object<D>, ObjectInfo), Fault>;
 type ForceFactory<const D: usize> =
     fn(&Node, &Schema, &Context) -> Result<Arc<dyn Force<D>>, Fault>;
 type BackendFactory<const D: usize> = fn(&Node, &Schema) -> Result<Arc<dyn Backend<D>>, Fault>;
@@ -114,8 +119,8 @@ impl Registry {
     ) -> &mut Self {
         let mut plugin = Plugin::new::<K>(name, revision, common::schema(K::ROLE));
         plugin.only_dimension = K::ONLY_DIMENSION;
-        self.two.objects.insert(name, (plugin.clone(), objects::build::<K, 2>));
-        self.three.objects.insert(name, (plugin, objects::build::<K, 3>));
+        self.two.objects.insert(name, (plugin.clone(), objects::factory::<K, 2>));
+        self.three.objects.insert(name, (plugin, objects::factory::<K, 3>));
         self
     }
 
@@ -139,7 +144,8 @@ impl Registry {
         fn factory<K: BackendKind, const D: usize>() -> BackendFactory<D> {
             |table, schema| check::read::<K>(table, schema, D)?.build()
         }
-        let plugin = Plugin::new::<K>(name, revision, Solver::schema());
+        let mut plugin = Plugin::new::<K>(name, revision, Solver::schema());
+        plugin.may_refuse = K::MAY_REFUSE;
         self.two.backends.insert(name, (plugin.clone(), factory::<K, 2>()));
         self.three.backends.insert(name, (plugin, factory::<K, 3>()));
         self
@@ -176,36 +182,43 @@ impl Registry {
     }
 
     /// The contact stages, in order of name.
+    #[doc(hidden)]
     pub fn contacts(&self) -> impl Iterator<Item = &Plugin> {
         self.two.contacts.values().map(|(plugin, _)| plugin)
     }
 
     /// The integrators, in order of name.
+    #[doc(hidden)]
     pub fn integrators(&self) -> impl Iterator<Item = &Plugin> {
         self.two.integrators.values().map(|(plugin, _)| plugin)
     }
 
     /// The kinds of object, in order of name.
+    #[doc(hidden)]
     pub fn objects(&self) -> impl Iterator<Item = &Plugin> {
         self.two.objects.values().map(|(plugin, _)| plugin)
     }
 
     /// The kinds of force, in order of name.
+    #[doc(hidden)]
     pub fn forces(&self) -> impl Iterator<Item = &Plugin> {
         self.two.forces.values().map(|(plugin, _)| plugin)
     }
 
     /// The backends, in order of name.
+    #[doc(hidden)]
     pub fn backends(&self) -> impl Iterator<Item = &Plugin> {
         self.two.backends.values().map(|(plugin, _)| plugin)
     }
 
     /// The keys at the top of a scene that describe its world.
+    #[doc(hidden)]
     pub fn world(&self) -> Schema {
         WorldKeys::schema()
     }
 
     /// The commands that an `[[input]]` may give, in order of name.
+    #[doc(hidden)]
     pub fn commands(&self) -> impl Iterator<Item = Plugin> {
         inputs::commands::<2>().into_iter().map(|(name, (schema, _))| Plugin {
             name,
@@ -213,7 +226,7 @@ impl Registry {
             schema,
             common: inputs::Timing::schema(),
             only_dimension: None,
-        })
+ may_refuse: false,        })
     }
 }
 
@@ -221,7 +234,7 @@ impl Plugin {
     fn new<K: Parameters>(name: &'static str, revision: u32, mut common: Schema) -> Self {
         let schema = K::schema();
         common.fields.retain(|field| schema.field(field.key).is_none());
-        Self { name, revision, schema, common, only_dimension: None }
+        Self { name, revision, schema, common, only_dimension: None, may_refuse: false }
     }
 
     /// Every key that its table takes.

@@ -12,25 +12,19 @@ pub type Revisions = BTreeMap<String, u32>;
 
 impl Registry {
     /// The revision of the engine and of every plugin.
+    #[doc(hidden)]
     pub fn revisions(&self) -> Revisions {
         chosen(&self.two, |_, _| true)
     }
 }
 
 /// Those of the plugins that a scene names.
-pub(crate) fn used<const D: usize>(
-    scene: &Scene,
-    solver: &Solver,
-    factories: &Factories<D>,
-) -> Revisions {
-    chosen(factories, |sort, name| match sort {
+pub(crate) fn used(scene: &Scene, solver: &Solver, registry: &Registry) -> Revisions {
+    chosen(&registry.two, |sort, name| match sort {
         "backend" => solver.backend == name,
         "integrator" => solver.integrator.as_deref() == Some(name),
         "contact" => solver.contact.iter().flatten().any(|stage| stage == name),
-        section => {
-            let tables = scene.root.get(section).map_or(&[][..], |list| list.items());
-            tables.iter().any(|table| table.text("kind") == Some(name))
-        }
+        section => scene.tables(section).iter().any(|table| table.text("kind") == Some(name)),
     })
 }
 

@@ -57,8 +57,8 @@ fn a_resting_bead_has_one_contact_beneath_it() {
             { kind = "network", points = [[2, 0.2], [3, 50]], radius = 0.1 },
         ]"#,
     );
-    assert_eq!(simulation.contacts(), []);
+    assert!(simulation.contacts().is_empty());
     run(&mut simulation, 30);
-    let places = Vec::from_iter(simulation.contacts().iter().flat_map(|place| place.0));
+    let places = Vec::from_iter(simulation.contacts().iter().flat_map(|contact| contact.point.0));
     assert_close(&places, &[2.0, 0.0, 0.0], 1e-9);
 }

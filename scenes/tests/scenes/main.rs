@@ -11,15 +11,20 @@ mod imports;
 mod json_schema;
 mod kinds;
 mod layout;
+mod library;
 mod mesh;
 mod overrides;
 mod plugins;
+mod queries;
+mod removal;
 mod roller;
 mod selection;
 mod styles;
 
 use sinew_core::{Executor, World};
 use sinew_scenes::{AnyWorld, Registry, Scene, SceneError, Simulation};
+
+const BACKENDS: [&str; 3] = ["projection", "implicit-cg", "impulse"];
 
 /// A good scene whose line numbers the tests rely on: `density` is on line 13.
 const ROPE: &str = r#"format = 1
@@ -49,6 +54,10 @@ fn start(text: &str) -> Simulation {
     try_start(text, &[]).unwrap()
 }
 
+fn start_on(backend: &str, text: &str) -> Simulation {
+    try_start(text, &[&format!("solver.backend={backend}")]).unwrap()
+}
+
 /// A 2D scene without gravity that begins with one object, whose keys start on line 4.
 fn weightless(keys: &str) -> String {
     format!("dimension = 2\ngravity = [0, 0]\n[[object]]\n{keys}\n")
@@ -75,11 +84,11 @@ fn spatial(simulation: &Simulation) -> &World<3> {
 }
 
 fn positions(simulation: &Simulation) -> Vec<f64> {
-    flat(simulation).state().positions.iter().flat_map(|position| position.0).collect()
+    simulation.positions().to_vec()
 }
 
 fn velocities(simulation: &Simulation) -> Vec<f64> {
-    flat(simulation).state().velocities.iter().flat_map(|velocity| velocity.0).collect()
+    simulation.velocities().to_vec()
 }
 
 /// Runs so many ticks, auditing each, and returns how often the gate held a particle.

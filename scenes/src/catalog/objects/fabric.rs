@@ -1,4 +1,11 @@
 //! A sheet's material, and a solid's.
+//!
+//! Springs are weighted by area (Van Gelder 1998), and hinges are those of discrete shells (Grinspun
+//! et al. 2003). For an edge of length l between triangles with areas A₁ and A₂:
+//!
+//! ```text
+//! k_stretch = modulus (A₁ + A₂) / l²        k_bend = bend l² / (A₁ + A₂)
+//! ```
 #![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
 
 use sinew_core::{Hinge, Link, Vector};

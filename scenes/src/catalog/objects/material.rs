@@ -1,4 +1,10 @@
 //! A strand's material, and the masses and elements that it gives at any resolution.
+//!
+//! It is an Euler-Bernoulli rod with lumped masses, cut as discrete elastic rods are (Bergou et al. 2008):
+//!
+//! ```text
+//! k_stretch = EA / l        k_bend = EI / (½ (l₁ + l₂))
+//! ```
 
 use sinew_core::{Bend, Link};
 

@@ -20,12 +20,77 @@ enum Part {
     Every,
 }
 
-/// Applies the override `text`. On an error the document is unchanged.
-pub(crate) fn apply(root: &mut Node, text: &str, origin: Origin) -> Result<(), SyntaxError> {
+/// What an override has touched, and what was there before.
+pub(crate) struct Edit {
+    /// The top-level key that it lies under.
+    pub key: String,
+    /// The one item of that key's list that it lies in, if it does.
+    item: Option<usize>,
+    /// That item, or else the key's whole value, if there was one.
+    before: Option<Node>,
+    /// Whether any table may now go by another name.
+    renames: bool,
+}
+
+impl Edit {
+    /// The one table under its key that it has changed, if the others are untouched and keep their names.
+    pub fn table(&self) -> Option<usize> {
+        self.item.filter(|_| !self.renames)
+    }
+
+    /// Takes back the latest edit of a document.
+    pub fn undo(self, root: &mut Node, index: &mut names::Index) {
+        if self.renames {
+            index.forget(&self.key);
+        }
+        let Data::Table(entries) = &mut root.data else { return };
+        let entry = entries.iter_mut().find(|entry| entry.key == self.key);
+        match (entry.map(|entry| &mut entry.value), self.item, self.before) {
+            (Some(Node { data: Data::List(items), .. }), Some(item), Some(before)) => items[item] = before,
+            (Some(value), _, Some(before)) => *value = before,
+            _ => entries.retain(|entry| entry.key != self.key),
+        }
+    }
+}
+
+/// Applies the override `text`, in a time that depends only on what it touches. On an error the document is
+/// unchanged.
+pub(crate) fn apply(
+    root: &mut Node,
+    index: &mut names::Index,
+    text: &str,
+    origin: Origin,
+) -> Result<Edit, SyntaxError> {
     let mut reader = Reader { text, at: 0, origin };
-    let path = reader.key()?;
+    let mut path = reader.key()?;
     let value = reader.value()?;
-    put(root, None, &path, value)
+    let Part::Word(key) = &path[0].0 else { unreachable!("a KEY starts with a word") };
+    let (key, items) = (key.clone(), root.get(key).map_or(&[][..], Node::items));
+    let item = match path.get(1) {
+        Some((Part::Index(number), _)) => position(*number, items.len()),
+        Some((Part::Word(name), _)) if NAMED_LISTS.contains(&key.as_str()) => index.find(&key, items, name),
+        _ => None,
+    };
+    let before = item.map(|item| &items[item]).or(root.get(&key)).cloned();
+    if let Some(item) = item {
+        path[1].0 = Part::Index(item as i64);
+    }
+    put(root, None, &path, value)?;
+
+    let after = item.and_then(|item| root.get(&key)?.items().get(item));
+    let renames = before.as_ref().zip(after).is_none_or(|(before, after)| {
+        ["name", "kind"].iter().any(|key| before.text(key) != after.text(key))
+    });
+    if renames {
+        index.forget(&key);
+    }
+    Ok(Edit { key, item, before, renames })
+}
+
+/// Where `[index]` is in a list of `count`.
+fn position(index: i64, count: usize) -> Option<usize> {
+    let position = usize::try_from(if index < 0 { index + count as i64 } else { index });
+    position.ok().filter(|&position| position < count)
 }
 
 struct Reader<'a> {
@@ -191,13 +256,11 @@ fn put(
         }
         (Data::List(items), Part::Index(index)) => {
             let count = items.len();
-            let position = usize::try_from(if *index < 0 { index + count as i64 } else { *index });
-            let item =
-                position.ok().and_then(|position| items.get_mut(position)).ok_or_else(|| {
-                    let advice = format!("the list has {count}, counted from 0");
-                    refuse(Fault::new(format!("there is no item {index}"), advice))
-                })?;
-            put(item, None, rest, value)
+            let item = position(*index, count).ok_or_else(|| {
+                let advice = format!("the list has {count}, counted from 0");
+                refuse(Fault::new(format!("there is no item {index}"), advice))
+            })?;
+            put(&mut items[item], None, rest, value)
         }
         (Data::List(items), Part::Every) => {
             let (mut changed, mut count) = (items.clone(), 0);

@@ -1,6 +1,7 @@
 //! What objects and forces are called, by overrides and by messages alike.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::Node;
 use crate::Fault;
@@ -28,6 +29,29 @@ pub(crate) fn of(tables: &[Node]) -> Vec<String> {
         }
     };
     tables.iter().map(name).collect()
+}
+
+/// The table that each name stands for, in the sections that overrides have looked in.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Index(BTreeMap<String, Arc<BTreeMap<String, usize>>>);
+
+impl Index {
+    /// The first of a section's `tables` that goes by `name`.
+    pub fn find(&mut self, section: &str, tables: &[Node], name: &str) -> Option<usize> {
+        let index = self.0.entry(section.to_owned()).or_insert_with(|| {
+            let mut index = BTreeMap::new();
+            for (table, name) in of(tables).into_iter().enumerate() {
+                index.entry(name).or_insert(table);
+            }
+            Arc::new(index)
+        });
+        index.get(name).copied()
+    }
+
+    /// Must be called when a section's names may have changed.
+    pub fn forget(&mut self, section: &str) {
+        self.0.remove(section);
+    }
 }
 
 /// Checks that a name can be shown on one line.

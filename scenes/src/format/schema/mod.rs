@@ -13,7 +13,9 @@ use std::fmt;
 use sinew_core::limits::WORLD_SIZE;
 
 pub use parameter::{Coordinates, OneOrEach, Parameter, Parameters, ParticleIndex};
+#[doc(hidden)]
 pub use preset::Preset;
+#[doc(hidden)]
 pub use value::Value;
 pub(crate) use value::ValueDeserializer;
 
@@ -23,6 +25,7 @@ use crate::limits::MAX_NUMBER;
 /// The keys of a table.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Schema {
     /// What the table describes, in Markdown.
     pub summary: String,
@@ -49,6 +52,7 @@ impl Schema {
 /// The form of a value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Type {
     /// `true` or `false`.
     Boolean,
@@ -78,6 +82,7 @@ pub enum Type {
 
 /// What happens when a key is left out.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum Absence {
     /// It is an error.
     Refused,
@@ -90,6 +95,7 @@ pub enum Absence {
 /// The bounds on every number in a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Bounds {
     /// The lower bound, if there is one besides [`MAX_NUMBER`].
     pub least: Option<f64>,
@@ -130,29 +136,40 @@ impl fmt::Display for Bounds {
 #[non_exhaustive]
 pub struct Field {
     /// The key as it is written.
+    #[doc(hidden)]
     pub key: &'static str,
     /// The form of its value.
+    #[doc(hidden)]
     pub form: Type,
     /// What happens when it is left out.
+    #[doc(hidden)]
     pub absence: Absence,
     /// The unit of its numbers, or nothing.
+    #[doc(hidden)]
     pub unit: &'static str,
     /// The bounds on its numbers.
+    #[doc(hidden)]
     pub bounds: Bounds,
     /// Whether its vectors are points in the world, which an editor moves with their object.
+    #[doc(hidden)]
     pub is_place: bool,
     /// Whether a table may stand for its particles, or for any of them, as in a [`Selection`].
+    #[doc(hidden)]
     pub is_selection: bool,
     /// The fewest items that it may have, if it is a list.
+    #[doc(hidden)]
     pub fewest: usize,
     /// The presets that it chooses among.
+    #[doc(hidden)]
     pub presets: &'static [Preset],
     /// What it means, in Markdown.
+    #[doc(hidden)]
     pub help: &'static str,
 }
 
 impl Field {
     /// A key that is read as a `T`. It is required unless `T` is an `Option`.
+    #[doc(hidden)]
     pub fn of<T: Parameter>(key: &'static str, help: &'static str) -> Self {
         Self {
             key,
@@ -205,6 +222,7 @@ impl Field {
     }
 
     /// Takes the path of a file whose name usually ends in `extension`, which has no dot.
+    #[doc(hidden)]
     pub fn file(self, extension: &'static str) -> Self {
         Self { form: Type::File(extension), ..self }
     }

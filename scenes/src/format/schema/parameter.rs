@@ -10,22 +10,26 @@ use crate::Fault;
 /// A type that the value of one key can be read as.
 pub trait Parameter {
     /// Whether the key may be left out even though it has no default.
+    #[doc(hidden)]
     const OPTIONAL: bool = false;
 
     /// Whether tables may stand for its particles, as in a [`Selection`](super::Selection).
+    #[doc(hidden)]
     const IS_SELECTION: bool = false;
 
     /// The form that the value must have.
+    #[doc(hidden)]
     fn form() -> Type;
 }
 
 /// A struct that a whole table can be read as. [`parameters!`](crate::parameters) implements it.
 pub trait Parameters: DeserializeOwned + 'static {
     /// The keys of the table.
+    #[doc(hidden)]
     fn schema() -> Schema;
 }
 
-/// Declares a struct and its [`Schema`] together.
+/// Declares a struct, and the keys of the table that it is read from.
 ///
 /// Each field is a key. Its type is any [`Parameter`], its doc comment is its help, and after `=`
 /// come its rules, which are the methods of [`Field`](crate::schema::Field). A last line such as

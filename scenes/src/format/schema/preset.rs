@@ -25,6 +25,7 @@ impl Preset {
 
 impl Field {
     /// Takes the name of one of these.
+    #[doc(hidden)]
     pub fn presets(self, presets: &'static [Preset]) -> Self {
         Self {
             form: Type::Choice(presets.iter().map(|preset| preset.name).collect()),

@@ -4,7 +4,6 @@ mod provenance;
 mod selector;
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
@@ -14,6 +13,7 @@ use serde::Deserialize;
 use sinew_core::Vector;
 
 use crate::Fault;
+use crate::build::usage::Meter;
 use crate::format::fault::Step;
 use crate::schema::{OneOrEach, Parameter, ParticleIndex, Type};
 
@@ -62,8 +62,8 @@ enum Item {
 pub struct Candidates<'a> {
     pub(crate) positions: Cow<'a, [Vector<3>]>,
     pub(crate) provenance: Option<&'a Provenance>,
-    /// How many particles the scene's tables have searched so far.
-    pub(crate) searched: &'a Cell<u64>,
+    /// Counts the particles that the scene's tables search.
+    pub(crate) meter: &'a Meter,
 }
 
 impl<T: Parameter> Parameter for Selection<T> {

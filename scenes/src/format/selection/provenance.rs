@@ -8,10 +8,10 @@ use crate::format::fault::excerpt;
 use crate::import::{Drawing, Mesh};
 
 /// Where an object's particles came from, so that a scene can choose them by `group` and `vertices`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Provenance(Source);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Source {
     Mesh(Arc<Mesh>, Arc<[Option<u32>]>),
     Drawing(Arc<Drawing>, Arc<[Range<u32>]>),

@@ -7,6 +7,7 @@ use sinew_core::Vector;
 use sinew_core::limits::MIN_LENGTH;
 
 use super::Candidates;
+use crate::build::usage::Resource;
 use crate::limits::MAX_SEARCHED;
 use crate::schema::{Coordinates, Field, Parameters};
 use crate::{Fault, Schema};
@@ -113,8 +114,7 @@ impl Selector {
 
 /// Counts a search through so many particles towards the limit.
 fn search(key: &str, among: &Candidates<'_>, count: usize) -> Result<(), Fault> {
-    among.searched.set(among.searched.get() + count as u64);
-    if among.searched.get() <= MAX_SEARCHED {
+    if among.meter.charge(Resource::Searched, count as u64) <= MAX_SEARCHED {
         return Ok(());
     }
     let problem = format!("tables that search more particles than the limit of {MAX_SEARCHED}");

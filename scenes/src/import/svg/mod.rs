@@ -13,7 +13,7 @@ mod paint;
 mod plain;
 mod trace;
 mod transform;
-mod twins;
+mod duplicates;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -3,7 +3,7 @@
 use usvg::tiny_skia_path::{PathSegment, Point};
 use usvg::{Group, Node, Transform, Tree};
 
-use super::twins::Twins;
+use super::duplicates::Duplicates;
 use crate::import::geometry::is_moderate;
 use crate::import::{Curve, Outline};
 use crate::limits::{MAX_CURVES, MAX_NUMBER};
@@ -41,7 +41,7 @@ pub(super) struct Tracer<'a> {
     /// The id of the element that is being followed. What a clone holds has the clone's.
     element: &'a str,
     curves: usize,
-    twins: Twins,
+    duplicates: Duplicates,
 }
 
 impl<'a> Tracer<'a> {
@@ -105,9 +105,9 @@ impl<'a> Tracer<'a> {
             return Err(format!("it has a point past the limit of ±{MAX_NUMBER:e}"));
         }
         let index = self.outlines.len() as u32;
-        let twin = self.twins.find_or_add(&outline, index);
-        self.drawn.push((self.element, twin.unwrap_or(index)));
-        if twin.is_some() {
+        let original = self.duplicates.find_or_add(&outline, index);
+        self.drawn.push((self.element, original.unwrap_or(index)));
+        if original.is_some() {
             return Ok(());
         }
         self.curves += outline.curves.len();

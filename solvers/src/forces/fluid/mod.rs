@@ -146,7 +146,7 @@ impl<const D: usize> Force<D> for FluidForce<D> {
             *force += if taken > most { load.drag * (most / taken) } else { load.drag };
             *force += lift * (load.volume * load.wet);
         }
-        for solid in model.solids.iter().filter(|_| self.fluid.buoyancy) {
+        for (_, solid) in model.solids.live().filter(|_| self.fluid.buoyancy) {
             self.add_hydrostatic_pressure(sample, solid, forces);
         }
     }

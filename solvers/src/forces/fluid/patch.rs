@@ -30,7 +30,7 @@ pub(super) struct Patch<const D: usize> {
     pub frontal_area: f64,
     /// The square metres that are wet.
     pub wetted_area: f64,
-    /// Cubic metres, as it was drawn. Stretching a thing does not make it float.
+    /// Cubic metres, at rest. Stretching a thing does not make it float.
     pub volume: f64,
 }
 
@@ -59,31 +59,31 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
     let radius = |particle: u32| model.radius[particle as usize];
 
     let mut is_on_solid = vec![false; if model.solids.is_empty() { 0 } else { positions.len() }];
-    for &corner in model.solids.iter().flat_map(|solid| solid.faces.as_flattened()) {
+    for &corner in model.solids.live().flat_map(|(_, solid)| solid.faces.as_flattened()) {
         is_on_solid[corner as usize] = true;
     }
-    for face in model.triangles.iter().filter(|face| D == 3 && face.iter().any(is_free)) {
-        let ((area, normal), drawn) = (
+    for (_, face) in model.triangles.live().filter(|(_, face)| D == 3 && face.iter().any(is_free)) {
+        let ((area, normal), rest_area) = (
             area_of(face, positions).length_and_direction(),
             area_of(face, &model.rest_positions).length(),
         );
         let sides = if is_on_solid.get(face[0] as usize) == Some(&true) { 1.0 } else { 2.0 };
-        let sizes = [0.5 * area, area, radius(face[0]) * drawn].map(|size| sides * size);
+        let sizes = [0.5 * area, area, radius(face[0]) * rest_area].map(|size| sides * size);
         let shares = voronoi_shares(face.map(|corner| model.rest_positions[corner as usize]));
         share_out(face, &shares, Form::Plate(normal), sizes);
     }
 
-    let is_bare = |ends: &&[u32; 2]| {
+    let is_bare = |(_, ends): &(u32, &[u32; 2])| {
         ends.iter().any(is_free) && topology.faces_on(model, **ends).next().is_none()
     };
-    for ends @ &[a, b] in model.edges.iter().filter(is_bare) {
+    for (_, ends @ &[a, b]) in model.edges.live().filter(is_bare) {
         let between = |places: &[Vector<D>]| places[b as usize] - places[a as usize];
-        let ((length, axis), drawn) =
+        let ((length, axis), rest_length) =
             (between(positions).length_and_direction(), between(&model.rest_positions).length());
         let width = 2.0 * radius(a);
         let sizes = match D {
-            2 => [length, 2.0 * length, width * drawn],
-            _ => [width * length, PI * width * length, 0.25 * PI * width * width * drawn],
+            2 => [length, 2.0 * length, width * rest_length],
+            _ => [width * length, PI * width * length, 0.25 * PI * width * width * rest_length],
         };
         share_out(ends, &[0.5; 2], Form::Rod(axis), sizes);
     }

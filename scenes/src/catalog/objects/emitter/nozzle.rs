@@ -2,7 +2,8 @@
 //!
 //! The newest two particles are driven, so a strand leaves straight, and each birth releases the
 //! one before them. A driven particle yields to nothing, so the nozzle moves them only through
-//! space that it has found clear. Otherwise it stands still.
+//! space that it has found clear. Otherwise it stands still. If one of its newest particles is
+//! removed, the rest of the strand comes out as a piece of its own.
 
 use sinew_core::{Command, Controller, Controls, Model, Part, Particle, Vector};
 
@@ -67,6 +68,16 @@ impl Progress {
             .extend([self.finished, self.born].iter().chain(&self.recent).copied().map(f64::from));
     }
 
+    /// Lets go of every particle that a removal has cut off from the nozzle.
+    fn drop_severed<const D: usize>(&mut self, controls: &mut Controls<'_, D>) {
+        let is_removed = |&particle: &u32| controls.model().is_removed(particle);
+        let Some(cut) = self.recent.iter().rposition(is_removed) else { return };
+        let first_driven = self.recent.len() - self.driven().len();
+        for particle in self.recent.drain(..=cut).skip(first_driven) {
+            send(controls, &Command::Release { particle });
+        }
+    }
+
     fn driven(&self) -> &[u32] {
         &self.recent[self.recent.len().saturating_sub(DRIVEN)..]
     }
@@ -78,6 +89,7 @@ struct Blocked;
 impl<const D: usize> Controller<D> for Nozzle<D> {
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>) {
         let mut progress = Progress::load(memory);
+        progress.drop_severed(controls);
         let way =
             self.feed(controls, &mut progress).and_then(|()| self.look_ahead(controls, &progress));
         let velocity = if way.is_ok() { self.velocity } else { Vector::ZERO };
@@ -89,8 +101,10 @@ impl<const D: usize> Controller<D> for Nozzle<D> {
 
     fn accepts(&self, model: &Model<D>, memory: &[f64]) -> bool {
         let Progress { born, recent, .. } = Progress::load(memory);
-        born as usize <= model.particle_count()
-            && recent.iter().all(|&particle| model.pinned.get(particle as usize) == Some(&false))
+        let is_own = |&particle: &u32| {
+            model.pinned.get(particle as usize).is_some_and(|&pinned| !pinned || model.is_removed(particle))
+        };
+        born as usize <= model.particle_count() && recent.iter().all(is_own)
     }
 }
 
@@ -158,7 +172,12 @@ impl<const D: usize> Nozzle<D> {
             part.bends.extend(self.material.joint([older, newest, particle], [length; 2]));
         }
         let object = controls.object();
-        controls.apply(&Command::Spawn { object, part }).map_err(|_| Blocked)?;
+        let mut outcome = controls.apply(&Command::Spawn { object, part: part.clone() });
+        // A joint is refused if the segment ahead has been removed.
+        if outcome.is_err() && part.bends.pop().is_some() {
+            outcome = controls.apply(&Command::Spawn { object, part });
+        }
+        outcome.map_err(|_| Blocked)?;
 
         if let Some(leading) = progress.recent.len().checked_sub(DRIVEN) {
             send(controls, &Command::Release { particle: progress.recent[leading] });

@@ -53,7 +53,13 @@ impl<const D: usize> Stroke<D> {
         let effort =
             if speed > 0.0 { (speed / full.length()).sqrt().clamp(LEAST_EFFORT, 1.0) } else { 0.0 };
 
-        let places = &controls.state().positions[controls.particles().start as usize..];
+        // It knows which way it faces by its apex and its rim. Without them it beats evenly.
+        let first = controls.particles().start;
+        let mut landmarks = (0..MERIDIANS).map(|meridian| bell::particle(RINGS - 1, meridian)).chain([0]);
+        if landmarks.any(|particle| controls.model().is_removed(first + particle)) {
+            return [effort; MERIDIANS as usize];
+        }
+        let places = &controls.state().positions[first as usize..];
         let rim: [Vector<D>; MERIDIANS as usize] = std::array::from_fn(|meridian| {
             places[bell::particle(RINGS - 1, meridian as u32) as usize] - places[0]
         });

@@ -1,7 +1,8 @@
 //! Cuts a polygon in space into triangles that cover it and use every corner.
 //!
 //! A corner that was skipped for lying on a straight side would open a crack to the face next door.
-//! Past four corners the triangles are Delaunay, since slivers make stiff springs.
+//! Past four corners it is a constrained Delaunay triangulation (Chew 1989) in the plane of Newell's
+//! normal, since slivers make stiff springs.
 
 use std::collections::{BTreeMap, BTreeSet};
 

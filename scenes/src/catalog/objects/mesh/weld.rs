@@ -1,7 +1,7 @@
 //! From the polygons of a file to triangles and segments that a world can take.
 //!
-//! Afterwards no two points are closer than a link may be short, every point is used, no triangle
-//! is flat, and nothing is there twice. A surface that was closed stays closed.
+//! Vertices are welded on a uniform grid. Afterwards no two points are closer than a link may be short,
+//! every point is used, no triangle is flat, and nothing is there twice. A closed surface stays closed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,14 +34,14 @@ pub(super) struct Welded {
 }
 
 /// A triangle, and the index of the face that it is part of.
-type Shard = ([u32; 3], u32);
+type Facet = ([u32; 3], u32);
 
 impl Welded {
     /// `positions` are those of the mesh's vertices, in metres and within the world.
     pub fn new(mesh: &Mesh, positions: &[Vector<3>], is_solid: bool) -> Self {
         let (points, point_of) = merge(positions);
         let (mut degenerate, mut crossed) = (Tally::default(), Tally::default());
-        let (mut shards, mut flat, mut known) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut facets, mut flat, mut known) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (index, (face, range)) in (0..).zip(mesh.faces_with_corners()) {
             let vertices = &mesh.corners[range];
             let corners = ring(vertices.iter().map(|&vertex| point_of[vertex as usize]));
@@ -51,23 +51,23 @@ impl Welded {
                     fan(&corners).collect()
                 });
                 for triangle in triangles {
-                    let list = if is_flat(triangle, &points) { &mut flat } else { &mut shards };
+                    let list = if is_flat(triangle, &points) { &mut flat } else { &mut facets };
                     list.push((triangle, index));
                 }
             }
         }
-        let mut shards = mend(shards, &flat, &points);
+        let mut facets = mend(facets, &flat, &points);
         let mut known = BTreeSet::new();
-        shards.retain(|&(mut triangle, _)| {
+        facets.retain(|&(mut triangle, _)| {
             triangle.sort_unstable();
             known.insert(triangle)
         });
-        let triangles = Vec::from_iter(shards.iter().map(|&(triangle, _)| triangle));
+        let triangles = Vec::from_iter(facets.iter().map(|&(triangle, _)| triangle));
         let mut is_back = backs::find(&triangles, &points, is_solid).into_iter();
-        shards.retain(|_| is_back.next() == Some(false));
+        facets.retain(|_| is_back.next() == Some(false));
 
         let (mut skin, mut is_kept) = (Skin::default(), vec![false; mesh.faces.len()]);
-        shards.iter().for_each(|&(_, face)| is_kept[face as usize] = true);
+        facets.iter().for_each(|&(_, face)| is_kept[face as usize] = true);
         for ((face, range), is_kept) in mesh.faces_with_corners().zip(is_kept) {
             if is_kept {
                 skin.polygon_sizes.push(face.size);
@@ -80,15 +80,15 @@ impl Welded {
 
         let mut known = BTreeSet::new();
         if !mesh.segments.is_empty() {
-            known.extend(shards.iter().flat_map(|&(triangle, _)| sides(triangle)));
+            known.extend(facets.iter().flat_map(|&(triangle, _)| sides(triangle)));
         }
         let segments = mesh.segments.iter().map(|ends| ends.map(|end| point_of[end as usize]));
         let segments = segments.filter(|&[a, b]| a != b && known.insert([a.min(b), a.max(b)]));
 
         skin.particles = point_of.clone();
         skin.colours.clone_from(&mesh.colours);
-        let source = |&(_, face): &Shard| [face + 1, mesh.faces[face as usize].line];
-        skin.sources = shards.iter().map(source).collect();
+        let source = |&(_, face): &Facet| [face + 1, mesh.faces[face as usize].line];
+        skin.sources = facets.iter().map(source).collect();
         let warnings = [
             degenerate.warning("dropped", ["degenerate face", "degenerate faces"]),
             crossed.warning(
@@ -97,7 +97,7 @@ impl Welded {
             ),
         ];
         let (segments, warnings) = (segments.collect(), warnings.into_iter().flatten().collect());
-        let triangles = shards.into_iter().map(|(triangle, _)| triangle).collect();
+        let triangles = facets.into_iter().map(|(triangle, _)| triangle).collect();
         Self { points, triangles, segments, particles: Vec::new(), skin, warnings }
             .without_loose_points()
     }
@@ -171,9 +171,9 @@ fn canonical(corners: &[u32]) -> Vec<u32> {
 
 /// Closes the cracks that `flat` triangles leave. One joins a long side to two short ones along it,
 /// so the triangle across the long side is cut in two at their common corner.
-fn mend(shards: Vec<Shard>, flat: &[Shard], points: &[Vector<3>]) -> Vec<Shard> {
+fn mend(facets: Vec<Facet>, flat: &[Facet], points: &[Vector<3>]) -> Vec<Facet> {
     let mut is_used = vec![false; points.len()];
-    shards.iter().flat_map(|shard| shard.0).for_each(|corner| is_used[corner as usize] = true);
+    facets.iter().flat_map(|facet| facet.0).for_each(|corner| is_used[corner as usize] = true);
     let length = |[a, b]: [u32; 2]| (points[a as usize] - points[b as usize]).length();
     let mut middles = BTreeMap::new();
     for &(triangle, _) in flat {
@@ -182,7 +182,7 @@ fn mend(shards: Vec<Shard>, flat: &[Shard], points: &[Vector<3>]) -> Vec<Shard> 
         let crack = longest.map(|side| (sides[side], triangle[(side + 2) % 3]));
         middles.extend(crack.filter(|&(_, middle)| is_used[middle as usize]));
     }
-    let (mut mended, mut waiting) = (Vec::with_capacity(shards.len()), shards);
+    let (mut mended, mut waiting) = (Vec::with_capacity(facets.len()), facets);
     waiting.reverse();
     while let Some((triangle, face)) = waiting.pop() {
         let cut = |(index, side): (usize, [u32; 2])| {

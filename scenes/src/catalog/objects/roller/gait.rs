@@ -94,10 +94,10 @@ impl<const D: usize> Lean<D> {
 
     /// Adds a tick's `pull` to the integral, and gives the offset that the two call for. At full reach
     /// the integral may only shrink, so that it does not wind up.
-    fn aim(&mut self, pull: Vector<D>, senses: &Senses<D>) -> Vector<D> {
+    fn aim(&mut self, pull: Vector<D>, feedback: &Feedback<D>) -> Vector<D> {
         if (pull + self.integral).length() < REACH || pull.dot(self.integral) < 0.0 {
-            let integral = self.integral + pull * (senses.tick / INTEGRAL_TIME);
-            self.integral = integral.across(senses.down).capped(REACH);
+            let integral = self.integral + pull * (feedback.tick / INTEGRAL_TIME);
+            self.integral = integral.across(feedback.down).capped(REACH);
         }
         (pull + self.integral).capped(REACH)
     }
@@ -109,7 +109,7 @@ impl<const D: usize> Lean<D> {
 }
 
 /// What the roller senses in a tick. Velocities are horizontal, in sizes a beat.
-struct Senses<const D: usize> {
+struct Feedback<const D: usize> {
     down: Vector<D>,
     /// Of its centre of mass.
     velocity: Vector<D>,
@@ -121,10 +121,14 @@ struct Senses<const D: usize> {
 
 impl<const D: usize> Controller<D> for Gait<D> {
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>) {
+        let is_removed = |particle| controls.model().is_removed(particle);
+        if is_removed(controls.particles().end - 1) || corners(controls).next().is_none() {
+            return;
+        }
         let mut lean = Lean::load(memory);
-        match self.sense(controls) {
-            Some(senses) if senses.wanted == Vector::ZERO => self.brake(&mut lean, &senses),
-            Some(senses) => self.drive(&mut lean, &senses),
+        match self.measure(controls) {
+            Some(feedback) if feedback.wanted == Vector::ZERO => self.brake(&mut lean, &feedback),
+            Some(feedback) => self.drive(&mut lean, &feedback),
             None => lean = Lean::default(),
         }
         hang_body(controls, lean.offset * self.size);
@@ -139,17 +143,18 @@ impl<const D: usize> Controller<D> for Gait<D> {
 
 impl<const D: usize> Gait<D> {
     /// Gives `None` without gravity, where leaning does nothing.
-    fn sense(&self, controls: &Controls<'_, D>) -> Option<Senses<D>> {
+    fn measure(&self, controls: &Controls<'_, D>) -> Option<Feedback<D>> {
         let (gravity, down) = controls.model().gravity.length_and_direction();
         let beat = Some((self.size / gravity).sqrt()).filter(|beat| beat.is_normal())?;
-        let velocities = &controls.state().velocities[controls.particles().start as usize..];
+        let velocities = &controls.state().velocities;
+        let body = velocities[controls.particles().start as usize + CORNERS];
         let body_share = self.body_mass / (self.body_mass + self.shell_mass);
-        let shell = mean(&velocities[..CORNERS]);
+        let shell = shell_mean(controls, velocities);
         let unit = self.size / beat;
         let level = |velocity: Vector<D>| (velocity.capped(FASTEST * unit) / unit).across(down);
-        Some(Senses {
+        Some(Feedback {
             down,
-            velocity: level(shell.lerp(velocities[CORNERS], body_share)),
+            velocity: level(shell.lerp(body, body_share)),
             shell_velocity: level(shell),
             wanted: level(controls.steering().unwrap_or(self.first_steering)),
             tick: 1.0 / (controls.model().rate * beat),
@@ -164,10 +169,10 @@ impl<const D: usize> Gait<D> {
         error * (leverage.min(MOST_LEVERAGE) / (RESPONSE + tick))
     }
 
-    fn drive(&self, lean: &mut Lean<D>, senses: &Senses<D>) {
-        let Senses { down, velocity, shell_velocity, wanted, tick } = *senses;
+    fn drive(&self, lean: &mut Lean<D>, feedback: &Feedback<D>) {
+        let Feedback { down, velocity, shell_velocity, wanted, tick } = *feedback;
         let pull = self.pull(wanted - velocity, tick);
-        let aim = lean.aim(pull, senses);
+        let aim = lean.aim(pull, feedback);
 
         let (speed, heading) = wanted.length_and_direction();
         let is_stalled = shell_velocity.dot(heading) < STALLED * speed.min(1.0);
@@ -181,13 +186,13 @@ impl<const D: usize> Gait<D> {
     }
 
     /// The integral stops it on a slope. Once it stands on a face the integral fades, or it would roll back.
-    fn brake(&self, lean: &mut Lean<D>, senses: &Senses<D>) {
-        let Senses { velocity, tick, .. } = *senses;
+    fn brake(&self, lean: &mut Lean<D>, feedback: &Feedback<D>) {
+        let Feedback { velocity, tick, .. } = *feedback;
         let pull = self.pull(velocity.capped(CRAWL) - velocity, tick);
         if pull.dot(lean.integral) <= 0.0 {
             lean.integral = lean.integral * (1.0 - fading(tick, RESPONSE));
         }
-        let aim = lean.aim(pull, senses);
+        let aim = lean.aim(pull, feedback);
         lean.move_towards(aim, tick);
         if pull == Vector::ZERO && aim.length().max(lean.offset.length()) < CENTRED {
             *lean = Lean::default();
@@ -200,8 +205,15 @@ fn fading(time: f64, constant: f64) -> f64 {
     -libm::expm1(-time / constant)
 }
 
-fn mean<const D: usize>(vectors: &[Vector<D>]) -> Vector<D> {
-    vectors.iter().fold(Vector::ZERO, |sum, &vector| sum + vector) / vectors.len() as f64
+/// The particles of the shell that have not been removed.
+fn corners<const D: usize>(controls: &Controls<'_, D>) -> impl Iterator<Item = u32> {
+    controls.particles().take(CORNERS).filter(|&corner| !controls.model().is_removed(corner))
+}
+
+/// The mean over them of a quantity that each particle in the world has.
+fn shell_mean<const D: usize>(controls: &Controls<'_, D>, values: &[Vector<D>]) -> Vector<D> {
+    let sum = corners(controls).fold(Vector::ZERO, |sum, corner| sum + values[corner as usize]);
+    sum / corners(controls).count() as f64
 }
 
 /// Gives each ligament the length from its corner to the point `offset` metres from the centre.
@@ -209,8 +221,7 @@ fn mean<const D: usize>(vectors: &[Vector<D>]) -> Vector<D> {
 /// Each corner is taken at the radius that it was built with. So no offset gives exactly the
 /// lengths as built, however the shell trembles, and the roller can fall asleep.
 fn hang_body<const D: usize>(controls: &mut Controls<'_, D>, offset: Vector<D>) {
-    let positions = &controls.state().positions[controls.particles().start as usize..];
-    let centre = mean(&positions[..CORNERS]);
+    let centre = shell_mean(controls, &controls.state().positions);
     for link in controls.links().skip(BARS) {
         let ligament = controls.model().links[link as usize];
         let outward = (controls.state().positions[ligament.ends[0] as usize] - centre).direction();

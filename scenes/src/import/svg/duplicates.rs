@@ -25,7 +25,7 @@ const WEIGHTS: [f64; 4] = [0.173_205, 0.223_607, 0.264_575, 0.331_662];
 
 /// The outlines so far, by their key and then their index.
 #[derive(Default)]
-pub(super) struct Twins {
+pub(super) struct Duplicates {
     known: BTreeMap<(i64, u32), Shape>,
 }
 
@@ -35,24 +35,24 @@ struct Shape {
     points: Vec<Vector<2>>,
     is_closed: bool,
     tolerance: f64,
-    /// Those of twins are within the tolerance of each other.
+    /// Those of duplicates are within the tolerance of each other.
     key: f64,
 }
 
-impl Twins {
-    /// The index of an earlier twin of `outline`. If it has none, it is remembered under `index`.
+impl Duplicates {
+    /// The index of an earlier copy of `outline`. If it has none, it is remembered under `index`.
     pub fn find_or_add(&mut self, outline: &Outline, index: u32) -> Option<u32> {
         let shape = Shape::of(outline);
         let [low, own, high] =
             [-1.0, 0.0, 1.0].map(|side| (ordered(shape.key + side * shape.tolerance), u32::MAX));
         let below = self.known.range((low.0, 0)..own).rev().take(MOST_TRIED);
         let above = self.known.range(own..high).take(MOST_TRIED);
-        let twin = below.chain(above).find(|(_, other)| shape.is_like(other));
-        let twin = twin.map(|(&(_, twin), _)| twin);
-        if twin.is_none() {
+        let original = below.chain(above).find(|(_, other)| shape.is_like(other));
+        let original = original.map(|(&(_, original), _)| original);
+        if original.is_none() {
             self.known.insert((own.0, index), shape);
         }
-        twin
+        original
     }
 }
 

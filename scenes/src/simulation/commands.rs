@@ -1,0 +1,77 @@
+//! The commands that a program gives between ticks. Each is checked at once, and goes into the next tick.
+
+use sinew_core::{Command, Item, Vector};
+
+use super::{Error, Simulation};
+
+impl Simulation {
+    /// Gives any command. A 2D scene ignores z. On an error, as with all commands, nothing is sent.
+    ///
+    /// A `Spawn` here numbers particles as the world does, so it must be the only one of its tick.
+    pub fn send(&mut self, command: Command<3>) -> Result<(), Error> {
+        if matches!(command, Command::Spawn { .. }) {
+            self.spawns.require_none()?;
+        }
+        either!(&mut self.world, world => world.check(&command.resized()))?;
+        self.spawns.is_closed |= matches!(command, Command::Spawn { .. });
+        self.commands.push(command);
+        Ok(())
+    }
+
+    /// Strikes a free particle with an `impulse`, in N·s.
+    pub fn push(&mut self, particle: u32, impulse: &[f64]) -> Result<(), Error> {
+        self.send(Command::Push { particle, impulse: self.vector(impulse)? })
+    }
+
+    /// Pulls a free particle towards `target` by a damped spring, with at most `max_force` newtons,
+    /// until it is [released](Self::release). Grabbing it again moves the target.
+    pub fn grab(&mut self, particle: u32, target: &[f64], max_force: f64) -> Result<(), Error> {
+        self.send(Command::Grab { particle, target: self.vector(target)?, max_force })
+    }
+
+    /// Moves a free particle at a `velocity`, as if its mass were infinite, until it is
+    /// [released](Self::release).
+    pub fn drive(&mut self, particle: u32, velocity: &[f64]) -> Result<(), Error> {
+        self.send(Command::Drive { particle, velocity: self.vector(velocity)? })
+    }
+
+    /// Ends a grab or a drive.
+    pub fn release(&mut self, particle: u32) -> Result<(), Error> {
+        self.send(Command::Release { particle })
+    }
+
+    /// Tells a creature the `velocity` to go at, until it is steered again.
+    pub fn steer(&mut self, object: &str, velocity: &[f64]) -> Result<(), Error> {
+        self.send(Command::Steer { object: self.object(object)?, velocity: self.vector(velocity)? })
+    }
+
+    /// Changes the length, in metres, at which a spring or rod is at rest.
+    pub fn set_rest_length(&mut self, link: u32, length: f64) -> Result<(), Error> {
+        self.send(Command::SetRestLength { link, length })
+    }
+
+    /// Changes gravity, in m/s².
+    pub fn set_gravity(&mut self, gravity: &[f64]) -> Result<(), Error> {
+        self.send(Command::SetGravity(self.vector(gravity)?))
+    }
+
+    /// Takes particles or elements out for good, with all that needs them. Nothing is renumbered.
+    pub fn remove(&mut self, items: impl IntoIterator<Item = Item>) -> Result<(), Error> {
+        self.send(Command::Remove(items.into_iter().collect()))
+    }
+
+    /// The command that removes all the particles that an object now has.
+    pub(super) fn removal_of(&self, object: u32) -> Command<3> {
+        Command::Remove(self.particles_of(object).map(Item::Particle).collect())
+    }
+
+    pub(super) fn vector(&self, numbers: &[f64]) -> Result<Vector<3>, Error> {
+        self.require_dimension(numbers.len())?;
+        Ok(Vector(std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(0.0))))
+    }
+
+    pub(super) fn require_dimension(&self, found: usize) -> Result<(), Error> {
+        let expected = self.dimension();
+        if found == expected { Ok(()) } else { Err(Error::WrongDimension { expected, found }) }
+    }
+}
