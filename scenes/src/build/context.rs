@@ -143,7 +143,8 @@ impl Context {
     }
 
     pub(crate) fn add<const D: usize>(&mut self, object: &Object<D>, info: &ObjectInfo) {
-        let Directory { members, pinned, positions, provenances } = Arc::make_mut(&mut self.directory);
+        let Directory { members, pinned, positions, provenances } =
+            Arc::make_mut(&mut self.directory);
         let (index, first) = (members.len() as u32, pinned.len() as u32);
         pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
         positions.extend(object.part.particles.iter().map(|particle| particle.position.resized()));

@@ -125,7 +125,8 @@ impl Remove {
         let Some(particles) = &self.particles else { return Ok(Input::RemoveAll(member.index)) };
         let chosen = particles.resolve("particles", &context.candidates_of(member))?;
         if context.meter.charge(Resource::Removed, chosen.len() as u64) > MAX_REMOVED {
-            let problem = format!("`remove` inputs that name more particles than the limit of {MAX_REMOVED}");
+            let problem =
+                format!("`remove` inputs that name more particles than the limit of {MAX_REMOVED}");
             return Err(Fault::new(problem, "name each particle once").at("particles"));
         }
         let items = chosen.into_iter().map(|index| Item::Particle(member.particles.start + index));
@@ -172,7 +173,8 @@ pub(crate) fn commands<const D: usize>() -> Commands {
     };
     let set: Reader =
         |table, schema, _| Ok(Input::Set(check::read::<Set>(table, schema, D)?.value));
-    let remove: Reader = |table, schema, context| check::read::<Remove>(table, schema, D)?.input(context);
+    let remove: Reader =
+        |table, schema, context| check::read::<Remove>(table, schema, D)?.input(context);
     BTreeMap::from([
         ("remove", (Remove::schema(), remove)),
         ("set", (Set::schema(), set)),
@@ -184,7 +186,10 @@ pub(crate) fn commands<const D: usize>() -> Commands {
     ])
 }
 
-pub(super) fn read_all<const D: usize>(scene: &Scene, context: &Context) -> Result<Timetable, SceneError> {
+pub(super) fn read_all<const D: usize>(
+    scene: &Scene,
+    context: &Context,
+) -> Result<Timetable, SceneError> {
     let mut timetable = Timetable::default();
     Section::numbered(scene, "input")?.each(|table, _| {
         timetable.put(timetable.tables(), read::<D>(table, context)?);
@@ -195,7 +200,8 @@ pub(super) fn read_all<const D: usize>(scene: &Scene, context: &Context) -> Resu
 
 pub(super) fn read<const D: usize>(table: &Node, context: &Context) -> Result<Timed, Fault> {
     static TIMING: LazyLock<Schema> = LazyLock::new(Timing::schema);
-    static COMMANDS: [LazyLock<Commands>; 2] = [LazyLock::new(commands::<2>), LazyLock::new(commands::<3>)];
+    static COMMANDS: [LazyLock<Commands>; 2] =
+        [LazyLock::new(commands::<2>), LazyLock::new(commands::<3>)];
     let (schema, reader) = section::choose(table, "command", &COMMANDS[D - 2])?;
     check::known_keys(table, schema.keys().chain(TIMING.keys()).chain(["command"]))?;
     let Timing { at } = check::read(table, &TIMING, 0)?;

@@ -12,10 +12,7 @@ use crate::format::check;
 use crate::format::document::Node;
 use crate::plugin::registry::Factories;
 use crate::schema::Parameters;
-use crate::{
-    Candidates, Context, Fault, ObjectKind, Plugin, Provenance, Role, Schema,
-    Skin,
-};
+use crate::{Candidates, Context, Fault, ObjectKind, Plugin, Provenance, Role, Schema, Skin};
 
 /// All that is needed to build one object.
 pub(crate) struct ObjectSource<'a> {
@@ -76,7 +73,11 @@ pub(crate) fn factory<K: ObjectKind, const D: usize>(
     let warnings = kind.load(context)?;
 
     let size = kind.size();
-    within_limit(context.meter.charge(Resource::Particles, size.particles), MAX_PARTICLES, "particles")?;
+    within_limit(
+        context.meter.charge(Resource::Particles, size.particles),
+        MAX_PARTICLES,
+        "particles",
+    )?;
     within_limit(context.meter.charge(Resource::Links, size.links), MAX_LINKS, "links")?;
 
     let mut object = common.begin(name)?;

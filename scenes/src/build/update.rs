@@ -52,7 +52,8 @@ impl<const D: usize> Build<D> {
             ("input", Some(table)) => {
                 let timetable = Arc::make_mut(&mut self.info.timetable);
                 context.meter.refund(timetable.usage(table));
-                timetable.put(table, inputs::read::<D>(&scene.tables("input")[table], &context).ok()?);
+                timetable
+                    .put(table, inputs::read::<D>(&scene.tables("input")[table], &context).ok()?);
             }
             ("input", None) => {
                 let old = &self.info.timetable;
@@ -104,12 +105,17 @@ impl<const D: usize> Build<D> {
         context: &Context,
     ) -> Option<()> {
         context.meter.refund(self.forces[index].1);
-        self.forces[index] = forces::build(&scene.tables("force")[index], factories, context).ok()?;
+        self.forces[index] =
+            forces::build(&scene.tables("force")[index], factories, context).ok()?;
         Some(())
     }
 }
 
 /// The tables that must follow a change of gravity.
 fn on_gravity(shares: impl Iterator<Item = Usage>) -> Vec<usize> {
-    shares.enumerate().filter(|(_, share)| share.depends_on_gravity()).map(|(table, _)| table).collect()
+    shares
+        .enumerate()
+        .filter(|(_, share)| share.depends_on_gravity())
+        .map(|(table, _)| table)
+        .collect()
 }

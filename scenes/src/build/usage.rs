@@ -60,7 +60,10 @@ impl Meter {
 
     /// Builds one table, and gives its share too. One that fails adds nothing to the world, but its
     /// searches have still been made.
-    pub fn measure<T>(&self, build: impl FnOnce() -> Result<T, Fault>) -> Result<(T, Usage), Fault> {
+    pub fn measure<T>(
+        &self,
+        build: impl FnOnce() -> Result<T, Fault>,
+    ) -> Result<(T, Usage), Fault> {
         let before = self.total();
         let outcome = build();
         let mut share = self.total().without(before);

@@ -18,7 +18,8 @@ use crate::format::fault::list;
 use crate::format::selection::Selector;
 use crate::limits::{
     MAX_BIRTHS, MAX_CHANGES, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING,
-    MAX_NUMBER, MAX_OBJ_SIZE, MAX_REMOVED, MAX_SEARCHED, MAX_STYLE_STEPS, MAX_SVG_DEPTH, MAX_SVG_SIZE,
+    MAX_NUMBER, MAX_OBJ_SIZE, MAX_REMOVED, MAX_SEARCHED, MAX_STYLE_STEPS, MAX_SVG_DEPTH,
+    MAX_SVG_SIZE,
 };
 use crate::schema::{Absence, Field, Parameters, Type};
 use crate::{Registry, Schema, builtin_scenes};
@@ -123,7 +124,7 @@ fn limits() -> String {
         ("Edges at one particle", MAX_SPOKES.to_string()),
         ("Particles within three radii of one, along the links", MAX_CROWDING.to_string()),
         ("`set` inputs", MAX_CHANGES.to_string()),
-("Particles that `remove` inputs name", MAX_REMOVED.to_string()),
+        ("Particles that `remove` inputs name", MAX_REMOVED.to_string()),
         (
             "Tables that choose particles, each times the size of its object",
             MAX_SEARCHED.to_string(),

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use sinew_core::Executor;
 
 use crate::build::settings;
+use crate::format::document::assign::{self, Edit};
 use crate::format::document::parse::{self, Origin};
 use crate::format::document::{Node, Source, Span, names, write};
-use crate::format::document::assign::{self, Edit};
 use crate::format::error::Mark;
 use crate::import::Imports;
 use crate::limits::MAX_FILE_SIZE;
@@ -64,7 +64,10 @@ impl Scene {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
         let sources = vec![Source { path: Some(label.to_owned()), text }];
         match parse::file(&sources[0].text) {
-            Ok(root) => { let (names, imports) = Default::default(); Ok(Self { sources: sources.into(), root: root.into(), names, imports }) }
+            Ok(root) => {
+                let (names, imports) = Default::default();
+                Ok(Self { sources: sources.into(), root: root.into(), names, imports })
+            }
             Err(syntax) => Err(SceneError::at(&sources, syntax.0, &syntax.1)),
         }
     }

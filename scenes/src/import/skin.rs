@@ -59,7 +59,10 @@ impl Skin {
 }
 
 /// A line for each file that has faces in a refused crossing. `skin` gives that of an object.
-pub(crate) fn crossed_faces<'a>(refusal: &Refusal, skin: impl Fn(usize) -> Option<&'a Skin>) -> Vec<String> {
+pub(crate) fn crossed_faces<'a>(
+    refusal: &Refusal,
+    skin: impl Fn(usize) -> Option<&'a Skin>,
+) -> Vec<String> {
     let line = |&object: &u32| {
         let own = refusal.faces.iter().filter(|face| face[0] == object).map(|face| face[1]);
         Some(format!("look at {}", skin(object as usize)?.name_faces(own)?))

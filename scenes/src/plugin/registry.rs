@@ -226,7 +226,8 @@ impl Registry {
             schema,
             common: inputs::Timing::schema(),
             only_dimension: None,
- may_refuse: false,        })
+            may_refuse: false,
+        })
     }
 }
 

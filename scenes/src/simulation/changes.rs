@@ -57,7 +57,8 @@ impl Simulation {
             Err(Fault::new(problem, "this is the first too many"))
         })?;
 
-        let (mut scene, mut build, mut world) = (self.scene.clone(), self.loaded.build.clone(), None);
+        let (mut scene, mut build, mut world) =
+            (self.scene.clone(), self.loaded.build.clone(), None);
         let mut try_change = |assignment: &str| {
             let edit = scene.edit(assignment)?;
             if build.follow(&scene, Some(&edit), &self.start.registry)? {

@@ -92,7 +92,8 @@ impl Loaded {
     fn new(build: AnyBuild, scene: &Scene, registry: &Registry) -> Self {
         let mut warnings = Vec::new();
         for (object, table) in build.info().objects.iter().zip(scene.tables("object")) {
-            let owned = |warning| format!("{}: {warning}", section::owner(table, "object", &object.name));
+            let owned =
+                |warning| format!("{}: {warning}", section::owner(table, "object", &object.name));
             warnings.extend(object.warnings.iter().map(owned));
         }
         Self { revisions: revisions::used(scene, &build.info().solver, registry), build, warnings }
@@ -106,13 +107,18 @@ impl Simulation {
         Self::start(&Scene::open(name_or_path)?, &Registry::standard(), Executor::serial())
     }
 
-    pub(crate) fn start(scene: &Scene, registry: &Registry, executor: Executor) -> Result<Self, SceneError> {
+    pub(crate) fn start(
+        scene: &Scene,
+        registry: &Registry,
+        executor: Executor,
+    ) -> Result<Self, SceneError> {
         let build = AnyBuild::new(scene, registry)?;
         let world = build.start(scene, executor)?;
         // A change must not bring in a file that a recording of the start would lack.
         let scene = scene.clone().with_imports(build.info().imports.clone());
         let loaded = Arc::new(Loaded::new(build, &scene, registry));
-        let start = Start { world: Mutex::new(world.clone()), scene, loaded, registry: registry.clone() };
+        let start =
+            Start { world: Mutex::new(world.clone()), scene, loaded, registry: registry.clone() };
         let simulation = Self::at_start(world, Arc::new(start));
         simulation.dry_run()?;
         Ok(simulation)
@@ -120,7 +126,16 @@ impl Simulation {
 
     fn at_start(world: AnyWorld, start: Arc<Start>) -> Self {
         let (changed, commands, spawns, sent) = Default::default();
-        Self { world, scene: start.scene.clone(), loaded: start.loaded.clone(), start, changed, commands, spawns, sent }
+        Self {
+            world,
+            scene: start.scene.clone(),
+            loaded: start.loaded.clone(),
+            start,
+            changed,
+            commands,
+            spawns,
+            sent,
+        }
     }
 
     /// Goes back to the start, before any tick, command or change. Nothing is read or built again.

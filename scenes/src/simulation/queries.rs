@@ -199,9 +199,10 @@ impl Simulation {
         objects.iter().find_map(|object| object.particles_per_strand)?;
         let mut born = vec![0_u64; objects.len()];
         self.owners().iter().for_each(|&owner| born[owner as usize] += 1);
-        let strands = born.iter().zip(objects).filter_map(|(born, object)| {
-            born.checked_div(object.particles_per_strand?.into())
-        });
+        let strands = born
+            .iter()
+            .zip(objects)
+            .filter_map(|(born, object)| born.checked_div(object.particles_per_strand?.into()));
         Some(strands.sum())
     }
 }

@@ -46,12 +46,14 @@ impl Waiting {
 
     /// Admits the two to a world of their own.
     fn check_against<const D: usize>(&self, other: &Self, model: &Model<D>) -> Result<(), Refusal> {
-        if (0..D).any(|axis| self.high[axis] < other.low[axis] || other.high[axis] < self.low[axis]) {
+        if (0..D).any(|axis| self.high[axis] < other.low[axis] || other.high[axis] < self.low[axis])
+        {
             return Ok(());
         }
         let (mut blueprint, both) = (Blueprint::<D>::default(), [other, self]);
         for Waiting { object, part, .. } in both {
-            let mut object = Object::new(&model.names[*object as usize], model.surfaces[*object as usize]);
+            let mut object =
+                Object::new(&model.names[*object as usize], model.surfaces[*object as usize]);
             object.part = part.resized();
             blueprint.objects.push(object);
         }
@@ -73,14 +75,19 @@ impl Spawns {
 }
 
 fn not_alone() -> Refusal {
-    let message = "a `Spawn` that is sent as a command must be the only one of its tick; use `spawn`";
+    let message =
+        "a `Spawn` that is sent as a command must be the only one of its tick; use `spawn`";
     Refusal::new(&[], message.to_owned())
 }
 
 impl Simulation {
     /// Adds a `part` to an object, whose radius and friction it takes. Its elements number its own
     /// particles from 0. Gives the numbers that those will have in the world after the next tick.
-    pub fn spawn<const D: usize>(&mut self, object: &str, part: &Part<D>) -> Result<Range<u32>, Error> {
+    pub fn spawn<const D: usize>(
+        &mut self,
+        object: &str,
+        part: &Part<D>,
+    ) -> Result<Range<u32>, Error> {
         self.require_dimension(D)?;
         Ok(self.queue_spawn(self.object(object)?, part.resized())?)
     }

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 
 use sinew_core::{Executor, Object, Particle, Vector};
-use sinew_scenes::{Context, Fault, Input, ObjectKind, Registry, Role, Scene, Simulation, Size, parameters};
+use sinew_scenes::{
+    Context, Fault, Input, ObjectKind, Registry, Role, Scene, Simulation, Size, parameters,
+};
 
 use crate::{ROPE, assert_blames, flat, run, start, try_start};
 
@@ -156,7 +158,8 @@ fn a_refused_change_leaves_the_scene_and_its_names_as_they_were() {
 #[test]
 fn scripted_changes_are_tried_together_and_in_order_of_time() {
     let scene = |times: [f64; 3]| {
-        let changes = ["solver.integrator=rk4", "object.rope.stretch=1e20", "object.rope.stretch=1"];
+        let changes =
+            ["solver.integrator=rk4", "object.rope.stretch=1e20", "object.rope.stretch=1"];
         let inputs = times.iter().zip(changes).map(|(at, change)| {
             format!("[[input]]\nat = {at}\ncommand = 'set'\nvalue = '{change}'\n")
         });
@@ -188,7 +191,11 @@ impl ObjectKind for Counted {
         Size::new(1, 0)
     }
 
-    fn build<const D: usize>(&self, object: &mut Object<D>, context: &Context) -> Result<(), Fault> {
+    fn build<const D: usize>(
+        &self,
+        object: &mut Object<D>,
+        context: &Context,
+    ) -> Result<(), Fault> {
         BUILDS.set(BUILDS.get() + 1);
         let mass = if self.weighed { 10.0 / context.gravity() } else { 1.0 };
         object.part.particles.push(Particle::free(Vector::axis(0) * self.x, mass));
@@ -203,8 +210,14 @@ fn a_change_builds_only_the_objects_that_it_touches() {
         text += &format!("[[object]]\nkind = 'counted'\nx = {x}\nweighed = {}\n", x < 3);
     }
     for (index, change) in (0..10).flat_map(|index| {
-        ["object.counted-7.friction", "force[0].rate", "solver.substeps", "input[-1].at", "duration"]
-            .map(|key| (index + 1, key))
+        [
+            "object.counted-7.friction",
+            "force[0].rate",
+            "solver.substeps",
+            "input[-1].at",
+            "duration",
+        ]
+        .map(|key| (index + 1, key))
     }) {
         text += &format!("[[input]]\ncommand = 'set'\nvalue = '{change}={index}'\n");
     }

@@ -82,7 +82,7 @@ fn network_links_default_to_their_drawn_length_and_collide() {
         links,
         [([0, 1], 5.0, 100.0, 0.0), ([1, 2], 1.0, 7.0, 2.0), ([2, 0], 3.0, f64::INFINITY, 0.0)]
     );
-    assert_eq!(model.edges, [[0, 1], [2, 0]]);
+    assert_eq!(model.edges[..], [[0, 1], [2, 0]]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn fixed_kinds_are_pinned_and_have_no_thickness() {
     );
     let (model, state) = (flat(&simulation).model(), flat(&simulation).state());
     assert_eq!(model.pinned, [true; 3]);
-    assert_eq!(model.edges, [[0, 1], [1, 2], [2, 0]]);
+    assert_eq!(model.edges[..], [[0, 1], [1, 2], [2, 0]]);
     assert_eq!(model.surfaces, [0.3, 0.3, 0.9].map(|friction| Surface::new(0.0, friction, 0.01)));
     let plane = Shape::Plane { point: Vector([0.0, -1.0]), normal: Vector([0.0, 1.0]) };
     assert_eq!(state.shapes, [plane, Shape::Sphere { center: Vector([5.0, 5.0]), radius: 0.5 }]);

@@ -29,7 +29,8 @@ fn kind<T: std::fmt::Debug>(outcome: Result<T, Error>) -> RefusalKind {
 /// A rod of a metre, along x from `start`.
 fn stick<const D: usize>(start: [f64; D]) -> Part<D> {
     let mut part = Part::default();
-    part.particles.extend([0.0, 1.0].map(|x| Particle::free(Vector(start) + Vector::axis(0) * x, 1.0)));
+    part.particles
+        .extend([0.0, 1.0].map(|x| Particle::free(Vector(start) + Vector::axis(0) * x, 1.0)));
     part.links.push(Link::rod([0, 1], 1.0));
     part
 }
@@ -80,7 +81,8 @@ fn a_reset_and_a_replay_give_the_run_of_a_fresh_start() {
 #[test]
 fn a_copy_at_any_tick_repeats_the_run_and_leaves_its_original_alone() {
     for backend in BACKENDS {
-        let (history, mut simulation) = (play(&mut start_on(backend, YARD)), start_on(backend, YARD));
+        let (history, mut simulation) =
+            (play(&mut start_on(backend, YARD)), start_on(backend, YARD));
         for (tick, (hash, inputs)) in history.iter().enumerate() {
             let mut copy = simulation.clone();
             for (hash, inputs) in history.iter().skip(tick).take(3) {
@@ -146,7 +148,10 @@ fn a_bad_command_says_why_and_changes_nothing() {
     for (outcome, message) in [
         (simulation.set_gravity(&[0.0; 3]), "expected 2 numbers in a 2D scene, found 3"),
         (simulation.push(1, &[]), "expected 2 numbers in a 2D scene, found 0"),
-        (simulation.spawn("rope", &stick([5.0; 3])).map(drop), "expected 2 numbers in a 2D scene, found 3"),
+        (
+            simulation.spawn("rope", &stick([5.0; 3])).map(drop),
+            "expected 2 numbers in a 2D scene, found 3",
+        ),
         (simulation.steer("roep", &[0.0; 2]), "unknown object `roep`: did you mean `rope`?"),
     ] {
         assert_eq!(outcome.unwrap_err().to_string(), message);

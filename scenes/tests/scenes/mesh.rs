@@ -145,7 +145,7 @@ fn dropping_a_flat_face_leaves_a_closed_surface_closed() {
     let simulation =
         fixed(format!("{vertices}f 1 3 2\nf 1 5 4\nf 5 2 4\nf 1 2 5\nf 2 3 4\nf 3 1 4\n"));
     let mut sides = BTreeMap::new();
-    for &[a, b, c] in &spatial(&simulation).model().triangles {
+    for &[a, b, c] in spatial(&simulation).model().triangles.iter() {
         [[a, b], [b, c], [c, a]].into_iter().for_each(|side| *sides.entry(side).or_insert(0) += 1);
     }
     assert!(sides.iter().all(|(&[a, b], &count)| count == 1 && sides.contains_key(&[b, a])));

@@ -33,16 +33,25 @@ fn particles_are_found_by_name_in_flat_slices() {
         ]";
     for dimension in [2, 3] {
         let mut simulation = start_in(dimension, "projection", text);
-        let flat = |rows: [[f64; 3]; 4]| Vec::from_iter(rows.iter().flat_map(|row| row[..dimension].to_vec()));
+        let flat = |rows: [[f64; 3]; 4]| {
+            Vec::from_iter(rows.iter().flat_map(|row| row[..dimension].to_vec()))
+        };
         assert_eq!(simulation.dimension(), dimension);
         assert_eq!(simulation.names(), ["a", "rope", "b", "network-1"]);
-        assert_eq!(simulation.positions(), flat([[0.0, 1.0, 0.0], [0.5, 1.0, 0.0], [1.0, 1.0, 0.0], [2.0, 3.0, 0.0]]));
+        assert_eq!(
+            simulation.positions(),
+            flat([[0.0, 1.0, 0.0], [0.5, 1.0, 0.0], [1.0, 1.0, 0.0], [2.0, 3.0, 0.0]])
+        );
         assert_eq!(simulation.velocities(), flat([[0.0; 3], [0.0; 3], [0.0; 3], [4.0, 5.0, 0.0]]));
-        assert_eq!((&simulation.masses()[..3], simulation.radii()[0]), (&[0.5, 1.0, 0.5][..], 0.02));
+        assert_eq!(
+            (&simulation.masses()[..3], simulation.radii()[0]),
+            (&[0.5, 1.0, 0.5][..], 0.02)
+        );
 
         simulation.remove([Item::Particle(0)]).unwrap();
         run(&mut simulation, 30);
-        let particles = ["a", "rope", "b", "network-1"].map(|name| simulation.particles(name).unwrap());
+        let particles =
+            ["a", "rope", "b", "network-1"].map(|name| simulation.particles(name).unwrap());
         assert_eq!(particles, [&[4, 6][..], &[1, 2], &[5, 7], &[3]]);
         assert_eq!(simulation.links("rope").unwrap(), [(1, [1, 2])]);
         assert_eq!(simulation.links("b").unwrap(), [(3, [5, 7])]);
@@ -61,9 +70,12 @@ fn the_contacts_of_a_resting_weight_add_up_to_its_weight_awake_or_asleep() {
             { kind = 'plane', name = 'ground', point = [0, 0, z0], normal = [0, 1, z0], friction = 0.8 },
             { kind = 'strand', name = 'rope', points = [[0, 0.02, z0], [1, 0.02, z0]], segments = 5, density = 0.5, radius = 0.02, friction = 0.8 },
         ]";
-    for (dimension, backend) in [2, 3].into_iter().flat_map(|it| BACKENDS.map(|backend| (it, backend))) {
+    for (dimension, backend) in
+        [2, 3].into_iter().flat_map(|it| BACKENDS.map(|backend| (it, backend)))
+    {
         for sleep in [false, true] {
-            let mut simulation = start_in(dimension, backend, &format!("solver.sleep = {sleep}\n{text}"));
+            let mut simulation =
+                start_in(dimension, backend, &format!("solver.sleep = {sleep}\n{text}"));
             run(&mut simulation, 120);
             println!("{backend} in {dimension}D, with sleep = {sleep}");
             assert_close(&force(&mut simulation, "bead", "ground"), &[-4.0, 18.0, 0.0], 0.18);
@@ -92,7 +104,11 @@ fn a_bead_in_a_groove_presses_on_each_side_by_statics() {
         println!("{backend}");
         let side = 9.81 / (2.0 * 0.8);
         assert_close(&force(&mut simulation, "bead", "left"), &[0.6 * side, 0.8 * side, 0.0], 0.06);
-        assert_close(&force(&mut simulation, "bead", "right"), &[-0.6 * side, 0.8 * side, 0.0], 0.06);
+        assert_close(
+            &force(&mut simulation, "bead", "right"),
+            &[-0.6 * side, 0.8 * side, 0.0],
+            0.06,
+        );
     }
 }
 
@@ -108,7 +124,9 @@ fn rays_meet_each_shape_where_geometry_says() {
     for dimension in [2, 3] {
         let mut simulation = start_in(dimension, "projection", text);
         let cast = |simulation: &mut Simulation, [x, y]: [f64; 2], [u, v]: [f64; 2], reach| {
-            simulation.cast_ray(&[x, y, 0.0][..dimension], &[u, v, 0.0][..dimension], reach).unwrap()
+            simulation
+                .cast_ray(&[x, y, 0.0][..dimension], &[u, v, 0.0][..dimension], reach)
+                .unwrap()
         };
         for (origin, direction, name, particle, distance, normal) in [
             ([-2.0, 4.0], [-3.0, -4.0], "ground", None, 5.0, [0.0, 1.0]),
@@ -145,7 +163,8 @@ fn a_ray_meets_a_moving_sheet_from_either_side_and_asking_changes_no_bit() {
     assert_eq!(asked.triangles("it").unwrap().len(), 8);
     for _ in 0..20 {
         for side in [1.0, -1.0] {
-            let hit = asked.cast_ray(&[0.4, 2.0 * side, 0.45], &[0.0, -side, 0.0], 9.0).unwrap().unwrap();
+            let hit =
+                asked.cast_ray(&[0.4, 2.0 * side, 0.45], &[0.0, -side, 0.0], 9.0).unwrap().unwrap();
             assert_close(&[hit.distance, hit.normal[1]], &[1.99 - side * asked.time(), side], 1e-6);
             assert_eq!(hit.particle, Some(4));
         }

@@ -4,7 +4,9 @@ use sinew_core::{Executor, Item};
 use sinew_scenes::{Registry, Scene, Simulation};
 
 use crate::imports::import;
-use crate::{BACKENDS, ROPE, assert_blames, assert_close, run, start, start_on, try_start, weightless};
+use crate::{
+    BACKENDS, ROPE, assert_blames, assert_close, run, start, start_on, try_start, weightless,
+};
 
 /// The coordinates along `axis` of what is left of an object.
 fn along(simulation: &Simulation, object: &str, axis: usize) -> Vec<f64> {
@@ -51,7 +53,7 @@ fn a_sleeper_falls_when_the_wall_under_it_is_removed() {
         assert_close(&along(&simulation, "bead", 1), &[0.1], 0.02);
         run(&mut simulation, 90);
         assert_close(&along(&simulation, "bead", 1), &[-0.9], 0.02);
-        assert_eq!(simulation.particles("shelf").unwrap(), []);
+        assert!(simulation.particles("shelf").unwrap().is_empty());
     }
 }
 
@@ -102,7 +104,9 @@ fn a_push_of_what_is_gone_is_refused_and_the_run_goes_on() {
 
 #[test]
 fn an_emitter_feeds_all_its_strands_whatever_is_removed_at_the_nozzle() {
-    let text = weightless("kind = 'emitter'\nname = 'it'\nposition = [0, 0]\nsegments = 7\ncount = 2\nbend = 1e-4");
+    let text = weightless(
+        "kind = 'emitter'\nname = 'it'\nposition = [0, 0]\nsegments = 7\ncount = 2\nbend = 1e-4",
+    );
     // After 13 ticks it has five particles, of which it drives the last two.
     let particles = (0..5).map(|particle| vec![Item::Particle(particle)]);
     let links = (0..4).map(|link| vec![Item::Link(link)]);
@@ -113,7 +117,8 @@ fn an_emitter_feeds_all_its_strands_whatever_is_removed_at_the_nozzle() {
             assert_eq!(simulation.particles("it").unwrap().len(), 5);
             simulation.remove(items.clone()).unwrap();
             run(&mut simulation, 2);
-            let mut restored = start_on(backend, &text).restore(&[], &simulation.snapshot()).unwrap();
+            let mut restored =
+                start_on(backend, &text).restore(&[], &simulation.snapshot()).unwrap();
             assert_eq!(run(&mut simulation, 55) + run(&mut restored, 55), 0);
             assert_eq!((simulation.strands_fed(), simulation.hash()), (Some(2), restored.hash()));
 
@@ -154,7 +159,7 @@ fn a_roller_rolls_on_without_a_corner_and_outlives_any_loss() {
     }
     remove(&mut rolling, 0..33);
     run(&mut rolling, 2);
-    assert_eq!(rolling.particles("it").unwrap(), []);
+    assert!(rolling.particles("it").unwrap().is_empty());
 }
 
 #[test]
@@ -191,7 +196,8 @@ fn forces_act_on_what_is_left_as_if_the_rest_had_never_been() {
         )
     };
     for backend in BACKENDS {
-        let mut cut = start_on(backend, &scene(", [2, 1, 0]", ", { ends = [1, 3] }, { ends = [3, 2] }"));
+        let mut cut =
+            start_on(backend, &scene(", [2, 1, 0]", ", { ends = [1, 3] }, { ends = [3, 2] }"));
         let mut plain = start_on(backend, &scene("", ""));
         remove(&mut cut, [3]);
         run(&mut cut, 30);
@@ -203,8 +209,11 @@ fn forces_act_on_what_is_left_as_if_the_rest_had_never_been() {
 
 #[test]
 fn a_punctured_solid_is_a_sheet_that_sinks_and_keeps_its_skin() {
-    let obj = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/scenes/octahedron.obj")).unwrap();
-    let keys = "role = 'solid'\ndensity = 30\nradius = 0.002\n[[force]]\nkind = 'fluid'\nbuoyancy = true";
+    let obj =
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/scenes/octahedron.obj"))
+            .unwrap();
+    let keys =
+        "role = 'solid'\ndensity = 30\nradius = 0.002\n[[force]]\nkind = 'fluid'\nbuoyancy = true";
     let mut whole = import("a.obj", obj, keys).unwrap();
     whole.set_gravity(&[0.0, -9.81, 0.0]).unwrap();
     let (mut punctured, before) = (whole.clone(), along(&whole, "it", 1));
@@ -213,6 +222,9 @@ fn a_punctured_solid_is_a_sheet_that_sinks_and_keeps_its_skin() {
     run(&mut punctured, 30);
     assert!(mean(&along(&whole, "it", 1)) > mean(&before) + 0.05);
     assert!(mean(&along(&punctured, "it", 1)) < mean(&before[1..]) - 0.05);
-    assert_eq!((whole.triangles("it").unwrap().len(), punctured.triangles("it").unwrap().len()), (8, 4));
+    assert_eq!(
+        (whole.triangles("it").unwrap().len(), punctured.triangles("it").unwrap().len()),
+        (8, 4)
+    );
     assert_eq!(punctured.skin(0), whole.skin(0));
 }

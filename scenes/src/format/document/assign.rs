@@ -46,7 +46,9 @@ impl Edit {
         let Data::Table(entries) = &mut root.data else { return };
         let entry = entries.iter_mut().find(|entry| entry.key == self.key);
         match (entry.map(|entry| &mut entry.value), self.item, self.before) {
-            (Some(Node { data: Data::List(items), .. }), Some(item), Some(before)) => items[item] = before,
+            (Some(Node { data: Data::List(items), .. }), Some(item), Some(before)) => {
+                items[item] = before
+            }
             (Some(value), _, Some(before)) => *value = before,
             _ => entries.retain(|entry| entry.key != self.key),
         }
@@ -68,7 +70,9 @@ pub(crate) fn apply(
     let (key, items) = (key.clone(), root.get(key).map_or(&[][..], Node::items));
     let item = match path.get(1) {
         Some((Part::Index(number), _)) => position(*number, items.len()),
-        Some((Part::Word(name), _)) if NAMED_LISTS.contains(&key.as_str()) => index.find(&key, items, name),
+        Some((Part::Word(name), _)) if NAMED_LISTS.contains(&key.as_str()) => {
+            index.find(&key, items, name)
+        }
         _ => None,
     };
     let before = item.map(|item| &items[item]).or(root.get(&key)).cloned();

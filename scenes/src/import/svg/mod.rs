@@ -6,6 +6,7 @@
 
 mod cascade;
 mod css;
+mod duplicates;
 mod expansion;
 mod markup;
 mod omission;
@@ -13,7 +14,6 @@ mod paint;
 mod plain;
 mod trace;
 mod transform;
-mod duplicates;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -102,7 +102,10 @@ impl<const D: usize> Controller<D> for Nozzle<D> {
     fn accepts(&self, model: &Model<D>, memory: &[f64]) -> bool {
         let Progress { born, recent, .. } = Progress::load(memory);
         let is_own = |&particle: &u32| {
-            model.pinned.get(particle as usize).is_some_and(|&pinned| !pinned || model.is_removed(particle))
+            model
+                .pinned
+                .get(particle as usize)
+                .is_some_and(|&pinned| !pinned || model.is_removed(particle))
         };
         born as usize <= model.particle_count() && recent.iter().all(is_own)
     }

@@ -55,7 +55,8 @@ impl<const D: usize> Stroke<D> {
 
         // It knows which way it faces by its apex and its rim. Without them it beats evenly.
         let first = controls.particles().start;
-        let mut landmarks = (0..MERIDIANS).map(|meridian| bell::particle(RINGS - 1, meridian)).chain([0]);
+        let mut landmarks =
+            (0..MERIDIANS).map(|meridian| bell::particle(RINGS - 1, meridian)).chain([0]);
         if landmarks.any(|particle| controls.model().is_removed(first + particle)) {
             return [effort; MERIDIANS as usize];
         }
