@@ -10,7 +10,9 @@ use sinew_core::{
 };
 
 use crate::support::built::{Vee, beads, blueprint, chain, ground, join, run, sheet, tick, world};
-use crate::support::{G, Point, assert_at, assert_below, assert_near, on_every_backend, oracle, xy};
+use crate::support::{
+    G, Point, assert_at, assert_below, assert_near, on_every_backend, oracle, xy,
+};
 
 on_every_backend!(
     a_cut_chain_drops_its_end_and_keeps_the_rest,
@@ -34,7 +36,9 @@ fn a_cut_chain_drops_its_end_and_keeps_the_rest() {
     let mut object = chain("chain", [xy(0.0, 0.0), xy(0.0, -1.0)], 10);
     object.part.particles[0].pinned = true;
     object.part.bends.extend((0..9).map(|i| Bend::new([i, i + 1, i + 2], 0.01, 0.0)));
-    for (item, bends) in [(Item::Particle(5), &[3, 4, 5][..]), (Item::Link(5), &[4, 5]), (Item::Edge(5), &[4, 5])] {
+    for (item, bends) in
+        [(Item::Particle(5), &[3, 4, 5][..]), (Item::Link(5), &[4, 5]), (Item::Edge(5), &[4, 5])]
+    {
         let mut world = world(&blueprint([object.clone()]));
         run(&mut world, 30);
         tick(&mut world, &remove(&[item]));
@@ -87,7 +91,10 @@ fn what_has_gone_is_refused_or_passed_over_and_changes_nothing() {
     let cases = [
         (grab, Some(RefusalKind::Missing)),
         (Command::Remove(vec![Item::Particle(0), Item::Link(2)]), Some(RefusalKind::Missing)),
-        (Command::Remove(vec![Item::Element { kind: u32::MAX, index: 0 }]), Some(RefusalKind::Missing)),
+        (
+            Command::Remove(vec![Item::Element { kind: u32::MAX, index: 0 }]),
+            Some(RefusalKind::Missing),
+        ),
         (spawn(&[], &[Link::rod([0, 2], 1.0)]), Some(RefusalKind::Invalid)),
         (Command::Remove(vec![Item::Particle(2), Item::Link(1)]), None),
         (Command::Release { particle: 2 }, None),
@@ -121,7 +128,8 @@ fn a_removal_that_would_leave_a_crossing_is_refused() {
 fn jumble() -> Blueprint<3> {
     let rope = |k: u32| {
         let (y, z) = (0.1 + 0.03 * f64::from(k), 0.1 * f64::from(k));
-        let mut rope = chain(&format!("rope {k}"), [Vector([0.0, y, z]), Vector([0.5, y, 0.5 - z])], 6);
+        let mut rope =
+            chain(&format!("rope {k}"), [Vector([0.0, y, z]), Vector([0.5, y, 0.5 - z])], 6);
         rope.part.bends.extend((0..5).map(|i| Bend::new([i, i + 1, i + 2], 1e-3, 0.0)));
         rope
     };
@@ -154,7 +162,12 @@ fn random_edit(world: &World<3>, random: &mut Pcg64) -> Command<3> {
         }
         9 => return spawn(&[], &[Link::spring([a, b], rest(a, b), 100.0)]),
         10 => return Command::Grab { particle: a, target: xy(0.2, 0.3), max_force: 2.0 },
-        _ => return spawn(&[at[a as usize] + xy(0.01, 0.06)], &[Link::rod([a, at.len() as u32], 0.06)]),
+        _ => {
+            return spawn(
+                &[at[a as usize] + xy(0.01, 0.06)],
+                &[Link::rod([a, at.len() as u32], 0.06)],
+            );
+        }
     };
     Command::Remove(vec![item])
 }
@@ -166,7 +179,8 @@ fn random_edits_repeat_through_snapshots_clones_and_tables() {
         let mut twin = plain.clone();
         for _ in 0..50 {
             let commands = [(); 3].map(|()| random_edit(&plain, &mut random));
-            let stored = commands.each_ref().map(|it| Command::from_tables(&it.to_tables()).unwrap());
+            let stored =
+                commands.each_ref().map(|it| Command::from_tables(&it.to_tables()).unwrap());
             assert_eq!(stored, commands);
             let foreseen = twin.check(&commands[0]).err();
             let report = tick(&mut plain, &commands);
@@ -211,12 +225,14 @@ impl Controller<3> for Prospector {
         let mut random = Pcg64::seed_from_u64(controls.state().tick);
         for _ in 0..40 {
             let (model, at) = (controls.model(), &controls.state().positions);
-            let ends = [0.0, 0.03].map(|by| Vector([(); 3].map(|()| random.random_range(0.0..0.05) + by)));
+            let ends =
+                [0.0, 0.03].map(|by| Vector([(); 3].map(|()| random.random_range(0.0..0.05) + by)));
             let shift = Vector([(); 3].map(|()| random.random_range(0.0..0.3)));
             let ends = ends.map(|end| end + shift);
             let points = (0..at.len() as u32).filter(|&i| !model.is_removed(i)).map(|i| [i; 2]);
             let mut lines = points.chain(model.edges.live().map(|(_, &ends)| ends));
-            let expected = lines.all(|line| oracle::distance(ends, line.map(|i| at[i as usize])) >= 0.03);
+            let expected =
+                lines.all(|line| oracle::distance(ends, line.map(|i| at[i as usize])) >= 0.03);
             drop(lines);
             assert_eq!(controls.is_clear(ends, 0.02, &[]), expected);
             clear.push(expected.into());

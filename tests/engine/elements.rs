@@ -30,7 +30,8 @@ fn check_forces<E: Element>(element: &E) {
             };
             let slope = (moved(1e-6) - moved(-1e-6)) / 2e-6;
             let strains = element.strains(&at).into_iter();
-            let from_gradient: f64 = strains.map(|it| it.tension(0.0) * it.gradient[node][axis]).sum();
+            let from_gradient: f64 =
+                strains.map(|it| it.tension(0.0) * it.gradient[node][axis]).sum();
             assert_near(-forces[node][axis], slope, 1e-5 * (1.0 + slope.abs()));
             assert_near(from_gradient, slope, 1e-5 * (1.0 + slope.abs()));
         }
@@ -61,7 +62,8 @@ fn a_plugins_element_moves_as_the_links_that_it_equals() {
         run(&mut linked, 60);
         run(&mut other, 60);
         assert_below(other.state().positions[2][0], 0.0);
-        (1..3).for_each(|i| assert_at(other.state().positions[i], linked.state().positions[i], 0.01));
+        (1..3)
+            .for_each(|i| assert_at(other.state().positions[i], linked.state().positions[i], 0.01));
     }
 }
 
@@ -106,7 +108,8 @@ fn an_element_can_be_spawned_only_if_it_is_declared_and_fit() {
     let mut object = pendulum();
     object.declare::<Vee>();
     let mut world = world(&blueprint([object]));
-    let unfit = [(spawn([0, 1, 3], 1.0), "particles that exist"), (spawn([0, 1, 2], -1.0), "not positive")];
+    let unfit =
+        [(spawn([0, 1, 3], 1.0), "particles that exist"), (spawn([0, 1, 2], -1.0), "not positive")];
     for (command, cause) in unfit {
         assert!(world.check(&command).unwrap_err().message.contains(cause));
     }

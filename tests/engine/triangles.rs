@@ -55,10 +55,10 @@ fn spawned_triangle_may_stand_on_an_old_edge_and_a_refused_one_leaves_no_trace()
     let mut offer = |point: [f64; 3], triangle: [u32; 3]| {
         let part = part(&[point], &[[1, 3], [2, 3]], triangle);
         let refused = world.step(&[Command::Spawn { object: 0, part }]).unwrap().refused;
-        (refused.len(), world.model().triangles.clone())
+        (refused.len(), world.model().triangles.to_vec())
     };
     let (clear, on_an_edge) = ([1.0, 1.0, 0.0], [0.5, 0.0, 0.0]);
     assert_eq!(offer(on_an_edge, [2, 1, 3]), (1, vec![[0, 1, 2]]));
-    assert_eq!(offer(clear, [0, 1, 2]), (1, vec![[0, 1, 2]]));
+    assert_eq!(offer(clear, [0, 1, 3]), (1, vec![[0, 1, 2]]));
     assert_eq!(offer(clear, [2, 1, 3]), (0, vec![[0, 1, 2], [2, 1, 3]]));
 }

@@ -28,7 +28,11 @@ impl<const D: usize> ContactScheme<D> for Bumper {
 impl<const D: usize> Stage<D> for Bumper {}
 
 impl<const D: usize> ContactResponse<D> for Bumper {
-    fn respond(&mut self, step: &mut Substep<'_, D>, elements: &mut [Box<dyn Constraint<D>>]) -> bool {
+    fn respond(
+        &mut self,
+        step: &mut Substep<'_, D>,
+        elements: &mut [Box<dyn Constraint<D>>],
+    ) -> bool {
         let mut given = 0.0;
         for _ in 0..self.passes {
             let surveyed = step.proposal.drift.clone();

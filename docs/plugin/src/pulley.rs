@@ -47,11 +47,11 @@ parameters! {
         /// Where the wheel is.
         center: Coordinates = place(),
         /// The object whose last particle is tied to one end.
-        from: String = required(),
+        from: String,
         /// The same for the other end.
-        to: String = required(),
+        to: String,
         /// The length of the cord.
-        length: f64 = required().unit("m").above(0.0),
+        length: f64 = unit("m").above(0.0),
         /// The cord's stiffness. Left out, it does not stretch.
         stiffness: Option<f64> = unit("N/m").above(0.0),
     }

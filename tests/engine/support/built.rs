@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use sinew_core::{
-    Blueprint, Command, Element, Executor, Hinge, Link, Mix, Object, Particle, Report, Shape, Strain,
-    Surface, Vector, World,
+    Blueprint, Command, Element, Executor, Hinge, Link, Mix, Object, Particle, Report, Shape,
+    Strain, Surface, Vector, World,
 };
 use sinew_solvers::{ImplicitCg, Impulse, Projection};
 
@@ -105,7 +105,9 @@ impl Element for Vee {
     }
 
     fn check(&self) -> Result<(), String> {
-        (self.length > 0.0 && self.stiffness > 0.0).then_some(()).ok_or("it is not positive".to_owned())
+        (self.length > 0.0 && self.stiffness > 0.0)
+            .then_some(())
+            .ok_or("it is not positive".to_owned())
     }
 
     fn strains<const D: usize>(&self, at: &[Vector<D>]) -> impl IntoIterator<Item = Strain<D>> {

@@ -133,7 +133,16 @@ fn the_schema_and_the_errors_know_the_plugins_keys() {
 fn the_guide_quotes_this_crate_as_it_is() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
     let read = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
-    let files = ["lib", "flytrap", "pulley", "whirl", "jitter", "bumper", "bin/garden", "bin/garden-editor"];
+    let files = [
+        "lib",
+        "flytrap",
+        "pulley",
+        "whirl",
+        "jitter",
+        "bumper",
+        "bin/garden",
+        "bin/garden-editor",
+    ];
     let sources = String::from_iter(files.map(|name| read(&format!("src/{name}.rs"))));
     let guide = read("../plugins.md");
     let quotes = Vec::from_iter(

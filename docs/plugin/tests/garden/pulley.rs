@@ -48,9 +48,11 @@ fn the_cord_goes_slack_when_the_heavy_weight_lands() {
 fn an_elastic_cord_stretches_and_holds_energy_by_hookes_law() {
     let overrides = ["object.heavy.pins=[0]", "object.wheel.stiffness=200"];
     let schemes = ["rate=60", "integrator=rk4", "integrator=xpbd", "integrator=implicit-euler"];
-    for (backend, scheme) in BACKENDS.into_iter().flat_map(|it| schemes.map(|scheme| (it, scheme))) {
+    for (backend, scheme) in BACKENDS.into_iter().flat_map(|it| schemes.map(|scheme| (it, scheme)))
+    {
         let (scheme, drag) = (format!("solver.{scheme}"), "force=[{kind='drag',rate=8}]");
-        let mut simulation = try_start(backend, &[&overrides[..], &[&scheme, drag]].concat()).unwrap();
+        let mut simulation =
+            try_start(backend, &[&overrides[..], &[&scheme, drag]].concat()).unwrap();
         let (sag, expected) = (1.0 - heights(&mut simulation, 180)[0], G / 200.0);
         assert!((sag / expected - 1.0).abs() < 0.01, "{backend}, {scheme}: {sag}");
         let energy = simulation.figures().elastic_energy;
@@ -73,10 +75,14 @@ fn a_cord_to_nothing_is_refused_by_name() {
 #[test]
 fn the_bumper_bears_a_weight_and_remembers_its_impulse() {
     for backend in BACKENDS {
-        let overrides = ["solver.contact=['bumper']", "solver.sleep=false", "object.wheel.length=9"];
+        let overrides =
+            ["solver.contact=['bumper']", "solver.sleep=false", "object.wheel.length=9"];
         let mut simulation = try_start(backend, &overrides).unwrap();
         let [light, heavy] = heights(&mut simulation, 120);
-        assert!((heavy - 0.05).abs() < 1e-3 && (light - 0.15).abs() < 1e-3, "{backend}: {light}, {heavy}");
+        assert!(
+            (heavy - 0.05).abs() < 1e-3 && (light - 0.15).abs() < 1e-3,
+            "{backend}: {light}, {heavy}"
+        );
         // The floor has stopped 4 kg for 2 s, and the heavy weight 1 kg.
         let AnyWorld::Two(world) = simulation.world() else { panic!("it is 2D") };
         let total = world.state().warm.memory.table("bumper impulse")[0];
