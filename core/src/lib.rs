@@ -23,6 +23,7 @@ mod elements;
 mod math;
 mod model;
 mod parallel;
+mod prebuilt;
 mod safety;
 mod stages;
 mod world;
@@ -32,7 +33,6 @@ pub use collision::pair::Pair;
 pub use collision::ray::RayHit;
 pub use diagnostics::contacts::Contact;
 pub use diagnostics::figures::Figures;
-pub use diagnostics::profile::Profile;
 pub use diagnostics::statistics::{Mark, Statistic, Statistics};
 pub use elements::{Bend, Element, ElementTable, Hinge, Link, Muscle, Solid, Strain};
 pub use math::csr::CsrLists;
@@ -53,23 +53,27 @@ pub use world::command::Command;
 pub use world::controls::Controls;
 pub use world::error::{BlowUp, Refusal, RefusalKind};
 pub use world::memory::Memory;
-pub use world::snapshot::Snapshot;
 pub use world::state::{ContactForce, State, WarmStart};
-pub use world::tables::{Field, Subject};
 pub use world::{Report, View, World};
 // Shared with Sinew's other crates, which pin this one's version. No part of the interface.
 #[doc(hidden)]
 pub use {
     collision::neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
+    diagnostics::profile::Profile,
     elements::{
         AnyElement, BendAngle, Dihedral, Dihedrals, HalfAngle, ShapeMatching, Span, Spans,
         at_nodes, bend_forces,
     },
     math::{lanes, union_find::UnionFind},
     parallel::{Schedule, Shared},
-    world::{AnyProbe, Moment, Probe},
+    prebuilt::compile_both_dimensions,
+    world::{
+        AnyProbe, Moment, Probe,
+        snapshot::Snapshot,
+        tables::{Field, Subject},
+    },
 };
 
 /// The revision of this crate's behaviour. It goes up whenever the same blueprint, stages and
-/// commands come to give different bits, or a [`Snapshot`] changes its tables.
+/// commands come to give different bits, or a snapshot changes its tables.
 pub const REVISION: u32 = 1;

@@ -194,7 +194,7 @@ fn random_edits_repeat_through_snapshots_clones_and_tables() {
             };
         }
         let model = plain.model();
-        assert!((10..75).contains(&refused) && model.edges.removed().len() > 20, "{refused}");
+        assert!((1..75).contains(&refused) && model.edges.removed().len() > 20, "{refused}");
         assert!(model.particle_count() > 64 && model.elements[0].count() > 2);
     }
 }

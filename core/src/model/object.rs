@@ -116,6 +116,7 @@ impl<const D: usize> Object<D> {
     /// Makes the checks of [`World::retune`](crate::World::retune) that need only this object and
     /// the `new` one that takes its place. The refusal has no object's index.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn check_change(&self, new: &Self) -> Result<(), Refusal> {
         let tables = Vec::from_iter(new.kinds.iter().copied().map(ElementTable::new));
         let refusal = validate::object(new, &Size::default(), &tables)

@@ -72,6 +72,7 @@ pub(crate) fn readmit<const D: usize>(
 impl<const D: usize> Blueprint<D> {
     /// A refusal for each two objects that start crossed, up to 100, where a world gives only the
     /// first. Each lists all their crossed faces. If an object is unfit in itself, that is the only one.
+    #[inline(never)]
     pub fn crossings(&self) -> Vec<Refusal> {
         let model = match Model::new(self) {
             Ok(model) => model,

@@ -84,7 +84,7 @@ impl<'a, const D: usize> Substep<'a, D> {
         }
     }
 
-    /// Runs `work`, and gives its time to this `part` of the world's [`Profile`](crate::Profile).
+    /// Runs `work`, and gives its time to this `part` of the world's profile.
     #[inline]
     pub fn timed<R>(&mut self, part: &'static str, work: impl FnOnce(&mut Self) -> R) -> R {
         let caller = self.surroundings.stopwatch.switch(part);
@@ -151,6 +151,7 @@ pub struct Surroundings<'a, const D: usize> {
 impl<const D: usize> Surroundings<'_, D> {
     /// Brings the neighbour lists up to date for particles moving at `drift`. One that would leave
     /// the world, or go to NaN, is taken to stay where it is.
+    #[inline(never)]
     pub fn survey(&mut self, drift: &[Vector<D>]) {
         if self.sealed {
             return;
@@ -186,6 +187,7 @@ impl<const D: usize> Surroundings<'_, D> {
     /// The pairs that come within their [thickness](Model::thickness) in that motion, each with where
     /// it is closest when it first does. Each has a particle that is free to move. Their order is the
     /// same on every run.
+    #[inline(never)]
     pub fn near_pairs(&self) -> Vec<(Pair, Closest<D>)> {
         let Self { model, topology, inverse_mass, .. } = *self;
         let motion = self.motion();
@@ -202,6 +204,7 @@ impl<const D: usize> Surroundings<'_, D> {
     }
 
     /// The pairs that the gate would not pass in the motion of the last survey. No other collides.
+    #[inline(never)]
     pub fn hazards(&self) -> Vec<Hazard<D>> {
         gate::hazards(self.exec, self.model, &self.nearby())
     }

@@ -93,6 +93,7 @@ impl<const D: usize> Command<D> {
 
     /// The command as named tables, to be stored. The first is named for its kind.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn to_tables(&self) -> Vec<Field> {
         let mut tables = Writer::default();
         let mut head = |name: &str, numbers: &[f64], vector: &[f64]| {
@@ -135,6 +136,7 @@ impl<const D: usize> Command<D> {
 
     /// The command that [`Self::to_tables`] has stored. Only its form is checked.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn from_tables(tables: &[Field]) -> Result<Self, Refusal> {
         Self::read(Reader(tables)).map_err(Refusal::invalid)
     }

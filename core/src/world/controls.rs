@@ -49,6 +49,7 @@ impl<const D: usize> Controls<'_, D> {
     }
 
     /// Carries out a command at once, or refuses it and changes nothing.
+    #[inline(never)]
     pub fn apply(&mut self, command: &Command<D>) -> Result<(), Refusal> {
         self.vet(command)?;
         match *command {
@@ -105,6 +106,7 @@ impl<const D: usize> Controls<'_, D> {
 
     /// Whether a capsule of `radius` round the segment `ends` would touch nothing, apart from the
     /// `ignore`d particles and their edges and triangles.
+    #[inline(never)]
     pub fn is_clear(&self, ends: [Vector<D>; 2], radius: f64, ignore: &[u32]) -> bool {
         self.edits.search.is_clear(self.model, self.state.placement(), (ends, radius), ignore)
     }

@@ -47,6 +47,7 @@ pub struct World<const D: usize> {
 
 /// A clone has the same future, bit for bit. It shares the threads, and the model until either edits it.
 impl<const D: usize> Clone for World<D> {
+    #[inline(never)]
     fn clone(&self) -> Self {
         Self {
             model: self.model.clone(),
@@ -112,6 +113,7 @@ pub struct Report {
 
 impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
+    #[inline(never)]
     pub fn new(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
         exec.clone().enter(|| Self::build(blueprint, mix, exec))
     }
@@ -167,6 +169,7 @@ impl<const D: usize> World<D> {
 
     /// Runs one tick, and shows `probe` the times inside it that it wants.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn step_probed(
         &mut self,
         commands: &[Command<D>],
@@ -188,6 +191,7 @@ impl<const D: usize> World<D> {
     }
 
     /// Says whether a command would be refused now. Nothing changes.
+    #[inline(never)]
     pub fn check(&mut self, command: &Command<D>) -> Result<(), Refusal> {
         self.controls().check(command)
     }
@@ -287,16 +291,20 @@ impl<const D: usize> World<D> {
     }
 
     /// Starts to time each part of the step, afresh.
+    #[doc(hidden)]
     pub fn start_profile(&mut self) {
         self.stopwatch = Stopwatch(Some(Profile::default()));
     }
 
     /// The times since [`Self::start_profile`].
+    #[doc(hidden)]
     pub fn profile(&self) -> Option<&Profile> {
         self.stopwatch.0.as_ref()
     }
 
     /// Throws away every list, plan and matrix. The future is the same, bit for bit.
+    #[inline(never)]
+    #[doc(hidden)]
     pub fn drop_scratch(&mut self) {
         self.scratch = Scratch::new(self.mix.stages());
     }

@@ -44,6 +44,7 @@ pub struct Moment<'a, const D: usize> {
 
 impl<const D: usize> Moment<'_, D> {
     /// Measures it. The world's own neighbour lists are in mid-tick, so this makes others.
+    #[inline(never)]
     pub fn figures(&self) -> Figures {
         let mut lists = Neighbours::new(self.model, self.topology);
         let nearby = lists.at_rest(self.exec, self.model, self.state.placement());

@@ -7,6 +7,7 @@ use crate::{Contact, Figures, Overlap, RayHit, Vector, find_overlap};
 
 impl<const D: usize> World<D> {
     /// Measures the present state.
+    #[inline(never)]
     pub fn figures(&mut self) -> Figures {
         let Self { model, state, scratch, exec, .. } = self;
         scratch.follow(model);
@@ -15,6 +16,7 @@ impl<const D: usize> World<D> {
     }
 
     /// Everything that touches, whatever the backend makes of it, with the force that the backend found.
+    #[inline(never)]
     pub fn contacts(&mut self) -> Vec<Contact<D>> {
         let Self { model, state, scratch, exec, .. } = self;
         scratch.follow(model);
@@ -24,6 +26,7 @@ impl<const D: usize> World<D> {
 
     /// The first surface that a ray meets within `max_distance` metres. It passes out through any
     /// particle, edge, triangle or obstacle that it starts inside. One with no direction hits nothing.
+    #[inline(never)]
     pub fn cast_ray(
         &mut self,
         origin: Vector<D>,

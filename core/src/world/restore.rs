@@ -23,12 +23,16 @@ use crate::{
 
 impl<const D: usize> World<D> {
     /// The state, and all that commands have done to the model.
+    #[inline(never)]
+    #[doc(hidden)]
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::of(&self.model, &self.state)
     }
 
     /// Takes this world, which must not have run, to a snapshot of one with the same blueprint. Its
     /// future is then that one's, bit for bit.
+    #[inline(never)]
+    #[doc(hidden)]
     pub fn restore(mut self, snapshot: &Snapshot) -> Result<Self, Refusal> {
         if self.state.tick > 0 {
             return Err(Refusal::invalid(

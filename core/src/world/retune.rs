@@ -15,6 +15,7 @@ impl<const D: usize> World<D> {
     /// The blueprint must describe the same things, built in the same places, at the same rate.
     /// Particles that were spawned keep their mass and their elements, and what was removed stays so.
     /// Each force keeps its memory, unless there come to be more or fewer of them.
+    #[inline(never)]
     pub fn retune(&mut self, blueprint: &Blueprint<D>, mix: Mix<D>) -> Result<(), Refusal> {
         let (tuned, old) = (Model::new(blueprint)?, &*self.model);
         if tuned.rate != old.rate || tuned.names != old.names {

@@ -124,6 +124,7 @@ impl<const D: usize> State<D> {
     }
 
     /// A digest of every bit of the state. Equal hashes on the same model mean equal futures.
+    #[inline(never)]
     pub fn hash(&self) -> u64 {
         let mut digest = Digest::default();
         digest.integers([self.tick, self.positions.len() as u64]);

@@ -26,21 +26,18 @@ const BLOCKED_ROUNDS: usize = 2;
 /// Most sweeps of the constraints when no contact response drives them.
 const LONE_SWEEPS: usize = 16;
 
-/// Runs the substeps of a `World` of either dimension. With none, it stays as it is. An error is the
-/// first node that was sent out of the world. This has no generics so that the step is compiled once,
-/// and not again in every crate that has a world.
-#[inline(never)]
-pub(super) fn run(
-    world: &mut dyn Any,
+/// Runs the substeps of a tick. With none, the world stays as it is. An error is the first node that was
+/// sent out of the world.
+pub(super) fn run<const D: usize>(
+    world: &mut World<D>,
     substeps: u32,
     probe: &mut dyn AnyProbe,
 ) -> Result<Report, u32> {
-    match world.downcast_mut::<World<2>>() {
-        Some(world) => Tick::new(world, substeps).run(probe),
-        None => {
-            Tick::<3>::new(world.downcast_mut().expect("a world has 2 or 3 dimensions"), substeps)
-                .run(probe)
-        }
+    // A probe is for two dimensions or three, so the world must be known to have one of those.
+    let world: &mut dyn Any = world;
+    match D {
+        2 => Tick::<2>::new(world.downcast_mut().expect("it is 2D"), substeps).run(probe),
+        _ => Tick::<3>::new(world.downcast_mut().expect("it is 3D"), substeps).run(probe),
     }
 }
 

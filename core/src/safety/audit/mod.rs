@@ -72,6 +72,7 @@ pub enum Overlap {
 /// # Panics
 ///
 /// If `positions` does not have one entry for each of the model's particles.
+#[inline(never)]
 pub fn find_overlap<const D: usize>(
     model: &Model<D>,
     positions: &[Vector<D>],
