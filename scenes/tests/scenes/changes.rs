@@ -127,7 +127,7 @@ fn a_change_gives_the_run_that_building_everything_again_gives() {
         run(&mut whole, 4);
         assert_eq!(simulation.hash(), whole.hash(), "after {change}");
     }
-    assert!(simulation.positions()[3 * 32] > 0.05, "the roller has set off");
+    assert!(simulation.position(32).unwrap()[2] > 0.05, "the roller has been steered");
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn a_refused_change_leaves_the_scene_and_its_names_as_they_were() {
     simulation.change("object.rope.friction=0.5").unwrap();
     let before = simulation.scene().flattened();
     for (change, words) in [
-        ("object.rope.name=cord", "which objects there are"),
+        ("object.emitter-1.name=spout", "which objects there are"),
         ("object.rope.segments=2", "no particle 4"),
         ("object.emitter-1.count=700000", "more particles than the limit"),
         ("force.drag-1.kind=drg", "unknown kind"),

@@ -134,12 +134,16 @@ fn an_emitter_feeds_all_its_strands_whatever_is_removed_at_the_nozzle() {
 
 #[test]
 fn a_roller_rolls_on_without_a_corner_and_outlives_any_loss() {
+    BACKENDS.into_iter().for_each(roller_outlives_any_loss);
+}
+
+fn roller_outlives_any_loss(backend: &str) {
     let text = "dimension = 3
         object = [
             { kind = 'roller', name = 'it', center = [0, 0.9, 0], steer = [2, 0, 0] },
             { kind = 'plane', point = [0, 0, 0], normal = [0, 1, 0], friction = 0.9 },
         ]";
-    let mut rolling = start(text);
+    let mut rolling = start_on(backend, text);
     run(&mut rolling, 120);
     // A corner near the axis of rolling, which never meets the ground.
     let sides = along(&rolling, "it", 2);
@@ -155,7 +159,7 @@ fn a_roller_rolls_on_without_a_corner_and_outlives_any_loss() {
         simulation.remove(items.clone()).unwrap();
         run(&mut simulation, 120);
         let gone = mean(&along(&simulation, "it", 0)) - before;
-        assert!(gone > least, "{gone} m without {items:?}");
+        assert!(gone > least, "{gone} m without {items:?} on {backend}");
     }
     remove(&mut rolling, 0..33);
     run(&mut rolling, 2);
@@ -167,14 +171,14 @@ fn a_jellyfish_swims_on_without_its_apex_or_a_part_of_its_rim() {
     let text = "dimension = 3\ngravity = [0, 0, 0]
         object = [{ kind = 'jellyfish', name = 'it', center = [0, 0, 0], tentacles = false }]
         force = [{ kind = 'fluid' }]";
-    for particle in [0, 20, 40] {
-        let mut simulation = start(text);
+    for (backend, particle) in BACKENDS.into_iter().flat_map(|it| [(it, 0), (it, 20), (it, 40)]) {
+        let mut simulation = start_on(backend, text);
         remove(&mut simulation, [particle]);
         run(&mut simulation, 1);
         let before = mean(&along(&simulation, "it", 1));
         run(&mut simulation, 180);
         let gone = mean(&along(&simulation, "it", 1)) - before;
-        assert!(gone > 0.05, "{gone} m without particle {particle}");
+        assert!(gone > 0.05, "{gone} m without particle {particle} on {backend}");
         remove(&mut simulation, 0..49);
         run(&mut simulation, 2);
     }
@@ -227,4 +231,45 @@ fn a_punctured_solid_is_a_sheet_that_sinks_and_keeps_its_skin() {
         (8, 4)
     );
     assert_eq!(punctured.skin(0), whole.skin(0));
+}
+
+/// A flat sheet sinks at the speed where ½ ρ C A v² is its weight. Its threads alone show at most their
+/// length times their width.
+#[test]
+fn a_fluid_drags_no_face_that_has_been_removed() {
+    let text = "dimension = 3
+        object = [{ kind = 'cloth', name = 'it', corner = [0, 0, 0], resolution = [2, 2], density = 10, radius = 0.005 }]
+        force = [{ kind = 'fluid', density = 100, pressure_drag = 1 }]";
+    let terminal = |area: f64| -(2.0 * 10.0 * 9.81 / (100.0 * area)).sqrt();
+    for backend in BACKENDS {
+        let mut simulation = start_on(backend, text);
+        run(&mut simulation, 60);
+        assert_close(&[simulation.velocities()[1]], &[terminal(1.0)], 0.01);
+        simulation.remove([0, 1].map(Item::Triangle)).unwrap();
+        run(&mut simulation, 240);
+        let speeds = Vec::from_iter(simulation.velocities().iter().copied().skip(1).step_by(3));
+        assert!(mean(&speeds) < 0.98 * terminal(0.01 * (4.0 + 2_f64.sqrt())), "{speeds:?}");
+    }
+}
+
+/// What the file means may never change.
+#[test]
+fn the_frozen_scene_loses_what_it_names() {
+    let text = include_str!("../../../fixtures/formats/v1-remove.toml");
+    for backend in BACKENDS {
+        let mut simulation = start_on(backend, text);
+        let left = |simulation: &Simulation| {
+            ["shelf", "rope", "nozzle"].map(|name| simulation.particles(name).unwrap())
+        };
+        run(&mut simulation, 6);
+        assert_eq!(left(&simulation)[0], [0, 1]);
+        run(&mut simulation, 11);
+        let [shelf, rope, fed] = left(&simulation);
+        assert_eq!((shelf.len(), rope), (0, vec![3, 4, 5, 7, 8, 11, 12]));
+        assert!(fed.len() > 4);
+        run(&mut simulation, 19);
+        let later = &left(&simulation)[2];
+        assert_eq!(Vec::from_iter(14..22), [&fed[..], later].concat());
+        assert_close(&along(&simulation, "bead", 1), &[0.02], 0.005);
+    }
 }
