@@ -14,25 +14,24 @@
 //! }
 //! ```
 
-mod action;
-mod app;
-mod buttons;
+// Each module uses only those above it, and a test keeps it so.
+
+mod platform;
+
 mod document;
-mod draft;
-mod engine;
-mod files;
-mod notice;
-mod panels;
+
 mod run;
+
+mod viewport;
+
+mod tools;
+
 mod session;
-mod shot;
-mod task;
+
+mod ui;
+
 #[cfg(test)]
 mod tests;
-mod theme;
-mod tools;
-mod viewport;
-mod window;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -43,8 +42,9 @@ use sinew_core::Executor;
 use sinew_core::limits::MAX_THREADS;
 use sinew_scenes::{Registry, Simulation};
 
-use crate::app::Editor;
-use crate::engine::Engine;
+use crate::platform::{prompt, window};
+use crate::run::Engine;
+use crate::ui::app::Editor;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +93,7 @@ fn open(Arguments { file, threads, memory }: Arguments, registry: Registry) -> R
         folder: dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("sinew"),
     };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        Ok(Box::new(Editor::new(creation, engine, file, Some(files::system_dialog))))
+        Ok(Box::new(Editor::new(creation, engine, file, Some(prompt::system_dialog))))
     });
     eframe::run_native("Sinew", window::options(), create)
         .map_err(|error| format!("cannot open a window: {error}"))

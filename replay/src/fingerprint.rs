@@ -45,6 +45,7 @@ impl Fingerprint {
         recording: &Recording,
         registry: &Registry,
     ) -> Result<Self, RecordingError> {
+        recording.require_known_inputs()?;
         let simulation = recording.scene()?.start(registry, Executor::serial())?;
         Ok(Self::of_run(simulation, recording.ticks(), Some(recording)))
     }

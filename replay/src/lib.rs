@@ -1,32 +1,26 @@
-//! Runs scenes without a window, and records, replays and exports what happened. This is the `sinew` program.
+//! Records runs of Sinew, and plays, verifies and compares them. See [`Recorder`] and [`Recording`].
 //!
-//! A program with plugins of its own gets the same command line by passing its own registry:
-//!
-//! ```no_run
-//! use std::process::ExitCode;
-//!
-//! use sinew_scenes::Registry;
-//!
-//! fn main() -> ExitCode {
-//!     sinew_replay::command_line(&Registry::standard())
-//! }
-//! ```
+//! With the feature `cli`, which is on by default, this is also the `sinew` program. A program with plugins
+//! of its own gets the same command line by passing its registry to `command_line`.
+// The run loop and the index keep a few figures that only the command line reads.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/recordings.md")]
+mod manual {}
+
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "export")]
 mod export;
 mod fingerprint;
-mod frame;
-mod markup;
-mod output;
-mod picture;
 mod recording;
 mod runner;
-mod sweep;
 
+#[cfg(feature = "cli")]
 pub use cli::command_line;
-pub use export::{EXPORT_FORMATS, Export, ExportError, Exported};
+#[cfg(feature = "export")]
+#[doc(hidden)]
+pub use export::{Export, ExportFailure, Exported};
 pub use fingerprint::Fingerprint;
-pub use frame::Cast;
-pub use output::write_file;
-pub use picture::Picture;
 pub use recording::{Divergence, Recorder, Recording, RecordingError, Spacing, ViewFrame};

@@ -3,8 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-use sinew_core::{AnyProbe, BlowUp, Figures, Overlap, Report, Statistic, Statistics};
+use sinew_core::{AnyProbe, BlowUp, Figures, Overlap, Report, Statistics};
 use sinew_scenes::Simulation;
 
 use crate::Recording;
@@ -66,14 +65,6 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn statistics_json(&self) -> Value {
-        let figure = |(name, statistic): (&'static str, Statistic)| match statistic {
-            Statistic::Count(times) => (name, json!(times)),
-            Statistic::Peak(value) => (name, json!(value)),
-        };
-        self.statistics.iter().map(figure).collect()
-    }
-
     fn include(&mut self, figures: &Figures) {
         self.least_gap = self.least_gap.into_iter().chain(figures.least_gap).reduce(f64::min);
         self.worst_strain = self.worst_strain.max(figures.worst_strain);

@@ -10,7 +10,7 @@ use sinew_scenes::schema::{Field, Type};
 use toml_edit::{InlineTable, Item, Value};
 
 use super::entries::{self, Section};
-use super::particles::{Member, Surgeon, each, renumber_table};
+use super::particles::{Member, ParticleEditor, each, renumber_table};
 use super::selectors::resolve;
 use super::{starter, tree};
 
@@ -27,7 +27,7 @@ pub struct Clash {
     pub values: [String; 2],
 }
 
-impl Surgeon<'_> {
+impl ParticleEditor<'_> {
     /// Where two objects clash, if they are networks. It is an error if they cannot be joined.
     pub fn clashes(self, root: &Item, objects: [usize; 2]) -> Result<Vec<Clash>, String> {
         let network = |object: usize| {

@@ -3,6 +3,7 @@
 //! Every edit goes through [`Document::edit`] and a step of history is a whole text, so nothing can
 //! be done that cannot be undone, and undoing gives back the very bytes.
 
+pub mod draft;
 pub mod entries;
 pub mod join;
 pub mod muscles;
@@ -10,6 +11,7 @@ pub mod particles;
 pub mod paths;
 pub mod places;
 pub mod rewind;
+pub mod selection;
 pub mod selectors;
 pub mod starter;
 pub mod tree;
@@ -116,7 +118,7 @@ impl Document {
         if contents.len() > MAX_FILE_SIZE {
             return Err(io::Error::other(too_large()));
         }
-        sinew_replay::write_file(&path, |mut file| file.write_all(contents.as_bytes()))?;
+        sinew_export::write_file(&path, |mut file| file.write_all(contents.as_bytes()))?;
         if is_moving {
             self.seal();
             self.undo.iter_mut().chain(&mut self.redo).for_each(|step| step.1 = moved(&step.1));

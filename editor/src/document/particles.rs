@@ -17,13 +17,13 @@ pub struct Member {
 
 /// What these edits need to know of the scene as it was before them.
 #[derive(Clone, Copy)]
-pub struct Surgeon<'a> {
+pub struct ParticleEditor<'a> {
     pub registry: &'a Registry,
     pub pieces: &'a [Piece],
     pub dimension: usize,
 }
 
-impl Surgeon<'_> {
+impl ParticleEditor<'_> {
     pub(super) fn count(self, object: usize) -> usize {
         self.pieces[object].part.particles.len()
     }

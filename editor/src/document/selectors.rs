@@ -14,6 +14,7 @@ use super::places::Place;
 use super::tree::{self, Address};
 
 /// A key whose value is, or holds, such a table.
+#[derive(Clone)]
 pub struct Selector {
     pub address: Address,
     /// The corners of its boxes, and the points that it looks near.

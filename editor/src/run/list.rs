@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use sinew_scenes::import::Imports;
 
-use super::Tape;
+use super::RecordingBuffer;
 
 /// Most earlier runs that are kept of those that their scene or a file can give again.
 pub const MOST_REPEATABLE: usize = 10;
@@ -18,14 +18,14 @@ pub const MOST_REPEATABLE: usize = 10;
 pub type Versions = Vec<(u64, Arc<str>)>;
 
 #[derive(Clone)]
-pub struct RecordedRun {
+pub struct ListedRun {
     /// Counts from 1, in the order in which the runs began.
     pub number: u64,
     /// The name of its scene, and the files that this imported.
     pub name: String,
     pub imports: Imports,
     pub versions: Versions,
-    pub tape: Tape,
+    pub buffer: RecordingBuffer,
     pub ticks: u64,
     /// Ticks a second.
     pub rate: f64,
@@ -42,15 +42,15 @@ pub struct RecordedRun {
     replaced_by: Option<(u64, u64)>,
 }
 
-impl RecordedRun {
+impl ListedRun {
     /// A run of no ticks.
-    pub fn new(name: &str, imports: &Imports, tape: &Tape, rate: f64) -> Self {
+    pub fn new(name: &str, imports: &Imports, buffer: &RecordingBuffer, rate: f64) -> Self {
         Self {
             number: 0,
             name: name.to_owned(),
             imports: imports.clone(),
             versions: Versions::new(),
-            tape: tape.clone(),
+            buffer: buffer.clone(),
             ticks: 0,
             rate,
             steered: Vec::new(),
@@ -77,7 +77,7 @@ impl RecordedRun {
 #[derive(Default)]
 struct Shared {
     /// The earlier runs are in the order in which they were closed.
-    runs: Vec<RecordedRun>,
+    runs: Vec<ListedRun>,
     last_number: u64,
     last_document: u64,
     /// The runs that have been closed, and that the user should be told about.
@@ -103,20 +103,20 @@ impl RunList {
     }
 
     /// Whether `run` was last open with this handle's document.
-    pub fn is_own(&self, run: &RecordedRun) -> bool {
+    pub fn is_own(&self, run: &ListedRun) -> bool {
         run.document == self.document
     }
 
-    pub fn get(&self, number: u64) -> Option<RecordedRun> {
+    pub fn get(&self, number: u64) -> Option<ListedRun> {
         self.matching(|run| run.number == number).pop()
     }
 
     /// The runs that pass a test, with the one that was closed last at the end.
-    pub fn matching(&self, test: impl Fn(&RecordedRun) -> bool) -> Vec<RecordedRun> {
+    pub fn matching(&self, test: impl Fn(&ListedRun) -> bool) -> Vec<ListedRun> {
         self.lock().runs.iter().filter(|run| test(run)).cloned().collect()
     }
 
-    pub fn count(&self, test: impl Fn(&RecordedRun) -> bool) -> usize {
+    pub fn count(&self, test: impl Fn(&ListedRun) -> bool) -> usize {
         self.lock().runs.iter().filter(|run| test(run)).count()
     }
 
@@ -132,16 +132,16 @@ impl RunList {
         std::mem::take(&mut self.lock().news)
     }
 
-    pub(super) fn add(&self, run: RecordedRun) -> Listing {
+    pub(super) fn add(&self, run: ListedRun) -> Listing {
         let mut shared = self.lock();
         shared.last_number += 1;
         let number = shared.last_number;
-        shared.runs.push(RecordedRun { number, document: self.document, ..run });
+        shared.runs.push(ListedRun { number, document: self.document, ..run });
         Listing { list: self.clone(), number }
     }
 
     /// Opens an earlier run again.
-    pub(super) fn reopen(&self, number: u64) -> Option<(RecordedRun, Listing)> {
+    pub(super) fn reopen(&self, number: u64) -> Option<(ListedRun, Listing)> {
         let mut shared = self.lock();
         let run = shared.runs.iter_mut().find(|run| run.number == number && !run.is_open)?;
         (run.is_open, run.document, run.replaced_by) = (true, self.document, None);
@@ -177,7 +177,7 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub fn update<T>(&self, change: impl FnOnce(&mut RecordedRun) -> T) -> T {
+    pub fn update<T>(&self, change: impl FnOnce(&mut ListedRun) -> T) -> T {
         let mut shared = self.list.lock();
         let run = shared.runs.iter_mut().find(|run| run.number == self.number);
         change(run.expect("an open run stays in the list"))
@@ -188,19 +188,19 @@ impl Listing {
         self.update(|run| run.replaced_by = step);
     }
 
-    /// Lists a new run on `tape`, which is this one up to `tick`.
-    pub fn branch(&self, tick: u64, tape: &Tape) -> Self {
+    /// Lists a new run on `buffer`, which is this one up to `tick`.
+    pub fn branch(&self, tick: u64, buffer: &RecordingBuffer) -> Self {
         let mut run = self.update(|run| run.clone());
-        (run.tape, run.ticks) = (tape.clone(), tick);
+        (run.buffer, run.ticks) = (buffer.clone(), tick);
         (run.origin, run.replaced_by) = (Some((self.number, tick)), None);
         run.steered.retain(|&steered| steered <= tick);
         run.file.iter_mut().for_each(|file| file.1 = file.1.min(tick));
         self.list.add(run)
     }
 
-    /// Goes on with the same run on another tape.
-    pub fn move_to(&self, tape: &Tape) {
-        self.update(|run| run.tape = tape.clone());
+    /// Goes on with the same run on another buffer.
+    pub fn move_to(&self, buffer: &RecordingBuffer) {
+        self.update(|run| run.buffer = buffer.clone());
     }
 }
 
@@ -210,18 +210,18 @@ impl Drop for Listing {
         let Shared { runs, news, .. } = &mut *shared;
         let Some(index) = runs.iter().position(|run| run.number == self.number) else { return };
         let mut run = runs.remove(index);
-        let is_held_by = |other: &RecordedRun| run.origin == Some((other.number, run.ticks));
+        let is_held_by = |other: &ListedRun| run.origin == Some((other.number, run.ticks));
         if run.ticks == 0 || runs.iter().any(is_held_by) {
             return;
         }
-        let is_branch = |other: &RecordedRun| other.origin.is_some_and(|it| it.0 == run.number);
+        let is_branch = |other: &ListedRun| other.origin.is_some_and(|it| it.0 == run.number);
         if run.is_unsaved() || runs.iter().any(is_branch) {
             news.push(run.number);
         }
         run.is_open = false;
-        let tape = run.tape.clone();
+        let buffer = run.buffer.clone();
         runs.push(run);
-        let is_repeatable = |run: &RecordedRun| !run.is_open && !run.is_unsaved();
+        let is_repeatable = |run: &ListedRun| !run.is_open && !run.is_unsaved();
         let count = runs.iter().filter(|run| is_repeatable(run)).count();
         let mut excess = count.saturating_sub(MOST_REPEATABLE);
         runs.retain(|run| {
@@ -231,6 +231,6 @@ impl Drop for Listing {
         });
         drop(shared);
         // If the disk will not take it, it stays in memory.
-        let _ = tape.move_to_disk();
+        let _ = buffer.move_to_disk();
     }
 }

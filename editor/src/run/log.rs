@@ -74,7 +74,7 @@ impl Sample {
 
 /// An input on the timeline, or an unbroken run of like ones, as a drag makes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cue {
+pub struct InputMarker {
     pub first: u64,
     pub last: u64,
     pub text: String,
@@ -82,16 +82,18 @@ pub struct Cue {
     pub is_change: bool,
 }
 
-impl Cue {
-    /// Adds what went into a tick to the cues of those before it.
-    pub fn note(cues: &mut Vec<Self>, tick: u64, inputs: &[Input]) {
+impl InputMarker {
+    /// Adds what went into a tick to the markers of those before it.
+    pub fn note(markers: &mut Vec<Self>, tick: u64, inputs: &[Input]) {
         /// The longest pause within one drag, in ticks.
         const PAUSE: u64 = 15;
         for input in inputs {
             let (text, is_change) = (describe(input), matches!(input, Input::Set(_)));
-            match cues.last_mut() {
-                Some(cue) if cue.text == text && tick <= cue.last + PAUSE => cue.last = tick,
-                _ => cues.push(Self { first: tick, last: tick, text, is_change }),
+            match markers.last_mut() {
+                Some(marker) if marker.text == text && tick <= marker.last + PAUSE => {
+                    marker.last = tick
+                }
+                _ => markers.push(Self { first: tick, last: tick, text, is_change }),
             }
         }
     }
@@ -105,6 +107,7 @@ fn describe(input: &Input) -> String {
         Input::Command(Command::Push { particle, .. }) => format!("Push particle {particle}"),
         Input::Command(Command::Steer { .. }) => "Steer".to_owned(),
         Input::Command(Command::Spawn { .. }) => "Drop".to_owned(),
+        Input::Command(Command::Remove(_)) => "Erase".to_owned(),
         Input::Command(Command::SetGravity(gravity)) => format!("Gravity {gravity}"),
         _ => "Command".to_owned(),
     }

@@ -2,10 +2,14 @@
 //!
 //! The window never waits for the thread, not even to be rid of it.
 
+mod buffer;
+mod chart;
+mod diagnostics;
+mod engine;
 mod list;
+mod live;
 mod log;
-mod take;
-mod tape;
+mod recorded;
 mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,24 +18,26 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
+pub use buffer::RecordingBuffer;
+pub use chart::Chart;
+pub use diagnostics::Diagnostics;
+pub use engine::Engine;
 #[cfg(test)]
 pub use list::MOST_REPEATABLE;
-pub use list::{RecordedRun, RunList};
-pub use log::{Cue, Sample};
+pub use list::{ListedRun, RunList};
+pub use log::{InputMarker, Sample};
+pub use recorded::RecordedRun;
 use sinew_core::{Command, Part, Vector};
+use sinew_frame::RenderFrame;
 use sinew_scenes::Input;
 use sinew_scenes::import::Imports;
-pub use take::Take;
-pub use tape::Tape;
 use worker::Worker;
 
 use crate::document::HistoryStep;
 use crate::document::rewind::Rewind;
-use crate::engine::Engine;
-use crate::shot::Shot;
 
 /// A scene for one lane to run.
-pub struct Script {
+pub struct LaneScene {
     /// What the lane is called. The first lane is the scene's own, and has no name.
     pub lane: String,
     pub name: String,
@@ -41,7 +47,7 @@ pub struct Script {
 
 /// Something that the user does to the running world.
 #[derive(Clone)]
-pub enum Hand {
+pub enum Interaction {
     Command(Command<3>),
     /// Adds a part, indexed from its own first particle, to an object.
     Drop {
@@ -50,7 +56,7 @@ pub enum Hand {
     },
 }
 
-impl Hand {
+impl Interaction {
     /// Whether it sets a paused run going, as all do but letting go.
     fn starts_the_run(&self) -> bool {
         !matches!(self, Self::Command(Command::Release { .. }))
@@ -70,29 +76,29 @@ impl Hand {
 
 /// How the run is to be played and what is wanted from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wishes {
+pub struct Playback {
     /// Simulated seconds for each on the clock. Infinite for as many as can be had.
     pub speed: f64,
     pub is_looping: bool,
     /// Whether playback must run the solver again, since view frames have only positions.
-    pub detail: bool,
+    pub diagnostics: bool,
     pub contacts: bool,
     /// The particle whose path is kept.
     pub traced: Option<u32>,
 }
 
-impl Default for Wishes {
+impl Default for Playback {
     fn default() -> Self {
-        Self { speed: 1.0, is_looping: false, detail: false, contacts: false, traced: None }
+        Self { speed: 1.0, is_looping: false, diagnostics: false, contacts: false, traced: None }
     }
 }
 
 pub enum Order {
     /// The document has changed, by this step if by any. Undoing or redoing a step brings back the
     /// run that it replaced. Otherwise the run goes on if it can, or else starts again.
-    Edit(Vec<Script>, Option<HistoryStep>),
+    Edit(Vec<LaneScene>, Option<HistoryStep>),
     /// Shows the run that was recorded in this file, which becomes the only lane.
-    Show(Box<Take>, PathBuf),
+    Show(Box<RecordedRun>, PathBuf),
     /// Shows an earlier run at its end, as part of this step of editing.
     BringBack {
         number: u64,
@@ -110,10 +116,10 @@ pub enum Order {
     /// Runs on from the tick that is shown, in place of what came after it.
     Continue,
     /// Acts in the next tick, continuing from the one that is shown.
-    Act(Hand),
-    Wish(Wishes),
+    Act(Interaction),
+    SetPlayback(Playback),
     /// Asks for the first lane's run up to now.
-    Share(Sender<RecordedRun>),
+    Share(Sender<ListedRun>),
 }
 
 /// Why a lane has stopped for good.
@@ -137,7 +143,9 @@ impl Halt {
 pub struct Lane {
     pub name: String,
     /// A lane that could not start has none.
-    pub shot: Option<Arc<Shot>>,
+    pub frame: Option<RenderFrame>,
+    /// A view frame has none.
+    pub diagnostics: Option<Diagnostics>,
     /// Only if the tick that is shown has reached it.
     pub halt: Option<Halt>,
     pub samples: Vec<(u64, Sample)>,
@@ -147,7 +155,7 @@ pub struct Lane {
 #[derive(Clone, Default)]
 pub struct Status {
     pub lanes: Arc<Vec<Lane>>,
-    pub cues: Arc<Vec<Cue>>,
+    pub markers: Arc<Vec<InputMarker>>,
     /// The tick that is shown, and the last that has run.
     pub tick: u64,
     pub end: u64,
@@ -155,7 +163,7 @@ pub struct Status {
     pub rate: f64,
     pub is_playing: bool,
     /// The simulated seconds that each on the clock has lately given.
-    pub pace: Option<f64>,
+    pub real_time_factor: Option<f64>,
     /// Why the document cannot be run.
     pub problem: Option<String>,
     /// Why only view frames can be shown.
@@ -221,7 +229,7 @@ impl Runner {
             Order::Step => (false, status.tick),
             Order::Play(is_playing) => (is_playing, status.tick),
             Order::Continue => (true, status.tick),
-            Order::Act(ref hand) if hand.starts_the_run() => (true, status.tick),
+            Order::Act(ref interaction) if interaction.starts_the_run() => (true, status.tick),
             _ => (status.is_playing, status.tick),
         };
         (status.is_idle, self.sent) = (false, self.sent + 1);

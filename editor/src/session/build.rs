@@ -10,12 +10,12 @@ use super::Session;
 use crate::document::entries::{self, Section};
 use crate::document::join::{Clash, End};
 use crate::document::muscles;
-use crate::document::particles::{Member, Surgeon};
+use crate::document::particles::{Member, ParticleEditor};
 use crate::document::places::{self, Place};
 use crate::document::selectors::{self, Selector};
 use crate::document::starter::Starter;
 use crate::document::tree::{self, Address};
-use crate::tools::{Site, Tool};
+use crate::tools::{Tool, WorkGrid};
 
 /// The unit, in metres, at which new things have the materials below.
 const USUAL_UNIT: f64 = 0.01;
@@ -35,7 +35,7 @@ pub struct Join {
 
 impl Session {
     fn unit(&self) -> f64 {
-        Site::unit(&self.view.lens)
+        WorkGrid::unit(&self.view.projection)
     }
 
     /// A quantity that is `usual` at the usual unit, and goes with this power of the size.
@@ -50,7 +50,7 @@ impl Session {
 
     /// For a new value in the inspector.
     pub fn starter_in_view(&self) -> Starter {
-        self.starter(self.bench.site.round(&self.view.lens, self.view.lens.target()))
+        self.starter(self.toolbox.grid.round(&self.view.projection, self.view.projection.target()))
     }
 
     pub(super) fn add_object(
@@ -66,11 +66,11 @@ impl Session {
 
     fn operate<T>(
         &mut self,
-        change: impl FnOnce(Surgeon<'_>, &mut toml_edit::Item) -> Result<T, String>,
+        change: impl FnOnce(ParticleEditor<'_>, &mut toml_edit::Item) -> Result<T, String>,
     ) -> Option<T> {
         let (engine, dimension) = (self.engine.clone(), self.draft.dimension);
         self.edit(|root, pieces| {
-            change(Surgeon { registry: &engine.registry, pieces, dimension }, root)
+            change(ParticleEditor { registry: &engine.registry, pieces, dimension }, root)
         })
     }
 
@@ -113,7 +113,8 @@ impl Session {
     pub fn raise_wall(&mut self, [a, b]: [Vector<3>; 2]) {
         let normal = (b - a).cross(Vector::axis(1));
         if normal != Vector::ZERO {
-            let normal = if normal.dot(self.view.lens.eye - a) < 0.0 { -normal } else { normal };
+            let normal =
+                if normal.dot(self.view.projection.eye - a) < 0.0 { -normal } else { normal };
             self.add_object(
                 ["plane", "wall"],
                 vec![("point", tree::vector(a, 3)), ("normal", tree::vector(normal, 3))],
@@ -140,8 +141,8 @@ impl Session {
         if let [End::Old(a), End::Old(b)] = ends {
             let (objects, pieces) = ([a.object, b.object], self.draft.pieces());
             let (registry, dimension) = (&self.engine.registry, self.draft.dimension);
-            let surgeon = Surgeon { registry, pieces, dimension };
-            match surgeon.clashes(self.document.root(), objects) {
+            let editor = ParticleEditor { registry, pieces, dimension };
+            match editor.clashes(self.document.root(), objects) {
                 Ok(clashes) if clashes.is_empty() => {}
                 Ok(clashes) => {
                     let networks = objects.map(|object| (object, pieces[object].name.clone()));
@@ -175,7 +176,7 @@ impl Session {
             End::New(_) => None,
         };
         let names = ends.map(name);
-        let linked = self.operate(|surgeon, root| surgeon.link(root, ends, link, fresh, kept));
+        let linked = self.operate(|editor, root| editor.link(root, ends, link, fresh, kept));
         if let Some(network) = linked {
             self.selection.choose([network]);
             if let ([Some(a), Some(b)], Some(whole)) = (names, self.draft.pieces().get(network))
@@ -186,17 +187,16 @@ impl Session {
         }
     }
 
-    /// `link` is its index in the draft's shot.
+    /// `link` is its index in the draft.
     pub fn toggle_muscle(&mut self, link: usize) {
-        let ensemble = &self.draft.shot.ensemble;
-        let object = ensemble.particles[ensemble.links[link].ends[0] as usize].object as usize;
+        let object = self.draft.owner_of_link(link);
         let link = link - self.draft.first_link(object);
         self.edit(|root, pieces| muscles::toggle(root, pieces, object, link));
         self.selection.choose([object]);
     }
 
     pub fn toggle_pin(&mut self, member: Member) {
-        self.operate(|surgeon, root| surgeon.toggle_pin(root, member));
+        self.operate(|editor, root| editor.toggle_pin(root, member));
     }
 
     /// Adds an object of any registered kind, and lifts it clear of the planes.
@@ -207,7 +207,7 @@ impl Session {
         let Some(object) = self.add_object([kind; 2], keys.unwrap_or_default()) else { return };
         let (mut lift, pieces) = (Vector::ZERO, self.draft.pieces());
         for (shape, piece) in
-            self.draft.shot.shapes.iter().zip(pieces.get(object).into_iter().cycle())
+            self.draft.frame.shapes.iter().zip(pieces.get(object).into_iter().cycle())
         {
             if let Shape::Plane { point, normal } = *shape {
                 let heights = piece
@@ -224,7 +224,7 @@ impl Session {
             places::shift(root, &places, lift);
             Ok(())
         });
-        self.bench.tool = Tool::Select;
+        self.toolbox.tool = Tool::Select;
     }
 
     /// Adds a force or an input.
@@ -248,15 +248,6 @@ impl Session {
         self.selection.other = added.map(|index| (section, index));
     }
 
-    /// The tables that choose particles of the selected objects by place.
-    pub fn selectors(&self) -> Vec<Selector> {
-        let (root, pieces) = (self.document.root(), self.draft.pieces());
-        let of = |&object: &usize| {
-            selectors::of(root, &self.engine.registry, object, pieces.get(object))
-        };
-        self.selection.objects.iter().flat_map(of).collect()
-    }
-
     /// Puts these places `offset` from where they were, in place of the rest of the open step.
     /// `selectors` are as they were then, and go on choosing the same particles.
     pub fn move_places(&mut self, places: &[Place], selectors: &[Selector], offset: Vector<3>) {
@@ -272,7 +263,11 @@ impl Session {
             self.notices.tell(refusal);
         }
         self.refresh();
-        let now = self.selectors();
+        let now = self.selection.selectors(
+            self.document.root(),
+            &self.engine.registry,
+            self.draft.pieces(),
+        );
         let is_changed = |old: &&Selector| !now.iter().any(|new| new.agrees_with(old));
         let changed = Vec::from_iter(selectors.iter().filter(is_changed));
         if !changed.is_empty() {
@@ -305,7 +300,7 @@ impl Session {
             .filter_map(|&object| self.draft.pieces().get(object))
             .map(reach)
             .fold(0.0, f64::max);
-        let step = self.view.lens.grid_step();
+        let step = self.view.projection.grid_step();
         let offset = Vector::axis(1)
             * ((((high - low).max(0.0) + 2.0 * thickness) / step).floor() + 1.0)
             * step;
@@ -328,8 +323,7 @@ impl Session {
     pub fn delete(&mut self) {
         let selection = std::mem::take(&mut self.selection);
         if let Some((object, point)) = selection.only().zip(selection.point.as_ref())
-            && self.operate(|surgeon, root| surgeon.remove_point(root, object, point))
-                != Some(false)
+            && self.operate(|editor, root| editor.remove_point(root, object, point)) != Some(false)
         {
             return self.selection.choose([object]);
         }

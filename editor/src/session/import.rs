@@ -47,7 +47,7 @@ impl Session {
         self.reread();
 
         let [low, high] = self.try_out(plugin, &keys)?;
-        let excess = longest([low, high]) / (SHARE_OF_VIEW * self.view.lens.span);
+        let excess = longest([low, high]) / (SHARE_OF_VIEW * self.view.projection.span);
         if form("width").is_some() {
             keys.push(("width", tree::length(round_up(1.0 / excess))));
         } else if form("scale").is_some() && !(1.0 / LEEWAY..LEEWAY).contains(&excess) {
@@ -90,8 +90,8 @@ impl Session {
 
     /// The offset that takes something to the middle of the view, above whatever is there.
     fn room_for(&self, [low, high]: Extent) -> Vector<3> {
-        let (lens, gap) = (&self.view.lens, CLEARANCE * longest([low, high]));
-        let mut offset = lens.target() - low.lerp(high, 0.5);
+        let (projection, gap) = (&self.view.projection, CLEARANCE * longest([low, high]));
+        let mut offset = projection.target() - low.lerp(high, 0.5);
         let is_under = |[from, to]: &Extent| {
             let meets = |axis: usize| {
                 from[axis] <= high[axis] + offset[axis] + gap
@@ -100,7 +100,7 @@ impl Session {
             meets(0) && meets(2)
         };
         let tops = self.draft.pieces().iter().filter_map(extent).filter(is_under);
-        let grounds = self.draft.shot.shapes.iter().filter_map(|shape| match *shape {
+        let grounds = self.draft.frame.shapes.iter().filter_map(|shape| match *shape {
             Shape::Plane { point, normal } if normal[1] > 0.0 => Some(point[1]),
             _ => None,
         });

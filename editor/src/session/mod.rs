@@ -4,10 +4,10 @@
 //! of editing is over, or a muscle is being tuned.
 
 mod build;
+mod compared;
 mod import;
-mod rival;
 mod runs;
-mod selection;
+mod tooling;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -15,22 +15,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use build::Join;
-pub use rival::Rival;
-pub use selection::Selection;
+pub use compared::ComparedSolver;
 use sinew_scenes::Piece;
 use toml_edit::Item;
 
+use crate::document::draft::Draft;
 use crate::document::places::{self, Place};
+use crate::document::selection::Selection;
 use crate::document::{Document, paths, tree};
-use crate::draft::Draft;
-use crate::engine::Engine;
-use crate::notice::Notices;
-use crate::panels::plots::Chart;
-use crate::run::{Order, RunList, Runner, Script, Take, Wishes};
-use crate::shot::Shot;
-use crate::tools::{self, Bench, Tool};
-use crate::viewport::View;
-use crate::viewport::dress::Overlay;
+use crate::platform::notice::Notices;
+use crate::run::Engine;
+use crate::run::{Chart, LaneScene, Order, Playback, RecordedRun, RunList, Runner};
+use crate::tools::Toolbox;
+use crate::viewport::style::Overlay;
+use crate::viewport::{Content, View};
 
 /// The seconds between the changes that a drag makes to a run. Each is recorded.
 const TUNING_INTERVAL: f64 = 0.1;
@@ -48,9 +46,9 @@ pub struct Session {
     pub join: Option<Join>,
     pub selection: Selection,
     pub view: View,
-    pub bench: Bench,
+    pub toolbox: Toolbox,
     /// The solvers that the scene's own is compared with.
-    pub rivals: BTreeSet<Rival>,
+    pub compared: BTreeSet<ComparedSolver>,
     pub speed: f64,
     pub is_looping: bool,
     pub shows_plots: bool,
@@ -61,15 +59,15 @@ pub struct Session {
     pub is_tuning: bool,
     /// When the run last did, by the window's clock.
     tuned_at: f64,
-    /// The version of the document and the rivals that the runner has, and its wishes.
-    sent: (Option<u64>, BTreeSet<Rival>, Wishes),
+    /// The version of the document and the compared solvers that the runner has, and its playback.
+    sent: (Option<u64>, BTreeSet<ComparedSolver>, Playback),
 }
 
 impl Session {
     /// Opens a document, paused, with the run that was recorded from it if there is one.
     pub fn new(
         document: Document,
-        recorded: Option<(Take, PathBuf)>,
+        recorded: Option<(RecordedRun, PathBuf)>,
         engine: &Arc<Engine>,
         runs: &RunList,
         window: &egui::Context,
@@ -86,8 +84,8 @@ impl Session {
             join: None,
             selection: Selection::default(),
             view: View::default(),
-            bench: Bench::default(),
-            rivals: BTreeSet::new(),
+            toolbox: Toolbox::default(),
+            compared: BTreeSet::new(),
             speed: 1.0,
             is_looping: false,
             shows_plots: false,
@@ -99,9 +97,9 @@ impl Session {
         };
         session.refresh();
         session.view.follows = session.has_creature() || session.draft.muscles().next().is_some();
-        if let Some((take, file)) = recorded {
+        if let Some((run, file)) = recorded {
             session.recording = Some(file.clone());
-            session.runner.send(Order::Show(Box::new(take), file));
+            session.runner.send(Order::Show(Box::new(run), file));
             session.sent.0 = Some(session.document.version());
         }
         session
@@ -115,8 +113,8 @@ impl Session {
         }
         self.runner.listen().into_iter().for_each(|message| self.notices.tell(message));
         self.follow_rewind();
-        if !self.is_building() && !self.bench.tool.is_hand() {
-            self.take_a_hand();
+        if !self.is_building() && !self.toolbox.tool.is_interactive() {
+            self.choose_interactive_tool();
         }
     }
 
@@ -145,32 +143,32 @@ impl Session {
         let now = self.window.input(|input| input.time);
         let is_due = std::mem::take(&mut self.is_tuning) && now >= self.tuned_at + TUNING_INTERVAL;
         if (self.document.is_sealed() || is_due)
-            && (version, &self.rivals) != (self.sent.0, &self.sent.1)
+            && (version, &self.compared) != (self.sent.0, &self.sent.1)
         {
-            let script = |lane: String, text: String| Script {
+            let script = |lane: String, text: String| LaneScene {
                 lane,
                 name: self.document.name().to_owned(),
                 text,
                 imports: self.document.imports().clone(),
             };
             let own = script(String::new(), self.document.text().to_owned());
-            let rivals = self
-                .rivals
+            let compared = self
+                .compared
                 .iter()
-                .map(|rival| script(rival.to_string(), rival.apply(self.document.text())));
+                .map(|solver| script(solver.to_string(), solver.apply(self.document.text())));
             let step = self.document.last_step().filter(|_| version != self.sent.0);
-            self.runner.send(Order::Edit([own].into_iter().chain(rivals).collect(), step));
-            (self.sent.0, self.sent.1, self.tuned_at) = (version, self.rivals.clone(), now);
+            self.runner.send(Order::Edit([own].into_iter().chain(compared).collect(), step));
+            (self.sent.0, self.sent.1, self.tuned_at) = (version, self.compared.clone(), now);
         }
-        let wishes = Wishes {
+        let playback = Playback {
             speed: self.speed,
             is_looping: self.is_looping,
-            detail: !overlays.is_empty() || self.shows_plots,
+            diagnostics: !overlays.is_empty() || self.shows_plots,
             contacts: overlays.contains(&Overlay::Contacts),
             traced: self.selection.particle,
         };
-        if std::mem::replace(&mut self.sent.2, wishes) != wishes {
-            self.runner.send(Order::Wish(wishes));
+        if std::mem::replace(&mut self.sent.2, playback) != playback {
+            self.runner.send(Order::SetPlayback(playback));
         }
     }
 
@@ -190,7 +188,7 @@ impl Session {
     /// Gives the runner an order, after all that it must know first.
     pub fn order(&mut self, order: Order) {
         if !matches!(order, Order::Act(_) | Order::Play(false) | Order::Share(_)) {
-            tools::finish(self);
+            self.finish_tool();
         }
         if matches!(order, Order::Reset) {
             self.replace_failed_runner();
@@ -218,30 +216,25 @@ impl Session {
     }
 
     /// What the viewport shows.
-    pub fn shot(&self) -> Arc<Shot> {
-        let status = &self.runner.status;
+    pub fn content(&self) -> Content<'_> {
+        let (status, is_building) = (&self.runner.status, self.is_building());
         // A recording can show objects that this program has no plugin for.
         let is_foreign =
             status.inexact.is_some() && !self.draft.is_complete() && !self.document.is_modified();
-        let run = status.lanes.first().and_then(|lane| lane.shot.clone());
-        run.filter(|_| is_foreign || !self.is_building()).unwrap_or_else(|| self.draft.shot.clone())
+        let lane = status.lanes.first().filter(|_| is_foreign || !is_building);
+        Content {
+            frame: lane.and_then(|lane| lane.frame.as_ref()).unwrap_or(&self.draft.frame),
+            diagnostics: lane.and_then(|lane| lane.diagnostics.as_ref()),
+            draft: &self.draft,
+            selection: &self.selection,
+            status,
+            is_building,
+            is_tracing: self.shows_plots || !is_building,
+        }
     }
 
     pub fn has_creature(&self) -> bool {
         self.draft.pieces().iter().any(|piece| piece.steerable)
-    }
-
-    fn take_a_hand(&mut self) {
-        tools::finish(self);
-        self.bench.tool = if self.has_creature() { Tool::Steer } else { Tool::Grab };
-    }
-
-    pub fn choose_tool(&mut self, tool: Tool) {
-        tools::finish(self);
-        self.bench.tool = tool;
-        if !tool.is_hand() && !self.is_building() {
-            self.order(Order::Seek(0));
-        }
     }
 
     /// What plots and legends call a lane.

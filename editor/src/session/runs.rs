@@ -3,16 +3,16 @@
 use sinew_scenes::import::Imports;
 
 use super::Session;
-use crate::run::{Order, RecordedRun};
+use crate::run::{ListedRun, Order};
 
 impl Session {
     /// Whether `run` is the one on its timeline.
-    pub fn is_running(&self, run: &RecordedRun) -> bool {
+    pub fn is_running(&self, run: &ListedRun) -> bool {
         self.runs.is_own(run) && run.is_open
     }
 
     /// Whether an earlier run was made from this document, with the files that it imports now.
-    pub fn can_bring_back(&self, run: &RecordedRun) -> bool {
+    pub fn can_bring_back(&self, run: &ListedRun) -> bool {
         let has = |imports: &Imports| {
             let files = self.document.imports().files();
             imports.files().iter().all(|file| files.contains(file))
@@ -21,7 +21,7 @@ impl Session {
     }
 
     /// Puts an earlier run on the timeline, and its scene in the document as one step.
-    pub fn bring_back(&mut self, run: &RecordedRun) -> Result<(), String> {
+    pub fn bring_back(&mut self, run: &ListedRun) -> Result<(), String> {
         self.document.seal();
         let version = self.document.version();
         self.document.replace(run.text())?;

@@ -79,7 +79,7 @@ fn a_freehand_stroke_that_ends_at_its_start_is_a_hoop_that_stands() {
 #[test]
 fn a_box_selects_and_a_snapped_drag_moves_all_that_is_selected_onto_the_grid() {
     let mut user = User::editing(BRIDGE);
-    let step = user.session().view.lens.grid_step();
+    let step = user.session().view.projection.grid_step();
     user.drag(&[[-0.5, 1.1], [0.0, 0.5], [0.5, -0.1]]);
     assert_eq!(user.session().selection.objects, [0, 1].into());
     user.key(Key::X);

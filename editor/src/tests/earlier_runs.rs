@@ -8,8 +8,8 @@ use sinew_scenes::Registry;
 
 use super::files::Dropped;
 use super::user::{BRIDGE, SHIFTED, Setup, User, headless};
-use crate::files::MOST_UNSAVED;
-use crate::run::{MOST_REPEATABLE, RecordedRun};
+use crate::run::{ListedRun, MOST_REPEATABLE};
+use crate::ui::files::MOST_UNSAVED;
 
 /// The length of the run on the timeline, its last hash, and the document.
 fn whole_run(user: &mut User) -> (u64, u64, String) {
@@ -27,7 +27,7 @@ fn steered() -> (User, (u64, u64, String)) {
     (user, run)
 }
 
-fn earlier(user: &User) -> Vec<RecordedRun> {
+fn earlier(user: &User) -> Vec<ListedRun> {
     user.harness.state().files.runs.matching(|run| !run.is_open)
 }
 
@@ -237,7 +237,7 @@ fn earlier_runs_leave_memory_and_only_those_that_can_be_repeated_go_unasked() {
     user.until_seen("Many runs are not saved");
     user.click("Keep all");
     let runs = earlier(&user);
-    assert!(runs.iter().all(|run| run.tape.size().1) && !user.harness.state().files.is_asking());
+    assert!(runs.iter().all(|run| run.buffer.size().1) && !user.harness.state().files.is_asking());
     let unsaved = runs.iter().filter(|run| run.is_unsaved()).count();
     assert_eq!((unsaved, runs.len() - unsaved), (MOST_UNSAVED + 1, MOST_REPEATABLE));
 }

@@ -78,7 +78,7 @@ fn saving_keeps_comments_order_unknown_kinds_and_line_endings() {
         user.click("pair");
         user.fill_in("mass", "3.5");
         user.key(Key::X);
-        let step = user.session().view.lens.grid_step();
+        let step = user.session().view.projection.grid_step();
         user.key(Key::Escape);
         user.drag(&[[0.5, 1.0], [0.5, 1.0 + 2.0 * step]]);
         user.key(Key::N);

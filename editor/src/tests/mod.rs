@@ -2,10 +2,13 @@
 
 mod building;
 mod earlier_runs;
+mod elements;
+mod erasing;
 mod files;
 mod importing;
 mod inspecting;
 mod joining;
+mod layers;
 mod muscles;
 mod pictures;
 mod recording;
@@ -16,7 +19,7 @@ mod user;
 
 #[test]
 fn the_manual_lists_every_key() {
-    use crate::action::Action;
+    use crate::ui::action::Action;
     let manual =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/editor.md")).unwrap();
     for (name, key) in Action::with_keys().map(Action::describe) {

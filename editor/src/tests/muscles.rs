@@ -19,8 +19,12 @@ rods = [{ ends = [0, 2] }]
 "#;
 
 fn muscles(user: &User) -> Vec<[u32; 2]> {
-    let links = &user.session().draft.shot.ensemble.links;
-    user.session().draft.muscles().map(|link| links[link].ends).collect()
+    let list = &user.session().draft.frame.list;
+    user.session()
+        .draft
+        .muscles()
+        .map(|link| list.lines[list.line_of(link).unwrap()].ends)
+        .collect()
 }
 
 #[test]

@@ -4,7 +4,7 @@ use egui::{Color32, Key, Pos2, vec2};
 
 use super::running::{TWO_STRANDS, audit_behind_a_leaky_gate};
 use super::user::{Setup, User};
-use crate::theme;
+use crate::platform::theme;
 
 fn on_a_card(mut setup: Setup, text: &str) -> User {
     setup.builder = setup.builder.wgpu();
@@ -36,7 +36,7 @@ fn a_strand_has_its_real_thickness_in_2d_and_3d_far_from_the_origin() {
         let (pixel, middle) = (photograph(&mut user), user.screen([9e5, 1.5]));
         let width =
             (-100..100).filter(|&x| is_pasta(pixel(middle + vec2(x as f32, 0.0)))).count() as f64;
-        let expected = 0.1 / user.session().view.lens.pixel_at([9e5, 1.5, 0.0].into());
+        let expected = 0.1 / user.session().view.projection.pixel_at([9e5, 1.5, 0.0].into());
         assert!(
             expected > 20.0 && (width - expected).abs() <= 2.0,
             "{width} pixels, not {expected}"
@@ -77,7 +77,7 @@ fn the_red_of_a_halt_reaches_the_screen() {
     setup.engine.audit = audit_behind_a_leaky_gate;
     let mut user = on_a_card(setup, TWO_STRANDS);
     user.key(Key::Space);
-    let (pixel, step) = (photograph(&mut user), user.session().view.lens.grid_step());
+    let (pixel, step) = (photograph(&mut user), user.session().view.projection.grid_step());
     assert_eq!(pixel(user.screen([2.5 * step, 0.5 + 0.5 * step])), theme::ALARM);
 }
 
@@ -105,6 +105,20 @@ fn overlays_mark_a_contact_a_velocity_a_strain_and_a_sleeper() {
     assert!(sleeper.b() > sleeper.r() + 20, "{sleeper:?}");
     assert!(spring.r() / 2 > spring.g(), "{spring:?}");
     assert!(arrow.b() > 100, "{arrow:?}");
+}
+
+#[test]
+#[ignore = "needs a graphics driver, such as Mesa's"]
+fn what_is_erased_is_no_longer_drawn() {
+    let strand = "kind = 'strand'\npoints = [[0, 0], [0, 2]]\nsegments = 4\nradius = 0.05";
+    let mut user =
+        on_a_card(Setup::new(), &format!("dimension = 2\ngravity = [0, 0]\n[[object]]\n{strand}"));
+    user.key(Key::E);
+    user.tap([0.0, 1.0]);
+    user.run(2);
+    let pixel = photograph(&mut user);
+    let seen = [0.25, 0.75, 1.0, 1.25, 1.75].map(|y| is_pasta(pixel(user.screen([0.0, y]))));
+    assert_eq!(seen, [true, false, false, false, true]);
 }
 
 const SHEET_OVER_A_ROPE: &str = r#"dimension = 3
@@ -143,7 +157,7 @@ fn a_face_that_starts_crossed_is_outlined() {
 #[ignore = "needs a graphics driver, such as Mesa's"]
 fn a_window_wider_than_8192_pixels_is_drawn() {
     let (mut setup, mut card) = (Setup::new(), egui_kittest::wgpu::default_wgpu_setup());
-    crate::window::allow_any_width(&mut card);
+    crate::platform::window::allow_any_width(&mut card);
     setup.builder = setup.builder.with_size([9000.0, 540.0]).wgpu_setup(card);
     let mut user = setup.editing(TWO_STRANDS);
     let pixel = photograph(&mut user);

@@ -9,7 +9,7 @@ use super::inspecting::Dumbbell;
 use super::user::{BRIDGE, SHIFTED, Setup, User, headless};
 
 /// Saves the run, and checks with no editor that the file repeats to the hash that is on the screen.
-fn save_and_verify(user: &mut User) -> Recording {
+pub fn save_and_verify(user: &mut User) -> Recording {
     user.click("Save recording…");
     user.enter_path("run");
     user.settle();
@@ -42,9 +42,13 @@ fn a_bridge_is_drawn_pinned_run_dragged_swapped_and_recorded_to_the_same_hash() 
     user.let_go(trail[1]);
     user.choose(&["Solver", "impulse"]);
     user.run(30);
-    let mut cues = Vec::from_iter(user.status().cues.iter().map(|cue| cue.text.as_str()));
-    cues.dedup();
-    assert_eq!(cues, ["Grab particle 41", "Release particle 41", "Set solver.backend=\"impulse\""]);
+    let mut markers =
+        Vec::from_iter(user.status().markers.iter().map(|marker| marker.text.as_str()));
+    markers.dedup();
+    assert_eq!(
+        markers,
+        ["Grab particle 41", "Release particle 41", "Set solver.backend=\"impulse\""]
+    );
 
     let recording = save_and_verify(&mut user);
     let end = recording.seek(recording.ticks(), &Registry::standard(), Executor::serial()).unwrap();
@@ -72,11 +76,11 @@ fn scrubbing_is_exact_and_continuing_drops_the_future_and_the_hand() {
     assert_eq!(user.hash(), headless(BRIDGE, tick - 1).hash());
 
     user.key(Key::End);
-    let held = user.status().cues[0].first + 3;
+    let held = user.status().markers[0].first + 3;
     (held..user.status().end).for_each(|_| user.harness.key_press(Key::ArrowLeft));
     user.settle();
     assert_eq!(
-        (user.status().tick, user.session().shot().detail.as_ref().unwrap().grabs.len()),
+        (user.status().tick, user.session().content().diagnostics.unwrap().grabs.len()),
         (held, 1)
     );
     user.click("Continue from here");
@@ -202,7 +206,7 @@ fn every_format_is_exported_from_the_menu_under_the_name_that_it_suggests() {
     let mut user = User::editing(BRIDGE);
     user.key(Key::ArrowRight);
     user.settle();
-    for (ending, what) in sinew_replay::EXPORT_FORMATS {
+    for (ending, what) in sinew_export::EXPORT_FORMATS {
         user.choose(&["File", "Export", &format!("{what} (.{ending})…")]);
         user.key(Key::Enter);
         user.until_seen(&format!("scene.{ending}, up to tick 1"));

@@ -7,7 +7,7 @@ use egui::Key;
 use super::user::{BRIDGE, Setup, User};
 
 fn begin_export(user: &mut User, ending: &str) {
-    let (_, what) = sinew_replay::EXPORT_FORMATS.iter().find(|it| it.0 == ending).unwrap();
+    let (_, what) = sinew_export::EXPORT_FORMATS.iter().find(|it| it.0 == ending).unwrap();
     user.choose(&["File", "Export", &format!("{what} (.{ending})…")]);
 }
 

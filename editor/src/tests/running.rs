@@ -6,7 +6,7 @@ use sinew_core::{Force, Overlap, Sample, Vector, find_overlap};
 use sinew_scenes::{AnyWorld, Context, Fault, ForceKind, Simulation};
 
 use super::user::{BRIDGE, Setup, User, assert_near, headless};
-use crate::theme;
+use crate::platform::theme;
 use crate::tools::Tool;
 
 const SWING: &str = r#"dimension = 2
@@ -30,11 +30,11 @@ fn it_opens_paused_and_steps_runs_and_resets_to_the_bits_of_a_headless_run() {
     assert_eq!(user.session().speed, f64::INFINITY);
     user.run(200);
     assert_eq!(user.hash(), headless(BRIDGE, user.status().tick).hash());
-    assert_eq!(user.session().bench.tool, Tool::Grab);
+    assert_eq!(user.session().toolbox.tool, Tool::Grab);
 
     user.chord(Modifiers::COMMAND, Key::R);
     user.settle();
-    assert_eq!((user.status().end, user.session().bench.tool), (0, Tool::Select));
+    assert_eq!((user.status().end, user.session().toolbox.tool), (0, Tool::Select));
     assert_near(user.particles("ball")[0], [0.1, 1.0], 0.0);
 }
 
@@ -82,9 +82,9 @@ fn a_drag_steers_the_roller_and_a_click_stops_it() {
     );
     (0..2).for_each(|_| user.key(Key::CloseBracket));
     user.run(1);
-    assert_eq!(user.session().bench.tool, Tool::Steer);
-    let lens = user.session().view.lens;
-    let (from, right) = (lens.rect.center() + vec2(-200.0, 150.0), lens.axes[0]);
+    assert_eq!(user.session().toolbox.tool, Tool::Steer);
+    let projection = user.session().view.projection;
+    let (from, right) = (projection.rect.center() + vec2(-200.0, 150.0), projection.axes[0]);
     let body = |user: &User| Vector(user.particles("roller")[32]);
     user.drag_on_screen(&[from, from + vec2(50.0, 0.0), from + vec2(105.0, 0.0)]);
     user.until("it has rolled", |user| body(user).dot(right) > 3.0);
@@ -138,7 +138,7 @@ fn an_overlap_halts_the_run_turns_the_background_red_and_marks_both_edges() {
     let is_red = |user: &User| {
         painted(
             user,
-            &|shape| matches!(shape, Shape::Rect(rect) if rect.fill == theme::ALARM && rect.rect == user.session().view.lens.rect),
+            &|shape| matches!(shape, Shape::Rect(rect) if rect.fill == theme::ALARM && rect.rect == user.session().view.projection.rect),
         )
     };
     assert!(!is_red(&user));
@@ -246,11 +246,7 @@ fn compare_runs_each_solver_on_one_clock_and_one_that_cannot_run_says_why() {
     user.key(Key::Escape);
     user.run(40);
     let check = |user: &User| {
-        let hashes = user
-            .status()
-            .lanes
-            .iter()
-            .map(|lane| lane.shot.as_ref().unwrap().detail.as_ref().unwrap().hash);
+        let hashes = user.status().lanes.iter().map(|lane| lane.diagnostics.as_ref().unwrap().hash);
         let alone = |name| {
             headless(&format!("solver.backend = \"{name}\"\n{BRIDGE}"), user.status().tick).hash()
         };
@@ -265,7 +261,7 @@ fn compare_runs_each_solver_on_one_clock_and_one_that_cannot_run_says_why() {
     user.choose(&["Compare", "rk4"]);
     user.key(Key::Escape);
     user.run(5);
-    assert!(user.sees("rk4: ") && user.status().lanes[1].shot.is_none());
+    assert!(user.sees("rk4: ") && user.status().lanes[1].frame.is_none());
 }
 
 #[test]
@@ -284,8 +280,7 @@ fn the_plots_show_explicit_euler_gaining_energy_and_follow_a_particle() {
         user.choose(&["Plot 2", title]);
         user.settle();
     }
-    let (lanes, total) =
-        (&user.status().lanes, crate::panels::plots::Chart::Energy.describe().1[0].1);
+    let (lanes, total) = (&user.status().lanes, crate::run::Chart::Energy.describe().1[0].1);
     let gain = |lane: usize| total(&lanes[lane].samples.last().unwrap().1).unwrap() - 9.81;
     assert!(gain(0).abs() < 1e-3 && gain(1) > 0.1, "{} and {}", gain(0), gain(1));
     assert_eq!(lanes[0].path.len() as u64, user.status().end + 1);

@@ -14,11 +14,11 @@ use sinew_core::{Executor, Vector};
 use sinew_scenes::{Registry, Scene, Simulation};
 use tempfile::TempDir;
 
-use crate::app::Editor;
-use crate::engine::Engine;
-use crate::files::Dialog;
+use crate::platform::prompt::Dialog;
+use crate::run::Engine;
 use crate::run::Status;
 use crate::session::Session;
+use crate::ui::app::Editor;
 
 pub const SHIFTED: Modifiers = Modifiers { shift: true, ..Modifiers::COMMAND };
 
@@ -116,14 +116,15 @@ impl User {
 
     /// Where the particles of an object are shown.
     pub fn particles(&self, name: &str) -> Vec<[f64; 3]> {
-        let (shot, object) =
-            (self.session().shot(), self.names().iter().position(|known| known == name).unwrap());
-        let all = shot.ensemble.particles.iter().zip(&shot.positions);
-        all.filter(|(actor, _)| actor.object as usize == object).map(|(_, at)| at.0).collect()
+        let object = self.names().iter().position(|known| known == name).unwrap();
+        let all = self.session().content().frame.particles();
+        all.filter(|(_, particle, _)| particle.object as usize == object)
+            .map(|(.., at)| at.0)
+            .collect()
     }
 
     pub fn hash(&self) -> u64 {
-        self.status().lanes[0].shot.as_ref().unwrap().detail.as_ref().unwrap().hash
+        self.status().lanes[0].diagnostics.as_ref().unwrap().hash
     }
 
     /// Whether these words are on the screen.
@@ -213,9 +214,10 @@ impl User {
     }
 
     pub fn screen<const D: usize>(&self, point: [f64; D]) -> Pos2 {
-        let lens = self.session().view.lens;
-        lens.project(Vector(point).resized())
-            .filter(|&at| lens.rect.contains(at))
+        let projection = self.session().view.projection;
+        projection
+            .project(Vector(point).resized())
+            .filter(|&at| projection.rect.contains(at))
             .expect("the point is out of view")
     }
 

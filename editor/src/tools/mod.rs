@@ -1,19 +1,24 @@
 //! What the pointer does in the viewport.
 //!
-//! A building tool edits the document, and so shows the scene at its start. A hand tool acts on the
-//! run. Choosing one of either sort goes to where it works.
+//! A tool reads a [`Context`] and returns [actions](ToolAction), and changes nothing itself. A building tool's
+//! actions edit the document, and an interactive tool's act on the run.
 
+mod action;
 mod add;
-mod hand;
+mod erase;
+mod interact;
 mod select;
-mod site;
+mod work_grid;
 
+pub use action::ToolAction;
 use egui::{Key, Painter, Pos2};
-pub use site::{Site, WorkPlane};
+use sinew_scenes::Registry;
+use toml_edit::Item;
+pub use work_grid::{WorkGrid, WorkPlane};
 
-use crate::session::Session;
-use crate::viewport::pick;
+use crate::viewport::camera::Projection;
 use crate::viewport::pointer::Gesture;
+use crate::viewport::{Content, pick};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tool {
@@ -31,6 +36,7 @@ pub enum Tool {
     Grab,
     Steer,
     Drop,
+    Erase,
 }
 
 impl Tool {
@@ -44,10 +50,10 @@ impl Tool {
         Self::Muscle,
         Self::Wall,
     ];
-    pub const HANDS: [Self; 3] = [Self::Grab, Self::Steer, Self::Drop];
+    pub const INTERACTIVE: [Self; 4] = [Self::Grab, Self::Steer, Self::Drop, Self::Erase];
 
-    pub fn is_hand(self) -> bool {
-        Self::HANDS.contains(&self)
+    pub fn is_interactive(self) -> bool {
+        Self::INTERACTIVE.contains(&self)
     }
 
     fn is_link(self) -> bool {
@@ -68,6 +74,7 @@ impl Tool {
             Self::Grab => ("Grab", Some(Key::G)),
             Self::Steer => ("Steer", Some(Key::T)),
             Self::Drop => ("Drop", Some(Key::O)),
+            Self::Erase => ("Erase", Some(Key::E)),
         }
     }
 
@@ -98,90 +105,118 @@ impl Tool {
             Self::Drop => {
                 "Click to drop a copy of the selected object, or else the newest, into the run."
             }
+            Self::Erase => {
+                "Click or drag to remove particles from the run, with all that they hold."
+            }
         }
+    }
+}
+
+/// All that a tool goes by.
+pub struct Context<'a> {
+    pub tool: Tool,
+    pub grid: WorkGrid,
+    pub projection: Projection,
+    /// Whether the press adds to the selection.
+    pub adds: bool,
+    pub content: Content<'a>,
+    /// The document.
+    pub root: &'a Item,
+    pub registry: &'a Registry,
+}
+
+impl Context<'_> {
+    /// What is shown under the pointer.
+    fn hit(&self, pointer: Pos2) -> Option<pick::Hit> {
+        pick::object(self.content.frame, self.content.draft, &self.projection, pointer)
     }
 }
 
 /// What a tool is in the middle of.
 #[derive(Default)]
-enum Work {
+pub enum Work {
     #[default]
     Nothing,
     Selecting(select::Drag),
-    Drawing(add::Sketch),
-    Handling(hand::Hold),
+    Drawing(add::Polyline),
+    Holding(interact::Hold),
+    Erasing(erase::Stroke),
 }
 
 #[derive(Default)]
-pub struct Bench {
+pub struct Toolbox {
     pub tool: Tool,
-    pub site: Site,
-    work: Work,
+    pub grid: WorkGrid,
+    pub work: Work,
 }
 
-impl Bench {
+impl Work {
     pub fn is_grabbing(&self) -> bool {
-        matches!(self.work, Work::Handling(hand::Hold::Grab { .. }))
+        matches!(self, Self::Holding(interact::Hold::Grab { .. }))
     }
-}
 
-pub fn handle(session: &mut Session, gesture: Gesture) {
-    let work = std::mem::take(&mut session.bench.work);
-    session.bench.work = match (session.bench.tool, work) {
-        (Tool::Select, Work::Selecting(drag)) => {
-            select::handle(session, gesture, Some(drag)).map(Work::Selecting)
+    /// Takes a gesture, and returns what is then under way and what is to be done.
+    pub fn handle(self, context: &Context<'_>, gesture: Gesture) -> (Self, Vec<ToolAction>) {
+        let mut actions = Vec::new();
+        let out = &mut actions;
+        let work = match (context.tool, self) {
+            (Tool::Select, Self::Selecting(drag)) => {
+                select::handle(context, gesture, Some(drag), out).map(Self::Selecting)
+            }
+            (Tool::Select, _) => select::handle(context, gesture, None, out).map(Self::Selecting),
+            (Tool::Erase, Self::Erasing(stroke)) => {
+                erase::handle(context, gesture, Some(stroke), out).map(Self::Erasing)
+            }
+            (Tool::Erase, _) => erase::handle(context, gesture, None, out).map(Self::Erasing),
+            (_, Self::Holding(hold)) => {
+                interact::handle(context, gesture, Some(hold), out).map(Self::Holding)
+            }
+            (tool, _) if tool.is_interactive() => {
+                interact::handle(context, gesture, None, out).map(Self::Holding)
+            }
+            (_, Self::Drawing(line)) => add::handle(context, gesture, line, out).map(Self::Drawing),
+            _ => add::handle(context, gesture, add::Polyline::default(), out).map(Self::Drawing),
+        };
+        (work.unwrap_or_default(), actions)
+    }
+
+    /// Ends it, and keeps what `tool` has made so far.
+    pub fn finish(self, tool: Tool) -> Option<ToolAction> {
+        match self {
+            Self::Drawing(line) => line.finish(tool),
+            Self::Holding(hold) => hold.let_go(),
+            Self::Nothing | Self::Selecting(_) | Self::Erasing(_) => None,
         }
-        (Tool::Select, _) => select::handle(session, gesture, None).map(Work::Selecting),
-        (_, Work::Handling(hold)) => hand::handle(session, gesture, Some(hold)).map(Work::Handling),
-        (tool, _) if tool.is_hand() => hand::handle(session, gesture, None).map(Work::Handling),
-        (_, Work::Drawing(sketch)) => add::handle(session, gesture, sketch).map(Work::Drawing),
-        _ => add::handle(session, gesture, add::Sketch::default()).map(Work::Drawing),
     }
-    .unwrap_or_default();
-}
 
-/// Ends what the tool is doing, and keeps what it has made so far.
-pub fn finish(session: &mut Session) {
-    session.view.pointer.cancel();
-    match std::mem::take(&mut session.bench.work) {
-        Work::Drawing(sketch) => add::finish(session, sketch),
-        Work::Handling(hold) => hand::let_go(session, hold),
-        Work::Nothing | Work::Selecting(_) => {}
-    }
-}
-
-/// Ends what the tool is doing, and keeps none of it. Returns whether it was doing anything.
-pub fn cancel(session: &mut Session) -> bool {
-    session.view.pointer.cancel();
-    match std::mem::take(&mut session.bench.work) {
-        Work::Nothing => return false,
-        Work::Selecting(_) => session.document.abandon(),
-        Work::Handling(hold) => hand::let_go(session, hold),
-        Work::Drawing(_) => {}
-    }
-    true
-}
-
-/// The object that a press here would take.
-pub fn hovered(session: &Session, pointer: Pos2) -> Option<usize> {
-    let is_free =
-        matches!((session.bench.tool, &session.bench.work), (Tool::Select, Work::Nothing));
-    let hit = is_free
-        .then(|| pick::object(&session.draft.shot, &session.draft, &session.view.lens, pointer));
-    hit.flatten().filter(|hit| !hit.is_plane).map(|hit| hit.object)
-}
-
-/// Draws the tool's handles and what it would make.
-pub fn paint(painter: &Painter, session: &Session, pointer: Option<Pos2>) {
-    match (session.bench.tool, &session.bench.work) {
-        (Tool::Select, Work::Selecting(drag)) => {
-            select::paint(painter, session, Some(drag), pointer)
+    /// Ends it, and keeps nothing that can be taken back.
+    pub fn cancel(self) -> Option<ToolAction> {
+        match self {
+            Self::Selecting(_) => Some(ToolAction::AbandonStep),
+            Self::Holding(hold) => hold.let_go(),
+            Self::Nothing | Self::Drawing(_) | Self::Erasing(_) => None,
         }
-        (Tool::Select, _) => select::paint(painter, session, None, pointer),
-        (_, Work::Handling(hold)) => hand::paint(painter, session, Some(hold), pointer),
-        (tool, _) if tool.is_hand() => hand::paint(painter, session, None, pointer),
-        (_, Work::Drawing(sketch)) => add::paint(painter, session, sketch, pointer),
-        _ => add::paint(painter, session, &add::Sketch::default(), pointer),
+    }
+
+    /// The object that a press here would take.
+    pub fn hovered(&self, context: &Context<'_>, pointer: Pos2) -> Option<usize> {
+        let is_free = matches!((context.tool, self), (Tool::Select, Self::Nothing));
+        let hit = is_free.then(|| select::hit(context, pointer));
+        hit.flatten().filter(|hit| !hit.is_plane).map(|hit| hit.object)
+    }
+
+    /// Draws the tool's handles and what it would make.
+    pub fn paint(&self, painter: &Painter, context: &Context<'_>, pointer: Option<Pos2>) {
+        match (context.tool, self) {
+            (Tool::Select, Self::Selecting(drag)) => {
+                select::paint(painter, context, Some(drag), pointer)
+            }
+            (Tool::Select, _) => select::paint(painter, context, None, pointer),
+            (_, Self::Holding(hold)) => interact::paint(painter, context, Some(hold), pointer),
+            (tool, _) if tool.is_interactive() => interact::paint(painter, context, None, pointer),
+            (_, Self::Drawing(line)) => add::paint(painter, context, line, pointer),
+            _ => add::paint(painter, context, &add::Polyline::default(), pointer),
+        }
     }
 }
 

@@ -3,11 +3,11 @@
 use egui::{Color32, Painter, Pos2, Rect, StrokeKind, Vec2};
 use sinew_core::Vector;
 
-use super::arrow;
-use crate::document::places::Place;
+use super::{Context, ToolAction, arrow};
+use crate::document::places::{self, Place};
+use crate::document::selection::Selection;
 use crate::document::selectors::Selector;
-use crate::session::Session;
-use crate::theme;
+use crate::platform::theme;
 use crate::viewport::pick::{self, REACH};
 use crate::viewport::pointer::Gesture;
 
@@ -34,13 +34,13 @@ pub struct Move {
 }
 
 /// The points of the one selected object that can be dragged by themselves.
-fn points(session: &Session) -> Vec<(Pos2, Place)> {
-    let Some(object) = session.selection.only() else { return Vec::new() };
-    let places = session.places(object);
+fn points(context: &Context<'_>) -> Vec<(Pos2, Place)> {
+    let Some(object) = context.content.selection.only() else { return Vec::new() };
+    let places = places::of(context.root, context.registry, object);
     let seen = Vec::from_iter(
         places
             .into_iter()
-            .filter_map(|place| Some((session.view.lens.project(place.point)?, place))),
+            .filter_map(|place| Some((context.projection.project(place.point)?, place))),
     );
     let length: f32 = seen.windows(2).map(|pair| pair[0].0.distance(pair[1].0)).sum();
     if seen.len() > 1 && length >= LEAST_SPACING * (seen.len() - 1) as f32 {
@@ -50,37 +50,43 @@ fn points(session: &Session) -> Vec<(Pos2, Place)> {
     }
 }
 
-fn point_at(session: &Session, pointer: Pos2) -> Option<Place> {
-    let near = points(session).into_iter().filter(|(at, _)| at.distance(pointer) < REACH);
+fn point_at(context: &Context<'_>, pointer: Pos2) -> Option<Place> {
+    let near = points(context).into_iter().filter(|(at, _)| at.distance(pointer) < REACH);
     near.min_by(|a, b| a.0.distance(pointer).total_cmp(&b.0.distance(pointer)))
         .map(|(_, place)| place)
 }
 
 /// What a move of the selection moves.
-fn chosen_places(session: &Session) -> Vec<Place> {
-    let mut places =
-        Vec::from_iter(session.selection.objects.iter().flat_map(|&object| session.places(object)));
-    places.retain(|place| {
-        session.selection.point.as_ref().is_none_or(|point| *point == place.address)
-    });
-    places
+fn chosen_places(context: &Context<'_>, selection: &Selection) -> Vec<Place> {
+    let all = selection
+        .objects
+        .iter()
+        .flat_map(|&object| places::of(context.root, context.registry, object));
+    all.filter(|place| selection.point.as_ref().is_none_or(|point| *point == place.address))
+        .collect()
+}
+
+/// What the document has under the pointer.
+pub fn hit(context: &Context<'_>, pointer: Pos2) -> Option<pick::Hit> {
+    let draft = context.content.draft;
+    pick::object(&draft.frame, draft, &context.projection, pointer)
 }
 
 /// The middle of the selection in 3D, and the ends of its three handles on the screen.
-fn handles(session: &Session) -> Option<(Vector<3>, [[Pos2; 2]; 3])> {
-    let lens = Some(&session.view.lens).filter(|lens| !lens.is_flat)?;
-    let places = chosen_places(session);
+fn handles(context: &Context<'_>) -> Option<(Vector<3>, [[Pos2; 2]; 3])> {
+    let projection = Some(&context.projection).filter(|projection| !projection.is_flat)?;
+    let places = chosen_places(context, context.content.selection);
     let first = places.first()?.point;
     let centre =
         places.iter().fold(first, |sum, place| sum + (place.point - first) / places.len() as f64);
-    let (middle, length) = (lens.project(centre)?, HANDLE * lens.pixel_at(centre));
-    let tips =
-        [0, 1, 2].map(|axis| lens.project(centre + Vector::axis(axis) * length).unwrap_or(middle));
+    let (middle, length) = (projection.project(centre)?, HANDLE * projection.pixel_at(centre));
+    let tips = [0, 1, 2]
+        .map(|axis| projection.project(centre + Vector::axis(axis) * length).unwrap_or(middle));
     Some((centre, tips.map(|tip| [middle.lerp(tip, 0.18), tip])))
 }
 
-fn handle_at(session: &Session, pointer: Pos2) -> Option<(usize, Vector<3>)> {
-    let (centre, handles) = handles(session)?;
+fn handle_at(context: &Context<'_>, pointer: Pos2) -> Option<(usize, Vector<3>)> {
+    let (centre, handles) = handles(context)?;
     let misses = handles.map(|[tail, tip]| {
         let share = (pointer - tail).dot(tip - tail) / tail.distance_sq(tip).max(1.0);
         tail.lerp(tip, share.clamp(0.0, 1.0)).distance(pointer)
@@ -89,92 +95,103 @@ fn handle_at(session: &Session, pointer: Pos2) -> Option<(usize, Vector<3>)> {
     (misses[axis] < REACH).then_some((axis, centre))
 }
 
-pub fn handle(session: &mut Session, gesture: Gesture, drag: Option<Drag>) -> Option<Drag> {
-    let (lens, adds) = (session.view.lens, session.view.pointer.modifiers.shift);
+pub fn handle(
+    context: &Context<'_>,
+    gesture: Gesture,
+    drag: Option<Drag>,
+    out: &mut Vec<ToolAction>,
+) -> Option<Drag> {
+    let (draft, adds, mut selection) =
+        (context.content.draft, context.adds, context.content.selection.clone());
     match (gesture, drag) {
         (Gesture::Click(pointer), _) => {
-            let hit = pick::object(&session.draft.shot, &session.draft, &lens, pointer);
-            match (point_at(session, pointer), hit) {
-                (Some(place), _) if !adds => session.selection.point = Some(place.address),
-                (_, Some(hit)) if adds => session.selection.toggle(hit.object),
-                (_, hit) if !adds => session.selection.choose(hit.map(|hit| hit.object)),
+            let hit = hit(context, pointer);
+            match (point_at(context, pointer), hit) {
+                (Some(place), _) if !adds => selection.point = Some(place.address),
+                (_, Some(hit)) if adds => selection.toggle(hit.object),
+                (_, hit) if !adds => selection.choose(hit.map(|hit| hit.object)),
                 _ => {}
             }
-            session.selection.particle = hit.and_then(|hit| hit.particle);
+            selection.particle = hit.and_then(|hit| hit.particle);
+            out.push(ToolAction::Select(selection));
             None
         }
-        (Gesture::Start(origin), _) => Some(start(session, origin)),
+        (Gesture::Start(origin), _) => {
+            let Some(taken) = take_hold(context, &mut selection, origin) else {
+                return Some(Drag::Box(origin));
+            };
+            out.extend([ToolAction::Select(selection), ToolAction::EndStep]);
+            Some(Drag::Move(taken))
+        }
         (Gesture::Drag(trail), Some(Drag::Move(taken))) => {
-            let offset = taken.offset(session, *trail.last()?);
-            if let Some(offset) = offset {
-                session.move_places(&taken.places, &taken.selectors, offset);
+            if let Some(offset) = taken.offset(context, *trail.last()?) {
+                let (places, selectors) = (taken.places.clone(), taken.selectors.clone());
+                out.push(ToolAction::Move { places, selectors, offset });
             }
             Some(Drag::Move(taken))
         }
         (Gesture::Drag(_), drag) => drag,
         (Gesture::End(pointer), Some(Drag::Box(origin))) => {
-            let mut inside = pick::within(
-                &session.draft.shot,
-                &session.draft,
-                &lens,
-                Rect::from_two_pos(origin, pointer),
-            );
-            inside.extend(session.selection.objects.iter().filter(|_| adds));
-            session.selection.choose(inside);
+            let area = Rect::from_two_pos(origin, pointer);
+            let mut inside = pick::within(&draft.frame, draft, &context.projection, area);
+            inside.extend(selection.objects.iter().filter(|_| adds));
+            selection.choose(inside);
+            out.push(ToolAction::Select(selection));
             None
         }
         (Gesture::End(_), _) => {
-            session.document.seal();
+            out.push(ToolAction::EndStep);
             None
         }
     }
 }
 
-fn start(session: &mut Session, origin: Pos2) -> Drag {
-    let hit = pick::object(&session.draft.shot, &session.draft, &session.view.lens, origin);
-    let (axis, anchor) = if let Some(place) = point_at(session, origin) {
-        session.selection.point = Some(place.address);
+/// Selects what a drag from here moves, if it moves anything.
+fn take_hold(context: &Context<'_>, selection: &mut Selection, origin: Pos2) -> Option<Move> {
+    let (axis, anchor) = if let Some(place) = point_at(context, origin) {
+        selection.point = Some(place.address);
         (None, place.point)
-    } else if let Some((axis, centre)) = handle_at(session, origin) {
+    } else if let Some((axis, centre)) = handle_at(context, origin) {
         (Some(axis), centre)
     } else {
+        let hit = hit(context, origin)?;
+        let is_chosen = selection.objects.contains(&hit.object);
         // A plane fills much of the view, so it must be clicked before it can be dragged.
-        let is_chosen = |object: usize| session.selection.objects.contains(&object);
-        let is_taken =
-            |hit: &pick::Hit| !hit.is_plane || (is_chosen(hit.object) && session.view.lens.is_flat);
-        let Some(hit) = hit.filter(is_taken) else { return Drag::Box(origin) };
-        if !is_chosen(hit.object) {
-            session.selection.choose([hit.object]);
+        if hit.is_plane && !(is_chosen && context.projection.is_flat) {
+            return None;
         }
-        session.selection.point = None;
+        if !is_chosen {
+            selection.choose([hit.object]);
+        }
+        selection.point = None;
         (None, hit.point)
     };
-    session.document.seal();
-    let (places, selectors) = (chosen_places(session), session.selectors());
-    Drag::Move(Move { places, selectors, anchor, origin, axis })
+    let selectors =
+        selection.selectors(context.root, context.registry, context.content.draft.pieces());
+    Some(Move { places: chosen_places(context, selection), selectors, anchor, origin, axis })
 }
 
 impl Move {
     /// How far the pointer has taken it. With snapping, its first place lands on the grid.
-    fn offset(&self, session: &Session, pointer: Pos2) -> Option<Vector<3>> {
-        let (lens, site) = (&session.view.lens, &session.bench.site);
-        let fixed = if lens.is_flat { 2 } else { site.plane.name_and_axis().1 };
+    fn offset(&self, context: &Context<'_>, pointer: Pos2) -> Option<Vector<3>> {
+        let (projection, grid) = (&context.projection, &context.grid);
+        let fixed = if projection.is_flat { 2 } else { grid.plane.name_and_axis().1 };
         let locate = |pointer: Pos2| match self.axis.map(Vector::axis) {
-            Some(along) => Some(along * lens.ray(pointer).closest_on(self.anchor, along)?),
-            None => lens.ray(pointer).meet(self.anchor, Vector::axis(fixed)),
+            Some(along) => Some(along * projection.ray(pointer).closest_on(self.anchor, along)?),
+            None => projection.ray(pointer).meet(self.anchor, Vector::axis(fixed)),
         };
         let (free, first) = (locate(pointer)? - locate(self.origin)?, self.places.first()?.point);
-        let rounded = if site.snaps {
-            site.round(lens, first + free) - first
+        let rounded = if grid.snaps {
+            grid.round(projection, first + free) - first
         } else {
-            site.round(lens, free)
+            grid.round(projection, free)
         };
         let moves = |k: usize| self.axis.map_or(k != fixed, |axis| k == axis);
         Some(Vector([0, 1, 2].map(|k| if moves(k) { rounded[k] } else { 0.0 })))
     }
 }
 
-pub fn paint(painter: &Painter, session: &Session, drag: Option<&Drag>, pointer: Option<Pos2>) {
+pub fn paint(painter: &Painter, context: &Context<'_>, drag: Option<&Drag>, pointer: Option<Pos2>) {
     if let (Some(&Drag::Box(origin)), Some(pointer)) = (drag, pointer) {
         let area = Rect::from_two_pos(origin, pointer);
         painter.rect(
@@ -185,8 +202,8 @@ pub fn paint(painter: &Painter, session: &Session, drag: Option<&Drag>, pointer:
             StrokeKind::Inside,
         );
     }
-    for (at, place) in points(session) {
-        let is_chosen = session.selection.point.as_ref() == Some(&place.address);
+    for (at, place) in points(context) {
+        let is_chosen = context.content.selection.point.as_ref() == Some(&place.address);
         let (size, fill) = if is_chosen { (10.0, Color32::WHITE) } else { (7.0, theme::PANEL) };
         painter.rect(
             Rect::from_center_size(at, Vec2::splat(size)),
@@ -198,9 +215,9 @@ pub fn paint(painter: &Painter, session: &Session, drag: Option<&Drag>, pointer:
     }
     let active = match drag {
         Some(Drag::Move(taken)) => taken.axis,
-        _ => pointer.and_then(|pointer| handle_at(session, pointer)).map(|(axis, _)| axis),
+        _ => pointer.and_then(|pointer| handle_at(context, pointer)).map(|(axis, _)| axis),
     };
-    for (axis, ends) in handles(session).into_iter().flat_map(|(_, ends)| ends).enumerate() {
+    for (axis, ends) in handles(context).into_iter().flat_map(|(_, ends)| ends).enumerate() {
         arrow(
             painter,
             ends,

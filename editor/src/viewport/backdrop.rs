@@ -3,33 +3,33 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, pos2, vec2};
 use sinew_core::{Shape, Vector};
 
-use super::camera::Lens;
-use super::dress::Wardrobe;
-use crate::theme;
+use super::camera::Projection;
+use super::style::Style;
+use crate::platform::theme;
 
 /// Lines of the grid from one that has a figure to the next.
 const MAJOR: i64 = 5;
 
-pub fn paint(painter: &Painter, lens: &Lens, shapes: &[Shape<3>], wardrobe: &Wardrobe<'_>) {
-    let rect = lens.rect;
+pub fn paint(painter: &Painter, projection: &Projection, shapes: &[Shape<3>], style: &Style<'_>) {
+    let rect = projection.rect;
     let corners = [rect.left_bottom(), rect.right_bottom(), rect.right_top(), rect.left_top()];
-    let corners = corners.map(|corner| lens.facing(corner, Vector::ZERO));
+    let corners = corners.map(|corner| projection.facing(corner, Vector::ZERO));
     for (index, shape) in shapes.iter().enumerate() {
         if let Shape::Plane { point, normal } = *shape {
             let (solid, rim) = clip(&corners, |corner| (corner - point).dot(normal));
             let on_screen = |points: Vec<Vector<3>>| {
-                Vec::from_iter(points.into_iter().filter_map(|at| lens.project(at)))
+                Vec::from_iter(points.into_iter().filter_map(|at| projection.project(at)))
             };
-            let fill = wardrobe.of_shape(theme::GROUND, index).gamma_multiply(0.6);
+            let fill = style.of_shape(theme::GROUND, index).gamma_multiply(0.6);
             painter.add(egui::Shape::convex_polygon(on_screen(solid), fill, Stroke::NONE));
-            painter.line(on_screen(rim), (1.5, wardrobe.of_shape(theme::STONE, index)));
+            painter.line(on_screen(rim), (1.5, style.of_shape(theme::STONE, index)));
         }
     }
 
-    let step = lens.grid_step();
+    let step = projection.grid_step();
     for axis in 0..2 {
         for line in (corners[0][axis] / step).ceil() as i64..=(corners[2][axis] / step) as i64 {
-            let Some(at) = lens.project(Vector::axis(axis) * (line as f64 * step)) else {
+            let Some(at) = projection.project(Vector::axis(axis) * (line as f64 * step)) else {
                 continue;
             };
             let strength = if line == 0 {

@@ -36,13 +36,19 @@ impl Default for Camera {
 }
 
 impl Camera {
-    pub fn lens(&self, rect: Rect, is_flat: bool) -> Lens {
+    pub fn projection(&self, rect: Rect, is_flat: bool) -> Projection {
         let (yaw, pitch) = if is_flat { (0.0, 0.0) } else { (self.yaw, self.pitch) };
         let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (libm::sincos(yaw), libm::sincos(pitch));
         let forward = -Vector([sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch]);
         let right = Vector([cos_yaw, 0.0, -sin_yaw]);
         let eye = self.target - forward * (DISTANCE * self.span);
-        Lens { rect, is_flat, span: self.span, eye, axes: [right, right.cross(forward), forward] }
+        Projection {
+            rect,
+            is_flat,
+            span: self.span,
+            eye,
+            axes: [right, right.cross(forward), forward],
+        }
     }
 
     pub fn orbit(&mut self, drag: Vec2) {
@@ -50,20 +56,23 @@ impl Camera {
         self.pitch = (self.pitch + f64::from(drag.y) * ORBIT_RATE).clamp(-FRAC_PI_2, FRAC_PI_2);
     }
 
-    pub fn pan(&mut self, lens: &Lens, drag: Vec2) {
-        let [right, up, _] = lens.axes;
-        self.target += (up * f64::from(drag.y) - right * f64::from(drag.x)) * lens.pixel();
+    pub fn pan(&mut self, projection: &Projection, drag: Vec2) {
+        let [right, up, _] = projection.axes;
+        self.target += (up * f64::from(drag.y) - right * f64::from(drag.x)) * projection.pixel();
     }
 
     /// Multiplies the span, and keeps what is under `pointer` there.
-    pub fn zoom(&mut self, lens: &Lens, factor: f64, pointer: Pos2) {
+    pub fn zoom(&mut self, projection: &Projection, factor: f64, pointer: Pos2) {
         let span = (self.span * factor).clamp(LEAST_SPAN, 4.0 * WORLD_SIZE);
-        self.pan(lens, (pointer - lens.rect.center()) * (span / self.span - 1.0) as f32);
+        self.pan(
+            projection,
+            (pointer - projection.rect.center()) * (span / self.span - 1.0) as f32,
+        );
         self.span = span;
     }
 
     /// Shows these balls whole. With none it goes home.
-    pub fn frame(&mut self, lens: &Lens, balls: &[(Vector<3>, f64)]) {
+    pub fn frame(&mut self, projection: &Projection, balls: &[(Vector<3>, f64)]) {
         let Some(&(first, _)) = balls.first() else {
             *self = Self::default();
             return;
@@ -74,12 +83,13 @@ impl Camera {
                 [low.min(at - radius), high.max(at + radius)]
             })
         };
-        let extents = lens.axes.map(extent);
+        let extents = projection.axes.map(extent);
         let [width, height, depth] = extents.map(|[low, high]| high - low);
-        let middle = |k: usize| lens.axes[k] * (0.5 * (extents[k][0] + extents[k][1]));
+        let middle = |k: usize| projection.axes[k] * (0.5 * (extents[k][0] + extents[k][1]));
         self.target = first + middle(0) + middle(1) + middle(2);
-        let size = height.max(width / f64::from(lens.rect.aspect_ratio()));
-        let span = if lens.is_flat { 1.25 * size } else { 1.5 * size + 0.5 * depth / DISTANCE };
+        let size = height.max(width / f64::from(projection.rect.aspect_ratio()));
+        let span =
+            if projection.is_flat { 1.25 * size } else { 1.5 * size + 0.5 * depth / DISTANCE };
         let thickest = balls.iter().map(|ball| ball.1).fold(0.0, f64::max);
         // A lone particle is shown with its setting.
         let least = if size <= 2.1 * thickest && balls.len() == 1 { 8.0 * thickest } else { 0.0 };
@@ -97,7 +107,7 @@ impl Camera {
 /// spans. It is reached in `f64`, so the graphics card only sees small numbers, however far from
 /// the origin the scene is.
 #[derive(Clone, Copy, Debug)]
-pub struct Lens {
+pub struct Projection {
     pub rect: Rect,
     /// Whether it is a parallel projection of a 2D scene.
     pub is_flat: bool,
@@ -114,7 +124,7 @@ pub struct Ray {
     pub direction: Vector<3>,
 }
 
-impl Lens {
+impl Projection {
     pub fn turn(&self, direction: Vector<3>) -> Vector<3> {
         Vector(from_fn(|k| self.axes[k].dot(direction)))
     }
@@ -208,13 +218,13 @@ mod tests {
         let rect = Rect::from_min_size(pos2(200.0, 30.0), vec2(800.0, 500.0));
         for is_flat in [true, false] {
             let mut camera = Camera { target: Vector([9e5, -2.0, 0.0]), ..Camera::default() };
-            let lens = camera.lens(rect, is_flat);
-            let point = lens.facing(pos2(333.0, 111.0), camera.target);
-            assert!(lens.project(point).unwrap().distance(pos2(333.0, 111.0)) < 1e-3);
+            let projection = camera.projection(rect, is_flat);
+            let point = projection.facing(pos2(333.0, 111.0), camera.target);
+            assert!(projection.project(point).unwrap().distance(pos2(333.0, 111.0)) < 1e-3);
             assert!(point[0] < 9e5 && point[1] > -2.0, "up and to the left");
 
-            camera.zoom(&lens, 0.3, pos2(333.0, 111.0));
-            let after = camera.lens(rect, is_flat).project(point).unwrap();
+            camera.zoom(&projection, 0.3, pos2(333.0, 111.0));
+            let after = camera.projection(rect, is_flat).project(point).unwrap();
             assert!(after.distance(pos2(333.0, 111.0)) < 1e-2, "{after}");
         }
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use egui::{Pos2, Rect};
 use sinew_core::{Shape, Vector};
+use sinew_frame::RenderFrame;
 
-use super::camera::Lens;
-use crate::draft::Draft;
-use crate::shot::Shot;
+use super::camera::Projection;
+use crate::document::draft::Draft;
 
 /// How far outside a thing the pointer still takes it, in points.
 pub const REACH: f32 = 7.0;
@@ -22,73 +22,73 @@ pub struct Hit {
 }
 
 /// The nearest opaque face under the pointer, and the depth behind which it hides things.
-fn face(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<(Hit, f64)> {
-    let (ray, actors) = (lens.ray(pointer), &shot.ensemble.particles);
-    let sheets =
-        shot.ensemble.triangles.iter().filter(|corners| !actors[corners[0] as usize].is_cage);
+fn face(frame: &RenderFrame, projection: &Projection, pointer: Pos2) -> Option<(Hit, f64)> {
+    let (ray, list) = (projection.ray(pointer), &frame.list);
+    let sheets = list.faces.iter().filter(|corners| !list.body_of(corners[0]).is_cage);
     let hits = sheets.filter_map(|corners| {
-        let places @ [a, b, c] = corners.map(|corner| shot.positions[corner as usize]);
+        let places @ [a, b, c] = corners.map(|corner| frame.at(corner));
         let normal = (b - a).cross(c - a).direction();
         let point = ray.meet(a, normal)?;
         let is_inside =
             |k: usize| (places[k] - point).cross(places[(k + 1) % 3] - point).dot(normal) >= 0.0;
         (0..3).all(is_inside).then_some((point, corners))
     });
-    let depth = |point: Vector<3>| lens.view(point)[2];
+    let depth = |point: Vector<3>| projection.view(point)[2];
     let (point, corners) = hits.min_by(|a, b| depth(a.0).total_cmp(&depth(b.0)))?;
-    let distance = |corner: &u32| (shot.positions[*corner as usize] - point).length();
+    let distance = |corner: &u32| (frame.at(*corner) - point).length();
     let particle = corners.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    let hit = Hit {
-        object: actors[corners[0] as usize].object as usize,
-        particle,
-        point,
-        is_plane: false,
-    };
-    Some((hit, depth(point) + 2.0 * f64::from(REACH) * lens.pixel_at(point) / lens.span))
+    let hit =
+        Hit { object: list.particle(corners[0]).object as usize, particle, point, is_plane: false };
+    Some((
+        hit,
+        depth(point) + 2.0 * f64::from(REACH) * projection.pixel_at(point) / projection.span,
+    ))
 }
 
 /// The particle whose surface is nearest to the pointer, if that is within reach and in sight; or else
 /// the nearest corner of a face there.
-pub fn particle(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<u32> {
-    let face = face(shot, lens, pointer);
-    let near = (0..).zip(&shot.positions).zip(&shot.ensemble.particles).filter_map(
-        |((index, &at), actor)| {
-            let distance = lens.project(at)?.distance(pointer);
-            (distance < REACH + (actor.radius / lens.pixel_at(at)) as f32
-                && face.is_none_or(|(_, hides)| lens.view(at)[2] < hides))
-            .then_some((distance, index))
-        },
-    );
+pub fn particle(frame: &RenderFrame, projection: &Projection, pointer: Pos2) -> Option<u32> {
+    let face = face(frame, projection, pointer);
+    let near = frame.particles().filter_map(|(index, drawn, at)| {
+        let distance = projection.project(at)?.distance(pointer);
+        (distance < REACH + (drawn.radius / projection.pixel_at(at)) as f32
+            && face.is_none_or(|(_, hides)| projection.view(at)[2] < hides))
+        .then_some((distance, index))
+    });
     near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index).or_else(|| face?.0.particle)
 }
 
 /// The link whose surface is nearest to the pointer, if that is within reach and in sight.
-pub fn link(shot: &Shot, lens: &Lens, pointer: Pos2) -> Option<usize> {
-    let (ray, face) = (lens.ray(pointer), face(shot, lens, pointer));
-    let near = shot.ensemble.links.iter().enumerate().filter_map(|(index, link)| {
-        let [a, b] = link.ends.map(|end| shot.positions[end as usize]);
+pub fn link(frame: &RenderFrame, projection: &Projection, pointer: Pos2) -> Option<usize> {
+    let (ray, face) = (projection.ray(pointer), face(frame, projection, pointer));
+    let near = frame.list.links().filter_map(|(index, line)| {
+        let link = frame.list.lines[line];
+        let [a, b] = link.ends.map(|end| frame.at(end));
         let point = a.lerp(b, ray.closest_on(a, b - a).unwrap_or(0.0).clamp(0.0, 1.0));
-        let radius = shot.ensemble.particles[link.ends[0] as usize].radius / lens.pixel_at(point);
-        let distance = lens.project(point)?.distance(pointer);
-        let is_in_sight = face.is_none_or(|(_, hides)| lens.view(point)[2] < hides);
-        (distance < REACH + radius as f32 && is_in_sight).then_some((distance, index))
+        let radius = frame.list.particle(link.ends[0]).radius / projection.pixel_at(point);
+        let distance = projection.project(point)?.distance(pointer);
+        let is_in_sight = face.is_none_or(|(_, hides)| projection.view(point)[2] < hides);
+        (distance < REACH + radius as f32 && is_in_sight).then_some((distance, index as usize))
     });
     near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
 }
 
 /// The object under the pointer. Thin things come before solids, which are easy to hit elsewhere.
-pub fn object(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<Hit> {
-    let (ray, actors) = (lens.ray(pointer), &shot.ensemble.particles);
-    let face = face(shot, lens, pointer);
-    let links = shot.ensemble.links.iter().zip(&shot.ensemble.is_woven_in);
-    let links = links.filter(|&(_, &is_woven_in)| !is_woven_in).map(|(link, _)| link.ends);
-    let loose = (0..actors.len() as u32).filter(|&i| actors[i as usize].is_loose).map(|i| [i; 2]);
-    let on_bodies = links.chain(loose).map(|ends| {
-        let ([a, b], actor) =
-            (ends.map(|end| shot.positions[end as usize]), actors[ends[0] as usize]);
+pub fn object(
+    frame: &RenderFrame,
+    draft: &Draft,
+    projection: &Projection,
+    pointer: Pos2,
+) -> Option<Hit> {
+    let (ray, list) = (projection.ray(pointer), &frame.list);
+    let face = face(frame, projection, pointer);
+    let lines = list.lines.iter().filter(|line| !list.is_hidden(line)).map(|line| line.ends);
+    let loose = list.points.iter().map(|&point| [point; 2]);
+    let on_bodies = lines.chain(loose).map(|ends| {
+        let ([a, b], drawn) = (ends.map(|end| frame.at(end)), list.particle(ends[0]));
         let share = ray.closest_on(a, b - a).unwrap_or(0.0).clamp(0.0, 1.0);
-        let (object, particle) = (actor.object as usize, Some(ends[usize::from(share > 0.5)]));
-        (Hit { object, particle, point: a.lerp(b, share), is_plane: false }, actor.radius)
+        let (object, particle) = (drawn.object as usize, Some(ends[usize::from(share > 0.5)]));
+        (Hit { object, particle, point: a.lerp(b, share), is_plane: false }, drawn.radius)
     });
     let markers = draft
         .markers
@@ -96,30 +96,41 @@ pub fn object(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2) -> Option<
         .map(|&(object, point)| (Hit { object, particle: None, point, is_plane: false }, 0.0));
     // Each is ranked by how far the pointer misses it, and among direct hits by depth.
     let thin = on_bodies.chain(markers).filter_map(|(hit, radius)| {
-        let miss =
-            lens.project(hit.point)?.distance(pointer) - (radius / lens.pixel_at(hit.point)) as f32;
-        let depth = lens.view(hit.point)[2];
+        let miss = projection.project(hit.point)?.distance(pointer)
+            - (radius / projection.pixel_at(hit.point)) as f32;
+        let depth = projection.view(hit.point)[2];
         (miss < REACH && face.is_none_or(|(_, hides)| depth < hides))
             .then(|| ((miss.max(0.0), depth), hit))
     });
     let nearest = thin.min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
     nearest
         .map(|(_, hit)| hit)
-        .or_else(|| solid(shot, draft, lens, pointer, face.map(|(hit, _)| hit)))
+        .or_else(|| solid(frame, draft, projection, pointer, face.map(|(hit, _)| hit)))
 }
 
-fn solid(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2, face: Option<Hit>) -> Option<Hit> {
-    let ray = lens.ray(pointer);
-    let hits = shot.shapes.iter().zip(&draft.shape_owners).filter_map(|(shape, &object)| {
+fn solid(
+    frame: &RenderFrame,
+    draft: &Draft,
+    projection: &Projection,
+    pointer: Pos2,
+    face: Option<Hit>,
+) -> Option<Hit> {
+    let ray = projection.ray(pointer);
+    let hits = frame.shapes.iter().zip(&draft.shape_owners).filter_map(|(shape, &object)| {
         let (point, is_plane) = match *shape {
             Shape::Sphere { center, radius } => {
                 let point = center - (center - ray.origin).across(ray.direction);
-                let is_hit = (point - center).length() < radius && lens.project(center).is_some();
+                let is_hit =
+                    (point - center).length() < radius && projection.project(center).is_some();
                 (is_hit.then_some(point)?, false)
             }
-            Shape::Plane { point, normal } if lens.is_flat => {
-                let at = lens.facing(pointer, point);
-                (((at - point).dot(normal) < f64::from(REACH) * lens.pixel()).then_some(at)?, true)
+            Shape::Plane { point, normal } if projection.is_flat => {
+                let at = projection.facing(pointer, point);
+                (
+                    ((at - point).dot(normal) < f64::from(REACH) * projection.pixel())
+                        .then_some(at)?,
+                    true,
+                )
             }
             Shape::Plane { point, normal } if ray.direction.dot(normal) < 0.0 => {
                 (ray.meet(point, normal)?, true)
@@ -134,20 +145,20 @@ fn solid(shot: &Shot, draft: &Draft, lens: &Lens, pointer: Pos2, face: Option<Hi
 
 /// The objects that have a particle, a centre or a marker in the box. Planes are everywhere, and so
 /// are left out.
-pub fn within(shot: &Shot, draft: &Draft, lens: &Lens, area: Rect) -> BTreeSet<usize> {
-    let particles = shot
-        .ensemble
-        .particles
-        .iter()
-        .zip(&shot.positions)
-        .map(|(actor, &at)| (actor.object as usize, at));
+pub fn within(
+    frame: &RenderFrame,
+    draft: &Draft,
+    projection: &Projection,
+    area: Rect,
+) -> BTreeSet<usize> {
+    let particles = frame.particles().map(|(_, particle, at)| (particle.object as usize, at));
     let spheres =
-        draft.shape_owners.iter().zip(&shot.shapes).filter_map(|(&object, shape)| match *shape {
+        draft.shape_owners.iter().zip(&frame.shapes).filter_map(|(&object, shape)| match *shape {
             Shape::Sphere { center, .. } => Some((object, center)),
             _ => None,
         });
     let all = particles.chain(spheres).chain(draft.markers.iter().copied());
-    all.filter(|&(_, at)| lens.project(at).is_some_and(|at| area.contains(at)))
+    all.filter(|&(_, at)| projection.project(at).is_some_and(|at| area.contains(at)))
         .map(|(object, _)| object)
         .collect()
 }

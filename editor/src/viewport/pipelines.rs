@@ -2,7 +2,7 @@
 
 use eframe::wgpu::{self, TextureFormat, util::DeviceExt};
 
-use super::stage::{Capsule, Corner, Globals, Plane};
+use super::primitives::{Capsule, Corner, Globals, Plane};
 
 /// The width and height of the shadow map, in texels.
 pub const SHADOW_SIZE: u32 = 2048;
@@ -177,7 +177,7 @@ impl Pipelines {
             vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Unorm8x4];
         let corner = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4];
         let capsules = Recipe {
-            module: &device.create_shader_module(wgpu::include_wgsl!("stage.wgsl")),
+            module: &device.create_shader_module(wgpu::include_wgsl!("primitives.wgsl")),
             entries: ["capsule_quad", "capsule"],
             groups: &[Some(&globals), Some(&shadow)],
             vertices: vertices::<Capsule>(Instance, &capsule),

@@ -1,4 +1,4 @@
-//! Draws a [`Stage`]: its shadows, then its picture, and then that picture into the window.
+//! Draws [`Primitives`]: their shadows, then their picture, and then that picture into the window.
 //!
 //! Each sort of thing is one draw call, however many there are.
 
@@ -9,14 +9,14 @@ use egui::PaintCallbackInfo;
 use egui::epaint::ViewportInPixels;
 
 use super::pipelines::{Pipelines, SHADOW_SIZE, Target};
-use super::stage::Stage;
+use super::primitives::Primitives;
 
 struct Resources {
     pipelines: Pipelines,
     target: Target,
 }
 
-/// Gives the window's renderer what it needs to draw stages.
+/// Gives the window's renderer what it needs to draw primitives.
 pub fn install(state: &RenderState) {
     let pipelines = Pipelines::new(&state.device, state.target_format);
     let target = pipelines.target(&state.device, [1, 1]);
@@ -73,7 +73,7 @@ fn begin<'a>(
     })
 }
 
-impl CallbackTrait for Stage {
+impl CallbackTrait for Primitives {
     fn prepare(
         &self,
         device: &wgpu::Device,
@@ -84,7 +84,7 @@ impl CallbackTrait for Stage {
     ) -> Vec<wgpu::CommandBuffer> {
         let Some(Resources { pipelines, target }) = resources.get_mut() else { return Vec::new() };
         let area = ViewportInPixels::from_points(
-            &self.lens.rect,
+            &self.projection.rect,
             screen.pixels_per_point,
             screen.size_in_pixels,
         );
@@ -94,7 +94,7 @@ impl CallbackTrait for Stage {
         }
         let (capsules, sheets) =
             (Batch::upload(device, &self.capsules), Batch::upload(device, &self.sheets));
-        if !self.lens.is_flat {
+        if !self.projection.is_flat {
             let mut pass = begin(encoder, None, &pipelines.shadow_map);
             pass.set_bind_group(0, &pipelines.globals(device, self.as_lit(SHADOW_SIZE)), &[]);
             capsules.draw(&mut pass, &pipelines.shadows, true);

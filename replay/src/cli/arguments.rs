@@ -11,8 +11,8 @@ use sinew_core::limits::MAX_THREADS;
 use sinew_core::{Executor, Refusal};
 use sinew_scenes::{Scene, SceneError, builtin_scenes};
 
+use super::sweep::{Axis, Shard};
 use crate::Spacing;
-use crate::sweep::{Axis, Shard};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,10 +6,10 @@ use std::io::{ErrorKind, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sinew_core::Report;
+use sinew_frame::Counts;
 use sinew_scenes::Simulation;
 
 use super::Failure;
-use crate::frame::Census;
 
 /// The two output streams. Unlike `println!`, writing to them never panics.
 pub(super) struct Console<'a> {
@@ -78,7 +78,7 @@ impl Progress {
         }
         for &pair in &report.blocked {
             if self.blocked.insert(pair) {
-                let names = Census::of(simulation.world()).names;
+                let names = Counts::of(simulation.world()).names;
                 let [moved, blocker] = pair.map(|object| &names[object as usize]);
                 warn(format!(
                     "\"{moved}\" lags behind its motion, because \"{blocker}\" blocks it"

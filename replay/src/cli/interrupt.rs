@@ -11,7 +11,6 @@ use signal_hook::flag::register_usize;
 
 use super::Status;
 use super::console::Console;
-use crate::output;
 
 /// The exit status that a signal has asked for, or 0.
 static REQUEST: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -33,7 +32,7 @@ fn install() -> Result<(), Box<dyn Error>> {
     // This handler runs on a thread of its own, not in the signal, so it may lock and touch files.
     Ok(ctrlc::set_handler(|| {
         if REQUEST.swap(Status::Interrupted as usize, Ordering::Relaxed) != 0 {
-            let _no_more_drafts = output::discard_drafts();
+            let _no_more_drafts = sinew_export::discard_drafts();
             process::exit(Status::Interrupted as i32);
         }
     })?)

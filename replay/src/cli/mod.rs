@@ -6,9 +6,9 @@ mod interrupt;
 mod recordings;
 mod run;
 mod scenes;
+mod sink;
 mod summary;
 mod sweep;
-mod tape;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,14 +17,14 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use sinew_core::Refusal;
+use sinew_export::ExportError;
 use sinew_scenes::{Registry, SceneError};
 
 use crate::RecordingError;
-use crate::export::ExportError;
-use crate::sweep::SweepError;
 use arguments::{Arguments, Command};
 use console::Console;
 use run::MAX_TICKS;
+use sweep::SweepError;
 
 /// The exit statuses. Scripts rely on the numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +74,16 @@ impl Failure {
 ///
 /// Scenes may use whatever `registry` holds. Some commands take over Ctrl-C, SIGTERM and SIGHUP for
 /// the rest of the process, so call this once, from `main`.
+///
+/// ```no_run
+/// use std::process::ExitCode;
+///
+/// use sinew_scenes::Registry;
+///
+/// fn main() -> ExitCode {
+///     sinew_replay::command_line(&Registry::standard())
+/// }
+/// ```
 pub fn command_line(registry: &Registry) -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sinew_core::Executor;
+use sinew_export::ExportError;
 use sinew_scenes::Registry;
 
 use super::arguments::{DiffArguments, ExportArguments, InfoArguments, VerifyArguments};
 use super::console::{Console, Progress};
 use super::summary::counted;
 use super::{Failure, Status, interrupt};
-use crate::{Divergence, Export, ExportError, Exported, Recording, RecordingError};
+use crate::{Divergence, Export, ExportFailure, Exported, Recording, RecordingError};
 
 /// Opens a recording, and warns if it was cut short.
 pub(super) fn open(path: &Path, console: &mut Console) -> Result<Recording, Failure> {
@@ -60,7 +61,7 @@ pub(super) fn info(
     }
     let revisions =
         recording.revisions().iter().map(|(name, revision)| format!("{name} {revision}"));
-    let objects = counted(contents.objects as u64, "object");
+    let objects = counted(contents.names.len() as u64, "object");
     let particles = counted(contents.particles.into(), "particle");
     let rows = [
         (
@@ -205,8 +206,8 @@ pub(super) fn export(
             ));
             Ok(Status::Done)
         }
-        Err(ExportError::Cancelled) => Ok(interrupt::status()),
-        Err(ExportError::Reading(error)) => Err(Failure::reading(path)(error)),
-        Err(error) => Err(error.into()),
+        Err(ExportFailure::Writing(ExportError::Cancelled)) => Ok(interrupt::status()),
+        Err(ExportFailure::Reading(error)) => Err(Failure::reading(path)(error)),
+        Err(ExportFailure::Writing(error)) => Err(error.into()),
     }
 }

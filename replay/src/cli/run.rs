@@ -6,16 +6,15 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use sinew_core::{Executor, Report};
+use sinew_export::{Exports, FrameTimes, LiveExports, Outputs};
 use sinew_scenes::{Registry, Simulation};
 
 use super::arguments::{RebaseArguments, RunArguments};
 use super::console::{Console, Progress};
+use super::sink::{Sink, SinkTarget};
 use super::summary::Summary;
-use super::tape::{Blank, Tape};
 use super::{Failure, Status, interrupt, recordings, scenes};
 use crate::Recording;
-use crate::export::{Exports, FrameTimes};
-use crate::output::Outputs;
 use crate::runner::{self, Audit, Ending};
 
 /// Most ticks in a run. Below 2⁵³, every tick is exact as an `f64` and as a JSON number.
@@ -38,18 +37,19 @@ pub(super) fn rebase(
 ) -> Result<Status, Failure> {
     let (old, executor) =
         (recordings::open(&arguments.old, console)?, arguments.threads.executor()?);
-    let started = old.scene().and_then(|scene| Ok(scene.start(registry, executor)?));
+    let scene = old.require_known_inputs().and_then(|()| old.scene());
+    let started = scene.and_then(|scene| Ok(scene.start(registry, executor)?));
     let simulation = started.map_err(Failure::reading(&arguments.old))?;
     interrupt::listen(console);
     let (outputs, times) = (&mut Outputs::default(), FrameTimes::new(simulation.rate(), None)?);
-    let blank = Blank::new(outputs, &arguments.new, arguments.spacing.spacing())?;
+    let target = SinkTarget::new(outputs, &arguments.new, arguments.spacing.spacing())?;
     let job = Job {
         last: old.ticks(),
         least: old.ticks(),
         inputs: Some(old),
         audit: None,
-        exports: Exports::open(outputs, &[], times, Executor::serial())?,
-        tape: Some(blank.start(&simulation, None)?),
+        exports: LiveExports::new(Exports::open(outputs, &[], times, Executor::serial())?),
+        sink: Some(target.start(&simulation, None)?),
         json: arguments.json,
         simulation,
     };
@@ -66,8 +66,8 @@ struct Job {
     /// Gives the inputs, in place of the scene.
     inputs: Option<Recording>,
     audit: Option<Audit>,
-    exports: Exports,
-    tape: Option<Tape>,
+    exports: LiveExports,
+    sink: Option<Sink>,
     json: bool,
 }
 
@@ -115,18 +115,18 @@ impl Job {
             None => outputs.spare_scene(source, simulation.scene().imports()),
         }
         let exports = Exports::open(&mut outputs, &arguments.export, times, executor.clone())?;
-        let (mut tape, mut least) = (None, 0);
+        let (mut sink, mut least) = (None, 0);
         if let Some(path) = &arguments.record {
-            let blank = Blank::new(&mut outputs, path, arguments.spacing.spacing())?;
+            let target = SinkTarget::new(&mut outputs, path, arguments.spacing.spacing())?;
             let is_changed = arguments.scene.assignments().next().is_some();
-            if let Some(history) = history.as_ref().filter(|_| blank.destination.is(source)) {
+            if let Some(history) = history.as_ref().filter(|_| target.destination.is(source)) {
                 least = history.ticks();
                 require_no_loss(history, &simulation, last, is_changed)
-                    .map_err(|error| blank.failure(error))?;
+                    .map_err(|error| target.failure(error))?;
             }
             // The copy of the history must end in the state from before the changes.
             let unchanged = history.as_ref().filter(|_| is_changed).map(sought).transpose()?;
-            tape = Some(blank.start(unchanged.as_ref().unwrap_or(&simulation), history.as_ref())?);
+            sink = Some(target.start(unchanged.as_ref().unwrap_or(&simulation), history.as_ref())?);
         }
         if arguments.profile {
             simulation.start_profile();
@@ -138,27 +138,27 @@ impl Job {
             least,
             inputs: None,
             audit,
-            exports,
-            tape,
+            exports: LiveExports::new(exports),
+            sink,
             json: arguments.json,
         })
     }
 
     fn carry_out(self, console: &mut Console) -> Result<Status, Failure> {
-        let Self { mut simulation, last, least, inputs, audit, mut exports, mut tape, json } = self;
+        let Self { mut simulation, last, least, inputs, audit, mut exports, mut sink, json } = self;
 
         // A continued run's first state is a frame even if none is due.
         exports.offer(&mut simulation, None)?;
         exports.take(&mut simulation)?;
         let (mut progress, mut seen) = (Progress::new(last), simulation.tick());
-        let (mut recorded, mut spooled) = (Ok(()), Ok(()));
+        let (mut recorded, mut cached) = (Ok(()), Ok(()));
         let mut record =
-            |simulation: &Simulation| tape.iter_mut().try_for_each(|tape| tape.record(simulation));
-        let observe = |exports: &mut Exports, simulation: &mut Simulation, report: &Report| {
+            |simulation: &Simulation| sink.iter_mut().try_for_each(|sink| sink.record(simulation));
+        let observe = |exports: &mut LiveExports, simulation: &mut Simulation, report: &Report| {
             progress.show(simulation, report, console);
             seen = simulation.tick();
-            (recorded, spooled) = (record(simulation), exports.offer(simulation, Some(report)));
-            let stop = recorded.is_err() || spooled.is_err() || interrupt::requested();
+            (recorded, cached) = (record(simulation), exports.offer(simulation, Some(report)));
+            let stop = recorded.is_err() || cached.is_err() || interrupt::requested();
             if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let (ending, totals) =
@@ -180,13 +180,13 @@ impl Job {
 
         // A run that a failure has stopped replaces nothing. One that ended is saved in every way that
         // works, the recording first, as the exports can be made again from that.
-        let is_cut = status != Status::Done && (recorded.is_err() || spooled.is_err());
-        let recorded = recorded.and_then(|()| match tape {
-            Some(tape) if is_cut || simulation.tick() < least => tape.cut(&simulation, console),
-            Some(tape) => tape.finish(&simulation),
+        let is_cut = status != Status::Done && (recorded.is_err() || cached.is_err());
+        let recorded = recorded.and_then(|()| match sink {
+            Some(sink) if is_cut || simulation.tick() < least => sink.cut(&simulation, console),
+            Some(sink) => sink.finish(&simulation),
             None => Ok(()),
         });
-        let exported = spooled.and_then(|()| {
+        let exported = cached.and_then(|()| {
             if is_cut {
                 return Ok(());
             }

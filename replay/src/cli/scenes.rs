@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use sinew_core::Executor;
+use sinew_export::write_file;
+use sinew_frame::Counts;
 use sinew_scenes::{Registry, Simulation, builtin_scenes};
 
 use super::arguments::{CopyArguments, SceneArguments};
 use super::console::Console;
 use super::{Failure, Status, summary};
-use crate::frame::Census;
-use crate::write_file;
 
 /// Opens the scene, applies the overrides and builds its world.
 pub(super) fn start(
@@ -31,14 +31,14 @@ pub(super) fn check(
     console: &mut Console,
 ) -> Result<Status, Failure> {
     let simulation = start(arguments, registry, Executor::serial(), console)?;
-    let census = Census::of(simulation.world());
+    let counts = Counts::of(simulation.world());
     console.print(format_args!(
         "{} is valid: {}D, {}, {} and {}; {} s on the {} backend",
         arguments.scene,
-        census.dimension,
-        summary::counted(census.names.len() as u64, "object"),
-        summary::counted(census.particles as u64, "particle"),
-        summary::counted(census.edges as u64, "edge"),
+        counts.dimension,
+        summary::counted(counts.names.len() as u64, "object"),
+        summary::counted(counts.particles as u64, "particle"),
+        summary::counted(counts.edges as u64, "edge"),
         simulation.duration(),
         simulation.backend(),
     ))?;

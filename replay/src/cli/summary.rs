@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde_json::{Value, json};
 use sinew_core::Statistic;
+use sinew_frame::Counts;
 use sinew_scenes::Simulation;
 
-use crate::frame::Census;
 use crate::runner::{Ending, Totals};
 
 /// A run that has ended.
@@ -14,6 +14,16 @@ pub(super) struct Summary<'a> {
     pub simulation: &'a Simulation,
     pub ending: &'a Ending,
     pub totals: &'a Totals,
+}
+
+impl Totals {
+    pub(super) fn statistics_json(&self) -> Value {
+        let figure = |(name, statistic): (&'static str, Statistic)| match statistic {
+            Statistic::Count(times) => (name, json!(times)),
+            Statistic::Peak(value) => (name, json!(value)),
+        };
+        self.statistics.iter().map(figure).collect()
+    }
 }
 
 impl Summary<'_> {
@@ -27,7 +37,7 @@ impl Summary<'_> {
             "ticks": simulation.tick(),
             "time": self.seconds(),
             "substeps": totals.substeps,
-            "particles": Census::of(simulation.world()).particles,
+            "particles": Counts::of(simulation.world()).particles,
             "hash": self.hash(),
             "held": totals.held,
             "strands_fed": simulation.strands_fed(),
@@ -81,7 +91,7 @@ impl fmt::Display for Summary<'_> {
         let speed = |speed| format!("{} times real time ({wall_time} s)", rounded(speed));
         let rows = [
             ("strands fed", simulation.strands_fed().map(|count| count.to_string())),
-            ("particles", Some(Census::of(simulation.world()).particles.to_string())),
+            ("particles", Some(Counts::of(simulation.world()).particles.to_string())),
             ("least gap", Some(totals.least_gap.map_or("nothing touched".into(), gap))),
             ("worst strain", Some(format!("{:.2}%", totals.worst_strain * 100.0))),
             ("holds", Some(totals.held.to_string())),

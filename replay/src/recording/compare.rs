@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use sinew_core::{Executor, Snapshot};
 use sinew_scenes::Registry;
 
-use super::index::Entry;
-use super::rerun::Stamp;
+use super::index::ChunkRef;
+use super::rerun::TickDigest;
 use super::{Divergence, Recording, RecordingError, digest};
 
 impl Recording {
@@ -22,6 +22,7 @@ impl Recording {
     }
 
     /// [Verifies](Self::verify) it only as far as `progress`, which is told each tick that agrees, lets it.
+    #[doc(hidden)]
     pub fn verify_while(
         &self,
         registry: &Registry,
@@ -36,14 +37,14 @@ impl Recording {
             self.restore(scene.start(registry, Executor::serial())?, entry)?;
         }
 
-        for recorded in self.stamps(simulation.tick()) {
+        for recorded in self.digests(simulation.tick()) {
             let recorded = recorded?;
             self.run_to(&mut simulation, recorded.tick);
             let snapshot = simulation.snapshot();
             let digest = digest::of(&snapshot, simulation.hash());
             if digest != recorded.digest {
                 let fields = snapshot.fields.into_iter().map(|field| field.name).collect();
-                let found = Stamp { tick: recorded.tick, digest, fields };
+                let found = TickDigest { tick: recorded.tick, digest, fields };
                 let mut divergence = Divergence::between(&recorded, &found, &self.index);
                 if let Some(entry) = keyframes.iter().find(|entry| entry.tick >= recorded.tick) {
                     self.run_to(&mut simulation, entry.tick);
@@ -66,7 +67,7 @@ impl Recording {
         registry: &Registry,
         executor: &Executor,
     ) -> Result<Option<Divergence>, RecordingError> {
-        for (ours, theirs) in self.stamps(0).zip(other.stamps(0)) {
+        for (ours, theirs) in self.digests(0).zip(other.digests(0)) {
             let (ours, theirs) = (ours?, theirs?);
             if ours.digest != theirs.digest {
                 let index = if theirs.digest.particles > ours.digest.particles {
@@ -94,7 +95,7 @@ impl Recording {
         Ok((self.ticks() != other.ticks()).then_some(shorter))
     }
 
-    fn keyframe_at(&self, tick: u64) -> Option<&Entry> {
+    fn keyframe_at(&self, tick: u64) -> Option<&ChunkRef> {
         let keyframes = &self.index.keyframes;
         keyframes
             .binary_search_by_key(&tick, |entry| entry.tick)

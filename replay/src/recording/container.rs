@@ -34,7 +34,9 @@ const BEST_RATIO: usize = 255;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tag {
     Manifest,
-    Cast,
+    Edits,
+    /// What version 1 has in place of edits.
+    Births,
     Ticks,
     Frames,
     Keyframe,
@@ -42,9 +44,10 @@ pub enum Tag {
     End,
 }
 
-const TAGS: [(Tag, &[u8; 4]); 6] = [
+const TAGS: [(Tag, &[u8; 4]); 7] = [
     (Tag::Manifest, b"MANI"),
-    (Tag::Cast, b"CAST"),
+    (Tag::Edits, b"MODL"),
+    (Tag::Births, b"CAST"),
     (Tag::Ticks, b"TICK"),
     (Tag::Frames, b"VIEW"),
     (Tag::Keyframe, b"KEYF"),
@@ -52,10 +55,11 @@ const TAGS: [(Tag, &[u8; 4]); 6] = [
 ];
 
 impl Tag {
-    /// The most plain bytes in such a chunk, after a cast of so many particles and links.
+    /// The most plain bytes in such a chunk, in a model that has had so many particles and elements.
     fn limit(self, elements: usize) -> usize {
         match self {
-            Self::Manifest | Self::Cast => wire::MOST_DECODED / 4,
+            Self::Manifest | Self::Births => wire::MOST_DECODED / 4,
+            Self::Edits => wire::MOST_DECODED / 2,
             _ => elements.saturating_mul(2048).saturating_add(16 << 20).min(wire::MOST_DECODED),
         }
     }
@@ -65,7 +69,7 @@ impl Tag {
 pub struct Writer<W> {
     pub out: W,
     offset: u64,
-    /// The particles and links in the cast so far.
+    /// The particles and elements that the model has had so far.
     pub elements: usize,
 }
 
@@ -157,7 +161,7 @@ impl Reader {
         Ok(Writer { out, offset: end, elements: 0 })
     }
 
-    /// The chunk at `offset`, after a cast of so many `elements`. `None` if the file ends first.
+    /// The chunk at `offset`, in a model that has had so many `elements`. `None` if the file ends first.
     pub fn read(&mut self, offset: u64, elements: usize) -> Result<Option<Chunk>, RecordingError> {
         let damaged = |cause: &str| RecordingError::damaged(offset, cause);
         let mut header = [[0; 4]; 4];

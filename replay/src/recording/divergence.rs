@@ -7,7 +7,7 @@ use sinew_core::{Field, Snapshot, Subject};
 
 use super::digest;
 use super::index::Index;
-use super::rerun::Stamp;
+use super::rerun::TickDigest;
 
 /// The first difference between two runs.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,13 +33,11 @@ pub struct Divergence {
 
 impl Divergence {
     /// What two different digests of one tick show. `index` gives the names.
-    pub(super) fn between(a: &Stamp, b: &Stamp, index: &Index) -> Self {
+    pub(super) fn between(a: &TickDigest, b: &TickDigest, index: &Index) -> Self {
         let (ours, theirs) = (&a.digest, &b.digest);
-        let differs = |(name, hash): &(&String, &[u8; 4])| {
-            b.fields.iter().zip(&theirs.fields).any(|other| other.0 == *name && other.1 != *hash)
-        };
-        let field =
-            a.fields.iter().zip(&ours.fields).find(differs).map_or("hash", |(name, _)| name);
+        // A table that is empty may be left out, so either may have one that the other lacks.
+        let differs = |name: &&String| a.hash_of(name) != b.hash_of(name);
+        let field = a.fields.iter().chain(&*b.fields).find(differs).map_or("hash", String::as_str);
         let mut divergence = Self { tick: a.tick, field: field.to_owned(), ..Self::default() };
         if ours.particles != theirs.particles {
             divergence.field = "particles".to_owned();
@@ -54,18 +52,20 @@ impl Divergence {
 
     fn blame(&mut self, particle: u32, index: &Index) {
         self.particle = Some(particle);
-        let object = index.roster.object.get(particle as usize);
-        self.object = object.map(|&object| index.manifest.names[object as usize].clone());
+        let (topology, particle) = (&index.model.topology, particle as usize);
+        let object =
+            (particle < topology.particles().rows()).then(|| topology.particle(particle).0);
+        self.object = object.map(|object| index.manifest.names[object as usize].clone());
     }
 
     /// Sharpens it by both states at its own tick, or failing that at a later one.
     pub(super) fn measure(&mut self, a: &Snapshot, b: &Snapshot, index: &Index) {
         let is_exact = a.tick == self.tick;
-        let [Some(ours), Some(theirs)] =
-            [a, b].map(|state| state.fields.iter().find(|field| field.name == self.field))
-        else {
-            return;
-        };
+        let [ours, theirs] =
+            [a, b].map(|state| state.fields.iter().find(|field| field.name == self.field));
+        let Some(either) = ours.or(theirs) else { return };
+        let empty = Field::new(&either.name, either.subject, either.width, Vec::new());
+        let [ours, theirs] = [ours, theirs].map(|field| field.unwrap_or(&empty));
         let rows = match (&self.suspects, self.particle) {
             _ if is_exact || ours.subject != Subject::EachParticle => 0..u32::MAX,
             (Some(suspects), _) => suspects.clone(),
@@ -76,12 +76,12 @@ impl Divergence {
         self.suspects = self.suspects.take().filter(|_| !is_exact);
         match ours.subject {
             Subject::EachParticle => self.blame(row, index),
-            Subject::EachLink => index
-                .roster
-                .links
-                .get(row as usize)
-                .into_iter()
-                .for_each(|link| self.blame(link.ends[0], index)),
+            Subject::EachLink => {
+                let links = index.model.topology.links();
+                if (row as usize) < links.rows() {
+                    self.blame(links.corners::<1>(row as usize)[0], index);
+                }
+            }
             Subject::Particle => self.blame(first as u32, index),
             Subject::Object => self.object = index.manifest.names.get(first as usize).cloned(),
             Subject::World => {}

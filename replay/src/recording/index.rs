@@ -10,14 +10,14 @@ use sinew_scenes::import::Imports;
 use sinew_scenes::{Input, Revisions};
 
 use super::container::{Chunk, Reader, START, Tag};
-use super::roster::Roster;
+use super::model::RecordedModel;
 use super::wire::v1::{self, Digest, Manifest};
-use super::wire::v2;
+use super::wire::{Unshown, Versioned, v2};
 use super::{RecordingError, digest, view, wire};
 
 /// A chunk, with the first tick in it.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct ChunkRef {
     pub tick: u64,
     pub offset: u64,
 }
@@ -30,16 +30,21 @@ pub struct Index {
     groups: Vec<v2::Groups>,
     /// The files of the manifest.
     pub imports: Imports,
-    pub roster: Roster,
+    pub model: RecordedModel,
+    unshown: Unshown,
+    /// How many particles and elements the chunks so far have brought.
+    pub elements: usize,
     pub revisions: Revisions,
     /// What went into each tick that had anything.
     pub inputs: BTreeMap<u64, Vec<Input>>,
-    pub ticks: Vec<Entry>,
-    pub frames: Vec<Entry>,
-    pub keyframes: Vec<Entry>,
+    /// The first command that this program does not know, in words.
+    pub unknown_command: Option<String>,
+    pub ticks: Vec<ChunkRef>,
+    pub frames: Vec<ChunkRef>,
+    pub keyframes: Vec<ChunkRef>,
     pub frame_count: u64,
-    /// The latest view frame's tick, and its counts.
-    pub last_frame: Option<(u64, [u32; 4])>,
+    /// The latest view frame's tick.
+    last_frame: Option<u64>,
     /// The latest tick, and its digest.
     last: Option<(u64, Digest)>,
     /// Whether the file has its last chunk.
@@ -64,7 +69,7 @@ impl Index {
     /// Takes in the chunks that follow those that it has.
     pub fn scan_on(&mut self, reader: &mut Reader) -> Result<(), RecordingError> {
         while !self.is_whole
-            && let Some(chunk) = reader.read(self.end, self.roster.elements())?
+            && let Some(chunk) = reader.read(self.end, self.elements)?
         {
             self.add(&chunk, self.end).map_err(|cause| RecordingError::damaged(self.end, cause))?;
             self.end = chunk.end;
@@ -87,7 +92,7 @@ impl Index {
 
     fn new(chunk: &Chunk, version: u32) -> Result<Self, String> {
         require(chunk.tag == Tag::Manifest, "it does not start with a manifest")?;
-        let v2::Manifest { base: manifest, groups } = wire::decode_manifest(&chunk.plain, version)?;
+        let v2::Manifest { base: manifest, groups } = Versioned::decode(&chunk.plain, version)?;
         let is_possible = [2, 3].contains(&manifest.dimension)
             && (1e-6..=MAX_RATE).contains(&manifest.rate)
             && manifest.names.len() <= MAX_OBJECTS
@@ -102,14 +107,18 @@ impl Index {
         let files = manifest.imports.iter().cloned().zip(&groups);
         let files = files.map(|((path, file), groups)| (path, wire::load_geometry(file, groups)));
         let imports = Imports::stored(files).map_err(|error| error.headline().to_owned())?;
-        let (roster, revisions, inputs, ticks, frames, keyframes) = Default::default();
+        let (model, unshown, unknown_command, revisions, inputs, ticks, frames, keyframes) =
+            Default::default();
         let (frame_count, last_frame, last, is_whole) = Default::default();
         Ok(Self {
             version,
             manifest,
             groups,
             imports,
-            roster,
+            model,
+            unshown,
+            elements: 0,
+            unknown_command,
             revisions,
             inputs,
             ticks,
@@ -124,19 +133,41 @@ impl Index {
     }
 
     fn add(&mut self, chunk: &Chunk, offset: u64) -> Result<(), String> {
-        let bytes = &chunk.plain;
-        match chunk.tag {
-            Tag::Manifest => Err("it has a second manifest".to_owned()),
-            Tag::Cast => self.roster.extend(wire::decode(bytes)?, self.manifest.names.len()),
-            Tag::Ticks => self.add_ticks(wire::decode(bytes)?, offset),
-            Tag::Frames => self.add_frames(&wire::decode(bytes)?, offset),
-            Tag::Keyframe => self.add_keyframe(wire::decode(bytes)?, offset),
-            Tag::End => wire::decode(bytes).map(|()| self.is_whole = true),
+        let (bytes, version) = (&chunk.plain, self.version);
+        match (chunk.tag, version) {
+            (Tag::Manifest, _) => Err("it has a second manifest".to_owned()),
+            (Tag::Births, 1) => wire::decode(bytes).map(|births| self.add_births(births)),
+            (Tag::Edits, 2..) => self.add_edits(wire::decode(bytes)?),
+            (Tag::Births | Tag::Edits, _) => Err("a chunk is of another version".to_owned()),
+            (Tag::Ticks, _) => self.add_ticks(Versioned::decode(bytes, version)?, offset),
+            (Tag::Frames, 1) => self.add_first_frames(wire::decode(bytes)?, offset),
+            (Tag::Frames, _) => self.add_frames(&wire::decode(bytes)?, offset),
+            (Tag::Keyframe, _) => self.add_keyframe(wire::decode(bytes)?, offset),
+            (Tag::End, _) => wire::decode(bytes).map(|()| self.is_whole = true),
         }
     }
 
-    fn add_ticks(&mut self, chunk: v1::Ticks, offset: u64) -> Result<(), String> {
-        let next = self.last.as_ref().map_or(0, |(tick, _)| tick + 1);
+    fn next_tick(&self) -> u64 {
+        self.last.as_ref().map_or(0, |(tick, _)| tick + 1)
+    }
+
+    fn add_births(&mut self, births: v1::Births) {
+        self.elements += births.particles.len() + births.links.len();
+        self.unshown.add(births);
+    }
+
+    fn add_edits(&mut self, edits: v2::Edits) -> Result<(), String> {
+        for (tick, tables) in edits {
+            require(tick >= self.next_tick(), "its edits are out of order")?;
+            self.elements += wire::rows(&tables);
+            self.model.add(tick, &wire::load_tables(tables), self.manifest.names.len())?;
+        }
+        Ok(())
+    }
+
+    fn add_ticks(&mut self, chunk: v2::Ticks, offset: u64) -> Result<(), String> {
+        let next = self.next_tick();
+        let born = self.model.topology.particles().rows() + self.unshown.rows()[0];
         require(chunk.first == next && !chunk.ticks.is_empty(), "its ticks are out of order")?;
         for (name, revision) in chunk.revisions {
             require(
@@ -144,38 +175,47 @@ impl Index {
                 "it mixes revisions",
             )?;
         }
-        self.ticks.push(Entry { tick: next, offset });
+        self.ticks.push(ChunkRef { tick: next, offset });
         for ((inputs, digest), tick) in chunk.ticks.into_iter().zip(next..) {
-            let is_cast = digest.particles as usize <= self.roster.object.len();
             require(
-                is_cast && digest::is_well_formed(&digest, chunk.fields.len()),
+                digest.particles as usize <= born
+                    && digest::is_well_formed(&digest, chunk.fields.len()),
                 "a digest is impossible",
             )?;
-            if !inputs.is_empty() {
-                require(tick > 0, "it has inputs before its start")?;
-                self.inputs.insert(tick, inputs.into_iter().map(wire::load_input).collect());
+            require(tick > 0 || inputs.is_empty(), "it has inputs before its start")?;
+            for input in inputs {
+                match wire::load_input(input) {
+                    Ok(input) => self.inputs.entry(tick).or_default().push(input),
+                    Err(cause) => {
+                        let words = || format!("a command of tick {tick} is not known ({cause})");
+                        self.unknown_command.get_or_insert_with(words);
+                    }
+                }
             }
             self.last = Some((tick, digest));
         }
         Ok(())
     }
 
-    fn add_frames(&mut self, chunk: &v1::Frames, offset: u64) -> Result<(), String> {
+    /// The view frames of version 1, which also say when things were born.
+    fn add_first_frames(&mut self, chunk: v1::Frames, offset: u64) -> Result<(), String> {
         for frame in &chunk.frames {
-            let follows = self
-                .last_frame
-                .is_none_or(|(tick, counts)| tick < frame.tick && counts[0] <= frame.counts[0]);
-            let has_run = self.last.as_ref().is_some_and(|(tick, _)| frame.tick <= *tick);
-            require(follows && has_run, "its view frames are out of order")?;
-            require(
-                self.roster.cast(frame.counts).is_some(),
-                "a view frame shows what does not exist",
-            )?;
-            self.last_frame = Some((frame.tick, frame.counts));
+            let edit = self.unshown.edit_up_to(frame.counts)?;
+            if !edit.is_empty() {
+                self.model.add(frame.tick, &edit, self.manifest.names.len())?;
+            }
+        }
+        self.add_frames(&Versioned::upgrade(chunk), offset)
+    }
+
+    fn add_frames(&mut self, chunk: &v2::Frames, offset: u64) -> Result<(), String> {
+        for frame in &chunk.frames {
+            let follows = self.last_frame.replace(frame.tick) < Some(frame.tick);
+            require(follows && frame.tick < self.next_tick(), "its view frames are out of order")?;
         }
         self.frame_count += chunk.frames.len() as u64;
-        self.frames.extend(chunk.frames.first().map(|frame| Entry { tick: frame.tick, offset }));
-        view::check(chunk, &self.manifest)
+        self.frames.extend(chunk.frames.first().map(|frame| ChunkRef { tick: frame.tick, offset }));
+        view::check(chunk, &self.manifest, &self.model)
     }
 
     fn add_keyframe(&mut self, keyframe: v1::Keyframe, offset: u64) -> Result<(), String> {
@@ -204,7 +244,7 @@ impl Index {
             digest::of(&snapshot, expected.hash) == *expected,
             "a keyframe does not match its digest",
         )?;
-        self.keyframes.push(Entry { tick: *tick, offset });
+        self.keyframes.push(ChunkRef { tick: *tick, offset });
         Ok(())
     }
 }

@@ -9,11 +9,11 @@ mod container;
 mod digest;
 mod divergence;
 mod error;
-mod file;
 mod index;
+mod manifest;
+mod model;
 mod recorder;
 mod rerun;
-mod roster;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -29,9 +29,11 @@ pub use divergence::Divergence;
 pub use error::RecordingError;
 use index::Index;
 pub use recorder::{Recorder, Spacing};
-use serde::de::DeserializeOwned;
+use sinew_frame::TopologyLog;
+use sinew_scenes::import::Imports;
 use sinew_scenes::{Input, Revisions, Scene};
 pub use view::ViewFrame;
+use wire::Versioned;
 
 /// A recording that has been checked from end to end. Its keyframes, digests and view frames stay in
 /// the file until they are wanted.
@@ -55,7 +57,16 @@ impl Recording {
         Ok(Self { index: Index::scan(&mut reader)?, reader: Mutex::new(reader) })
     }
 
+    /// Whether a file starts as a recording does, even a damaged one or one of a later format.
+    pub(crate) fn has_signature(file: File) -> io::Result<bool> {
+        match Reader::new(Box::new(file)) {
+            Err(RecordingError::Io(error)) => Err(error),
+            outcome => Ok(!matches!(outcome, Err(RecordingError::NotARecording))),
+        }
+    }
+
     /// Takes in what a [`Recorder`] has added to its source since it was read.
+    #[doc(hidden)]
     pub fn catch_up(&mut self) -> Result<(), RecordingError> {
         let reader = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner);
         reader.remeasure()?;
@@ -63,6 +74,7 @@ impl Recording {
     }
 
     /// Writes a copy of all that has been read. The copy is whole, even if this is not.
+    #[doc(hidden)]
     pub fn write(&self, out: impl Write) -> io::Result<()> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         let mut writer = reader.copy(self.index.end, out)?;
@@ -98,6 +110,7 @@ impl Recording {
     }
 
     /// The revisions that it was made under.
+    #[doc(hidden)]
     pub fn revisions(&self) -> &Revisions {
         &self.index.revisions
     }
@@ -121,25 +134,33 @@ impl Recording {
         Ok(scene)
     }
 
+    /// All that ever exists in it.
+    #[doc(hidden)]
+    pub fn topology(&self) -> &TopologyLog {
+        &self.index.model.topology
+    }
+
     pub(crate) fn contents(&self) -> Contents<'_> {
-        let Index { manifest, inputs, frame_count, .. } = &self.index;
+        let Index { manifest, imports, model, inputs, frame_count, .. } = &self.index;
+        let removed = model.topology.particles().removed_by(model.version_at(self.ticks()));
         Contents {
             format: self.index.version,
             program: &manifest.program,
             scene: &manifest.label,
-            objects: manifest.names.len(),
-            particles: self.index.last().1.particles,
+            imports,
+            names: &manifest.names,
+            particles: self.index.last().1.particles.saturating_sub(removed.len() as u32),
             inputs: inputs.values().map(Vec::len).sum(),
             frames: *frame_count,
         }
     }
 
     /// Reads again a chunk that the index has.
-    fn chunk<T: DeserializeOwned>(&self, offset: u64) -> Result<T, RecordingError> {
+    fn chunk<T: Versioned>(&self, offset: u64) -> Result<T, RecordingError> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        let chunk =
-            reader.read(offset, self.index.roster.elements())?.ok_or(RecordingError::CutAtStart)?;
-        wire::decode(&chunk.plain).map_err(|cause| RecordingError::damaged(offset, cause))
+        let chunk = reader.read(offset, self.index.elements)?.ok_or(RecordingError::CutAtStart)?;
+        T::decode(&chunk.plain, self.index.version)
+            .map_err(|cause| RecordingError::damaged(offset, cause))
     }
 }
 
@@ -148,7 +169,10 @@ pub(crate) struct Contents<'a> {
     pub format: u32,
     pub program: &'a str,
     pub scene: &'a str,
-    pub objects: usize,
+    pub imports: &'a Imports,
+    /// Each object's name.
+    pub names: &'a [String],
+    /// Those that exist at the end.
     pub particles: u32,
     pub inputs: usize,
     pub frames: u64,

@@ -1,19 +1,17 @@
 //! Writes a recording as a simulation runs, and keeps no more than a second or so of it in memory.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use sinew_core::{Shape, Snapshot, World};
+use sinew_core::{Field, Snapshot};
+use sinew_frame::{Frame, TopologyLog};
 use sinew_scenes::{AnyWorld, Revisions, Simulation};
 
 use super::cadence::Cadence;
-use super::container::{Tag, Writer};
+use super::container::{START, Tag, Writer};
 use super::view::{self, Encoder};
-use super::wire::v1::{self, Digest};
-use super::wire::v2;
-use super::{Recording, RecordingError, digest, roster, wire};
-use crate::frame::{Cast, Frame};
+use super::wire::{v1, v2};
+use super::{Recording, RecordingError, digest, manifest, wire};
 
 /// Most ticks in a chunk.
 const CHUNK_TICKS: usize = 60;
@@ -42,33 +40,14 @@ impl Default for Spacing {
 }
 
 /// Records a simulation, tick by tick.
-///
-/// ```
-/// use std::io::Cursor;
-///
-/// use sinew_core::Executor;
-/// use sinew_replay::{Recorder, Recording, Spacing};
-/// use sinew_scenes::{Registry, Scene};
-///
-/// let registry = Registry::standard();
-/// let mut simulation = Scene::open("rope-drop")?.start(&registry, Executor::serial())?;
-/// let mut recorder = Recorder::new(Vec::new(), &simulation, Spacing::default())?;
-/// for _ in 0..10 {
-///     simulation.step()?;
-///     recorder.record(&simulation)?;
-/// }
-/// let recording = Recording::read(Cursor::new(recorder.finish(&simulation)?))?;
-/// assert_eq!(recording.verify(&registry, Executor::serial(), 0)?, None);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub struct Recorder<W: Write> {
     writer: Writer<W>,
     keyframe_ticks: u64,
     cadence: Cadence,
-    /// The counts of the cast that has been written.
-    counts: [u32; 4],
+    topology: TopologyLog,
     /// What is waiting to be written.
-    ticks: v1::Ticks,
+    edits: v2::Edits,
+    ticks: v2::Ticks,
     revisions: Revisions,
     frames: Encoder,
     written_at: Instant,
@@ -89,7 +68,7 @@ impl<W: Write> Recorder<W> {
         if simulation.tick() > 0 || simulation.changes().len() > 0 {
             return Err(io::Error::other("a new recording must start with its simulation"));
         }
-        let mut recorder = Self::begin(out, simulation, &manifest(simulation)?, spacing)?;
+        let mut recorder = Self::begin(out, simulation, &manifest::of(simulation)?, spacing)?;
         recorder.add(simulation)?;
         Ok(recorder)
     }
@@ -105,6 +84,7 @@ impl<W: Write> Recorder<W> {
         let (index, last) = (&recording.index, simulation.tick());
         recording.require_repeated(simulation)?;
         let mut recorder = Self::begin(out, simulation, &index.latest_manifest(), spacing)?;
+        recorder.copy_edits(recording, simulation)?;
         let lists = [
             (Tag::Ticks, &index.ticks),
             (Tag::Frames, &index.frames),
@@ -116,11 +96,11 @@ impl<W: Write> Recorder<W> {
         entries.sort_by_key(|(_, entry)| entry.offset);
         for (tag, entry) in entries {
             if tag == Tag::Ticks {
-                let mut chunk: v1::Ticks = recording.chunk(entry.offset)?;
+                let mut chunk: v2::Ticks = recording.chunk(entry.offset)?;
                 chunk.ticks.truncate((last - chunk.first + 1) as usize);
                 recorder.writer.write(tag, &chunk)?;
             } else if tag == Tag::Frames {
-                let mut chunk: v1::Frames = recording.chunk(entry.offset)?;
+                let mut chunk: v2::Frames = recording.chunk(entry.offset)?;
                 chunk.frames.retain(|frame| frame.tick <= last);
                 recorder.framed = chunk.frames.last().map(|frame| frame.tick);
                 recorder.writer.write(tag, &chunk)?;
@@ -130,8 +110,32 @@ impl<W: Write> Recorder<W> {
             }
         }
         recorder.ticks.first = last + 1;
-        recorder.flush(simulation)?;
+        recorder.flush()?;
         Ok(recorder)
+    }
+
+    /// Writes the edits of `recording` up to the tick of `simulation`.
+    fn copy_edits(
+        &mut self,
+        recording: &Recording,
+        simulation: &Simulation,
+    ) -> Result<(), RecordingError> {
+        let (model, last, mut copy) =
+            (&recording.index.model, simulation.tick(), TopologyLog::default());
+        let mut add = |tick: u64, edit: Vec<Field>, copy: &mut TopologyLog| {
+            if !edit.is_empty() {
+                copy.apply(&edit).map_err(|cause| RecordingError::damaged(START, cause))?;
+                self.edits.push((tick, wire::store_tables(edit)));
+            }
+            Ok::<(), RecordingError>(())
+        };
+        for (version, &tick) in (1..=model.version_at(last)).zip(&model.ticks) {
+            add(tick, model.topology.edit(version), &mut copy)?;
+        }
+        // Format 1 knows of a birth only from the next view frame.
+        add(last, copy.edit_to(simulation.world()), &mut copy)?;
+        self.topology.follow(simulation.world());
+        Ok(self.write_ticks()?)
     }
 
     fn begin(
@@ -153,8 +157,9 @@ impl<W: Write> Recorder<W> {
             writer: Writer::new(out)?,
             keyframe_ticks: ((spacing.keyframe_interval * simulation.rate()).round() as u64).max(1),
             cadence: Cadence::new(simulation.rate(), Some(spacing.frame_rate)),
-            counts: [0; 4],
-            ticks: v1::Ticks::default(),
+            topology: TopologyLog::default(),
+            edits: Vec::new(),
+            ticks: v2::Ticks::default(),
             revisions: Revisions::new(),
             frames: Encoder::new(view::grid(surfaces.iter().map(|surface| surface.radius))),
             written_at: Instant::now(),
@@ -163,7 +168,6 @@ impl<W: Write> Recorder<W> {
             keyed: None,
         };
         recorder.writer.write(Tag::Manifest, manifest)?;
-        recorder.flush(simulation)?;
         Ok(recorder)
     }
 
@@ -178,11 +182,12 @@ impl<W: Write> Recorder<W> {
 
     /// Writes all that is waiting, with a view frame of the last tick, so that a reader sees the run
     /// up to now. `simulation` must be at that tick.
+    #[doc(hidden)]
     pub fn catch_up(&mut self, simulation: &Simulation) -> io::Result<()> {
         if simulation.tick() == self.latest.0 && self.framed != Some(self.latest.0) {
             self.frame(simulation);
         }
-        self.flush(simulation)
+        self.flush()
     }
 
     /// Ends the recording with a view frame and a keyframe of `simulation`, if it has not been run or
@@ -193,7 +198,7 @@ impl<W: Write> Recorder<W> {
         if is_recorded && self.framed != tick {
             self.frame(simulation);
         }
-        self.flush(simulation)?;
+        self.flush()?;
         if is_recorded && self.keyed != tick {
             self.keyframe(simulation, simulation.snapshot())?;
         }
@@ -208,9 +213,16 @@ impl<W: Write> Recorder<W> {
         let inputs: Option<Vec<_>> = simulation.inputs().iter().map(wire::store_input).collect();
         let inputs = inputs
             .ok_or_else(|| io::Error::other("a command is of a kind that cannot be recorded"))?;
-        let digest: Digest = digest::of(&snapshot, hash);
-        if self.ticks.ticks.is_empty() {
-            self.ticks.fields = snapshot.fields.iter().map(|field| field.name.clone()).collect();
+        let (digest, names) =
+            (digest::of(&snapshot, hash), snapshot.fields.iter().map(|it| &it.name));
+        if !names.clone().eq(&self.ticks.fields) {
+            self.write_ticks()?;
+            self.ticks.fields = names.cloned().collect();
+        }
+        let known = self.topology.version();
+        self.topology.follow(simulation.world());
+        if self.topology.version() > known {
+            self.edits.push((tick, wire::store_tables(self.topology.edit(known + 1))));
         }
         if self.ticks.ticks.is_empty() || !inputs.is_empty() {
             self.revisions.extend(simulation.revisions().clone());
@@ -222,17 +234,15 @@ impl<W: Write> Recorder<W> {
         let is_key = self.keyed.is_none_or(|keyed| tick - keyed >= self.keyframe_ticks);
         let is_full = self.ticks.ticks.len() >= CHUNK_TICKS || self.frames.size() >= CHUNK_NUMBERS;
         if is_key || is_full || self.written_at.elapsed() >= PATIENCE {
-            self.flush(simulation)?;
+            self.flush()?;
         }
         if is_key { self.keyframe(simulation, snapshot) } else { Ok(()) }
     }
 
     fn frame(&mut self, simulation: &Simulation) {
         self.framed = Some(simulation.tick());
-        match simulation.world() {
-            AnyWorld::Two(world) => self.frames.add(Frame::of(world)),
-            AnyWorld::Three(world) => self.frames.add(Frame::of(world)),
-        }
+        let frame = Frame::of(simulation.world(), &mut self.topology);
+        self.frames.add(&frame, &self.topology);
     }
 
     fn keyframe(&mut self, simulation: &Simulation, snapshot: Snapshot) -> io::Result<()> {
@@ -243,59 +253,27 @@ impl<W: Write> Recorder<W> {
     }
 
     /// Writes all that is waiting, each chunk after those that it refers to.
-    fn flush(&mut self, simulation: &Simulation) -> io::Result<()> {
-        let cast = Cast::in_world(simulation.world());
-        if cast.counts() != self.counts {
-            self.writer.write(Tag::Cast, &roster::beyond(cast, self.counts))?;
-            (self.counts, self.writer.elements) =
-                (cast.counts(), cast.mass.len() + cast.links.len());
-        }
-        if !self.ticks.ticks.is_empty() {
-            self.ticks.revisions = std::mem::take(&mut self.revisions).into_iter().collect();
-            self.writer.write(Tag::Ticks, &self.ticks)?;
-            self.ticks = v1::Ticks { first: self.latest.0 + 1, ..v1::Ticks::default() };
-        }
+    fn flush(&mut self) -> io::Result<()> {
+        self.write_ticks()?;
         if let Some(frames) = self.frames.take() {
             self.writer.write(Tag::Frames, &frames)?;
         }
         self.written_at = Instant::now();
         self.writer.out.flush()
     }
-}
 
-fn manifest(simulation: &Simulation) -> io::Result<v2::Manifest> {
-    fn objects<const D: usize>(world: &World<D>) -> (u32, Vec<String>, Vec<Option<f64>>) {
-        let radius = |shape: &Shape<D>| {
-            if let Shape::Sphere { radius, .. } = *shape { Some(radius) } else { None }
-        };
-        (D as u32, world.model().names.clone(), world.state().shapes.iter().map(radius).collect())
+    /// Writes the ticks that are waiting, after their edits.
+    fn write_ticks(&mut self) -> io::Result<()> {
+        if !self.edits.is_empty() {
+            self.writer.write(Tag::Edits, &self.edits)?;
+            self.writer.elements +=
+                self.edits.drain(..).map(|edit| wire::rows(&edit.1)).sum::<usize>();
+        }
+        if !self.ticks.ticks.is_empty() {
+            self.ticks.revisions = std::mem::take(&mut self.revisions).into_iter().collect();
+            self.writer.write(Tag::Ticks, &self.ticks)?;
+            self.ticks.first += self.ticks.ticks.drain(..).len() as u64;
+        }
+        Ok(())
     }
-    let (dimension, names, obstacles) = match simulation.world() {
-        AnyWorld::Two(world) => objects(world),
-        AnyWorld::Three(world) => objects(world),
-    };
-    let scene = simulation.scene();
-    let store = |(path, geometry)| {
-        wire::store_geometry(&geometry).map(|(geometry, groups)| ((path, geometry), groups))
-    };
-    let files: Option<(Vec<_>, Vec<_>)> = scene.imports().files().into_iter().map(store).collect();
-    let (imports, groups) =
-        files.ok_or_else(|| io::Error::other("a file is of a kind that cannot be recorded"))?;
-    let base = v1::Manifest {
-        program: env!("CARGO_PKG_VERSION").to_owned(),
-        // Where it was on its maker's disk is nobody else's business.
-        label: Path::new(scene.label())
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
-        text: scene.text().to_owned(),
-        overrides: scene.overrides().map(str::to_owned).collect(),
-        imports,
-        dimension,
-        rate: simulation.rate(),
-        names,
-        obstacles,
-    };
-    Ok(v2::Manifest { base, groups })
 }

@@ -5,10 +5,12 @@ use std::array::from_fn;
 
 use sinew_core::limits::WORLD_SIZE;
 use sinew_core::{Shape, Vector};
+use sinew_frame::{Frame, RenderFrame, TopologyLog};
 
-use super::wire::v1::{self, Manifest};
+use super::model::RecordedModel;
+use super::wire::v1::Manifest;
+use super::wire::v2;
 use super::{Recording, RecordingError};
-use crate::frame::{Cast, Frame};
 
 /// Grid steps in the least radius. Rounding then moves nothing by more than a tenth of the gate's
 /// floor, and a slow particle takes a byte for each coordinate.
@@ -48,45 +50,42 @@ fn replace(previous: &mut Vec<i64>, index: usize, steps: i64) {
 
 /// Gathers a chunk of frames.
 pub struct Encoder {
-    chunk: v1::Frames,
+    chunk: v2::Frames,
     previous: Vec<i64>,
 }
 
 impl Encoder {
     pub fn new(grid: f64) -> Self {
-        Self { chunk: v1::Frames { grid, frames: Vec::new() }, previous: Vec::new() }
+        Self { chunk: v2::Frames { grid, frames: Vec::new() }, previous: Vec::new() }
     }
 
-    pub fn add<const D: usize>(&mut self, frame: Frame<'_, D>) {
-        let coordinates = frame.positions.iter().flat_map(|position| position.0).enumerate();
-        let moves = coordinates.map(|(index, x)| {
-            let (steps, from) =
-                ((x / self.chunk.grid).round() as i64, base(&self.previous, index, D));
-            replace(&mut self.previous, index, steps);
-            steps - from
+    /// A removed particle makes no move, which costs next to nothing.
+    pub fn add(&mut self, frame: &Frame, topology: &TopologyLog) {
+        let mut moves = Vec::with_capacity(frame.positions.len() * frame.dimension);
+        for (particle, position) in frame.positions.iter().enumerate() {
+            let exists = topology.particles().lifetime(particle).contains(&frame.version);
+            for x in &position.0[..frame.dimension] {
+                let from = base(&self.previous, moves.len(), frame.dimension);
+                let steps = if exists { (x / self.chunk.grid).round() as i64 } else { from };
+                replace(&mut self.previous, moves.len(), steps);
+                moves.push(steps - from);
+            }
+        }
+        let shapes = frame.shapes.iter().map(|shape| match *shape {
+            Shape::Plane { point, normal } => [point.0, normal.0],
+            _ => [shape.origin().0, [0.0; 3]],
         });
-        let shape = |shape: &Shape<D>| {
-            let normal =
-                if let Shape::Plane { normal, .. } = *shape { normal } else { Vector::ZERO };
-            [shape.origin().resized().0, normal.resized().0]
-        };
-        let (moves, shapes) = (moves.collect(), frame.shapes.iter().map(shape).collect());
-        self.chunk.frames.push(v1::Frame {
-            tick: frame.tick,
-            counts: frame.cast.counts(),
-            moves,
-            shapes,
-        });
+        self.chunk.frames.push(v2::Frame::new(frame.tick, moves, &Vec::from_iter(shapes)));
     }
 
     /// How many numbers are waiting.
     pub fn size(&self) -> usize {
-        let size = |frame: &v1::Frame| frame.moves.len() + 6 * frame.shapes.len();
+        let size = |frame: &v2::Frame| frame.moves.len() + 6 * frame.shapes().len();
         self.chunk.frames.last().map_or(0, size) * self.chunk.frames.len()
     }
 
     /// Ends the chunk, if it has any frames.
-    pub fn take(&mut self) -> Option<v1::Frames> {
+    pub fn take(&mut self) -> Option<v2::Frames> {
         let Self { chunk, .. } = std::mem::replace(self, Self::new(self.chunk.grid));
         (!chunk.frames.is_empty()).then_some(chunk)
     }
@@ -94,9 +93,9 @@ impl Encoder {
 
 /// Calls `visit` with each frame of a chunk and its coordinates in grid steps.
 fn decode<E>(
-    chunk: &v1::Frames,
+    chunk: &v2::Frames,
     dimension: usize,
-    mut visit: impl FnMut(&v1::Frame, &[i64]) -> Result<(), E>,
+    mut visit: impl FnMut(&v2::Frame, &[i64]) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut previous = Vec::new();
     chunk.frames.iter().try_for_each(|frame| {
@@ -109,7 +108,7 @@ fn decode<E>(
 }
 
 /// Checks that every frame of a chunk has a place for everything, inside the world.
-pub fn check(chunk: &v1::Frames, manifest: &Manifest) -> Result<(), String> {
+pub fn check(chunk: &v2::Frames, manifest: &Manifest, model: &RecordedModel) -> Result<(), String> {
     let dimension = manifest.dimension as usize;
     let in_world = |x: f64| x.abs() <= WORLD_SIZE + COARSEST;
     let is_shape = |([origin, normal], radius): (&[[f64; 3]; 2], &Option<f64>)| {
@@ -117,11 +116,12 @@ pub fn check(chunk: &v1::Frames, manifest: &Manifest) -> Result<(), String> {
             && (radius.is_some() || (Vector(*normal).length() - 1.0).abs() < 1e-6)
     };
     decode(chunk, dimension, |frame, steps| {
+        let born = model.topology.particles().born_by(model.version_at(frame.tick));
         let is_possible = (FINEST..=COARSEST).contains(&chunk.grid)
-            && steps.len() == frame.counts[0] as usize * dimension
+            && steps.len() == born * dimension
             && steps.iter().all(|&steps| in_world(steps as f64 * chunk.grid))
-            && frame.shapes.len() == manifest.obstacles.len()
-            && frame.shapes.iter().zip(&manifest.obstacles).all(is_shape);
+            && frame.shapes().len() == manifest.obstacles.len()
+            && frame.shapes().iter().zip(&manifest.obstacles).all(is_shape);
         if is_possible {
             Ok(())
         } else {
@@ -136,11 +136,12 @@ pub fn check(chunk: &v1::Frames, manifest: &Manifest) -> Result<(), String> {
 pub struct ViewFrame {
     /// How many ticks had run.
     pub tick: u64,
-    /// Each particle's position, in metres.
+    /// The position of each particle that has been born, in metres. That of a removed one is NaN.
     pub positions: Vec<Vector<3>>,
     /// The planes and spheres.
     pub shapes: Vec<Shape<3>>,
-    counts: [u32; 4],
+    /// What exists, as a version of the recording's topology.
+    pub(crate) version: u32,
 }
 
 impl Recording {
@@ -153,18 +154,24 @@ impl Recording {
         )
     }
 
-    /// What exists in a frame, or `None` if that cannot be one of this recording's.
-    pub fn cast(&self, frame: &ViewFrame) -> Option<Cast<'_>> {
-        self.index.roster.cast(frame.counts)
+    /// Every view frame in turn.
+    #[doc(hidden)]
+    pub fn view_frames(&self) -> impl Iterator<Item = Result<ViewFrame, RecordingError>> {
+        self.index.frames.iter().flat_map(|entry| match self.frames_at(entry.offset) {
+            Ok(frames) => frames.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })
     }
 
-    /// Each object's name.
-    pub(crate) fn names(&self) -> &[String] {
-        &self.index.manifest.names
+    /// What to draw for one of its own view frames.
+    #[doc(hidden)]
+    pub fn render_frame(&self, frame: &ViewFrame) -> RenderFrame {
+        let list = self.topology().draw_list(frame.version);
+        RenderFrame { list, positions: frame.positions.clone(), shapes: frame.shapes.clone() }
     }
 
     fn frames_at(&self, offset: u64) -> Result<Vec<ViewFrame>, RecordingError> {
-        let (chunk, mut frames) = (self.chunk::<v1::Frames>(offset)?, Vec::new());
+        let (chunk, mut frames) = (self.chunk::<v2::Frames>(offset)?, Vec::new());
         let place = |steps: &[i64]| {
             Vector(from_fn(|k| steps.get(k).map_or(0.0, |&x| x as f64 * chunk.grid)))
         };
@@ -173,53 +180,16 @@ impl Recording {
             None => Shape::Plane { point: Vector(origin), normal: Vector(normal) },
         };
         decode::<RecordingError>(&chunk, self.dimension(), |frame, steps| {
-            frames.push(ViewFrame {
-                tick: frame.tick,
-                positions: steps.chunks(self.dimension()).map(place).collect(),
-                shapes: frame
-                    .shapes
-                    .iter()
-                    .zip(&self.index.manifest.obstacles)
-                    .map(shape)
-                    .collect(),
-                counts: frame.counts,
-            });
+            let version = self.index.model.version_at(frame.tick);
+            let mut positions = Vec::from_iter(steps.chunks(self.dimension()).map(place));
+            for &removed in self.topology().particles().removed_by(version) {
+                positions[removed as usize] = Vector([f64::NAN; 3]);
+            }
+            let shapes =
+                frame.shapes().iter().zip(&self.index.manifest.obstacles).map(shape).collect();
+            frames.push(ViewFrame { tick: frame.tick, positions, shapes, version });
             Ok(())
         })?;
         Ok(frames)
-    }
-
-    /// Shows `visit` each view frame up to tick `last`, and whether it is the last to be shown.
-    /// Velocities are the mean since the frame before. `D` must be the recording's dimension.
-    pub(crate) fn play<const D: usize, E: From<RecordingError>>(
-        &self,
-        last: u64,
-        mut visit: impl FnMut(Frame<'_, D>, bool) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let near_end = self.frames_around(last)?;
-        let last = near_end[near_end.partition_point(|frame| frame.tick <= last).max(1) - 1].tick;
-        let (mut positions, mut then) = (Vec::<Vector<D>>::new(), 0.0);
-        for entry in self.index.frames.iter().take_while(|entry| entry.tick <= last) {
-            for frame in self.frames_at(entry.offset)?.iter().take_while(|frame| frame.tick <= last)
-            {
-                let now = frame.positions.iter().map(|position| position.resized()).collect();
-                let before = std::mem::replace(&mut positions, now);
-                let time = frame.tick as f64 / self.rate();
-                let seconds = time - std::mem::replace(&mut then, time);
-                let velocity = |(i, &now): (usize, &Vector<D>)| {
-                    before.get(i).map_or(Vector::ZERO, |&was| (now - was) / seconds)
-                };
-                let shown = Frame {
-                    cast: self.cast(frame).expect("it was checked on opening"),
-                    tick: frame.tick,
-                    time,
-                    positions: &positions,
-                    velocities: &Vec::from_iter(positions.iter().enumerate().map(velocity)),
-                    shapes: &Vec::from_iter(frame.shapes.iter().map(|shape| shape.resized())),
-                };
-                visit(shown, frame.tick == last)?;
-            }
-        }
-        Ok(())
     }
 }

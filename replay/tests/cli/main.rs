@@ -13,6 +13,7 @@ mod manual;
 mod pictures;
 mod recordings;
 mod refusals;
+mod removals;
 mod stopping;
 mod support;
 mod sweeps;

@@ -10,7 +10,7 @@ fn numbers(text: &str) -> Vec<f64> {
 }
 
 /// Each time code with its value, for an attribute of a prim. A value that never changes is at 0.
-fn samples(stage: &str, prim: &str, attribute: &str) -> Vec<(f64, Vec<f64>)> {
+pub fn samples(stage: &str, prim: &str, attribute: &str) -> Vec<(f64, Vec<f64>)> {
     let (_, rest) = stage.split_once(&format!("\"{prim}\"")).expect(prim);
     let (body, _) = rest.split_once("\n        }").unwrap();
     if let Some((_, rest)) = body.split_once(&format!(" {attribute} = ")) {
@@ -22,12 +22,12 @@ fn samples(stage: &str, prim: &str, attribute: &str) -> Vec<(f64, Vec<f64>)> {
 }
 
 /// The value that holds at a time code.
-fn at(samples: &[(f64, Vec<f64>)], code: f64) -> &[f64] {
+pub fn at(samples: &[(f64, Vec<f64>)], code: f64) -> &[f64] {
     &samples.iter().rfind(|sample| sample.0 <= code).unwrap_or(&samples[0]).1
 }
 
 #[track_caller]
-fn assert_points(found: &[f64], exact: impl IntoIterator<Item = [f64; 3]>) {
+pub fn assert_points(found: &[f64], exact: impl IntoIterator<Item = [f64; 3]>) {
     let found = Vec::from_iter(found.iter().map(|&x| x as f32));
     assert_eq!(found, Vec::from_iter(exact.into_iter().flatten().map(|x| x as f32)));
 }

@@ -16,7 +16,7 @@ fn frames(folder: &Folder, name: &str) -> Vec<(f64, String)> {
 }
 
 /// The bytes of the array with this name in this part of a frame.
-fn array(frame: &str, part: &str, name: &str) -> Vec<u8> {
+pub fn array(frame: &str, part: &str, name: &str) -> Vec<u8> {
     let document = Document::parse(frame).unwrap();
     let part = document.descendants().find(|node| node.has_tag_name(part)).unwrap();
     let node = part.children().find(|node| node.attribute("Name") == Some(name)).unwrap();

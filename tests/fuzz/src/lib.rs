@@ -1,7 +1,6 @@
 //! What the fuzz targets share. Any error is a pass; a panic, a hang or a crossing is a failure.
 
 use sinew_core::Executor;
-use sinew_replay::Cast;
 use sinew_scenes::import::Imports;
 use sinew_scenes::{Registry, Scene, Simulation};
 
@@ -19,7 +18,7 @@ pub fn load(scene: &Scene) {
 
 /// Runs two short ticks under the audit.
 pub fn step(mut simulation: Simulation) {
-    let is_small = Cast::in_world(simulation.world()).mass.len() <= MOST_STEPPED;
+    let is_small = simulation.positions().len() <= MOST_STEPPED * simulation.dimension();
     if is_small && simulation.change("solver.substeps=1").is_ok() {
         for _ in 0..2 {
             let _ = simulation.step();

@@ -16,7 +16,7 @@ fn beads(struck: &[u32]) -> Vec<u8> {
 }
 
 fn without_inputs(bytes: &[u8]) -> Vec<u8> {
-    forge(bytes, Tag::Ticks, |chunk: &mut v1::Ticks| {
+    forge(bytes, Tag::Ticks, |chunk: &mut v2::Ticks| {
         chunk.ticks.iter_mut().for_each(|tick| tick.0.clear())
     })
 }
@@ -58,7 +58,7 @@ fn diff_names_a_birth_that_only_one_run_has() {
 
 #[test]
 fn other_revisions_are_not_judged_and_still_play() {
-    let bytes = forge(&busy(), Tag::Ticks, |chunk: &mut v1::Ticks| {
+    let bytes = forge(&busy(), Tag::Ticks, |chunk: &mut v2::Ticks| {
         chunk
             .revisions
             .iter_mut()
@@ -73,11 +73,5 @@ fn other_revisions_are_not_judged_and_still_play() {
         which.contains("backend projection 999") && which.contains("object kite 1, which"),
         "{which}"
     );
-    let mut frames = 0;
-    let count = |_: crate::frame::Frame<'_, 2>, _| {
-        frames += 1;
-        Ok::<(), RecordingError>(())
-    };
-    read(&bytes).unwrap().play(u64::MAX, count).unwrap();
-    assert_eq!(frames, 21);
+    assert_eq!(read(&bytes).unwrap().view_frames().flatten().count(), 21);
 }

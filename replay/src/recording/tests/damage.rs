@@ -11,7 +11,7 @@ fn forge_state(bytes: &[u8], edit: impl Fn(&mut v1::Keyframe)) -> Vec<u8> {
             forged = Some(wire::load_snapshot(keyframe.clone()).0);
         }
     });
-    forge(&bytes, Tag::Ticks, |chunk: &mut v1::Ticks| {
+    forge(&bytes, Tag::Ticks, |chunk: &mut v2::Ticks| {
         if let Some((_, digest)) =
             24u64.checked_sub(chunk.first).and_then(|i| chunk.ticks.get_mut(i as usize))
         {
@@ -76,15 +76,15 @@ fn a_compression_bomb_and_a_huge_count_are_refused_before_they_cost_anything() {
         writer.write_packed(tag, stored, plain as u32).unwrap();
         writer.out
     };
-    assert_damaged(&header(Tag::Cast, &[0; 100], 1 << 27), "past the limit");
+    assert_damaged(&header(Tag::Edits, &[0; 100], 1 << 27), "past the limit");
     assert_damaged(
         &header(Tag::Keyframe, &lz4_flex::block::compress(&vec![0; 20 << 20]), 20 << 20),
         "past the limit",
     );
     let trillion = wire::encode(&(1u64 << 40));
-    for tag in [Tag::Cast, Tag::Ticks, Tag::Frames, Tag::Keyframe] {
+    for tag in [Tag::Edits, Tag::Ticks, Tag::Frames, Tag::Keyframe] {
         let plain = [
-            &[0; 8][..if tag == Tag::Frames { 8 } else { usize::from(tag != Tag::Cast) }],
+            &[0; 8][..if tag == Tag::Frames { 8 } else { usize::from(tag != Tag::Edits) }],
             &trillion,
         ]
         .concat();
@@ -96,20 +96,32 @@ fn a_compression_bomb_and_a_huge_count_are_refused_before_they_cost_anything() {
 }
 
 #[test]
-fn impossible_casts_frames_and_orders_are_refused() {
+fn impossible_edits_frames_and_orders_are_refused() {
     let bytes = busy();
-    let cast = |edit: fn(&mut v1::Cast)| forge(&bytes, Tag::Cast, edit);
-    assert_damaged(&cast(|cast| cast.edges.push([0, u32::MAX])), "does not exist");
-    assert_damaged(&cast(|cast| cast.particles[0].0 = 9), "impossible object");
-    assert_damaged(&cast(|cast| cast.particles[0].2 = f64::NAN), "impossible object");
-    let frames = |edit: fn(&mut v1::Frames)| forge(&bytes, Tag::Frames, edit);
-    assert_damaged(&frames(|chunk| chunk.frames[0].counts[0] = 4), "does not exist");
-    assert_damaged(&frames(|chunk| chunk.frames[0].counts[2] = u32::MAX), "does not exist");
+    // Each edits the first chunk, whose first edit starts with the particles.
+    let edits = |edit: fn(&mut Vec<v1::Field>)| {
+        forge(&bytes, Tag::Edits, |edits: &mut v2::Edits| {
+            edits.iter_mut().filter(|it| it.0 == 0).for_each(|it| edit(&mut it.1))
+        })
+    };
+    assert_damaged(&edits(|it| it.push(stored("edges", 2, &[0.0, 4e9]))), "does not exist");
+    assert_damaged(&edits(|it| it.push(stored("edges", 2, &[0.0, 0.5]))), "does not exist");
+    assert_damaged(&edits(|it| it.push(stored("removed links", 1, &[-1.0]))), "does not exist");
+    assert_damaged(&edits(|it| it.push(stored("removed particles", 1, &[3.0]))), "outlives");
+    assert_damaged(&edits(|it| it[0].width = 3), "wrong shape");
+    assert_damaged(&edits(|it| it[0].values[0] = 9.0), "impossible object");
+    assert_damaged(&edits(|it| it[0].values[2] = f64::NAN), "impossible object");
+    assert_damaged(
+        &edits(|it| it.push(stored("particles", 4, &[0.0, 1.0, 0.1, 0.0]))),
+        "is impossible",
+    );
+    assert_damaged(&forge(&bytes, Tag::Edits, |it: &mut v2::Edits| it[0].0 = 0), "out of order");
+    let frames = |edit: fn(&mut v2::Frames)| forge(&bytes, Tag::Frames, edit);
     assert_damaged(&frames(|chunk| chunk.frames[0].moves[0] = i64::MAX), "is impossible");
-    assert_damaged(&frames(|chunk| chunk.frames[0].shapes.clear()), "is impossible");
+    assert_damaged(&frames(|chunk| chunk.frames[0].tables.clear()), "is impossible");
     assert_damaged(&frames(|chunk| chunk.frames[0].tick += 99), "out of order");
     assert_damaged(
-        &forge(&bytes, Tag::Ticks, |chunk: &mut v1::Ticks| chunk.first = u64::MAX),
+        &forge(&bytes, Tag::Ticks, |chunk: &mut v2::Ticks| chunk.first = u64::MAX),
         "out of order",
     );
     assert_damaged(

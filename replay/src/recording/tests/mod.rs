@@ -2,18 +2,24 @@
 
 mod comparing;
 mod damage;
+mod editing;
+mod first_format;
 mod playing;
+mod plugin;
 
 use std::io::Cursor;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sinew_core::{Bend, Command, Executor, Hinge, Link, Part, Particle, Solid, Vector};
+use sinew_core::{
+    Bend, Command, Executor, Hinge, Item, Link, Part, Particle, Solid, Vector, World,
+};
+use sinew_frame::{LineKind, RenderFrame};
 use sinew_scenes::{AnyWorld, Input, Registry, Scene, Simulation};
 
 use super::container::{Reader, START, Tag, Writer};
 use super::wire::{self, v1, v2};
-use super::{Divergence, Recorder, Recording, RecordingError, Spacing, digest};
+use super::{Divergence, Recorder, Recording, RecordingError, Spacing, ViewFrame, digest};
 
 /// A wall, a swinging rope, a moving ball and a nozzle, which between them fill most tables.
 const BUSY: &str = r#"
@@ -49,7 +55,13 @@ fn start(text: &str) -> Simulation {
 
 /// Records 40 ticks with a keyframe at every 12th, and gives the state's hash after each.
 fn record(text: &str, inputs: impl Fn(u64) -> Vec<Input>) -> (Vec<u8>, Vec<u64>) {
-    let mut simulation = start(text);
+    record_from(start(text), inputs)
+}
+
+fn record_from(
+    mut simulation: Simulation,
+    inputs: impl Fn(u64) -> Vec<Input>,
+) -> (Vec<u8>, Vec<u64>) {
     let spacing = Spacing { keyframe_interval: 0.2, ..Spacing::default() };
     let mut recorder = Recorder::new(Vec::new(), &simulation, spacing).unwrap();
     let mut hashes = vec![simulation.hash()];
@@ -84,7 +96,7 @@ fn forge<T: Serialize + DeserializeOwned>(
     mut edit: impl FnMut(&mut T),
 ) -> Vec<u8> {
     let mut reader = Reader::new(Box::new(Cursor::new(bytes.to_vec()))).unwrap();
-    let (mut writer, mut offset) = (Writer::new(Vec::new()).unwrap(), START);
+    let (mut writer, mut offset) = (reader.copy(START, Vec::new()).unwrap(), START);
     while let Some(mut chunk) = reader.read(offset, 0).unwrap() {
         if chunk.tag == tag {
             let mut contents = wire::decode(&chunk.plain).unwrap();
@@ -101,6 +113,58 @@ fn forge<T: Serialize + DeserializeOwned>(
         offset = chunk.end;
     }
     writer.out
+}
+
+fn frozen(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../fixtures/formats/{name}.sinew", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}
+
+fn stored(name: &str, width: u32, values: &[f64]) -> v1::Field {
+    v1::Field { name: name.to_owned(), subject: v1::Subject::World, width, values: values.to_vec() }
+}
+
+/// Checks each view frame against the world, run again with the recorded inputs. Returns their ticks.
+#[track_caller]
+fn assert_frames_show_the_run(recording: &Recording, registry: &Registry) -> Vec<u64> {
+    fn check<const D: usize>(world: &World<D>, shown: &RenderFrame) {
+        let (model, state) = (world.model(), world.state());
+        let ends = |thin: bool| {
+            let lines =
+                shown.list.lines.iter().filter(|line| (line.kind == LineKind::Thin) == thin);
+            Vec::from_iter(lines.map(|line| line.ends))
+        };
+        let springs = model.links.live().filter(|it| !it.1.collide).map(|it| it.1.ends);
+        let others = model.elements.iter().flat_map(|table| table.live());
+        let others = others.flat_map(|(_, nodes)| nodes.windows(2).map(|ends| [ends[0], ends[1]]));
+        assert_eq!(ends(false), Vec::from_iter(model.edges.live().map(|it| *it.1)));
+        assert_eq!(ends(true), Vec::from_iter(springs.chain(others)));
+        assert_eq!(shown.list.faces, Vec::from_iter(model.triangles.live().map(|it| *it.1)));
+        assert_eq!(shown.shapes, Vec::from_iter(state.shapes.iter().map(|shape| shape.resized())));
+        assert_eq!(shown.positions.len(), state.positions.len());
+        for (particle, exact) in (0..).zip(&state.positions) {
+            let errors = (shown.at(particle) - exact.resized()).0;
+            let is_near = errors.iter().all(|error| {
+                error.abs() <= 0.500_001 * model.radius[particle as usize].max(0.005) / 50.0
+            });
+            let exists = !model.is_removed(particle);
+            assert_eq!(
+                (is_near, shown.position(particle).is_some()),
+                (exists, exists),
+                "{particle}"
+            );
+        }
+    }
+    let mut simulation = recording.scene().unwrap().start(registry, Executor::serial()).unwrap();
+    let visit = |frame: ViewFrame| {
+        recording.run_to(&mut simulation, frame.tick);
+        match simulation.world() {
+            AnyWorld::Two(world) => check(world, &recording.render_frame(&frame)),
+            AnyWorld::Three(world) => check(world, &recording.render_frame(&frame)),
+        }
+        frame.tick
+    };
+    recording.view_frames().map(Result::unwrap).map(visit).collect()
 }
 
 fn every_input(tick: u64) -> Vec<Input> {
@@ -126,6 +190,8 @@ fn every_input(tick: u64) -> Vec<Input> {
         10 => Command::SetGravity(Vector([1.0, -5.0, 0.0])),
         11 => return vec![Input::Set("object.rope.friction=0.9".to_owned())],
         20 => return vec![Input::Set("solver.backend=implicit-cg".to_owned())],
+        22 => Command::Remove(vec![Item::Link(3), Item::Triangle(0)]),
+        26 => Command::Remove(vec![Item::Particle(9)]),
         28 => Command::Release { particle },
         30 => {
             return ["solver.backend=impulse", "gravity=[0,-3]"]

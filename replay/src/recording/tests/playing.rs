@@ -47,7 +47,7 @@ fn a_spawned_solid_comes_back_with_its_hinges_and_its_inside() {
 fn a_run_resumed_from_any_tick_keeps_its_past_and_takes_new_input() {
     let (bytes, hashes) = record(BUSY, every_input);
     let (old, registry) = (read(&bytes).unwrap(), Registry::standard());
-    for tick in [0, 11, 12, 17, 40] {
+    for tick in [0, 11, 12, 17, 22, 27, 40] {
         let mut simulation = old.seek(tick, &registry, Executor::serial()).unwrap();
         let mut recorder =
             Recorder::resume(Vec::new(), &old, &simulation, Spacing::default()).unwrap();
@@ -58,6 +58,7 @@ fn a_run_resumed_from_any_tick_keeps_its_past_and_takes_new_input() {
         }
         let resumed = recorder.finish(&simulation).unwrap();
         assert_eq!(verify(&resumed, 0).unwrap(), None);
+        assert_frames_show_the_run(&read(&resumed).unwrap(), &registry);
         assert_eq!(diff(&bytes, &resumed, &registry).unwrap().tick, tick + 1);
         let sought = read(&resumed).unwrap().seek(tick, &registry, Executor::serial()).unwrap();
         assert_eq!(sought.hash(), hashes[tick as usize]);
@@ -76,21 +77,7 @@ fn a_tick_cannot_be_left_out() {
 
 #[test]
 fn view_frames_are_within_half_a_grid_step_of_the_run() {
-    let (recording, mut simulation, mut ticks) = (read(&busy()).unwrap(), start(BUSY), Vec::new());
-    let outcome = recording.play::<2, RecordingError>(u64::MAX, |frame, is_last| {
-        (simulation.tick()..frame.tick).for_each(|_| drop(simulation.step()));
-        let AnyWorld::Two(world) = simulation.world() else { panic!("it is 2D") };
-        assert_eq!(
-            (frame.cast.edges, frame.shapes),
-            (&world.model().edges[..], &world.state().shapes[..])
-        );
-        assert_eq!(frame.positions.len(), world.state().positions.len());
-        for (&shown, &exact) in frame.positions.iter().zip(&world.state().positions) {
-            assert!((shown - exact).0.iter().all(|error| error.abs() <= 0.500_001e-4));
-        }
-        assert_eq!(is_last, frame.tick == 40);
-        ticks.push(frame.tick);
-        Ok(())
-    });
-    assert!(outcome.is_ok() && ticks == Vec::from_iter((0..=40).step_by(2)));
+    let recording = read(&record(BUSY, every_input).0).unwrap();
+    let ticks = assert_frames_show_the_run(&recording, &Registry::standard());
+    assert_eq!(ticks, Vec::from_iter((0..=40).step_by(2)));
 }

@@ -3,113 +3,29 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use sinew_core::{
-    Bend, Command, Field, Hinge, Link, Muscle, Part, Particle, Snapshot, Solid, Subject, Vector,
-};
+use sinew_core::{Command, Field, Snapshot, Subject};
 use sinew_scenes::Input;
 use sinew_scenes::import::{Curve, Drawing, Face, Geometry, Groups, Mesh, Outline};
 
 use super::{v1, v2};
 
-/// `None` for an input that the format has no place for.
-pub fn store_input(input: &Input) -> Option<v1::Input> {
-    let command = match input {
-        Input::Set(assignment) => return Some(v1::Input::Set(assignment.clone())),
-        Input::Command(command) => command,
-        _ => return None,
-    };
-    Some(match *command {
-        Command::Spawn { object, ref part } => {
-            let particle = |p: &Particle<3>| (p.position.0, p.velocity.0, p.mass, p.pinned);
-            let link =
-                |l: &Link| (l.ends, [l.rest, l.stiffness, l.damping, l.max_strain], l.collide);
-            let muscle = |m: &Muscle| (m.link, [m.amplitude, m.period, m.phase]);
-            let hinge = |h: &Hinge| (h.particles, [h.rest, h.stiffness, h.damping]);
-            let solid = |s: &Solid| (s.faces.clone(), [s.modulus, s.bulk, s.damping]);
-            v1::Input::Spawn {
-                object,
-                particles: part.particles.iter().map(particle).collect(),
-                links: part.links.iter().map(link).collect(),
-                muscles: part.muscles.iter().map(muscle).collect(),
-                bends: part
-                    .bends
-                    .iter()
-                    .map(|bend| (bend.particles, bend.stiffness, bend.damping))
-                    .collect(),
-                triangles: part.triangles.clone(),
-                hinges: part.hinges.iter().map(hinge).collect(),
-                solids: part.solids.iter().map(solid).collect(),
-            }
-        }
-        Command::Drive { particle, velocity } => {
-            v1::Input::Drive { particle, velocity: velocity.0 }
-        }
-        Command::Grab { particle, target, max_force } => {
-            v1::Input::Grab { particle, target: target.0, max_force }
-        }
-        Command::Release { particle } => v1::Input::Release { particle },
-        Command::Push { particle, impulse } => v1::Input::Push { particle, impulse: impulse.0 },
-        Command::SetRestLength { link, length } => v1::Input::SetRestLength { link, length },
-        Command::Steer { object, velocity } => v1::Input::Steer { object, velocity: velocity.0 },
-        Command::SetGravity(gravity) => v1::Input::SetGravity(gravity.0),
-        _ => return None,
-    })
+/// `None` for an input that is neither a change nor a command.
+pub fn store_input(input: &Input) -> Option<v2::Input> {
+    match input {
+        Input::Set(assignment) => Some(v2::Input::Set(assignment.clone())),
+        Input::Command(command) => Some(v2::Input::Command(store_tables(command.to_tables()))),
+        _ => None,
+    }
 }
 
-pub fn load_input(input: v1::Input) -> Input {
-    Input::Command(match input {
-        v1::Input::Set(assignment) => return Input::Set(assignment),
-        v1::Input::Spawn {
-            object,
-            particles,
-            links,
-            muscles,
-            bends,
-            triangles,
-            hinges,
-            solids,
-        } => {
-            let mut part = Part::default();
-            for (position, velocity, mass, pinned) in particles {
-                let mut particle = Particle::free(Vector(position), mass);
-                (particle.velocity, particle.pinned) = (Vector(velocity), pinned);
-                part.particles.push(particle);
-            }
-            for (ends, [rest, stiffness, damping, max_strain], collide) in links {
-                let mut link = Link::spring(ends, rest, stiffness);
-                (link.damping, link.max_strain, link.collide) = (damping, max_strain, collide);
-                part.links.push(link);
-            }
-            for (link, [amplitude, period, phase]) in muscles {
-                part.muscles.push(Muscle::new(link, amplitude, period, phase));
-            }
-            part.bends
-                .extend(bends.into_iter().map(|(particles, k, c)| Bend::new(particles, k, c)));
-            part.triangles = triangles;
-            for (particles, [rest, stiffness, damping]) in hinges {
-                part.hinges.push(Hinge::new(particles, rest, stiffness, damping));
-            }
-            for (faces, [modulus, bulk, damping]) in solids {
-                part.solids.push(Solid::new(faces, modulus, bulk, damping));
-            }
-            Command::Spawn { object, part }
-        }
-        v1::Input::Drive { particle, velocity } => {
-            Command::Drive { particle, velocity: Vector(velocity) }
-        }
-        v1::Input::Grab { particle, target, max_force } => {
-            Command::Grab { particle, target: Vector(target), max_force }
-        }
-        v1::Input::Release { particle } => Command::Release { particle },
-        v1::Input::Push { particle, impulse } => {
-            Command::Push { particle, impulse: Vector(impulse) }
-        }
-        v1::Input::SetRestLength { link, length } => Command::SetRestLength { link, length },
-        v1::Input::Steer { object, velocity } => {
-            Command::Steer { object, velocity: Vector(velocity) }
-        }
-        v1::Input::SetGravity(gravity) => Command::SetGravity(Vector(gravity)),
-    })
+/// It is an error if this program does not know the command.
+pub fn load_input(input: v2::Input) -> Result<Input, String> {
+    match input {
+        v2::Input::Set(assignment) => Ok(Input::Set(assignment)),
+        v2::Input::Command(tables) => Command::from_tables(&load_tables(tables))
+            .map(Input::Command)
+            .map_err(|refusal| refusal.message),
+    }
 }
 
 /// `None` for geometry that the format has no place for.
@@ -162,7 +78,7 @@ pub fn load_geometry(geometry: v1::Geometry, groups: &v2::Groups) -> Geometry {
     }
 }
 
-pub fn store_snapshot(snapshot: Snapshot, changes: Vec<String>) -> v1::Keyframe {
+pub fn store_tables(tables: Vec<Field>) -> Vec<v1::Field> {
     let field = |Field { name, subject, width, values, .. }| {
         let subject = match subject {
             Subject::EachParticle => v1::Subject::EachParticle,
@@ -173,15 +89,10 @@ pub fn store_snapshot(snapshot: Snapshot, changes: Vec<String>) -> v1::Keyframe 
         };
         v1::Field { name, subject, width: width as u32, values }
     };
-    v1::Keyframe {
-        tick: snapshot.tick,
-        changes,
-        fields: snapshot.fields.into_iter().map(field).collect(),
-    }
+    tables.into_iter().map(field).collect()
 }
 
-/// The snapshot, and the changes made to the scene before it.
-pub fn load_snapshot(keyframe: v1::Keyframe) -> (Snapshot, Vec<String>) {
+pub fn load_tables(tables: Vec<v1::Field>) -> Vec<Field> {
     let field = |v1::Field { name, subject, width, values }| {
         let subject = match subject {
             v1::Subject::EachParticle => Subject::EachParticle,
@@ -192,8 +103,19 @@ pub fn load_snapshot(keyframe: v1::Keyframe) -> (Snapshot, Vec<String>) {
         };
         Field::new(&name, subject, width as usize, values)
     };
-    (
-        Snapshot::new(keyframe.tick, keyframe.fields.into_iter().map(field).collect()),
-        keyframe.changes,
-    )
+    tables.into_iter().map(field).collect()
+}
+
+/// How many rows some tables have in all.
+pub fn rows(tables: &[v1::Field]) -> usize {
+    tables.iter().map(|table| table.values.len() / table.width.max(1) as usize).sum()
+}
+
+pub fn store_snapshot(snapshot: Snapshot, changes: Vec<String>) -> v1::Keyframe {
+    v1::Keyframe { tick: snapshot.tick, changes, fields: store_tables(snapshot.fields) }
+}
+
+/// The snapshot, and the changes made to the scene before it.
+pub fn load_snapshot(keyframe: v1::Keyframe) -> (Snapshot, Vec<String>) {
+    (Snapshot::new(keyframe.tick, load_tables(keyframe.fields)), keyframe.changes)
 }

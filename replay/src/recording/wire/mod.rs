@@ -1,15 +1,18 @@
 //! The bytes of a chunk's contents. This is the only module that knows of bincode.
 
 mod convert;
+mod upgrade;
 pub mod v1;
 pub mod v2;
 
 use bincode::config::{self, Config};
 pub use convert::{
-    load_geometry, load_input, load_snapshot, store_geometry, store_input, store_snapshot,
+    load_geometry, load_input, load_snapshot, load_tables, rows, store_geometry, store_input,
+    store_snapshot, store_tables,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use upgrade::Unshown;
 
 /// The most that decoding a chunk may ask for, in bytes. Nine bytes could otherwise ask for a terabyte.
 pub const MOST_DECODED: usize = 1 << 30;
@@ -23,9 +26,17 @@ pub fn encode(contents: &impl Serialize) -> Vec<u8> {
         .expect("every wire type has a known length")
 }
 
-/// The manifest of a file of this version, in the latest form.
-pub fn decode_manifest(bytes: &[u8], version: u32) -> Result<v2::Manifest, String> {
-    if version == 1 { decode::<v1::Manifest>(bytes).map(Into::into) } else { decode(bytes) }
+/// The contents of a chunk, in the latest version.
+pub trait Versioned: DeserializeOwned {
+    /// The same in version 1.
+    type First: DeserializeOwned;
+
+    fn upgrade(first: Self::First) -> Self;
+
+    /// Decodes a chunk of a file of this version.
+    fn decode(bytes: &[u8], version: u32) -> Result<Self, String> {
+        if version == 1 { decode(bytes).map(Self::upgrade) } else { decode(bytes) }
+    }
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {

@@ -49,7 +49,7 @@ pub type Curve = (Option<[[f64; 2]; 2]>, [f64; 2]);
 
 /// What has come to exist since the last such chunk, as far as pictures and exports need it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Cast {
+pub struct Births {
     /// Object, mass, radius and whether it is pinned.
     pub particles: Vec<(u32, f64, f64, bool)>,
     /// Ends, and whether it collides.
@@ -179,7 +179,7 @@ pub struct Frames {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Frame {
     pub tick: u64,
-    /// How many of the cast's particles, links, edges and triangles exist.
+    /// How many particles, links, edges and triangles have been born.
     pub counts: [u32; 4],
     /// Each coordinate of each particle in grid steps, less the same in the frame before. For a
     /// particle that was not in that, it is less the same of the particle before.

@@ -1,8 +1,11 @@
-//! Version 2 of what is in a recording's chunks. Only the manifest differs from [version 1](super::v1).
+//! Version 2 of what is in a recording's chunks. Digests and keyframes are those of [version 1](super::v1).
+//!
+//! The model, commands and shapes are named tables. A new element, command or shape takes a new name, which
+//! an older reader passes over, and no new version.
 
 use serde::{Deserialize, Serialize};
 
-use super::v1;
+use super::v1::{self, Digest, Field};
 
 /// The first chunk: what was run.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -16,8 +19,64 @@ pub struct Manifest {
 /// mesh's faces and then its segments, or a drawing's outlines.
 pub type Groups = Vec<(String, Vec<[u32; 2]>)>;
 
-impl From<v1::Manifest> for Manifest {
-    fn from(base: v1::Manifest) -> Self {
-        Self { groups: vec![Groups::new(); base.imports.len()], base }
+/// Ticks, each with what it added to the model and removed from it, as an edit of a
+/// [`TopologyLog`](sinew_frame::TopologyLog). Tick 0 adds all that the run starts with.
+pub type Edits = Vec<(u64, Vec<Field>)>;
+
+/// A run of ticks whose states have the same tables. Tick 0 is the starting state, and has no inputs.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Ticks {
+    pub first: u64,
+    /// The behaviour revisions that they were run under.
+    pub revisions: Vec<(String, u32)>,
+    /// The names of the fields in their digests.
+    pub fields: Vec<String>,
+    /// What went into each tick, and what came out.
+    pub ticks: Vec<(Vec<Input>, Digest)>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Input {
+    Set(String),
+    /// As [`Command::to_tables`](sinew_core::Command::to_tables) gives it, in three dimensions.
+    Command(Vec<Field>),
+}
+
+/// A run of view frames, which can be decoded without any other.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Frames {
+    /// The metres that positions are rounded to.
+    pub grid: f64,
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Frame {
+    pub tick: u64,
+    /// Each coordinate of each particle that has been born, in grid steps, less the same in the frame
+    /// before. For a particle that was not in that, it is less the same of the particle before.
+    pub moves: Vec<i64>,
+    /// All else that moves. See [`SHAPES`].
+    pub tables: Vec<Field>,
+}
+
+/// The table with a row for each obstacle of the manifest: its point or centre, and its normal if it is a
+/// plane.
+pub const SHAPES: &str = "shapes";
+
+impl Frame {
+    pub fn new(tick: u64, moves: Vec<i64>, shapes: &[[[f64; 3]; 2]]) -> Self {
+        let (name, values) = (SHAPES.to_owned(), shapes.as_flattened().as_flattened().to_vec());
+        Self {
+            tick,
+            moves,
+            tables: vec![Field { name, subject: v1::Subject::World, width: 6, values }],
+        }
+    }
+
+    /// The whole rows of [`SHAPES`].
+    pub fn shapes(&self) -> &[[[f64; 3]; 2]] {
+        let table = self.tables.iter().find(|table| table.name == SHAPES);
+        table.map_or(&[], |table| table.values.as_chunks().0.as_chunks().0)
     }
 }

@@ -1,7 +1,7 @@
 //! A recording, with good checksums on whatever the fuzzer makes.
 //!
-//! The input is a whole recording, which is read as it is; or plain chunks, each after a [`MARK`] and
-//! its tag, which are packed first. A mutation of the former is unpacked into the latter.
+//! The input is a whole recording, which is read as it is; or a version and plain chunks, each after a
+//! [`MARK`] and its tag, which are packed first. A mutation of the former is unpacked into the latter.
 #![no_main]
 
 use std::io::Cursor;
@@ -12,11 +12,12 @@ use sinew_replay::{Export, Recording};
 use sinew_scenes::Registry;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-const START: &[u8] = b"\x89SINEW\r\n\x1a\n\x01\0\0\0";
+const SIGNATURE: &[u8] = b"\x89SINEW\r\n\x1a\n";
 const MARK: &[u8] = b"\xf1\xf2\xf3\xf4";
 
-fn pack(mut plain: &[u8]) -> Vec<u8> {
-    let mut file = START.to_vec();
+fn pack(plain: &[u8]) -> Vec<u8> {
+    let (version, mut plain) = plain.split_at(plain.len().min(4));
+    let mut file = [SIGNATURE, version].concat();
     while let Some((tag, rest)) = plain.get(MARK.len()..).and_then(<[u8]>::split_first_chunk::<4>) {
         let length = rest.windows(MARK.len()).position(|it| it == MARK).unwrap_or(rest.len());
         let (stored, offset) = (lz4_flex::block::compress(&rest[..length]), file.len() as u64);
@@ -30,7 +31,8 @@ fn pack(mut plain: &[u8]) -> Vec<u8> {
 }
 
 fn unpack(file: &[u8]) -> Option<Vec<u8>> {
-    let (mut rest, mut plain) = (file.strip_prefix(START)?, Vec::new());
+    let (version, mut rest) = file.strip_prefix(SIGNATURE)?.split_at_checked(4)?;
+    let mut plain = version.to_vec();
     while let Some(header) = rest.first_chunk::<16>() {
         let [stored, length] =
             [4, 8].map(|at| u32::from_le_bytes(*header[at..].first_chunk().unwrap()) as usize);
@@ -53,7 +55,7 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, _seed: 
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let file = if bytes.starts_with(START) { bytes.to_vec() } else { pack(bytes) };
+    let file = if bytes.starts_with(SIGNATURE) { bytes.to_vec() } else { pack(bytes) };
     let Ok(recording) = Recording::read(Cursor::new(file)) else { return };
     for tick in recording.keyframes() {
         if let Ok(mut simulation) =

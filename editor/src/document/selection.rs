@@ -1,0 +1,58 @@
+//! What the user has picked out.
+
+use std::collections::BTreeSet;
+
+use sinew_scenes::{Piece, Registry};
+use toml_edit::Item;
+
+use crate::document::entries::Section;
+use crate::document::selectors::{self, Selector};
+use crate::document::tree::{self, Address};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selection {
+    pub objects: BTreeSet<usize>,
+    /// One place of the one object that is selected.
+    pub point: Option<Address>,
+    /// A force or an input, when no object is selected.
+    pub other: Option<(Section, usize)>,
+    /// The particle whose path is shown, by its index in the world.
+    pub particle: Option<u32>,
+}
+
+impl Selection {
+    /// Selects these objects and nothing else.
+    pub fn choose(&mut self, objects: impl IntoIterator<Item = usize>) {
+        *self = Self { objects: objects.into_iter().collect(), ..Self::default() };
+    }
+
+    pub fn toggle(&mut self, object: usize) {
+        self.choose(&self.objects ^ &BTreeSet::from([object]));
+    }
+
+    pub fn only(&self) -> Option<usize> {
+        self.objects.first().copied().filter(|_| self.objects.len() == 1)
+    }
+
+    /// The one table that the inspector shows.
+    pub fn entry(&self) -> Option<(Section, usize)> {
+        self.only().map(|object| (Section::Object, object)).or(self.other)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty() && self.other.is_none()
+    }
+
+    /// The tables that choose particles of the selected objects by place.
+    pub fn selectors(&self, root: &Item, registry: &Registry, pieces: &[Piece]) -> Vec<Selector> {
+        let of = |&object: &usize| selectors::of(root, registry, object, pieces.get(object));
+        self.objects.iter().flat_map(of).collect()
+    }
+
+    /// Forgets whatever the document no longer has.
+    pub fn prune(&mut self, root: &Item) {
+        self.objects.split_off(&tree::count(root.get("object")));
+        self.point.take_if(|point| point.get(root).is_none());
+        self.other.take_if(|(section, index)| section.address(*index).get(root).is_none());
+    }
+}

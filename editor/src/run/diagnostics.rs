@@ -1,0 +1,57 @@
+//! What only a simulation can say about a tick, and a view frame cannot. In 2D every z is 0.
+
+use sinew_core::{Link, Mark, Statistics, Vector, World};
+use sinew_scenes::{AnyWorld, Simulation};
+
+/// What the overlays and the interactive tools show.
+#[derive(Default)]
+pub struct Diagnostics {
+    pub hash: u64,
+    pub backend: String,
+    pub strands_fed: Option<u64>,
+    pub velocities: Vec<Vector<3>>,
+    /// How much longer each link is than at rest, as a share of that.
+    pub strains: Vec<f32>,
+    pub asleep: Vec<bool>,
+    pub held: Vec<u32>,
+    pub zoned: Vec<u32>,
+    /// Empty unless they were asked for.
+    pub contacts: Vec<Vector<3>>,
+    pub grabs: Vec<(u32, Vector<3>)>,
+    pub steering: Vec<(u32, Vector<3>)>,
+}
+
+impl Diagnostics {
+    /// A simulation as it stands, after a tick that gave these `statistics`.
+    pub fn of(simulation: &mut Simulation, statistics: &Statistics, with_contacts: bool) -> Self {
+        let contacts = if with_contacts { simulation.contacts() } else { Vec::new() };
+        Self {
+            hash: simulation.hash(),
+            backend: simulation.backend().to_owned(),
+            strands_fed: simulation.strands_fed(),
+            held: statistics.marked(Mark::Held).collect(),
+            zoned: statistics.marked(Mark::InImpactZone).collect(),
+            contacts,
+            ..match simulation.world() {
+                AnyWorld::Two(world) => Self::of_world(world),
+                AnyWorld::Three(world) => Self::of_world(world),
+            }
+        }
+    }
+
+    fn of_world<const D: usize>(world: &World<D>) -> Self {
+        let state = world.state();
+        let strain = |(link, &rest): (&Link, &f64)| {
+            let [a, b] = link.ends.map(|end| state.positions[end as usize]);
+            if rest > 0.0 { ((b - a).length() / rest - 1.0) as f32 } else { 0.0 }
+        };
+        Self {
+            velocities: state.velocities.iter().map(|velocity| velocity.resized()).collect(),
+            strains: world.model().links.iter().zip(&state.rest_lengths).map(strain).collect(),
+            asleep: (0..state.positions.len()).map(|particle| state.is_asleep(particle)).collect(),
+            grabs: state.grabs().map(|(particle, target)| (particle, target.resized())).collect(),
+            steering: state.steering().map(|(object, wanted)| (object, wanted.resized())).collect(),
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A simulation that the editor steps, audits and shows.
+
+use std::time::Instant;
+
+use sinew_core::{BlowUp, Command, Overlap, Report, Statistics, Vector, World};
+use sinew_frame::{Frame, RenderFrame, TopologyLog};
+use sinew_scenes::{AnyWorld, Input, Simulation};
+
+use super::log::{Sample, Series};
+use super::{Diagnostics, Engine, Halt};
+
+pub struct Live {
+    pub simulation: Simulation,
+    /// What its last tick reported.
+    statistics: Statistics,
+    topology: TopologyLog,
+    /// How many changes to the scene the topology's masses and radii have had.
+    changes: usize,
+}
+
+impl Live {
+    pub fn new(simulation: Simulation) -> Self {
+        let (statistics, topology, changes) = Default::default();
+        Self { simulation, statistics, topology, changes }
+    }
+
+    /// How many particles there have ever been, which is the index of the next.
+    pub fn next_particle(&mut self) -> usize {
+        self.topology.follow(self.simulation.world());
+        self.topology.particles().rows()
+    }
+
+    pub fn render(&mut self, with_contacts: bool) -> (RenderFrame, Diagnostics) {
+        let (world, changes) = (self.simulation.world(), self.simulation.changes().len());
+        let Frame { version, positions, shapes, .. } = Frame::of(world, &mut self.topology);
+        if std::mem::replace(&mut self.changes, changes) != changes {
+            self.topology.retune(world);
+        }
+        let frame = RenderFrame { list: self.topology.draw_list(version), positions, shapes };
+        (frame, Diagnostics::of(&mut self.simulation, &self.statistics, with_contacts))
+    }
+
+    /// Runs a tick by `step`, measures it and audits it. Returns what was refused, and any halt.
+    pub fn advance(
+        &mut self,
+        engine: &Engine,
+        samples: &mut Series<Sample>,
+        step: impl FnOnce(&mut Simulation) -> Result<Report, BlowUp>,
+    ) -> (Vec<String>, Option<Halt>) {
+        let start = Instant::now();
+        let outcome = step(&mut self.simulation);
+        let (seconds, tick) = (start.elapsed().as_secs_f64(), self.simulation.tick());
+        let blow_up =
+            outcome.as_ref().err().map(|error| Halt::other(tick, format!("Halted: {error}")));
+        let overlap = (engine.audit)(&self.simulation).err().map(|overlap| Halt {
+            tick,
+            message: format!("The overlap audit halted the run at tick {tick}: {overlap}"),
+            is_overlap: true,
+            outlines: match overlap {
+                Overlap::Edges { particles, .. } => particles.map(Vec::from).into(),
+                Overlap::Face { ends, corners: [a, b, c], .. } => {
+                    vec![ends.into(), vec![a, b, c, a]]
+                }
+                _ => Vec::new(),
+            },
+        });
+        let report = outcome.unwrap_or_default();
+        samples.add(tick, Sample::new(self.simulation.figures(), &report, seconds));
+        self.statistics = report.statistics;
+        (report.refused.into_iter().map(|refusal| refusal.message).collect(), overlap.or(blow_up))
+    }
+
+    /// Where a particle is, if it exists.
+    pub fn position(&self, particle: u32) -> Option<Vector<3>> {
+        fn find<const D: usize>(world: &World<D>, particle: u32) -> Option<Vector<3>> {
+            let position = world.state().positions.get(particle as usize)?;
+            (!world.model().is_removed(particle)).then(|| position.resized())
+        }
+        match self.simulation.world() {
+            AnyWorld::Two(world) => find(world, particle),
+            AnyWorld::Three(world) => find(world, particle),
+        }
+    }
+
+    /// Lets go of each particle that the pointer was holding, since it is no longer there.
+    pub fn releases(&self) -> Vec<Input> {
+        let grabbed: Vec<u32> = match self.simulation.world() {
+            AnyWorld::Two(world) => world.state().grabs().map(|grab| grab.0).collect(),
+            AnyWorld::Three(world) => world.state().grabs().map(|grab| grab.0).collect(),
+        };
+        let is_scripted = |held: u32| {
+            let grabs = |input: &Input| matches!(input, Input::Command(Command::Grab { particle, .. }) if *particle == held);
+            self.simulation.scripted_inputs().any(grabs)
+        };
+        let by_hand = grabbed.into_iter().filter(|&particle| !is_scripted(particle));
+        by_hand.map(|particle| Input::Command(Command::Release { particle })).collect()
+    }
+}

@@ -1,0 +1,84 @@
+//! Hands the pointer to the tool in use, and carries out what that asks for.
+
+use super::Session;
+use crate::run::Order;
+use crate::tools::{Context, Tool, ToolAction, Work};
+use crate::viewport::pointer::Gesture;
+
+impl Session {
+    pub fn tool_context(&self) -> Context<'_> {
+        Context {
+            tool: self.toolbox.tool,
+            grid: self.toolbox.grid,
+            projection: self.view.projection,
+            adds: self.view.pointer.modifiers.shift,
+            content: self.content(),
+            root: self.document.root(),
+            registry: &self.engine.registry,
+        }
+    }
+
+    pub(super) fn choose_interactive_tool(&mut self) {
+        self.finish_tool();
+        self.toolbox.tool = if self.has_creature() { Tool::Steer } else { Tool::Grab };
+    }
+
+    pub fn choose_tool(&mut self, tool: Tool) {
+        self.finish_tool();
+        self.toolbox.tool = tool;
+        if !tool.is_interactive() && !self.is_building() {
+            self.order(Order::Seek(0));
+        }
+    }
+
+    pub fn use_tool(&mut self, gesture: Gesture) {
+        let (work, actions) =
+            std::mem::take(&mut self.toolbox.work).handle(&self.tool_context(), gesture);
+        actions.into_iter().for_each(|action| self.carry_out(action));
+        self.toolbox.work = work;
+    }
+
+    /// Ends what the tool is doing, and keeps what it has made so far.
+    pub fn finish_tool(&mut self) {
+        if let Some(action) = self.end_work().finish(self.toolbox.tool) {
+            self.carry_out(action);
+        }
+    }
+
+    /// Ends what the tool is doing, and keeps none of it. Returns whether it was doing anything.
+    pub fn cancel_tool(&mut self) -> bool {
+        let work = self.end_work();
+        let was_busy = !matches!(work, Work::Nothing);
+        if let Some(action) = work.cancel() {
+            self.carry_out(action);
+        }
+        was_busy
+    }
+
+    fn end_work(&mut self) -> Work {
+        self.view.pointer.cancel();
+        std::mem::take(&mut self.toolbox.work)
+    }
+
+    fn carry_out(&mut self, action: ToolAction) {
+        match action {
+            ToolAction::Select(selection) => self.selection = selection,
+            ToolAction::Move { places, selectors, offset } => {
+                self.move_places(&places, &selectors, offset)
+            }
+            ToolAction::EndStep => self.document.seal(),
+            ToolAction::AbandonStep => self.document.abandon(),
+            ToolAction::AddLine { points, is_wall, is_closed } => {
+                self.add_line(points, is_wall, is_closed)
+            }
+            ToolAction::RaiseWall(points) => self.raise_wall(points),
+            ToolAction::AddParticle(point) => self.add_particle(point),
+            ToolAction::AddLink(ends, tool) => self.add_link(ends, tool),
+            ToolAction::Place(kind, point) => self.place(kind, point),
+            ToolAction::ToggleMuscle(link) => self.toggle_muscle(link),
+            ToolAction::TogglePin(member) => self.toggle_pin(member),
+            ToolAction::Act(interaction) => self.order(Order::Act(interaction)),
+            ToolAction::Refuse(reason) => self.notices.tell(reason),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! All that a tool can ask of the session.
+
+use sinew_core::{Command, Vector};
+
+use super::Tool;
+use crate::document::join::End;
+use crate::document::particles::Member;
+use crate::document::places::Place;
+use crate::document::selection::Selection;
+use crate::document::selectors::Selector;
+use crate::run::Interaction;
+
+pub enum ToolAction {
+    Select(Selection),
+    /// Puts these places `offset` from where they were when the step began. So were the `selectors`.
+    Move {
+        places: Vec<Place>,
+        selectors: Vec<Selector>,
+        offset: Vector<3>,
+    },
+    /// Closes the open step of editing, or takes it back.
+    EndStep,
+    AbandonStep,
+    /// Adds a wall, a rope or a hoop through these points.
+    AddLine {
+        points: Vec<Vector<3>>,
+        is_wall: bool,
+        is_closed: bool,
+    },
+    /// Adds an upright plane through two points on the ground.
+    RaiseWall([Vector<3>; 2]),
+    AddParticle(Vector<3>),
+    /// Adds the rod, spring or muscle that the tool makes.
+    AddLink([End; 2], Tool),
+    /// Adds an object of this kind.
+    Place(&'static str, Vector<3>),
+    /// By the link's index in the draft.
+    ToggleMuscle(usize),
+    TogglePin(Member),
+    /// Acts on the run, which records it.
+    Act(Interaction),
+    /// Says why nothing was done.
+    Refuse(&'static str),
+}
+
+impl From<Command<3>> for ToolAction {
+    fn from(command: Command<3>) -> Self {
+        Self::Act(Interaction::Command(command))
+    }
+}

@@ -1,0 +1,217 @@
+//! The tools that act on a run. Each sends the commands that a scene's `[[input]]` could, so all
+//! that they do is recorded.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, vec2};
+use sinew_core::{Command, Vector};
+use sinew_frame::RenderFrame;
+
+use super::{Context, Tool, ToolAction, arrow};
+use crate::document::selection::Selection;
+use crate::platform::theme;
+use crate::run::Interaction;
+use crate::viewport::pointer::Gesture;
+
+/// A grab's greatest force for each kilogram of the body that it holds, in m/s². It lifts that body
+/// briskly, and cannot drive it through much that is heavier.
+const GRAB_STRENGTH: f64 = 60.0;
+
+/// The points of drag that ask a creature for its own radius each second.
+const STEER_DRAG: f32 = 70.0;
+
+pub enum Hold {
+    /// The particle is pulled about the plane through `anchor` that faces the eye.
+    Grab {
+        particle: u32,
+        anchor: Vector<3>,
+        max_force: f64,
+    },
+    Steer {
+        object: u32,
+        origin: Pos2,
+    },
+}
+
+impl Hold {
+    pub fn let_go(self) -> Option<ToolAction> {
+        match self {
+            Self::Grab { particle, .. } => Some(Command::Release { particle }.into()),
+            Self::Steer { .. } => None,
+        }
+    }
+}
+
+pub fn handle(
+    context: &Context<'_>,
+    gesture: Gesture,
+    hold: Option<Hold>,
+    out: &mut Vec<ToolAction>,
+) -> Option<Hold> {
+    let (frame, projection) = (context.content.frame, context.projection);
+    match (gesture, context.tool, hold) {
+        (Gesture::Click(pointer), Tool::Grab, _) => {
+            let (hit, mut selection) =
+                (context.hit(pointer).filter(|hit| !hit.is_plane), Selection::default());
+            selection.choose(hit.map(|hit| hit.object));
+            selection.particle = hit.and_then(|hit| hit.particle);
+            out.push(ToolAction::Select(selection));
+            None
+        }
+        (Gesture::Start(pointer), Tool::Grab, _) => {
+            let particle = context.hit(pointer)?.particle?;
+            let held = frame.list.particle(particle);
+            if held.is_pinned {
+                out.push(ToolAction::Refuse("That particle is pinned, and cannot be dragged"));
+                return None;
+            }
+            let body = frame.list.existing().filter(|(_, other)| other.body == held.body);
+            let mass: f64 = body.map(|(_, other)| other.mass).sum();
+            Some(Hold::Grab {
+                particle,
+                anchor: frame.at(particle),
+                max_force: GRAB_STRENGTH * mass,
+            })
+        }
+        (Gesture::Drag(trail), _, hold @ Some(Hold::Grab { particle, anchor, max_force })) => {
+            // The scene may remove what is held.
+            frame.position(particle)?;
+            let target = projection.facing(*trail.last()?, anchor);
+            out.push(Command::Grab { particle, target, max_force }.into());
+            hold
+        }
+        (Gesture::Click(_), Tool::Steer, _) => {
+            out.push(Command::Steer { object: creature(context)?, velocity: Vector::ZERO }.into());
+            None
+        }
+        (Gesture::Start(origin), Tool::Steer, _) => {
+            Some(Hold::Steer { object: creature(context)?, origin })
+        }
+        (Gesture::Drag(trail), _, hold @ Some(Hold::Steer { object, origin })) => {
+            let (drag, [right, up, _]) = ((*trail.last()? - origin) / STEER_DRAG, projection.axes);
+            let away = if projection.is_flat { up } else { Vector::axis(1).cross(right) };
+            let velocity =
+                (right * f64::from(drag.x) - away * f64::from(drag.y)) * extent(frame, object)?.1;
+            out.push(Command::Steer { object, velocity }.into());
+            hold
+        }
+        (Gesture::Click(pointer) | Gesture::End(pointer), Tool::Drop, _) => {
+            out.extend(drop_copy(context, pointer));
+            None
+        }
+        (_, _, hold) => {
+            out.extend(hold.and_then(Hold::let_go));
+            None
+        }
+    }
+}
+
+/// The creature to steer: one that is selected, or else the first.
+fn creature(context: &Context<'_>) -> Option<u32> {
+    let pieces = context.content.draft.pieces();
+    let candidates = context.content.selection.objects.iter().copied().chain(0..pieces.len());
+    candidates
+        .into_iter()
+        .find(|&object| pieces.get(object).is_some_and(|piece| piece.steerable))
+        .map(|object| object as u32)
+}
+
+/// The middle of an object, and how far it reaches from there.
+fn extent(frame: &RenderFrame, object: u32) -> Option<(Vector<3>, f64)> {
+    let centre = frame.centre(|particle| particle.object == object)?;
+    let members = frame.particles().filter(|(_, particle, _)| particle.object == object);
+    let reaches = members.map(|(_, particle, at)| (at - centre).length() + particle.radius);
+    Some((centre, reaches.fold(0.0, f64::max)))
+}
+
+/// The object that would be dropped, with its middle. It must be free, and have no controller to lose.
+fn droppable(context: &Context<'_>) -> Option<(usize, Vector<3>)> {
+    let pieces = context.content.draft.pieces();
+    let mut candidates =
+        context.content.selection.objects.iter().copied().chain((0..pieces.len()).rev());
+    candidates.find_map(|object| {
+        let particles = &pieces.get(object).filter(|piece| !piece.steerable)?.part.particles;
+        let is_free = !particles.is_empty() && particles.iter().all(|particle| !particle.pinned);
+        let sum = particles.iter().fold(Vector::ZERO, |sum, particle| sum + particle.position);
+        is_free.then(|| (object, sum / particles.len() as f64))
+    })
+}
+
+fn drop_copy(context: &Context<'_>, pointer: Pos2) -> Option<ToolAction> {
+    let Some((object, centre)) = droppable(context) else {
+        return Some(ToolAction::Refuse(
+            "There is nothing to drop a copy of. Add a particle, or anything else that has no pins.",
+        ));
+    };
+    let point = context.grid.locate(&context.projection, pointer)?;
+    let mut part = context.content.draft.pieces()[object].part.clone();
+    part.particles.iter_mut().for_each(|particle| particle.position += point - centre);
+    Some(ToolAction::Act(Interaction::Drop { object: object as u32, part }))
+}
+
+pub fn paint(painter: &Painter, context: &Context<'_>, hold: Option<&Hold>, pointer: Option<Pos2>) {
+    let (frame, projection) = (context.content.frame, &context.projection);
+    let seen = |particle: u32| projection.project(frame.position(particle)?);
+    if let Some(diagnostics) = context.content.diagnostics {
+        for (from, to) in diagnostics
+            .grabs
+            .iter()
+            .filter_map(|&(particle, target)| seen(particle).zip(projection.project(target)))
+        {
+            painter.line_segment([from, to], (1.5, Color32::WHITE));
+            painter.circle_filled(from, 3.5, Color32::WHITE);
+        }
+        for &(object, velocity) in
+            diagnostics.steering.iter().filter(|steering| steering.1 != Vector::ZERO)
+        {
+            let Some((centre, _)) = extent(frame, object) else { continue };
+            // It reaches where the creature is asked to be in a second.
+            if let Some((tail, tip)) =
+                projection.project(centre).zip(projection.project(centre + velocity))
+            {
+                arrow(painter, [tail, tip], 4.0, theme::ACCENT);
+                let (speed, at) = (
+                    format!("{:.2} m/s", velocity.length()),
+                    painter.clip_rect().shrink(40.0).clamp(tip),
+                );
+                painter.text(
+                    at + vec2(0.0, -12.0),
+                    Align2::CENTER_BOTTOM,
+                    speed,
+                    FontId::proportional(14.0),
+                    Color32::WHITE,
+                );
+            }
+        }
+    }
+    let Some(pointer) = pointer else { return };
+    match (context.tool, hold) {
+        (_, Some(&Hold::Steer { origin, .. })) => {
+            painter.circle_stroke(origin, 4.0, (1.0, theme::FAINT));
+            painter.line_segment([origin, pointer], (1.0, theme::FAINT));
+        }
+        (tool @ (Tool::Grab | Tool::Erase), None) => {
+            if let Some(at) = context.hit(pointer).and_then(|hit| seen(hit.particle?)) {
+                let colour = if tool == Tool::Erase { theme::ERROR } else { theme::ACCENT };
+                painter.circle_stroke(at, 7.0, (1.5, colour));
+            }
+        }
+        (Tool::Drop, _) => {
+            let Some(((object, centre), point)) =
+                droppable(context).zip(context.grid.locate(projection, pointer))
+            else {
+                return;
+            };
+            let (piece, preview) =
+                (&context.content.draft.pieces()[object], theme::ACCENT.gamma_multiply(0.5));
+            let radius = ((piece.radius / projection.pixel_at(point)) as f32).max(1.5);
+            let places = piece
+                .part
+                .particles
+                .iter()
+                .filter_map(|particle| projection.project(particle.position + point - centre));
+            painter.extend(
+                places.take(2000).map(|at| egui::Shape::circle_filled(at, radius, preview)),
+            );
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,177 @@
+//! One frame of the window: keys, panels, the viewport, and then all that they asked for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::{Align2, CentralPanel, Panel, Ui, ViewportCommand};
+
+use crate::platform::prompt::Dialog;
+use crate::platform::theme;
+use crate::run::Engine;
+use crate::session::Session;
+use crate::ui::action::Action;
+use crate::ui::buttons::Buttons;
+use crate::ui::files::{Files, Next};
+use crate::ui::panels::gallery::{Choice, Gallery};
+use crate::ui::panels::{inspector, menu, outline, plots, timeline, toolbox};
+use crate::ui::request::Request;
+use crate::ui::{canvas, captions};
+use crate::viewport;
+
+pub struct Editor {
+    engine: Arc<Engine>,
+    pub files: Files,
+    pub gallery: Option<Gallery>,
+    title: String,
+}
+
+impl Editor {
+    pub fn new(
+        creation: &eframe::CreationContext<'_>,
+        engine: Engine,
+        file: Option<PathBuf>,
+        dialog: Option<Dialog>,
+    ) -> Self {
+        let engine = Arc::new(engine);
+        theme::install(&creation.egui_ctx);
+        if let Some(graphics) = &creation.wgpu_render_state {
+            viewport::render::install(graphics);
+        }
+        let mut files = Files::new(&engine, &creation.egui_ctx, dialog);
+        if let Some(path) = file {
+            files.leave_for(Next::File(path));
+        }
+        Self { engine, files, gallery: None, title: String::new() }
+    }
+
+    fn perform(&mut self, action: Action) {
+        if self.files.is_asking() || !action.is_possible(self.files.session.as_ref()) {
+            return;
+        }
+        match (action, &mut self.files.session) {
+            (Action::File(action), _) => self.files.perform(action),
+            (_, Some(session)) => {
+                action.perform(session);
+                session.commit(session.view.pointer.is_down());
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn show_gallery(&mut self, ui: &mut Ui, asked: &mut Vec<Request>) -> Option<Next> {
+        let gallery = self.gallery.get_or_insert_with(|| Gallery::new(&self.engine, ui.ctx()));
+        let mut buttons = Buttons { session: None, asked };
+        let panel = CentralPanel::default()
+            .show(ui, |ui| gallery.show(ui, &mut buttons, &self.files.recent.paths));
+        panel.inner.map(|choice| match choice {
+            Choice::Builtin(scene) => Next::Builtin(scene, false),
+            Choice::File(path) => Next::File(path),
+        })
+    }
+
+    fn retitle(&mut self, window: &egui::Context) {
+        let title = self.files.session.as_ref().map_or("Sinew".to_owned(), |session| {
+            format!(
+                "{}{} - Sinew",
+                session.document.name(),
+                if session.document.is_modified() { "*" } else { "" }
+            )
+        });
+        if self.title != title {
+            window.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+/// Shows all that lies around the viewport.
+fn panels(ui: &mut Ui, session: &Session, asked: &mut Vec<Request>) {
+    Panel::bottom("timeline").show(ui, |ui| timeline::show(ui, session, asked));
+    Panel::left("tools").default_size(212.0).size_range(200.0..=400.0).show(ui, |ui| {
+        toolbox::tools(ui, session, asked);
+        ui.separator();
+        outline::show(ui, session, asked);
+    });
+    Panel::right("inspector")
+        .default_size(310.0)
+        .size_range(290.0..=560.0)
+        .show(ui, |ui| inspector::show(ui, session, asked));
+    Panel::top("options").frame(strip()).show(ui, |ui| toolbox::options(ui, session, asked));
+    if session.shows_plots {
+        let height = 0.33 * ui.available_height();
+        Panel::bottom("plots")
+            .resizable(true)
+            .default_size(height)
+            .min_size(130.0)
+            .show(ui, |ui| plots::show(ui, session, asked));
+    }
+    Panel::bottom("hint").exact_size(26.0).show(ui, |ui| toolbox::hint(ui, session));
+}
+
+fn strip() -> egui::Frame {
+    egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 5))
+}
+
+impl eframe::App for Editor {
+    /// Unlike `ui`, this is also called while the window is minimised or covered.
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        self.files.guard_the_window();
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let window = ui.ctx().clone();
+        let is_covered = self.files.is_asking() || egui::Popup::is_any_open(&window);
+        if let Some(session) = &mut self.files.session {
+            session.listen();
+        }
+        if !is_covered {
+            Action::pressed(&window).into_iter().for_each(|action| self.perform(action));
+        }
+
+        let mut asked = Vec::new();
+        let mut buttons = Buttons { session: self.files.session.as_ref(), asked: &mut asked };
+        let bar = Panel::top("menu")
+            .frame(strip())
+            .show(ui, |ui| menu::show(ui, &mut buttons, &self.files.recent.paths));
+        let mut next = bar.inner.map(Next::File);
+        match &mut self.files.session {
+            Some(session) => {
+                self.gallery = None;
+                panels(ui, session, &mut asked);
+                session.view.pointed_link = None;
+                let actions = asked.into_iter().filter_map(|request| request.carry_out(session));
+                asked = actions.map(Request::Action).collect();
+                CentralPanel::no_frame().show(ui, |ui| canvas::show(ui, session, is_covered));
+                session.commit(window.input(|input| input.pointer.any_down()));
+                self.files.notices.take_from(&mut session.notices);
+            }
+            None => next = next.or(self.show_gallery(ui, &mut asked)),
+        }
+
+        let Files { session, notices, jobs, .. } = &mut self.files;
+        let messages = |ui: &mut Ui| {
+            jobs.iter().for_each(|job| job.show(ui));
+            notices.show(ui);
+        };
+        match session {
+            Some(session) => captions::show(ui, session, messages),
+            None => {
+                captions::corner(ui, window.content_rect(), Align2::RIGHT_BOTTOM, true, messages)
+            }
+        }
+        self.files.attend();
+        for request in asked {
+            if let Request::Action(action) = request {
+                self.perform(action);
+            }
+        }
+        if let Some(next) = next {
+            self.files.leave_for(next);
+        }
+        self.retitle(&window);
+    }
+
+    fn on_exit(&mut self) {
+        self.files.close();
+    }
+}

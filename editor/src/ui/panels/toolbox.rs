@@ -1,0 +1,123 @@
+//! The buttons that choose a tool, and the strips above and below the viewport that go with them.
+
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{
+    Align, Button, ComboBox, DragValue, Label, Layout, PopupCloseBehavior, RichText, Ui, vec2,
+};
+use sinew_scenes::Plugin;
+
+use super::solver;
+use crate::document::paths;
+use crate::platform::theme;
+use crate::session::Session;
+use crate::tools::{Tool, WorkPlane};
+use crate::ui::action::Action;
+use crate::ui::buttons::{Buttons, key_text};
+use crate::ui::request::Request;
+use crate::viewport::style::Overlay;
+
+pub fn tools(ui: &mut Ui, session: &Session, asked: &mut Vec<Request>) {
+    let size = vec2(((ui.available_width() - ui.spacing().item_spacing.x) / 2.0).floor(), 24.0);
+    let mut buttons = Buttons { session: Some(session), asked };
+    let tool_button = |buttons: &mut Buttons<'_>, ui: &mut Ui, tool: Tool| {
+        let action = Action::Choose(tool);
+        let button =
+            Button::new(tool.name_and_key().0).shortcut_text(key_text(ui, action)).min_size(size);
+        buttons.add(ui, action, button).on_hover_text(tool.hint(session.draft.dimension));
+    };
+    theme::heading(ui, "Build");
+    for row in Tool::BUILDING.chunks(2) {
+        ui.horizontal(|ui| row.iter().for_each(|&tool| tool_button(&mut buttons, ui, tool)));
+    }
+    let is_placing = matches!(session.toolbox.tool, Tool::Place(_));
+    let button = Button::new("Place").right_text("⏷").selected(is_placing).min_size(size);
+    let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
+        // What is made from a file comes in by Import.
+        let fits = |plugin: &&Plugin| {
+            paths::file_key(plugin).is_none()
+                && plugin.only_dimension.is_none_or(|only| only == session.draft.dimension)
+        };
+        for plugin in session.engine.registry.objects().filter(fits) {
+            let action = Action::Choose(Tool::Place(plugin.name));
+            buttons.add(ui, action, Button::new(plugin.name)).on_hover_text(&plugin.schema.summary);
+        }
+    });
+    response.accessible_name("Place").on_hover_text("Places an object of any kind.");
+    theme::heading(ui, "Play");
+    for row in Tool::INTERACTIVE.chunks(2) {
+        ui.horizontal(|ui| row.iter().for_each(|&tool| tool_button(&mut buttons, ui, tool)));
+    }
+}
+
+/// A button whose menu stays open while things in it are ticked.
+pub fn tick_menu(ui: &mut Ui, name: &str, count: usize, contents: impl FnOnce(&mut Ui)) {
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let button = Button::new(name).right_text("⏷").selected(count > 0);
+    MenuButton::from_button(button).config(config).ui(ui, contents).0.accessible_name(name);
+}
+
+/// The strip above the viewport.
+pub fn options(ui: &mut Ui, session: &Session, asked: &mut Vec<Request>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.weak("Solver");
+        solver::backend(ui, session, asked, "Solver");
+        tick_menu(ui, "Compare", session.compared.len(), |ui| solver::compared(ui, session, asked));
+        tick_menu(ui, "Overlays", session.view.overlays.len(), |ui| {
+            for overlay in Overlay::ALL {
+                let mut is_on = session.view.overlays.contains(&overlay);
+                if ui.checkbox(&mut is_on, overlay.describe().0).changed() {
+                    asked.push(Request::ToggleOverlay(overlay));
+                }
+            }
+        });
+        let mut buttons = Buttons { session: Some(session), asked };
+        [Action::Plots, Action::Frame, Action::Follow, Action::Snap]
+            .into_iter()
+            .for_each(|action| buttons.plain(ui, action));
+        if session.draft.dimension == 3 {
+            work_plane(ui, session, asked);
+        }
+    });
+}
+
+fn work_plane(ui: &mut Ui, session: &Session, asked: &mut Vec<Request>) {
+    let (mut grid, help) = (
+        session.toolbox.grid,
+        "The plane that new things are put on, and that a drag moves along.",
+    );
+    let chooser = ComboBox::from_id_salt("work plane")
+        .width(60.0)
+        .selected_text(grid.plane.name_and_axis().0);
+    let chooser = chooser.show_ui(ui, |ui| {
+        for plane in WorkPlane::ALL {
+            ui.selectable_value(&mut grid.plane, plane, plane.name_and_axis().0);
+        }
+    });
+    chooser.response.accessible_name("Work plane").on_hover_text(help);
+    let axis = grid.plane.name_and_axis().1;
+    let offset = DragValue::new(&mut grid.offsets[axis])
+        .speed(session.view.projection.pixel())
+        .range(-1e6..=1e6);
+    ui.add(offset.prefix(["x = ", "y = ", "z = "][axis]).suffix(" m"))
+        .accessible_name("Offset of the work plane")
+        .on_hover_text(help);
+    asked.extend((grid != session.toolbox.grid).then_some(Request::SetGrid(grid)));
+}
+
+/// The strip below the viewport, which says how to use the tool.
+pub fn hint(ui: &mut Ui, session: &Session) {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let projection = &session.view.projection;
+        if projection.is_flat || session.toolbox.grid.snaps {
+            ui.weak(format!("Grid {}", theme::length(projection.grid_step())));
+        } else {
+            ui.weak("Right drag orbits");
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(
+                Label::new(RichText::new(session.toolbox.tool.hint(session.draft.dimension)))
+                    .truncate(),
+            );
+        });
+    });
+}

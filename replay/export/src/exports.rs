@@ -1,0 +1,124 @@
+//! All the files that one run is exported to. They take frames, and are put in place together.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use sinew_core::{Executor, Figures, Report};
+use sinew_frame::{Frame, TopologyLog};
+
+use crate::cache::FrameCache;
+use crate::file::{ExportFile, Source};
+use crate::output::{Outputs, hold_drafts};
+use crate::{ExportError, FrameTimes, Metadata};
+
+/// Is told each tick that is reached, in every pass over the run, and may cancel.
+pub type OnTick<'a> = &'a mut dyn FnMut(u64) -> ControlFlow<()>;
+
+/// It is fed by [`LiveExports`](crate::LiveExports) or [`SampledExports`](crate::SampledExports).
+pub struct Exports {
+    files: Vec<ExportFile>,
+    /// With the file that it lies beside. There is none if there are no files.
+    cache: Option<(FrameCache, PathBuf)>,
+    pub(crate) times: FrameTimes,
+    executor: Executor,
+    /// The time of the latest frame, in seconds.
+    latest: Option<f64>,
+}
+
+impl Exports {
+    /// Checks that every path can be written, and touches none of them.
+    pub fn open(
+        outputs: &mut Outputs,
+        paths: &[PathBuf],
+        times: FrameTimes,
+        executor: Executor,
+    ) -> Result<Self, ExportError> {
+        let files = ExportFile::open_all(outputs, paths)?;
+        let beside = |file: &ExportFile| match file.scratch() {
+            Ok(scratch) => Ok((FrameCache::new(scratch), file.path.clone())),
+            Err(cause) => Err(ExportError::at(&file.path)(cause)),
+        };
+        let host = files.iter().find(|file| file.needs_frames()).or(files.first());
+        let cache = host.map(beside).transpose()?;
+        Ok(Self { files, cache, times, executor, latest: None })
+    }
+
+    /// The existing files that an export to these paths would replace or delete, earlier frames among them.
+    pub fn replaced(outputs: &mut Outputs, paths: &[PathBuf]) -> Result<Vec<PathBuf>, ExportError> {
+        let mut replaced = Vec::new();
+        for file in ExportFile::open_all(outputs, paths)? {
+            replaced.extend(file.replaced().map_err(ExportError::at(&file.path))?);
+        }
+        Ok(replaced)
+    }
+
+    /// Whether every file shows just the last frame.
+    pub fn need_only_the_end(&self) -> bool {
+        !self.files.iter().any(|file| file.needs_frames() || file.needs_figures())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub(crate) fn need_figures(&self) -> bool {
+        self.files.iter().any(ExportFile::needs_figures)
+    }
+
+    /// Takes in what a tick reported.
+    pub(crate) fn note(&mut self, report: &Report) {
+        self.files.iter_mut().for_each(|file| file.note(report));
+    }
+
+    /// Takes a frame, unless it has that one.
+    pub(crate) fn add(
+        &mut self,
+        frame: &Frame,
+        topology: &TopologyLog,
+        figures: Option<Figures>,
+    ) -> Result<(), ExportError> {
+        if self.latest.replace(frame.time) == Some(frame.time) {
+            return Ok(());
+        }
+        if let Some((cache, path)) = &mut self.cache
+            && self.files.iter().any(ExportFile::needs_frames)
+        {
+            cache.add(frame).map_err(ExportError::at(path))?;
+        }
+        self.files.iter_mut().try_for_each(|file| {
+            file.add(frame, topology, figures).map_err(ExportError::at(&file.path))
+        })
+    }
+
+    /// Writes the files. `last` is the last frame that was added.
+    pub(crate) fn write(
+        self,
+        last: &Frame,
+        topology: &TopologyLog,
+        metadata: &Metadata,
+        progress: OnTick<'_>,
+    ) -> Result<(), ExportError> {
+        let Self { mut files, cache, times, executor, .. } = self;
+        let Some((mut cache, path)) = cache else { return Ok(()) };
+        let frames = cache.reader(last, progress).map_err(ExportError::at(&path))?;
+        let mut source = Source { frames, topology, metadata, fps: times.fps, executor };
+        let drafts = files.iter_mut().map(|file| file.draft(&mut source));
+        let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
+
+        // Frames go first: they are many, so likelier to fail, and they can be taken back.
+        let _no_quitting = hold_drafts();
+        // A failure undoes the renames as the drafts are dropped, which must be before a quit.
+        let mut drafts = drafts;
+        for draft in &mut drafts {
+            let published = draft.frames.iter_mut().try_for_each(|frames| frames.publish());
+            published.map_err(ExportError::at(draft.path))?;
+        }
+        for draft in &mut drafts {
+            if let Some((destination, file)) = &mut draft.file {
+                destination.publish(file).map_err(ExportError::at(draft.path))?;
+            }
+        }
+        drafts.into_iter().flat_map(|draft| draft.frames).for_each(|frames| frames.keep());
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! `.usda`: an animated scene in OpenUSD's text format, for Blender and its like.
+//!
+//! Each object is an `Xform`. An attribute lists all its times together, so each is a pass over the
+//! frame cache that reads only its own object.
+
+mod listing;
+mod motion;
+mod object;
+mod text;
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use sinew_core::{Shape, Vector};
+use sinew_frame::{Frame, TopologyLog};
+
+use crate::cache::CachedFrames;
+use crate::file::Source;
+use crate::picture::Ball;
+use crate::times::snapped;
+use listing::History;
+use motion::{Vertex, corners, extent};
+use text::{Identifiers, Track, quoted};
+
+/// Time codes a second, unless a frame rate is asked for. Blender shows one time code a frame and
+/// keeps its own frame rate, which starts at this.
+const USUAL_RATE: f64 = 24.0;
+
+/// The frame rates that are taken as the rate of time codes. No editor runs at any other.
+const PLAYABLE: std::ops::RangeInclusive<f64> = 1.0..=1000.0;
+
+/// The least half-width of the square that stands for a plane, in metres.
+const LEAST_PLANE: f64 = 0.5;
+
+/// The lines that every mesh has. Without the first, readers would subdivide it.
+const MESH: [&str; 2] =
+    ["uniform token subdivisionScheme = \"none\"", "uniform bool doubleSided = 1"];
+
+pub(crate) fn write(source: &mut Source, out: &mut impl Write) -> io::Result<()> {
+    let Source { frames, topology, metadata, fps, .. } = source;
+    let (last, names) = (frames.last, metadata.names);
+    let rate = fps.filter(|fps| PLAYABLE.contains(fps)).unwrap_or(USUAL_RATE);
+    let mut stage = StageWriter { out, frames, topology, rate, names: Identifiers::default() };
+    let room = stage.open()?;
+    for ((object, name), excerpt) in (0..).zip(names).zip(topology.by_object(names.len())) {
+        if excerpt.changes_by(last.version) > 0 {
+            let skin = metadata.skin(object as usize).filter(|skin| !skin.corners.is_empty());
+            stage.object(name, &History { object, excerpt, skin })?;
+        }
+    }
+    for index in 0..last.shapes.len() {
+        stage.obstacle(metadata.shape_name(index), index, room)?;
+    }
+    writeln!(stage.out, "}}")
+}
+
+/// A file being written.
+struct StageWriter<'a, 'cache, W> {
+    out: &'a mut W,
+    frames: &'a mut CachedFrames<'cache>,
+    topology: &'a TopologyLog,
+    /// Time codes a second.
+    rate: f64,
+    names: Identifiers,
+}
+
+impl<W: Write> StageWriter<'_, '_, W> {
+    /// Writes the header, and returns a ball that holds all the particles throughout.
+    fn open(&mut self) -> io::Result<Ball> {
+        let (mut start, mut room) = (None, Vec::new());
+        self.frames.skim(0..usize::MAX, |frame| {
+            start.get_or_insert(frame.time);
+            let particles = self.topology.particles().existing(frame.version);
+            let places = particles.map(|particle| Ball::point(frame.positions[particle]));
+            room = corners(places.chain(room.iter().copied()));
+            Ok(())
+        })?;
+        let rate = self.rate;
+        let [start, end] =
+            [start.unwrap_or(0.0), self.frames.last.time].map(|time| snapped(time * rate));
+        writeln!(
+            self.out,
+            "#usda 1.0\n(\n    defaultPrim = \"World\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n    \
+             startTimeCode = {start}\n    endTimeCode = {end}\n    timeCodesPerSecond = {rate}\n    \
+             framesPerSecond = {rate}\n)\n\ndef Xform \"World\"\n{{"
+        )?;
+        Ok(match room[..] {
+            [Ball { center: low, .. }, Ball { center: high, .. }] => {
+                Ball { center: low.lerp(high, 0.5), radius: 0.5 * (high - low).length() }
+            }
+            _ => Ball::point(Vector::ZERO),
+        })
+    }
+
+    /// Opens an object's `Xform`, and returns its identifier.
+    fn group(&mut self, name: &str) -> io::Result<String> {
+        let (identifier, name) = (self.names.claim(name), quoted(name));
+        writeln!(self.out, "    def Xform \"{identifier}\" (displayName = {name})\n    {{")?;
+        Ok(identifier)
+    }
+
+    /// Writes a prim in the open group: these fixed lines, and then whatever `fill` adds.
+    fn prim(
+        &mut self,
+        [kind, identifier, role]: [&str; 3],
+        lines: &[&str],
+        fill: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        writeln!(self.out, "        def {kind} \"{identifier}_{role}\"\n        {{")?;
+        lines.iter().try_for_each(|line| writeln!(self.out, "            {line}"))?;
+        fill(self)?;
+        writeln!(self.out, "        }}")
+    }
+
+    /// Writes an attribute that follows from the frame, of which it reads these `particles`. `fill` is
+    /// given each frame with its time code.
+    fn track(
+        &mut self,
+        declaration: &str,
+        particles: Range<usize>,
+        mut fill: impl FnMut(&Frame, f64, &mut Track<W>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut track = Track::new(self.out, declaration);
+        // A reader shows the topology of the sample before until a sample's very time, so a code that
+        // is whole but for rounding must be made so.
+        let code = |frame: &Frame| snapped(frame.time * self.rate);
+        self.frames.skim(particles, |frame| fill(frame, code(frame), &mut track))?;
+        track.finish()
+    }
+
+    /// A sphere, or for a plane a square that reaches well past `room`.
+    fn obstacle(&mut self, name: Option<&str>, index: usize, room: Ball) -> io::Result<()> {
+        if let Shape::Sphere { radius, .. } = self.frames.last.shapes[index] {
+            let identifier = self.group(name.unwrap_or("sphere"))?;
+            let extent = extent([Ball { center: Vector::ZERO, radius }]);
+            let lines = [
+                &format!("double radius = {radius}"),
+                &format!("float3[] extent = {extent}"),
+                "uniform token[] xformOpOrder = [\"xformOp:translate\"]",
+            ];
+            self.prim(["Sphere", &identifier, "ball"], &lines, |stage| {
+                stage.track("double3 xformOp:translate", 0..0, |frame, code, track| {
+                    let [x, y, z] = frame.shapes[index].origin().0;
+                    track.add(code, &format!("({x}, {y}, {z})"))
+                })
+            })?;
+        } else {
+            let identifier = self.group(name.unwrap_or("plane"))?;
+            let square = ["int[] faceVertexCounts = [4]", "int[] faceVertexIndices = [0, 1, 2, 3]"];
+            let mut tangent = Vector::ZERO;
+            let vertices = move |frame: &Frame| match frame.shapes[index] {
+                Shape::Plane { point, normal } => square_under(room, point, normal, &mut tangent)
+                    .map(|corner| Vertex::new(corner, Vector::ZERO, 0.0))
+                    .to_vec(),
+                _ => Vec::new(),
+            };
+            self.prim(["Mesh", &identifier, "surface"], &[MESH, square].concat(), |stage| {
+                stage.points(0..0, vertices)
+            })?;
+        }
+        writeln!(self.out, "    }}")
+    }
+}
+
+/// The corners of a square in a plane. `tangent` is carried from frame to frame, so that the square
+/// does not spin as the plane turns.
+fn square_under(
+    room: Ball,
+    origin: Vector<3>,
+    normal: Vector<3>,
+    tangent: &mut Vector<3>,
+) -> [Vector<3>; 4] {
+    let (length, carried) = tangent.across(normal).length_and_direction();
+    *tangent = if length > 0.1 { carried } else { normal.basis()[1] };
+    let center = origin + (room.center - origin).across(normal);
+    let half = (2.0 * room.radius).max(LEAST_PLANE);
+    let (u, v) = (*tangent * half, normal.cross(*tangent) * half);
+    [center - u - v, center + u - v, center + u + v, center - u + v]
+}

@@ -1,0 +1,92 @@
+//! Exports a simulation as it runs, with the exact state at each frame's time.
+
+use sinew_core::{Figures, Moment, Probe, Report, Vector};
+use sinew_frame::{Frame, TopologyLog};
+use sinew_scenes::Simulation;
+
+use crate::{ExportError, Exports, Metadata, OnTick};
+
+/// As a [`Probe`] it takes the frames inside a tick, and it is [offered](Self::offer) the state after each.
+pub struct LiveExports {
+    exports: Exports,
+    topology: TopologyLog,
+    /// Whether the last tick had nothing to simulate. The state then keeps the velocities that scripts
+    /// ended with, which would blur a collider that has stopped.
+    is_still: bool,
+    /// What went wrong inside the tick.
+    failure: Option<ExportError>,
+}
+
+impl LiveExports {
+    pub fn new(exports: Exports) -> Self {
+        Self { exports, topology: TopologyLog::default(), is_still: false, failure: None }
+    }
+
+    /// For a simulation that has come from a keyframe of a recording with this topology.
+    pub fn joining(exports: Exports, simulation: &Simulation, recorded: &TopologyLog) -> Self {
+        Self { topology: TopologyLog::joining(simulation.world(), recorded), ..Self::new(exports) }
+    }
+
+    /// Takes the simulation's state as a frame, if one is due. `report` is of the tick just run.
+    pub fn offer(
+        &mut self,
+        simulation: &mut Simulation,
+        report: Option<&Report>,
+    ) -> Result<(), ExportError> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        if !self.exports.is_empty() {
+            self.topology.follow(simulation.world());
+        }
+        if let Some(report) = report {
+            self.exports.note(report);
+            self.is_still = report.substeps == 0;
+        }
+        if self.exports.times.pass(simulation.tick()) { self.take(simulation) } else { Ok(()) }
+    }
+
+    /// Takes the simulation's state as a frame, whether or not one is due, unless it has been.
+    pub fn take(&mut self, simulation: &mut Simulation) -> Result<(), ExportError> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        if self.exports.need_only_the_end() {
+            return Ok(());
+        }
+        let figures = self.exports.need_figures().then(|| simulation.figures());
+        let frame = Frame::of(simulation.world(), &mut self.topology);
+        self.add(frame, figures)
+    }
+
+    /// Writes the files. The simulation's state must have been [taken](Self::take).
+    pub fn save(
+        mut self,
+        simulation: &Simulation,
+        progress: OnTick<'_>,
+    ) -> Result<(), ExportError> {
+        if self.exports.is_empty() {
+            return Ok(());
+        }
+        let last = Frame::of(simulation.world(), &mut self.topology);
+        self.topology.retune(simulation.world());
+        self.exports.write(&last, &self.topology, &Metadata::of(simulation), progress)
+    }
+
+    fn add(&mut self, mut frame: Frame, figures: Option<Figures>) -> Result<(), ExportError> {
+        if self.is_still {
+            frame.velocities.fill(Vector::ZERO);
+        }
+        self.exports.add(&frame, &self.topology, figures)
+    }
+}
+
+impl<const D: usize> Probe<D> for LiveExports {
+    fn next_time(&self) -> f64 {
+        let is_wanted = self.failure.is_none() && !self.exports.need_only_the_end();
+        if is_wanted { self.exports.times.ticks() } else { f64::INFINITY }
+    }
+
+    fn take(&mut self, moment: &Moment<'_, D>) {
+        self.is_still = moment.is_still;
+        let time = self.exports.times.take();
+        let frame = Frame::at(time, moment.model, moment.state, &mut self.topology);
+        self.failure = self.add(frame, self.exports.need_figures().then(|| moment.figures())).err();
+    }
+}

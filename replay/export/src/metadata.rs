@@ -1,0 +1,56 @@
+//! What the things in a frame are called, and the files that they were made from.
+
+use sinew_core::Model;
+use sinew_frame::{Counts, TopologyLog};
+use sinew_scenes::{AnyWorld, Simulation, Skin};
+
+/// Facts about the objects that frames do not carry.
+pub struct Metadata<'a> {
+    /// Each object's name.
+    pub(crate) names: &'a [String],
+    /// A simulation of the same objects. A recording whose scene no longer builds has none.
+    built: Option<&'a Simulation>,
+}
+
+impl<'a> Metadata<'a> {
+    pub(crate) fn of(simulation: &'a Simulation) -> Self {
+        Self { names: Counts::of(simulation.world()).names, built: Some(simulation) }
+    }
+
+    /// For the view frames of a recording. `rebuilt` is its scene as this program builds it, which
+    /// is trusted only if it has the recorded objects, particles and faces.
+    pub fn recorded(
+        names: &'a [String],
+        recorded: &TopologyLog,
+        rebuilt: Option<&'a Simulation>,
+    ) -> Self {
+        let agrees = |simulation: &&Simulation| {
+            let mut ours = TopologyLog::default();
+            ours.follow(simulation.world());
+            let [particles, faces] = [ours.particles(), ours.triangles()].map(|it| it.rows());
+            let is_same_face = |i| ours.triangles().nodes(i).eq(recorded.triangles().nodes(i));
+            Counts::of(simulation.world()).names == names
+                && particles <= recorded.particles().rows()
+                && faces <= recorded.triangles().rows()
+                && (0..particles).all(|i| ours.particle(i).0 == recorded.particle(i).0)
+                && (0..faces).all(is_same_face)
+        };
+        Self { names, built: rebuilt.filter(agrees) }
+    }
+
+    pub(crate) fn skin(&self, object: usize) -> Option<&'a Skin> {
+        self.built?.skin(object as u32)
+    }
+
+    /// The name of a plane or sphere, by its place among a frame's shapes.
+    pub(crate) fn shape_name(&self, shape: usize) -> Option<&'a str> {
+        fn owner<const D: usize>(model: &Model<D>, shape: usize) -> Option<usize> {
+            model.obstacles.get(shape).map(|obstacle| obstacle.object as usize)
+        }
+        let object = match self.built?.world() {
+            AnyWorld::Two(world) => owner(world.model(), shape),
+            AnyWorld::Three(world) => owner(world.model(), shape),
+        };
+        Some(&self.names[object?])
+    }
+}

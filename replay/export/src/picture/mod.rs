@@ -1,0 +1,93 @@
+//! Draws frames, with no GPU and no display.
+//!
+//! A [`Framing`] places the camera, and its [`Renderer`] hands each frame to the flat painter or the
+//! solid one. Geometry stays in `f64` until it has been clipped to the picture, so a
+//! scene far from the origin, or on a huge floor, draws as well as any other.
+
+mod camera;
+mod canvas;
+mod flat;
+mod framing;
+mod layers;
+mod medium;
+mod palette;
+mod polygon;
+mod solid;
+mod subject;
+
+use std::io;
+
+use sinew_core::Executor;
+use sinew_frame::{Frame, RenderFrame, TopologyLog};
+use sinew_scenes::AnyWorld;
+use tiny_skia::Pixmap;
+
+use camera::Camera;
+use canvas::Canvas;
+pub use framing::Framing;
+use medium::{Pixels, Svg};
+pub use subject::{Ball, bounds};
+
+/// A camera that stays still for any number of frames.
+pub struct Renderer {
+    /// Whether the world is 2D, and seen from the front. A 3D one has a three-quarter view.
+    is_flat: bool,
+    camera: Camera,
+    /// The balls that bound what it must show.
+    subject: Vec<Ball>,
+    /// Whether fixed surfaces let what is behind them show.
+    is_scenery_clear: bool,
+}
+
+impl Renderer {
+    /// The width and height of its pictures, in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.camera.size.0.map(|side| side as u32)
+    }
+
+    pub fn draw(&self, frame: &RenderFrame, executor: &Executor) -> Pixmap {
+        if self.is_flat {
+            flat::paint(frame, &self.camera, Pixels::paper(self.size())).finish()
+        } else {
+            solid::paint(frame, self, executor)
+        }
+    }
+
+    /// The same picture as SVG text. In 2D it is paths, grouped under the `names` of their objects. In
+    /// 3D it holds the pixels, since no order of paths hides the right parts of folded cloth.
+    pub fn svg(
+        &self,
+        frame: &RenderFrame,
+        names: &[String],
+        executor: &Executor,
+    ) -> io::Result<String> {
+        let mut drawing = Svg::new(self.size(), names);
+        if self.is_flat {
+            drawing = flat::paint(frame, &self.camera, drawing);
+        } else {
+            drawing.embed(&self.draw(frame, executor))?;
+        }
+        Ok(drawing.finish())
+    }
+}
+
+/// A picture of a world, as a `.png` export shows it.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// Its width and height, in pixels.
+    pub size: [usize; 2],
+    /// Red, green, blue and opacity for each pixel, row by row from the top.
+    pub rgba: Vec<u8>,
+}
+
+impl Picture {
+    /// Draws the world as it stands.
+    pub fn of(world: &AnyWorld) -> Self {
+        let mut topology = TopologyLog::default();
+        let state = Frame::of(world, &mut topology);
+        let frame = RenderFrame::new(&state, &topology);
+        let pixmap =
+            Framing::ending_with(&frame, state.dimension).large().draw(&frame, &Executor::serial());
+        Self { size: [pixmap.width() as usize, pixmap.height() as usize], rgba: pixmap.take() }
+    }
+}

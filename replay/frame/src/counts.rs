@@ -1,0 +1,31 @@
+//! The size of a world, for messages and summaries.
+
+use sinew_core::Model;
+use sinew_scenes::AnyWorld;
+
+/// What a world has now. Whatever has been removed is left out.
+pub struct Counts<'a> {
+    pub dimension: usize,
+    /// Each object's name.
+    pub names: &'a [String],
+    pub particles: usize,
+    pub edges: usize,
+}
+
+impl<'a> Counts<'a> {
+    pub fn of(world: &'a AnyWorld) -> Self {
+        match world {
+            AnyWorld::Two(world) => Self::of_model(world.model()),
+            AnyWorld::Three(world) => Self::of_model(world.model()),
+        }
+    }
+
+    fn of_model<const D: usize>(model: &'a Model<D>) -> Self {
+        Self {
+            dimension: D,
+            names: &model.names,
+            particles: model.particle_count() - model.removed_particles().len(),
+            edges: model.edges.len() - model.edges.removed().len(),
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! The one description of what to draw: points, lines and faces, sorted into bodies.
+//!
+//! It has no positions, so it changes only when the topology does. Bodies go by all that has *ever*
+//! been joined. So the halves of a cut strand keep its colour, and no removal recolours anything else.
+
+use sinew_core::{Item, UnionFind};
+
+use crate::TopologyLog;
+
+/// The largest that a weight inside a shell is drawn, in its radii, so that it still fits.
+const MOST_SWELLING: f64 = 6.0;
+
+#[derive(Debug, Default)]
+pub struct DrawList {
+    /// Each particle that has been born, by its index in the world.
+    pub particles: Vec<DrawnParticle>,
+    /// In the order of their first particles.
+    pub bodies: Vec<Body>,
+    /// The particles that are on no edge.
+    pub points: Vec<u32>,
+    /// The edges, then the links that do not collide, and then the elements of plugins.
+    pub lines: Vec<Line>,
+    pub faces: Vec<[u32; 3]>,
+    /// For each link of the world, the line that shows it. Links with the same ends share an edge.
+    line_of_link: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DrawnParticle {
+    pub object: u32,
+    /// Kilograms.
+    pub mass: f64,
+    /// Metres.
+    pub radius: f64,
+    /// The radius to show. A weight inside a shell has the size that its mass would have at the density
+    /// of a corner, or it would pass for a joint.
+    pub shown_radius: f64,
+    /// Whether it is fixed or scripted.
+    pub is_pinned: bool,
+    /// Whether it is among the points.
+    pub is_loose: bool,
+    /// False once it has been removed.
+    pub exists: bool,
+    pub body: u32,
+}
+
+/// Particles that are joined, directly or not, and so share a colour.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    /// The first object that has a particle in it.
+    pub object: u32,
+    /// Whether it is scenery: it has edges, and every particle is pinned.
+    pub is_wall: bool,
+    pub has_faces: bool,
+    /// Whether it is a shell with a weight inside, which must show through the faces.
+    pub is_cage: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    pub ends: [u32; 2],
+    pub kind: LineKind,
+    /// The link or element that it shows. For an edge it is the first link.
+    pub item: Option<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    /// An edge on no face.
+    Strand,
+    /// An edge on one face.
+    Border,
+    /// An edge between faces.
+    Interior,
+    /// It has no thickness, as it does not collide.
+    Thin,
+}
+
+impl DrawList {
+    pub(crate) fn new(topology: &TopologyLog, version: u32) -> Self {
+        let mut list = Self::default();
+        list.add_particles(topology, version);
+        list.add_bodies(topology, version);
+        list.faces = topology.triangles().existing_nodes(version).collect();
+        list.add_lines(topology, version);
+        list.points = list.existing().filter(|it| it.1.is_loose).map(|it| it.0).collect();
+        list
+    }
+
+    /// Each particle that exists, with its index.
+    pub fn existing(&self) -> impl Iterator<Item = (u32, &DrawnParticle)> {
+        (0..).zip(&self.particles).filter(|(_, particle)| particle.exists)
+    }
+
+    pub fn particle(&self, index: u32) -> &DrawnParticle {
+        &self.particles[index as usize]
+    }
+
+    pub fn body_of(&self, particle: u32) -> &Body {
+        &self.bodies[self.particle(particle).body as usize]
+    }
+
+    /// The pinned particles that are not part of a wall.
+    pub fn pins(&self) -> impl Iterator<Item = u32> {
+        let pinned = self.existing().filter(|(_, particle)| particle.is_pinned);
+        pinned.map(|(index, _)| index).filter(|&index| !self.body_of(index).is_wall)
+    }
+
+    /// Whether a line lies inside an opaque surface, and so is not seen.
+    pub fn is_hidden(&self, line: &Line) -> bool {
+        line.kind == LineKind::Interior && !self.body_of(line.ends[0]).is_cage
+    }
+
+    /// The index of the line that shows a link of the world, if the link exists.
+    pub fn line_of(&self, link: usize) -> Option<usize> {
+        Some((*self.line_of_link.get(link)?)? as usize)
+    }
+
+    /// Each link that exists, with the index of its line.
+    pub fn links(&self) -> impl Iterator<Item = (u32, usize)> {
+        (0..).zip(&self.line_of_link).filter_map(|(link, line)| Some((link, (*line)? as usize)))
+    }
+
+    fn add_particles(&mut self, topology: &TopologyLog, version: u32) {
+        let table = topology.particles();
+        self.particles.extend((0..table.born_by(version)).map(|index| {
+            let (object, mass, radius, is_pinned) = topology.particle(index);
+            DrawnParticle {
+                object,
+                mass,
+                radius,
+                shown_radius: radius,
+                is_pinned,
+                is_loose: true,
+                exists: table.lifetime(index).contains(&version),
+                body: 0,
+            }
+        }));
+    }
+
+    fn add_bodies(&mut self, topology: &TopologyLog, version: u32) {
+        let mut sets = UnionFind::new(self.particles.len());
+        for table in topology.element_tables() {
+            for row in 0..table.born_by(version) {
+                let nodes = table.nodes(row);
+                nodes.clone().zip(nodes.skip(1)).for_each(|(a, b)| sets.join(a, b));
+            }
+        }
+        let (edges, triangles) = (topology.edges(), topology.triangles());
+        let mut has_had_edge = vec![false; self.particles.len()];
+        for end in (0..edges.born_by(version)).flat_map(|row| edges.nodes(row)) {
+            has_had_edge[end as usize] = true;
+        }
+
+        // For each body: whether it has an edge, and whether all of it is pinned.
+        let mut tests = Vec::new();
+        for index in 0..self.particles.len() {
+            let first = sets.find(index as u32) as usize;
+            let number =
+                if first == index { tests.len() as u32 } else { self.particles[first].body };
+            if first == index {
+                let object = u32::MAX;
+                self.bodies.push(Body { object, is_wall: false, has_faces: false, is_cage: false });
+                tests.push((false, true));
+            }
+            let (particle, body) = (&mut self.particles[index], &mut self.bodies[number as usize]);
+            let (has_edge, is_pinned) = &mut tests[number as usize];
+            *has_edge |= has_had_edge[index];
+            *is_pinned &= particle.is_pinned;
+            particle.body = number;
+            (body.object, body.is_wall) =
+                (body.object.min(particle.object), *has_edge && *is_pinned);
+        }
+
+        let mut corner_masses = vec![None; self.bodies.len()];
+        for corner in (0..triangles.born_by(version)).filter_map(|row| triangles.nodes(row).next())
+        {
+            let DrawnParticle { body, mass, .. } = *self.particle(corner);
+            corner_masses[body as usize].get_or_insert(mass);
+            self.bodies[body as usize].has_faces = true;
+        }
+        for (weight, _) in self.particles.iter_mut().zip(has_had_edge).filter(|it| !it.1) {
+            let Some(corner_mass) = corner_masses[weight.body as usize] else { continue };
+            self.bodies[weight.body as usize].is_cage = true;
+            let swelling = libm::cbrt(weight.mass / corner_mass);
+            if swelling > 1.0 {
+                weight.shown_radius *= swelling.min(MOST_SWELLING);
+            }
+        }
+    }
+
+    fn add_lines(&mut self, topology: &TopologyLog, version: u32) {
+        let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+        let edges = topology.edges().existing_nodes(version);
+        self.lines.extend(edges.map(|ends| Line { ends, kind: LineKind::Strand, item: None }));
+        let mut sorted = Vec::from_iter(self.lines.iter().map(|it| unordered(it.ends)).zip(0u32..));
+        sorted.sort_unstable();
+        let edge_between = |ends: [u32; 2]| {
+            let ends = unordered(ends);
+            let rest = &sorted[sorted.partition_point(|edge| edge.0 < ends)..];
+            rest.first().filter(|edge| edge.0 == ends).map(|edge| edge.1)
+        };
+        for &(ends, _) in &sorted {
+            ends.iter().for_each(|&end| self.particles[end as usize].is_loose = false);
+        }
+        let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        for edge in sides.filter_map(edge_between) {
+            let kind = &mut self.lines[edge as usize].kind;
+            *kind = if *kind == LineKind::Strand { LineKind::Border } else { LineKind::Interior };
+        }
+
+        let links = topology.links();
+        self.line_of_link = vec![None; links.born_by(version)];
+        for link in links.existing(version) {
+            let (ends, item) = (links.corners(link), Item::Link(link as u32));
+            self.line_of_link[link] = if topology.collides(link) {
+                edge_between(ends).inspect(|&edge| {
+                    self.lines[edge as usize].item.get_or_insert(item);
+                })
+            } else {
+                self.lines.push(Line { ends, kind: LineKind::Thin, item: Some(item) });
+                Some(self.lines.len() as u32 - 1)
+            };
+        }
+        for (kind, table) in topology.plugin_tables() {
+            for row in table.existing(version) {
+                let (nodes, item) = (table.nodes(row), Item::Element { kind, index: row as u32 });
+                let line = |(a, b)| Line { ends: [a, b], kind: LineKind::Thin, item: Some(item) };
+                self.lines.extend(nodes.clone().zip(nodes.skip(1)).map(line));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LineKind::{Border, Interior, Strand, Thin};
+    use super::*;
+    use crate::topology::tests::{table, with_particles};
+
+    /// A square of two faces with a tail from corner 3, and a plugin's element from 0 through 4 to 5.
+    fn kite() -> TopologyLog {
+        let mut topology = with_particles(&[0; 7]);
+        let edges = [0, 1, 1, 2, 2, 3, 3, 0, 2, 0, 3, 4];
+        let edit = [
+            table("edges", 2, &edges),
+            table("links", 3, &[4, 3, 1, 1, 3, 0, 3, 4, 1]),
+            table("triangles", 3, &[0, 1, 2, 0, 2, 3]),
+            table("elements 0 pulley", 3, &[0, 4, 5]),
+        ];
+        topology.apply(&edit).unwrap();
+        topology
+    }
+
+    #[test]
+    fn lines_are_sorted_by_the_faces_on_them_and_know_what_they_show() {
+        let list = kite().draw_list(2);
+        let kinds = Vec::from_iter(list.lines.iter().map(|line| line.kind));
+        assert_eq!(kinds, [Border, Border, Border, Border, Interior, Strand, Thin, Thin, Thin]);
+        assert_eq!([0, 1, 2].map(|link| list.line_of(link)), [Some(5), Some(6), Some(5)]);
+        let element = Some(Item::Element { kind: 0, index: 0 });
+        let shown = Vec::from_iter(list.lines[5..].iter().map(|line| (line.ends, line.item)));
+        let links = [([3, 4], Some(Item::Link(0))), ([1, 3], Some(Item::Link(1)))];
+        assert_eq!(shown, [links, [([0, 4], element), ([4, 5], element)]].concat());
+        assert_eq!(list.points, [5, 6]);
+    }
+
+    #[test]
+    fn a_removal_changes_what_is_drawn_and_no_body() {
+        let mut topology = kite();
+        let edit = [
+            table("removed particles", 1, &[1]),
+            table("removed edges", 1, &[0, 1, 5]),
+            table("removed links", 1, &[0, 1, 2]),
+            table("removed triangles", 1, &[0]),
+            table("removed elements 0 pulley", 1, &[0]),
+        ];
+        topology.apply(&edit).unwrap();
+        let [before, after] = [2, 3].map(|version| topology.draw_list(version));
+        assert_eq!(Vec::from_iter(after.lines.iter().map(|line| line.kind)), [Border; 3]);
+        assert_eq!((&after.points[..], &after.faces[..]), (&[4, 5, 6][..], &[[0, 2, 3]][..]));
+        for list in [before, after] {
+            let bodies = list.particles.iter().map(|particle| particle.body);
+            assert_eq!(Vec::from_iter(bodies), [0, 0, 0, 0, 0, 0, 1]);
+        }
+    }
+}

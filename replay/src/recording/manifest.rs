@@ -1,0 +1,46 @@
+//! What a recording says of its run before the first tick.
+
+use std::io;
+use std::path::Path;
+
+use sinew_core::{Shape, World};
+use sinew_scenes::{AnyWorld, Simulation};
+
+use super::wire::{self, v1, v2};
+
+pub fn of(simulation: &Simulation) -> io::Result<v2::Manifest> {
+    fn objects<const D: usize>(world: &World<D>) -> (u32, Vec<String>, Vec<Option<f64>>) {
+        let radius = |shape: &Shape<D>| {
+            if let Shape::Sphere { radius, .. } = *shape { Some(radius) } else { None }
+        };
+        (D as u32, world.model().names.clone(), world.state().shapes.iter().map(radius).collect())
+    }
+    let (dimension, names, obstacles) = match simulation.world() {
+        AnyWorld::Two(world) => objects(world),
+        AnyWorld::Three(world) => objects(world),
+    };
+    let scene = simulation.scene();
+    let store = |(path, geometry)| {
+        wire::store_geometry(&geometry).map(|(geometry, groups)| ((path, geometry), groups))
+    };
+    let files: Option<(Vec<_>, Vec<_>)> = scene.imports().files().into_iter().map(store).collect();
+    let (imports, groups) =
+        files.ok_or_else(|| io::Error::other("a file is of a kind that cannot be recorded"))?;
+    let base = v1::Manifest {
+        program: env!("CARGO_PKG_VERSION").to_owned(),
+        // Where it was on its maker's disk is nobody else's business.
+        label: Path::new(scene.label())
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        text: scene.text().to_owned(),
+        overrides: scene.overrides().map(str::to_owned).collect(),
+        imports,
+        dimension,
+        rate: simulation.rate(),
+        names,
+        obstacles,
+    };
+    Ok(v2::Manifest { base, groups })
+}
