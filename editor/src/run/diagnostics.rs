@@ -31,7 +31,7 @@ impl Diagnostics {
             strands_fed: simulation.strands_fed(),
             held: statistics.marked(Mark::Held).collect(),
             zoned: statistics.marked(Mark::InImpactZone).collect(),
-            contacts,
+            contacts: contacts.iter().map(|contact| contact.point).collect(),
             ..match simulation.world() {
                 AnyWorld::Two(world) => Self::of_world(world),
                 AnyWorld::Three(world) => Self::of_world(world),

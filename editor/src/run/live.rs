@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use sinew_core::{BlowUp, Command, Overlap, Report, Statistics, Vector, World};
+use sinew_core::{BlowUp, Command, Overlap, Report, Statistics, Vector};
 use sinew_frame::{Frame, RenderFrame, TopologyLog};
 use sinew_scenes::{AnyWorld, Input, Simulation};
 
@@ -25,9 +25,8 @@ impl Live {
     }
 
     /// How many particles there have ever been, which is the index of the next.
-    pub fn next_particle(&mut self) -> usize {
-        self.topology.follow(self.simulation.world());
-        self.topology.particles().rows()
+    pub fn next_particle(&self) -> usize {
+        self.simulation.masses().len()
     }
 
     pub fn render(&mut self, with_contacts: bool) -> (RenderFrame, Diagnostics) {
@@ -72,14 +71,8 @@ impl Live {
 
     /// Where a particle is, if it exists.
     pub fn position(&self, particle: u32) -> Option<Vector<3>> {
-        fn find<const D: usize>(world: &World<D>, particle: u32) -> Option<Vector<3>> {
-            let position = world.state().positions.get(particle as usize)?;
-            (!world.model().is_removed(particle)).then(|| position.resized())
-        }
-        match self.simulation.world() {
-            AnyWorld::Two(world) => find(world, particle),
-            AnyWorld::Three(world) => find(world, particle),
-        }
+        let position = self.simulation.position(particle)?;
+        Some(Vector(std::array::from_fn(|axis| position.get(axis).copied().unwrap_or(0.0))))
     }
 
     /// Lets go of each particle that the pointer was holding, since it is no longer there.

@@ -1,7 +1,7 @@
 //! What the things in a frame are called, and the files that they were made from.
 
 use sinew_core::Model;
-use sinew_frame::{Counts, TopologyLog};
+use sinew_frame::TopologyLog;
 use sinew_scenes::{AnyWorld, Simulation, Skin};
 
 /// Facts about the objects that frames do not carry.
@@ -14,7 +14,7 @@ pub struct Metadata<'a> {
 
 impl<'a> Metadata<'a> {
     pub(crate) fn of(simulation: &'a Simulation) -> Self {
-        Self { names: Counts::of(simulation.world()).names, built: Some(simulation) }
+        Self { names: simulation.names(), built: Some(simulation) }
     }
 
     /// For the view frames of a recording. `rebuilt` is its scene as this program builds it, which
@@ -29,7 +29,7 @@ impl<'a> Metadata<'a> {
             ours.follow(simulation.world());
             let [particles, faces] = [ours.particles(), ours.triangles()].map(|it| it.rows());
             let is_same_face = |i| ours.triangles().nodes(i).eq(recorded.triangles().nodes(i));
-            Counts::of(simulation.world()).names == names
+            simulation.names() == names
                 && particles <= recorded.particles().rows()
                 && faces <= recorded.triangles().rows()
                 && (0..particles).all(|i| ours.particle(i).0 == recorded.particle(i).0)

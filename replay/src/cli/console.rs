@@ -6,7 +6,6 @@ use std::io::{ErrorKind, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sinew_core::Report;
-use sinew_frame::Counts;
 use sinew_scenes::Simulation;
 
 use super::Failure;
@@ -78,7 +77,7 @@ impl Progress {
         }
         for &pair in &report.blocked {
             if self.blocked.insert(pair) {
-                let names = Counts::of(simulation.world()).names;
+                let names = simulation.names();
                 let [moved, blocker] = pair.map(|object| &names[object as usize]);
                 warn(format!(
                     "\"{moved}\" lags behind its motion, because \"{blocker}\" blocks it"

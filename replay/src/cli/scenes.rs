@@ -35,8 +35,8 @@ pub(super) fn check(
     console.print(format_args!(
         "{} is valid: {}D, {}, {} and {}; {} s on the {} backend",
         arguments.scene,
-        counts.dimension,
-        summary::counted(counts.names.len() as u64, "object"),
+        simulation.dimension(),
+        summary::counted(simulation.names().len() as u64, "object"),
         summary::counted(counts.particles as u64, "particle"),
         summary::counted(counts.edges as u64, "edge"),
         simulation.duration(),

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use sinew_core::{Executor, Snapshot};
-use sinew_frame::Counts;
 use sinew_scenes::{Registry, Simulation};
 
 use super::index::ChunkRef;
@@ -84,7 +83,7 @@ impl Recording {
         }
         self.check_revisions(registry)?;
         let simulation = self.scene()?.start(registry, executor)?;
-        if Counts::of(simulation.world()).dimension != self.index.manifest.dimension as usize {
+        if simulation.dimension() != self.index.manifest.dimension as usize {
             return Err(RecordingError::damaged(
                 super::container::START,
                 "its scene has another dimension",

@@ -189,7 +189,7 @@ impl<'a> Sweep<'a> {
             AnyWorld::Two(world) => centres(world),
             AnyWorld::Three(world) => centres(world),
         };
-        let names = Counts::of(simulation.world()).names.iter().zip(centres);
+        let names = simulation.names().iter().zip(centres);
         let by_name = std::collections::BTreeMap::from_iter(names);
         self.travellers.iter().map(|name| *by_name.get(name)?).collect()
     }

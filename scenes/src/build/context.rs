@@ -1,0 +1,156 @@
+//! What a plugin may know about the rest of the scene while it builds.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use sinew_core::{Object, Particle, Vector};
+
+use super::objects::ObjectInfo;
+use super::usage::{Meter, Resource};
+use crate::import::{Drawing, Format, Geometry, Imports, Key, Mesh, Reading};
+use crate::{Candidates, Fault, Provenance, Role};
+
+/// The scene's settings and the objects built so far.
+#[derive(Debug)]
+pub struct Context {
+    rate: f64,
+    gravity: f64,
+    pub(crate) directory: Arc<Directory>,
+    /// While an object is being built again, its index. It and those after it are hidden.
+    pub(crate) horizon: Option<usize>,
+    pub(crate) meter: Meter,
+    imports: Imports,
+    /// The files that have been asked for.
+    imported: RefCell<BTreeSet<Key>>,
+}
+
+/// The objects as they start.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Directory {
+    pub members: BTreeMap<String, Member>,
+    /// Whether each particle is pinned.
+    pinned: Vec<bool>,
+    /// Where each starts.
+    positions: Vec<Vector<3>>,
+    /// That of each imported object, by its index.
+    provenances: BTreeMap<u32, Provenance>,
+}
+
+impl Directory {
+    /// How many particles the world starts with.
+    pub fn particles(&self) -> usize {
+        self.pinned.len()
+    }
+}
+
+/// An object's place in the world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its index among the objects.
+    pub index: u32,
+    /// The role of its kind.
+    pub role: Role,
+    /// The indices in the world of the particles that it starts with.
+    pub particles: Range<u32>,
+    /// Whether it takes the `steer` command.
+    pub steerable: bool,
+}
+
+impl Context {
+    pub(crate) fn new(rate: f64, gravity: f64, imports: &Imports) -> Self {
+        let (imports, imported) = (imports.clone(), RefCell::default());
+        let (directory, horizon, meter) = Default::default();
+        Self { rate, gravity, directory, horizon, meter, imports, imported }
+    }
+
+    /// Ticks a second.
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    /// The strength of gravity at the start, in m/s².
+    pub fn gravity(&self) -> f64 {
+        self.meter.charge(Resource::Gravity, 1);
+        self.gravity
+    }
+
+    /// The object called `name`, or a fault that suggests the nearest name.
+    pub fn object(&self, name: &str) -> Result<&Member, Fault> {
+        let members = &self.directory.members;
+        let is_built = |member: &Member| (member.index as usize) < self.objects();
+        let names = members.iter().filter(|(_, member)| is_built(member));
+        let unknown = || Fault::unknown("object", name, names.map(|(name, _)| name.as_str()));
+        members.get(name).filter(|member| is_built(member)).ok_or_else(unknown)
+    }
+
+    /// The particles of an object that has been built, for a [`Selection`](crate::schema::Selection).
+    pub fn candidates_of(&self, member: &Member) -> Candidates<'_> {
+        let Range { start, end } = member.particles;
+        let positions = Cow::Borrowed(&self.directory.positions[start as usize..end as usize]);
+        let provenance = self.directory.provenances.get(&member.index);
+        Candidates { positions, provenance, meter: &self.meter }
+    }
+
+    /// The same for the particles of the object that is being built.
+    pub fn candidates<const D: usize>(&self, particles: &[Particle<D>]) -> Candidates<'_> {
+        let positions = particles.iter().map(|particle| particle.position.resized()).collect();
+        Candidates { positions, provenance: None, meter: &self.meter }
+    }
+
+    /// The OBJ file at `path` from the scene, with a warning for each sort of thing that was left
+    /// out of it. A recording keeps whatever is read this way.
+    #[doc(hidden)]
+    pub fn mesh(&self, path: &str) -> Result<(Arc<Mesh>, Vec<String>), Fault> {
+        match self.import(path, Format::Obj)? {
+            Reading { geometry: Geometry::Mesh(mesh), warnings } => Ok((mesh, warnings)),
+            _ => unreachable!("a file is kept under the format of its geometry"),
+        }
+    }
+
+    /// The same for an SVG file.
+    #[doc(hidden)]
+    pub fn drawing(&self, path: &str) -> Result<(Arc<Drawing>, Vec<String>), Fault> {
+        match self.import(path, Format::Svg)? {
+            Reading { geometry: Geometry::Drawing(drawing), warnings } => Ok((drawing, warnings)),
+            _ => unreachable!("a file is kept under the format of its geometry"),
+        }
+    }
+
+    fn import(&self, path: &str, format: Format) -> Result<Reading, Fault> {
+        let key = (path.to_owned(), format);
+        let mut reading = self.imports.get(&key)?;
+        reading.warnings.iter_mut().for_each(|warning| *warning = format!("`{path}`: {warning}"));
+        self.imported.borrow_mut().insert(key);
+        Ok(reading)
+    }
+
+    /// The files that have been asked for, and no way to read another.
+    pub(crate) fn imported(&self) -> Imports {
+        self.imports.closed_to(&self.imported.borrow())
+    }
+
+    /// How many objects have been built.
+    pub(crate) fn objects(&self) -> usize {
+        self.horizon.unwrap_or(self.directory.members.len())
+    }
+
+    pub(crate) fn is_pinned(&self, particle: u32) -> bool {
+        self.directory.pinned[particle as usize]
+    }
+
+    pub(crate) fn add<const D: usize>(&mut self, object: &Object<D>, info: &ObjectInfo) {
+        let Directory { members, pinned, positions, provenances } =
+            Arc::make_mut(&mut self.directory);
+        let (index, first) = (members.len() as u32, pinned.len() as u32);
+        pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
+        positions.extend(object.part.particles.iter().map(|particle| particle.position.resized()));
+        provenances.extend(info.provenance.clone().map(|provenance| (index, provenance)));
+        let (role, particles) = (info.role, first..pinned.len() as u32);
+        let member = Member { index, role, particles, steerable: object.steerable };
+        members.insert(object.name.clone(), member);
+    }
+}
