@@ -165,10 +165,12 @@ fn pictures_lose_what_is_removed_and_nothing_else_changes_colour() {
         );
         let folder = recorded(&scene, &[(2, 0), (4, 3)]);
         folder.sinew("export run.sinew frames/##.png out.gif", 0);
-        // This one starts from the last keyframe.
+        // A table needs every tick, where a picture alone starts from the last keyframe.
+        folder.sinew("export run.sinew whole.png out.csv", 0);
         folder.sinew("export run.sinew out.png out.svg", 0);
-        let [start, lost, cut, still] = ["frames/01", "frames/02", "frames/04", "out"]
-            .map(|name| Pixmap::load_png(folder.path(&format!("{name}.png"))).unwrap());
+        let [start, lost, cut, whole, still] =
+            ["frames/01", "frames/02", "frames/04", "whole", "out"]
+                .map(|name| Pixmap::load_png(folder.path(&format!("{name}.png"))).unwrap());
         let paper = start.pixels()[0];
         let ink = |picture: &Pixmap| {
             picture.pixels().iter().filter(|&&pixel| pixel != paper).count() as f64
@@ -179,7 +181,8 @@ fn pictures_lose_what_is_removed_and_nothing_else_changes_colour() {
         // The bead is 2% of what is drawn, and the two segments 21% of the rest.
         assert!((0.005..0.05).contains(&(changed(&start, &lost) / ink(&start))), "in {dimension}D");
         assert!((0.74..0.84).contains(&(ink(&cut) / ink(&lost))), "in {dimension}D");
-        assert!(changed(&lost, &cut) < 0.35 * ink(&lost) && still == cut, "in {dimension}D");
+        assert!(changed(&lost, &cut) < 0.35 * ink(&lost), "in {dimension}D");
+        assert!(still == whole, "in {dimension}D");
     }
 }
 

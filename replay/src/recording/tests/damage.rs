@@ -178,7 +178,7 @@ fn keyframes_that_no_world_can_have_are_refused() {
     refuses("positions", 9, -0.5, "crossed");
     refuses("positions", 9, f64::NAN, "past the limit");
     refuses("contacts", 2, 1e6, "does not exist");
-    refuses("new links", 0, 4e9, "does not exist");
+    refuses("new links", 0, 4e9, "particles that exist");
     refuses("new bends", 0, 3.0, "a link must too");
     refuses("grips", 0, 0.0, "is pinned");
     refuses("controller memory", 5, 1e6, "memory");

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn diff_finds_a_removal_that_moves_nothing() {
-    let still = "dimension = 2\ngravity = [0, 0]\nobject = [{ kind = 'strand', points = [[0, 0], [1, 0]], segments = 4 }]";
+    let still = "dimension = 2\ngravity = [0, 0]\nobject = [{ kind = 'strand', points = [[0, 0], [1, 0]], segments = 4, stretch = 9 }]";
     let cut = |tick| {
         Vec::from_iter((tick == 7).then(|| Input::Command(Command::Remove(vec![Item::Link(1)]))))
     };

@@ -2,12 +2,41 @@
 
 use super::*;
 
-/// A frozen file, relabelled with this program's revisions.
-fn relabelled(name: &str) -> Vec<u8> {
-    let ours = Registry::standard().revisions();
-    forge(&frozen(name), Tag::Ticks, |chunk: &mut v1::Ticks| {
-        chunk.revisions.iter_mut().for_each(|(name, revision)| *revision = ours[name]);
+/// A frozen file with the revisions, digests and keyframes that this program gives its scene and inputs.
+fn refreshed(name: &str) -> Vec<u8> {
+    let (old, registry) = (read(&frozen(name)).unwrap(), Registry::standard());
+    let mut simulation = old.scene().unwrap().start(&registry, Executor::serial()).unwrap();
+    let states = Vec::from_iter((0..=old.ticks()).map(|tick| {
+        old.run_to(&mut simulation, tick);
+        (simulation.snapshot(), simulation.hash())
+    }));
+    let bytes = forge(&frozen(name), Tag::Ticks, |chunk: &mut v1::Ticks| {
+        chunk
+            .revisions
+            .iter_mut()
+            .for_each(|(name, revision)| *revision = registry.revisions()[name]);
+        for (tick, (snapshot, hash)) in chunk.ticks.iter_mut().zip(&states[chunk.first as usize..])
+        {
+            tick.1 = digest::of(snapshot, *hash);
+            chunk.fields = snapshot.fields.iter().map(|field| field.name.clone()).collect();
+        }
+    });
+    forge(&bytes, Tag::Keyframe, |keyframe: &mut v1::Keyframe| {
+        keyframe.fields = wire::store_tables(states[keyframe.tick as usize].0.fields.clone());
     })
+}
+
+#[test]
+fn a_frozen_file_verifies_as_it_is_unless_a_revision_has_risen() {
+    for name in ["v1-2d", "v1-3d", "v2-removals"] {
+        for from in [0, 20] {
+            let verdict = verify(&frozen(name), from);
+            assert!(
+                matches!(verdict, Ok(None) | Err(RecordingError::OtherRevisions(_))),
+                "{name}: {verdict:?}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -28,14 +57,18 @@ fn each_view_frame_has_what_the_file_counts_for_it() {
     }
 }
 
-/// This holds for as long as the solvers have the bits of 0.1.0.
 #[test]
 fn frozen_files_verify_seek_and_go_on_in_the_present_format() {
     let registry = Registry::standard();
     for name in ["v1-2d", "v1-3d"] {
-        let (bytes, old) = (relabelled(name), read(&relabelled(name)).unwrap());
+        let bytes = refreshed(name);
+        let old = read(&bytes).unwrap();
         assert_eq!(verify(&bytes, 0).unwrap(), None);
-        assert_frames_show_the_run(&old, &registry);
+        let drawn = |recording: &Recording| {
+            let list =
+                recording.render_frame(&recording.view_frames().last().unwrap().unwrap()).list;
+            (list.lines.clone(), list.faces.clone(), list.points.clone())
+        };
         for tick in [0, 1, 17, 36] {
             let mut simulation = old.seek(tick, &registry, Executor::serial()).unwrap();
             let mut recorder =
@@ -47,7 +80,7 @@ fn frozen_files_verify_seek_and_go_on_in_the_present_format() {
             let new = recorder.finish(&simulation).unwrap();
             assert_eq!(read(&new).unwrap().index.version, 2);
             assert_eq!((verify(&new, 0).unwrap(), diff(&bytes, &new, &registry)), (None, None));
-            assert_frames_show_the_run(&read(&new).unwrap(), &registry);
+            assert_eq!(drawn(&read(&new).unwrap()), drawn(&old));
         }
     }
 }

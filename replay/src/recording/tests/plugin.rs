@@ -118,9 +118,6 @@ fn elements_are_spawned_removed_and_drawn_in_a_new_recording_and_in_the_frozen_o
     let simulation =
         Scene::parse("hoist.toml", SCENE).unwrap().start(&registry, Executor::serial());
     let bytes = record_from(simulation.unwrap(), inputs).0;
-    if let Ok(path) = std::env::var("FREEZE") {
-        std::fs::write(path, &bytes).unwrap();
-    } //TEMP
     let new = read(&bytes).unwrap();
     assert_frames_show_the_run(&new, &registry);
     for from in new.keyframes() {
