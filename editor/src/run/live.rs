@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use sinew_core::{BlowUp, Command, Overlap, Report, Statistics, Vector};
 use sinew_frame::{Frame, RenderFrame, TopologyLog};
+use sinew_replay::Recording;
 use sinew_scenes::{AnyWorld, Input, Simulation};
 
 use super::log::{Sample, Series};
@@ -19,9 +20,11 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(simulation: Simulation) -> Self {
-        let (statistics, topology, changes) = Default::default();
-        Self { simulation, statistics, topology, changes }
+    /// For a simulation at any tick of `recording`.
+    pub fn new(simulation: Simulation, recording: &Recording) -> Self {
+        let topology = TopologyLog::joining(simulation.world(), recording.topology());
+        let changes = simulation.changes().len();
+        Self { simulation, statistics: Statistics::default(), topology, changes }
     }
 
     /// How many particles there have ever been, which is the index of the next.

@@ -65,7 +65,7 @@ impl RecordedRun {
         let scene = simulation.scene().clone();
         let mut run = Self::of(buffer.clone(), Recording::read(buffer)?, scene, engine, budget);
         run.samples.add(0, Sample::new(simulation.figures(), &Report::default(), 0.0));
-        run.head = Some((Live::new(simulation), recorder));
+        run.head = Some((Live::new(simulation, &run.recording), recorder));
         Ok(run)
     }
 
@@ -202,7 +202,9 @@ impl RecordedRun {
         let Engine { registry, executor, folder, .. } = &*self.engine;
         let live = match self.replica.take().filter(|replica| replica.simulation.tick() == tick) {
             Some(replica) => replica,
-            None => Live::new(self.recording.seek(tick, registry, executor.clone())?),
+            None => {
+                Live::new(self.recording.seek(tick, registry, executor.clone())?, &self.recording)
+            }
         };
         let buffer = RecordingBuffer::new(self.budget, folder);
         let mut recorder =
@@ -296,8 +298,10 @@ impl RecordedRun {
         };
         let Some(replica) = self.replica.as_mut().filter(is_on_the_way) else {
             let Engine { registry, executor, .. } = &*self.engine;
-            self.replica =
-                Some(Live::new(recording.start_before(before, registry, executor.clone())?));
+            self.replica = Some(Live::new(
+                recording.start_before(before, registry, executor.clone())?,
+                recording,
+            ));
             return Ok(());
         };
         let inputs = recording.inputs(replica.simulation.tick() + 1);

@@ -44,7 +44,7 @@ pub struct DrawnParticle {
     pub body: u32,
 }
 
-/// Particles that are joined, directly or not, and so share a colour.
+/// Particles that are joined, directly or not, and so share a colour. Only an edge joins two objects.
 #[derive(Clone, Copy, Debug)]
 pub struct Body {
     /// The first object that has a particle in it.
@@ -141,9 +141,14 @@ impl DrawList {
     fn add_bodies(&mut self, topology: &TopologyLog, version: u32) {
         let mut sets = UnionFind::new(self.particles.len());
         for table in topology.element_tables() {
-            for row in 0..table.born_by(version) {
-                let nodes = table.nodes(row);
-                nodes.clone().zip(nodes.skip(1)).for_each(|(a, b)| sets.join(a, b));
+            // A sheet that is tied to another object's bead is no shell with a weight inside.
+            let spans_objects = std::ptr::eq(table, topology.edges());
+            for nodes in (0..table.born_by(version)).map(|row| table.nodes(row)) {
+                for (a, b) in nodes.clone().zip(nodes.skip(1)) {
+                    if spans_objects || self.particle(a).object == self.particle(b).object {
+                        sets.join(a, b);
+                    }
+                }
             }
         }
         let (edges, triangles) = (topology.edges(), topology.triangles());
@@ -263,6 +268,21 @@ mod tests {
         let links = [([3, 4], Some(Item::Link(0))), ([1, 3], Some(Item::Link(1)))];
         assert_eq!(shown, [links, [([0, 4], element), ([4, 5], element)]].concat());
         assert_eq!(list.points, [5, 6]);
+    }
+
+    #[test]
+    fn a_tie_between_objects_makes_no_body_of_them() {
+        let mut topology = with_particles(&[0, 0, 0, 1, 2, 3]);
+        let edit = [
+            table("edges", 2, &[0, 1, 1, 2, 2, 0, 2, 5]),
+            table("triangles", 3, &[0, 1, 2]),
+            table("links", 3, &[0, 3, 0]),
+            table("elements 0 pulley", 2, &[1, 4]),
+        ];
+        topology.apply(&edit).unwrap();
+        let list = topology.draw_list(2);
+        assert_eq!(Vec::from_iter(list.particles.iter().map(|it| it.body)), [0, 0, 0, 1, 2, 0]);
+        assert!(!list.body_of(0).is_cage);
     }
 
     #[test]
