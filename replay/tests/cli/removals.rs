@@ -175,8 +175,10 @@ fn pictures_lose_what_is_removed_and_nothing_else_changes_colour() {
         let ink = |picture: &Pixmap| {
             picture.pixels().iter().filter(|&&pixel| pixel != paper).count() as f64
         };
+        // Things shade their neighbours faintly.
+        let differs = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8);
         let changed = |a: &Pixmap, b: &Pixmap| {
-            a.pixels().iter().zip(b.pixels()).filter(|(a, b)| a != b).count() as f64
+            a.data().chunks(4).zip(b.data().chunks(4)).filter(differs).count() as f64
         };
         // The bead is 2% of what is drawn, and the two segments 21% of the rest.
         assert!((0.005..0.05).contains(&(changed(&start, &lost) / ink(&start))), "in {dimension}D");

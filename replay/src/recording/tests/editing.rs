@@ -4,14 +4,14 @@ use super::*;
 
 #[test]
 fn diff_finds_a_removal_that_moves_nothing() {
-    let still = "dimension = 2\ngravity = [0, 0]\nobject = [{ kind = 'strand', points = [[0, 0], [1, 0]], segments = 4, stretch = 9 }]";
+    let still = "dimension = 2\ngravity = [0, 0]\nobject = [{ kind = 'strand', points = [[0, 0], [1, 0]], segments = 4, bend = 1e-4 }]";
     let cut = |tick| {
-        Vec::from_iter((tick == 7).then(|| Input::Command(Command::Remove(vec![Item::Link(1)]))))
+        Vec::from_iter((tick == 1).then(|| Input::Command(Command::Remove(vec![Item::Bend(1)]))))
     };
     let (whole, cut) = (record(still, |_| Vec::new()).0, record(still, cut).0);
     for (a, b) in [(&whole, &cut), (&cut, &whole)] {
         let found = diff(a, b, &Registry::standard()).unwrap();
-        assert!(found.tick == 7 && found.field.contains("removed"), "{found}");
+        assert!(found.tick == 1 && found.field.contains("removed"), "{found}");
     }
 }
 
