@@ -9,7 +9,6 @@ use sinew_core::Report;
 use sinew_scenes::Simulation;
 
 use super::Failure;
-use crate::frame::Census;
 
 /// The two output streams. Unlike `println!`, writing to them never panics.
 pub(super) struct Console<'a> {
@@ -78,7 +77,7 @@ impl Progress {
         }
         for &pair in &report.blocked {
             if self.blocked.insert(pair) {
-                let names = Census::of(simulation.world()).names;
+                let names = simulation.names();
                 let [moved, blocker] = pair.map(|object| &names[object as usize]);
                 warn(format!(
                     "\"{moved}\" lags behind its motion, because \"{blocker}\" blocks it"

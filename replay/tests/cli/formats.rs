@@ -7,7 +7,7 @@ use sinew_scenes::{Registry, Scene};
 use crate::support::{Folder, assert_mentions, fixture};
 
 /// Each is a scene, and a recording of it.
-const NAMES: [&str; 2] = ["v1-2d", "v1-3d"];
+const NAMES: [&str; 3] = ["v1-2d", "v1-3d", "v2-removals"];
 
 #[test]
 fn every_kind_force_and_command_is_in_a_frozen_scene() {
@@ -36,7 +36,10 @@ fn frozen_scenes_still_run_as_they_were_recorded() {
         let then = &frames.iter().find(|frame| frame.tick == 20).unwrap().positions;
         let now = positions.chunks(shape[2] as usize).skip(20 * shape[1] as usize);
         for (particle, (then, now)) in then.iter().zip(now).enumerate() {
-            let is_near = then.0.iter().zip(now).all(|(then, now)| (then - now).abs() < 0.02);
+            let agree = |(then, now): (&f64, &f64)| {
+                (then - now).abs() < 0.02 || (then.is_nan() && now.is_nan())
+            };
+            let is_near = then.0.iter().zip(now).all(agree);
             assert!(is_near, "particle {particle} of {name} was at {then:?}, and is at {now:?}");
         }
     }
@@ -48,8 +51,9 @@ fn frozen_recordings_still_play_export_and_rebase() {
         let (folder, path) = (Folder::with(""), fixture(&format!("formats/{name}.sinew")));
         let recording = Recording::open(&path).unwrap();
         let last = recording.frames_around(36).unwrap().pop().unwrap();
-        let sum: f64 = last.positions.iter().flat_map(|position| position.0).sum();
-        let (count, hash) = (last.positions.len(), recording.hash());
+        let existing = last.positions.iter().filter(|position| position.is_finite());
+        let sum: f64 = existing.clone().flat_map(|position| position.0).sum();
+        let (count, hash) = (existing.count(), recording.hash());
         insta::assert_snapshot!(
             name,
             format!(
