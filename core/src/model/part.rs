@@ -45,7 +45,7 @@ impl<const D: usize> Part<D> {
 
     /// Adds `offset` to the index of every particle in its elements.
     pub fn renumber(&mut self, offset: u32) {
-        self.nodes_mut().for_each(|node| *node += offset);
+        self.nodes_mut().for_each(|node| *node = node.saturating_add(offset));
     }
 
     /// The index of every particle in its elements.

@@ -70,9 +70,11 @@ fn fixtures_verify_from_each_keyframe() {
 }
 
 #[test]
-#[ignore = "needs qemu-x86_64"]
+#[ignore = "needs qemu-x86_64, and SINEW_EVERY_CPU=1"]
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn cpus_with_narrower_vectors_give_the_same_bits() {
+    let has_every_kernel = sinew_core::lanes::EVERY_CPU || std::env::var("SINEW_PROGRAM").is_ok();
+    assert!(has_every_kernel, "build with SINEW_EVERY_CPU=1, or every CPU runs the same kernels");
     let hash = |under: &[&str], scene: &str| {
         let flags = ["--duration", "0.4", "--threads", "1", "--json"];
         let output = program(under).arg("run").arg(fixture(scene)).args(flags).output().unwrap();
