@@ -10,12 +10,13 @@ use super::narrow_phase::{CLOSING, LEAST_LEVERAGE, Reach};
 use super::penetration::Penetration;
 use super::row::ContactRow;
 use super::rows::{Basis, ContactRows, Each};
+use super::tile::Tile;
 
 /// An approach of less than this share of the thickness in a substep is settling, not an impact.
 const GENTLE: f64 = 0.002;
 
 /// How a response's contacts behave.
-pub(crate) trait ContactLaw: Sync {
+pub(crate) trait ContactLaw: Sync + Sized {
     const REACH: Reach;
 
     /// Whether it makes notes.
@@ -23,6 +24,13 @@ pub(crate) trait ContactLaw: Sync {
 
     /// Sets the rows' targets, and anything else that it needs to. It must be `#[inline(always)]`.
     fn apply<L: Lanes, const D: usize>(&self, touches: &mut Touches<L, D>);
+
+    /// Makes a tile's equations for this substep. As a method of the law, this large kernel is compiled
+    /// beside it, so that an edit of one law does not compile the others again.
+    #[inline(never)]
+    fn prime<const D: usize>(&self, tile: &mut Tile<D>, moment: &Moment<'_, D>) {
+        tile.prime(moment, self);
+    }
 }
 
 /// A contact in each lane, for a law. Vectors are in the normal's basis.
@@ -89,7 +97,7 @@ pub(super) struct Extras<const D: usize> {
 
 /// What measuring reads.
 #[derive(Clone, Copy)]
-pub(super) struct Moment<'a, const D: usize> {
+pub(crate) struct Moment<'a, const D: usize> {
     pub start: Placement<'a, D>,
     pub velocities: &'a [Vector<D>],
     pub duration: f64,

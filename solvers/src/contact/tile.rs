@@ -300,7 +300,8 @@ impl<const D: usize> Tile<D> {
         }
     }
 
-    /// Makes this substep's equations.
+    /// The body of [`ContactLaw::prime`].
+    #[inline(always)]
     pub(super) fn prime(&mut self, moment: &Moment<'_, D>, law: &impl ContactLaw) {
         self.notes.clear();
         self.penetration = with_lanes!(zero => {

@@ -136,7 +136,7 @@ impl<const D: usize> Tiles<D> {
 
     /// Replaces the last substep's contacts by this one's.
     pub fn find<W: ContactLaw>(&mut self, step: &mut Substep<'_, D>, law: &W) {
-        self.search(step, W::REACH, |tile, moment| tile.prime(moment, law));
+        self.search(step, W::REACH, |tile, moment| law.prime(tile, moment));
     }
 
     /// Finds the members of each tile, and `then` does more with it.
@@ -225,7 +225,7 @@ impl<const D: usize> Tiles<D> {
             if round > 0 {
                 return pass(&mut tile.rows, drift, &tile.notes);
             }
-            tile.prime(&moment, law);
+            law.prime(tile, &moment);
             tile.start(drift);
             0.0
         })
