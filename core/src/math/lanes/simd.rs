@@ -22,21 +22,36 @@ pub fn baseline() -> impl Simd {
     fearless_simd::Fallback::new()
 }
 
-/// Evaluates an expression with `zero` bound to eight lanes of the best kind for this CPU.
+/// Evaluates an expression with `zero` bound to eight lanes of the best kind for this CPU. SSE4.2 has no
+/// kernels of its own: they would take the longest to compile, and serve only CPUs from before AVX2.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_lanes {
-    ($zero:ident => $body:expr) => {{
-        use $crate::lanes::fearless_simd::{Level, SimdBase, dispatch, f64x8};
-        if const { $crate::lanes::EVERY_CPU } {
-            dispatch!(Level::new(), simd => {
-                let $zero = f64x8::splat(simd, 0.0);
-                $body
-            })
-        } else {
-            let $zero = f64x8::splat($crate::lanes::baseline(), 0.0);
-            $body
+    ($zero:ident => $body:expr) => {
+        'done: {
+            #[cfg(target_arch = "x86_64")]
+            if const { $crate::lanes::EVERY_CPU } {
+                let level = $crate::lanes::fearless_simd::Level::new();
+                if let Some(simd) = level.as_avx512() {
+                    break 'done $crate::with_lanes!(simd, $zero => $body);
+                }
+                if let Some(simd) = level.as_avx2() {
+                    break 'done $crate::with_lanes!(simd, $zero => $body);
+                }
+            }
+            let simd = $crate::lanes::baseline();
+            break 'done $crate::with_lanes!(simd, $zero => $body);
         }
+    };
+    ($simd:ident, $zero:ident => $body:expr) => {{
+        use $crate::lanes::fearless_simd::{Simd, SimdBase, f64x8};
+        $simd.vectorize(
+            #[inline(always)]
+            || {
+                let $zero = f64x8::splat($simd, 0.0);
+                $body
+            },
+        )
     }};
 }
 
