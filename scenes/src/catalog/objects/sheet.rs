@@ -32,7 +32,7 @@ impl Sides {
             })
         });
         let mut uses = Vec::from_iter(uses);
-        uses.sort_by_key(|side| side.ends);
+        uses.sort_by_key(|side| (side.ends[0], side.ends[1]));
         Self(uses)
     }
 

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use sinew_core::Vector;
+use sinew_core::{UnionFind, Vector};
 
 use super::weld::sides;
 
@@ -20,7 +20,7 @@ const FOLDED: f64 = std::f64::consts::FRAC_1_SQRT_2;
 pub(super) fn find(triangles: &[[u32; 3]], points: &[Vector<3>], is_solid: bool) -> Vec<bool> {
     let own_sides = |(index, &triangle)| sides(triangle).map(|side| (side, index));
     let mut uses = Vec::<([u32; 2], u32)>::from_iter((0..).zip(triangles).flat_map(own_sides));
-    uses.sort_unstable();
+    uses.sort_unstable_by_key(|&([a, b], index)| (a, b, index));
     let is_folded = |[a, b]: [u32; 2], pair: [u32; 2]| {
         let origin = points[a as usize];
         let along = (points[b as usize] - origin).direction();
@@ -31,20 +31,16 @@ pub(super) fn find(triangles: &[[u32; 3]], points: &[Vector<3>], is_solid: bool)
         first.dot(second) > FOLDED
     };
 
-    // Union-find, in which a patch goes by its first triangle.
-    let mut parents = Vec::from_iter(0..triangles.len() as u32);
+    // A patch goes by its first triangle.
+    let mut joined = UnionFind::new(triangles.len());
     let mut rims = Vec::new();
     for sharing in uses.chunk_by(|a, b| a.0 == b.0) {
         match *sharing {
-            [(side, a), (_, b)] if !is_folded(side, [a, b]) => {
-                let [a, b] = [a, b].map(|index| root(&mut parents, index));
-                parents[a.max(b) as usize] = a.min(b);
-            }
+            [(side, a), (_, b)] if !is_folded(side, [a, b]) => joined.join(a, b),
             _ => rims.extend(sharing.iter().map(|&(side, index)| (index, side, sharing.len()))),
         }
     }
-    let patches =
-        Vec::from_iter((0..triangles.len() as u32).map(|index| root(&mut parents, index)));
+    let patches = Vec::from_iter((0..triangles.len() as u32).map(|index| joined.find(index)));
     rims.iter_mut().for_each(|(index, ..)| *index = patches[*index as usize]);
     rims.sort_unstable();
     let corners = patches.iter().zip(triangles).flat_map(|(&patch, own)| own.map(|at| (patch, at)));
@@ -64,12 +60,4 @@ pub(super) fn find(triangles: &[[u32; 3]], points: &[Vector<3>], is_solid: bool)
         is_back[patch as usize] = !known.insert((rim, corners));
     }
     patches.into_iter().map(|patch| is_back[patch as usize]).collect()
-}
-
-fn root(parents: &mut [u32], mut index: u32) -> u32 {
-    while parents[index as usize] != index {
-        parents[index as usize] = parents[parents[index as usize] as usize];
-        index = parents[index as usize];
-    }
-    index
 }

@@ -60,7 +60,7 @@ impl Welded {
         let mut known = BTreeSet::new();
         facets.retain(|&(mut triangle, _)| {
             triangle.sort_unstable();
-            known.insert(triangle)
+            known.insert((triangle[0], triangle[1], triangle[2]))
         });
         let triangles = Vec::from_iter(facets.iter().map(|&(triangle, _)| triangle));
         let mut is_back = backs::find(&triangles, &points, is_solid).into_iter();
@@ -132,16 +132,16 @@ pub(super) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
 fn merge(positions: &[Vector<3>]) -> (Vec<Vector<3>>, Vec<u32>) {
     // Rounding puts 0, where so many coordinates lie, in the middle of a cell.
     let cell = |coordinate: f64| (coordinate / CELL).round() as i64;
-    let (mut points, mut grid) = (Vec::<Vector<3>>::new(), BTreeSet::<([i64; 3], u32)>::new());
+    let (mut points, mut grid) = (Vec::<Vector<3>>::new(), BTreeSet::<(i64, i64, i64, u32)>::new());
     let find = |&position: &Vector<3>| {
         let [xs, ys, zs] =
             position.0.map(|at| [cell(at - WELD_DISTANCE), cell(at + WELD_DISTANCE)]);
         let columns = (xs[0]..=xs[1]).flat_map(|x| (ys[0]..=ys[1]).map(move |y| (x, y)));
-        let near =
-            columns.flat_map(|(x, y)| grid.range(([x, y, zs[0]], 0)..([x, y, zs[1] + 1], 0)));
+        let near = columns.flat_map(|(x, y)| grid.range((x, y, zs[0], 0)..(x, y, zs[1] + 1, 0)));
         let is_same = |&point: &u32| (points[point as usize] - position).length() < WELD_DISTANCE;
-        near.map(|&(_, point)| point).find(is_same).unwrap_or_else(|| {
-            grid.insert((position.0.map(cell), points.len() as u32));
+        near.map(|&(.., point)| point).find(is_same).unwrap_or_else(|| {
+            let [x, y, z] = position.0.map(cell);
+            grid.insert((x, y, z, points.len() as u32));
             points.push(position);
             points.len() as u32 - 1
         })
