@@ -37,6 +37,8 @@ pub use backends::impulse::{CcdImpulse, ImpactZones, Impulse, Penalty};
 pub use backends::projection::{Projection, SequentialImpulse};
 pub use backends::textbook::Textbook;
 pub use elements::add_elastic_forces;
+#[doc(hidden)]
+pub use prebuilt::compile_both_dimensions;
 
 /// Share of the last substep's forces that seeds this one. At 1.0 an impact is replayed after it
 /// has ended, and a landing pile throws strands into the air.

@@ -2,6 +2,14 @@
 //!
 //! Generic code is compiled again in every crate that names its dimension, which for the solvers
 //! takes minutes each time. A stage that is made through a function with no generics is compiled once.
+//! So is a method that is `#[inline(never)]` and named here, which keeps it out of `scenes`, where code
+//! is optimised for size.
+
+use std::hint::black_box;
+
+use sinew_core::{Backend, ContactScheme, Scheme};
+
+use crate::{ImplicitCg, Impulse, Penalty, Projection, SequentialImpulse, Textbook};
 
 /// Calls `make::<D>` with these arguments, through such a function.
 macro_rules! prebuilt {
@@ -18,3 +26,22 @@ macro_rules! prebuilt {
 }
 
 pub(crate) use prebuilt;
+
+/// It need not be called.
+#[inline(never)]
+pub fn compile_both_dimensions() {
+    step_control::<2>();
+    step_control::<3>();
+}
+
+fn step_control<const D: usize>() {
+    black_box([
+        <Projection as Backend<D>>::substeps as *const (),
+        <ImplicitCg as Backend<D>>::substeps as _,
+        <Impulse as Backend<D>>::substeps as _,
+        <SequentialImpulse as ContactScheme<D>>::substeps as _,
+        <Penalty as ContactScheme<D>>::substeps as _,
+        <Textbook as Scheme<D>>::substeps as _,
+        <Textbook as Scheme<D>>::check as _,
+    ]);
+}

@@ -54,6 +54,7 @@ impl<const D: usize> Backend<D> for ImplicitCg {
         prebuilt!(stages::<D>(backend: &ImplicitCg, replaced: Replaced))
     }
 
+    #[inline(never)]
     fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
         let for_solids = if replaced.integrator { 0.0 } else { surfaces::solid_rate(view) };
         control::per_tick(view, control::motion_rate(view).max(for_solids).max(LEAST_RATE))

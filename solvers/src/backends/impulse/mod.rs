@@ -51,6 +51,7 @@ impl<const D: usize> Backend<D> for Impulse {
         prebuilt!(stages::<D>(backend: &Impulse, replaced: Replaced))
     }
 
+    #[inline(never)]
     fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
         let for_springs = if replaced.integrator { 0.0 } else { springs::rate(view) };
         let for_contact = if replaced.contact { 1 } else { self.penalty.substeps(view) };

@@ -70,6 +70,7 @@ impl<const D: usize> ContactScheme<D> for SequentialImpulse {
         prebuilt!(response::<D>(settings: &SequentialImpulse))
     }
 
+    #[inline(never)]
     fn substeps(&self, view: &View<'_, D>) -> u32 {
         control::per_tick(
             view,

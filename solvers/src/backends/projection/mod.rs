@@ -32,6 +32,7 @@ impl<const D: usize> Backend<D> for Projection {
         prebuilt!(stages::<D>(backend: &Projection, replaced: Replaced))
     }
 
+    #[inline(never)]
     fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
         control::per_tick(
             view,

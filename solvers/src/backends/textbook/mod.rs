@@ -45,6 +45,7 @@ impl<const D: usize> Scheme<D> for Textbook {
 
     /// One radian of the fastest mode in a substep. The explicit formulas are stable to about two,
     /// and XPBD's single pass is softer than its springs past one.
+    #[inline(never)]
     fn substeps(&self, view: &View<'_, D>) -> u32 {
         match self {
             Self::ImplicitEuler => per_tick(view, surfaces::solid_rate(view)).max(1),
@@ -53,6 +54,7 @@ impl<const D: usize> Scheme<D> for Textbook {
     }
 
     /// A scene that gives its own number of substeps is run as it is, to blow up if it must.
+    #[inline(never)]
     fn check(&self, view: &View<'_, D>) -> Result<(), Refusal> {
         let (model, (rate, particle)) = (view.model, fastest(view));
         let is_stable = matches!(self, Self::ImplicitEuler | Self::Xpbd);
