@@ -64,8 +64,8 @@ pub use {
     collision::neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
     diagnostics::profile::Profile,
     elements::{
-        AnyElement, BendAngle, Dihedral, Dihedrals, HalfAngle, ShapeMatching, Span, Spans,
-        at_nodes, bend_forces,
+        AnyElement, BendAngle, Cell, CellLaw, Deformation, Dihedral, Dihedrals, HalfAngle, Span,
+        Spans, Tie, at_nodes, bend_forces,
     },
     math::{lanes, union_find::UnionFind},
     parallel::{Schedule, Shared},

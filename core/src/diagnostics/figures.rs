@@ -1,7 +1,7 @@
 //! Totals by which a person can judge a state.
 
 use crate::collision::neighbours::Scope;
-use crate::{Executor, Link, Model, Nearby, Pair, ShapeMatching, State, TOUCH, Topology, Vector};
+use crate::{Executor, Link, Model, Nearby, Pair, State, TOUCH, Topology, Vector};
 
 /// Measurements of one state, in SI units. Pinned particles add no energy or momentum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,15 +23,16 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// `nearby` is at rest in `state`.
+    /// `nearby` is at rest in `state`. `filled` is the same model and state, with the nodes of any solids.
     pub(crate) fn measure<const D: usize>(
         exec: &Executor,
         model: &Model<D>,
         topology: &Topology,
         state: &State<D>,
         nearby: &Nearby<'_, D>,
+        filled: Option<(&Model<D>, &State<D>)>,
     ) -> Self {
-        let mut figures = Self::default();
+        let (mut figures, (model, state)) = (Self::default(), filled.unwrap_or((model, state)));
         for i in (0..model.particle_count()).filter(|&i| !model.pinned[i]) {
             let (mass, velocity) = (model.mass[i], state.velocities[i]);
             figures.kinetic_energy += 0.5 * mass * velocity.length_squared();
@@ -66,9 +67,6 @@ pub(crate) fn elastic_energy<const D: usize>(
 ) -> f64 {
     let mut energy = 0.0;
     model.each_element(rest_lengths, &mut |element| energy += element.energy(positions));
-    for (_, solid) in model.solids.live() {
-        energy += ShapeMatching::new(model, solid).energy(positions);
-    }
     energy
 }
 

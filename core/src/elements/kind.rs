@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Element, Membrane, Strain, at_nodes};
+use super::{Cell, Element, Membrane, Strain, Tie, at_nodes};
 use crate::Vector;
 use crate::limits::MAX_NODES;
 use crate::model::table::Tombstones;
@@ -79,6 +79,12 @@ impl<const D: usize> ElementKind<D> {
     #[inline(never)]
     pub fn of_membranes() -> Self {
         Self::new::<Membrane>()
+    }
+
+    /// The same for the cells and the ties of solids.
+    #[inline(never)]
+    pub fn of_lattices() -> [Self; 2] {
+        [Self::new::<Cell>(), Self::new::<Tie>()]
     }
 
     fn new<E: Element>() -> Self {

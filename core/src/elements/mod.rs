@@ -12,6 +12,7 @@
 //! ```
 
 mod bend;
+mod cell;
 mod hinge;
 mod kind;
 mod link;
@@ -19,15 +20,19 @@ mod membrane;
 mod solid;
 #[allow(missing_docs)]
 mod span;
+mod tie;
 
 pub use bend::{Bend, BendAngle, bend_forces};
+pub(crate) use cell::corner_weights;
+pub use cell::{Cell, CellLaw, Deformation};
 pub use hinge::{Dihedral, Dihedrals, HalfAngle, Hinge};
 pub use kind::{AnyElement, ElementTable};
 pub(crate) use kind::{ElementKind, ElementRows};
 pub use link::{Link, Muscle};
 pub use membrane::Membrane;
-pub use solid::{ShapeMatching, Solid};
+pub use solid::Solid;
 pub use span::{Span, Spans};
+pub use tie::Tie;
 
 use crate::Vector;
 use crate::limits::MAX_NODES;

@@ -68,6 +68,7 @@ impl<const D: usize> Model<D> {
             obstacles: Vec::new(),
             forces: blueprint.forces.clone(),
             core: Vec::new(),
+            inner_count: 0,
             substeps: blueprint.substeps,
             accuracy: blueprint.accuracy,
             sleep: blueprint.sleep,

@@ -14,7 +14,10 @@ pub const MAX_PARTICLES: usize = 2_000_000;
 pub const MAX_LINKS: usize = 8_000_000;
 
 /// Most particles that one element joins.
-pub const MAX_NODES: usize = 8;
+pub const MAX_NODES: usize = 9;
+
+/// Most cells that a solid may ask for. The cost of a substep goes with their number to the power of 7/3.
+pub const MAX_CELLS: u32 = 4000;
 
 /// Most triangles in a world. A closed surface has about two for each particle.
 pub const MAX_TRIANGLES: usize = 2 * MAX_PARTICLES;

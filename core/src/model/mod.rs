@@ -3,6 +3,7 @@
 mod build;
 pub(crate) mod incidence;
 mod kinematic;
+pub(crate) mod lattice;
 pub mod limits;
 mod object;
 mod part;
@@ -79,6 +80,8 @@ pub struct Model<const D: usize> {
     /// Each particle's half of the gate's floor. It is also kept well under the particle's shortest
     /// link and thinnest triangle, so that a thick, finely cut thing clears the floor at rest.
     pub(crate) core: Vec<f64>,
+    /// How many of the particles, at the end, are [inner](Self::is_inner).
+    pub(crate) inner_count: usize,
     /// Those of the particles.
     tombstones: Tombstones,
     pub(crate) version: u64,
@@ -136,6 +139,13 @@ impl<const D: usize> Model<D> {
         self.tombstones.has(particle)
     }
 
+    /// Whether a particle is a node inside a solid, which has mass and touches nothing. Only forces and stages are
+    /// shown those, after all the others.
+    #[inline]
+    pub fn is_inner(&self, particle: u32) -> bool {
+        particle as usize + self.inner_count >= self.particle_count()
+    }
+
     /// The particles that have been removed, in the order in which they went.
     pub fn removed_particles(&self) -> &[u32] {
         self.tombstones.log()
@@ -152,7 +162,7 @@ impl<const D: usize> Model<D> {
         self.muscles.iter().filter(|muscle| self.links.is_live(muscle.link))
     }
 
-    /// Shows `visit` every live element but the solids, with the links at these `rest_lengths`.
+    /// Shows `visit` every live element, with the links at these `rest_lengths`.
     #[doc(hidden)]
     pub fn each_element(&self, rest_lengths: &[f64], visit: &mut dyn FnMut(&dyn AnyElement<D>)) {
         for (index, link) in self.links.live() {

@@ -142,6 +142,7 @@ impl<const D: usize> Object<D> {
             digest.integers(particles.iter().map(|particle| particle.pinned.into()));
             digest.numbers(links.iter().flat_map(|link| [link.rest, link.collide.into()]));
             digest.integers(part.clone().nodes_mut().map(|node| u64::from(*node)));
+            digest.integers(solids.iter().flat_map(|it| [it.cells.into(), it.lining as u64]));
             others.iter().for_each(|rows| digest.text(&format!("{} {}", rows.name, rows.len())));
         }
         let kinds = Vec::from_iter(self.kinds.iter().map(|kind| kind.name));

@@ -43,6 +43,15 @@ impl<const D: usize> Part<D> {
         self.others[place].push(&element);
     }
 
+    /// Adds a solid on its own particles, and the mass of the filling to theirs.
+    pub fn fill(&mut self, solid: Solid) {
+        let at = |particle: u32| self.particles[particle as usize].position.resized();
+        for (particle, mass) in super::lattice::filling_masses(&solid, &at) {
+            self.particles[particle as usize].mass += mass;
+        }
+        self.solids.push(solid);
+    }
+
     /// Its elements of a kind that has no list of its own.
     #[doc(hidden)]
     pub fn others<E: Element>(&self) -> impl Iterator<Item = E> {

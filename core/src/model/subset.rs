@@ -56,6 +56,7 @@ impl<const D: usize> Model<D> {
             mass: picked(&self.mass, particles),
             radius: picked(&self.radius, particles),
             core: picked(&self.core, particles),
+            inner_count: particles.iter().filter(|&&i| self.is_inner(i)).count(),
             pinned: picked(&self.pinned, particles),
             rest_positions: picked(&self.rest_positions, particles),
             ..Self::empty(&Blueprint::default())

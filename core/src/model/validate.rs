@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::incidence::Incidence;
 use super::{Blueprint, Object, Part, Particle, Script, Shape, Size, Surface};
 use crate::limits::{
-    MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES, MIN_LENGTH,
-    MIN_PERIOD, WORLD_SIZE,
+    MAX_CELLS, MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES, MAX_RATE, MAX_SUBSTEPS, MAX_TRIANGLES,
+    MIN_LENGTH, MIN_PERIOD, WORLD_SIZE,
 };
 use crate::{Element, ElementTable, Model, Muscle, Vector};
 
@@ -225,10 +225,13 @@ fn elements<const D: usize>(
     );
     for solid in &part.solids {
         require!(
-            !solid.faces.is_empty()
-                && [solid.modulus, solid.bulk, solid.damping].into_iter().all(is_amount),
-            "a solid needs faces, and finite moduli and damping that are not negative"
+            solid.lining < solid.faces.len()
+                && [solid.modulus, solid.bulk, solid.damping, solid.density]
+                    .into_iter()
+                    .all(is_amount),
+            "a solid needs faces, and finite moduli, damping and density that are not negative"
         );
+        require!((1..=MAX_CELLS).contains(&solid.cells), "a solid has from 1 to {MAX_CELLS} cells");
     }
     let mut faces = part.triangles.iter().chain(part.solids.iter().flat_map(|solid| &solid.faces));
     faces.try_for_each(|corners| row("triangle", corners, exists, Ok(())))

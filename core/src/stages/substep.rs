@@ -143,7 +143,8 @@ pub(crate) fn add_grabs<const D: usize>(
             let i = particle as usize;
             let critically_damped =
                 (target - sample.positions[i]) * frequency - sample.velocities[i] * 2.0;
-            forces[i] += (critically_damped * (sample.model.mass[i] * frequency)).capped(max_force);
+            forces[i] += (critically_damped * (sample.model.pulled_mass(particle) * frequency))
+                .capped(max_force);
         }
     }
 }

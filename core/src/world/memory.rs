@@ -31,6 +31,17 @@ impl Memory {
         tables.filter(|(_, table)| !table.is_empty())
     }
 
+    /// Whether a table of the stages has a vector for each particle.
+    pub(crate) fn has_forces(name: &str) -> bool {
+        name.ends_with(" forces")
+    }
+
+    /// Cuts each of those to this `length`.
+    pub(crate) fn truncate_forces(&mut self, length: usize) {
+        let tables = self.0.iter_mut().filter(|(name, _)| Self::has_forces(name));
+        tables.for_each(|(_, table)| table.truncate(length));
+    }
+
     /// Adds it to a digest, under the number of its `owner`.
     pub(crate) fn digest(&self, owner: u64, digest: &mut Digest) {
         for (name, table) in self.tables() {

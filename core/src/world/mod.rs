@@ -4,6 +4,7 @@ pub(crate) mod command;
 pub(crate) mod controls;
 mod edits;
 pub(crate) mod error;
+mod interior;
 mod islands;
 mod ladder;
 pub(crate) mod memory;
@@ -146,17 +147,31 @@ impl<const D: usize> World<D> {
         // Only a refusal needs the incidence, to name the faces.
         let admit = |incidence: &Incidence| admit(&model, state.placement(), entry, incidence);
         admit(&Incidence::default()).or_else(|_| admit(&Incidence::of(&model)))?;
-        mix.check(&View::of(&model, &topology, &state))?;
         let mut scratch = Scratch::new(mix.stages());
         scratch.adopt(&model, topology);
-        Ok(Self {
-            model: Arc::new(model),
-            state,
-            scratch,
-            mix,
-            exec,
-            stopwatch: Stopwatch::default(),
-        })
+        let stopwatch = Stopwatch::default();
+        let mut world = Self { model: Arc::new(model), state, scratch, mix, exec, stopwatch };
+        world.check_mix().map(|()| world)
+    }
+
+    /// Asks its stages whether they can run it.
+    fn check_mix(&mut self) -> Result<(), Refusal> {
+        self.fill();
+        let Self { model, scratch, state, mix, .. } =
+            self.scratch.interior.filled.as_deref().unwrap_or(self);
+        mix.check(&View::of(model, &scratch.topology, state))
+    }
+
+    /// Takes a state, and the gravity, from the world that it stands for.
+    fn take_state(&mut self, state: State<D>, gravity: Vector<D>) {
+        if self.model.gravity != gravity {
+            Arc::make_mut(&mut self.model).gravity = gravity;
+        }
+        self.scratch.follow(&self.model);
+        if self.state.positions != state.positions || self.state.shapes != state.shapes {
+            self.scratch.lose_places(&self.model);
+        }
+        self.state = state;
     }
 
     /// The model.
@@ -265,14 +280,14 @@ impl<const D: usize> World<D> {
     }
 
     fn free_and_awake(&self) -> usize {
-        (0..self.model.particle_count())
+        (0..self.model.particle_count() - self.model.inner_count)
             .filter(|&i| !self.model.pinned[i] && !self.state.is_asleep(i))
             .count()
     }
 
     /// Forgets the warm start, which may hold the NaN, so that the world can be stepped again.
     fn blow_up(&mut self, node: u32) -> BlowUp {
-        self.state.warm = Default::default();
+        (self.state.warm, self.state.interiors) = Default::default();
         self.state.grow(&self.model, [].iter());
         let object = self.model.object_of(node);
         let particle = if (node as usize) < self.model.particle_count() { node } else { 0 };

@@ -7,7 +7,7 @@
 //! is shown them once the tick stands.
 
 use super::ladder::Outcome;
-use super::{World, islands};
+use super::{World, interior};
 use crate::collision::neighbours::Neighbours;
 use crate::{Executor, Figures, Model, Shape, State, Topology, Vector};
 
@@ -44,6 +44,8 @@ pub struct Moment<'a, const D: usize> {
     pub model: &'a Model<D>,
     /// Its tick, positions, velocities, shapes and rest lengths are of this time. The rest is empty.
     pub state: &'a State<D>,
+    /// The same two with the nodes of any solids.
+    filled: Option<(&'a Model<D>, &'a State<D>)>,
     topology: &'a Topology,
     exec: &'a Executor,
 }
@@ -54,7 +56,7 @@ impl<const D: usize> Moment<'_, D> {
     pub fn figures(&self) -> Figures {
         let mut lists = Neighbours::new(self.model, self.topology);
         let nearby = lists.at_rest(self.exec, self.model, self.state.placement());
-        Figures::measure(self.exec, self.model, self.topology, self.state, &nearby)
+        Figures::measure(self.exec, self.model, self.topology, self.state, &nearby, self.filled)
     }
 }
 
@@ -100,7 +102,7 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
         let mut times = Vec::from_iter(wanted.take_while(|&time| time < tick as f64 + 1.0));
         let start = (times.len() > most).then(|| world.state.clone());
         times.truncate(most);
-        let mut outcome = islands::step(world, &times);
+        let mut outcome = interior::step(world, &times);
         let World { model, state: end, scratch, exec, stopwatch, .. } = world;
         stopwatch.switch(None);
         for (time, Glimpse { positions, velocities, shapes }) in
@@ -110,8 +112,18 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
             let mut state =
                 State { tick, positions, velocities, shapes, rest_lengths, ..State::default() };
             state.flex(model, time / model.rate);
+            let filled = scratch.interior.filled.as_ref().map(|it| (&*it.model, state.clone()));
+            state.positions.truncate(model.particle_count());
+            state.velocities.truncate(model.particle_count());
             if probe.time(0) == time {
-                probe.take(&Moment { model, state: &state, topology: &scratch.topology, exec });
+                let filled = filled.as_ref().map(|(model, state)| (*model, state));
+                probe.take(&Moment {
+                    model,
+                    state: &state,
+                    filled,
+                    topology: &scratch.topology,
+                    exec,
+                });
             }
         }
         let Some(start) = start else { return outcome };

@@ -9,10 +9,12 @@ impl<const D: usize> World<D> {
     /// Measures the present state.
     #[inline(never)]
     pub fn figures(&mut self) -> Figures {
+        self.fill();
         let Self { model, state, scratch, exec, .. } = self;
         scratch.find_places(model);
         let nearby = scratch.lists.at_rest(exec, model, state.placement());
-        Figures::measure(exec, model, &scratch.topology, state, &nearby)
+        let filled = scratch.interior.filled.as_ref().map(|it| (&*it.model, &it.state));
+        Figures::measure(exec, model, &scratch.topology, state, &nearby, filled)
     }
 
     /// Everything that touches, whatever the backend makes of it, with the force that the backend found.

@@ -8,7 +8,7 @@ use super::World;
 use super::edits::{self, Edits};
 use super::pace::Pace;
 use super::scratch::Scratch;
-use super::snapshot::memory_prefix;
+use super::snapshot::{INSIDE, memory_prefix};
 use super::state::SleepState;
 use super::tables::{Reader, index, indices, vector};
 use crate::collision::pair::obstacle_of;
@@ -160,10 +160,16 @@ impl<const D: usize> World<D> {
             );
         }
 
-        let memories =
-            state.force_memories.iter_mut().enumerate().map(|(force, it)| (Some(force), it));
-        for (force, memory) in memories.chain([(None, &mut state.warm.memory)]) {
-            let prefix = memory_prefix(force);
+        let memories = state
+            .force_memories
+            .iter_mut()
+            .enumerate()
+            .map(|(force, it)| (memory_prefix(Some(force)), it));
+        let others = [
+            (memory_prefix(None), &mut state.warm.memory),
+            (INSIDE.to_owned(), &mut state.interiors),
+        ];
+        for (prefix, memory) in memories.chain(others) {
             for table in tables.0 {
                 if let Some(name) = table.name.strip_prefix(&prefix) {
                     memory.table_mut(name).clone_from(&table.values);

@@ -6,7 +6,7 @@ use super::World;
 use super::scratch::Scratch;
 use super::sleep::Islands;
 use crate::model::reshaped;
-use crate::{Blueprint, Memory, Mix, Model, Refusal, RefusalKind, Topology, View};
+use crate::{Blueprint, Memory, Mix, Model, Refusal, RefusalKind};
 
 impl<const D: usize> World<D> {
     /// Takes the masses, stiffnesses, muscles, friction, forces, controllers and settings of `blueprint`, and
@@ -50,17 +50,19 @@ impl<const D: usize> World<D> {
         if state.force_memories.len() != model.forces.len() {
             state.force_memories = vec![Memory::default(); model.forces.len()];
         }
-        let topology = Topology::new(&model);
-        mix.check(&View::of(&model, &topology, &state))?;
         for link in old.live_muscles().map(|muscle| muscle.link as usize) {
             state.rest_lengths[link] = model.links[link].rest;
         }
         state.warm.history.clear();
         state.flex(&model, state.tick as f64 / model.rate);
         Islands::default().wake(&mut state, 0..model.particle_count() as u32);
-        self.scratch = Scratch::new(mix.stages());
-        self.scratch.adopt(&model, topology);
-        (self.model, self.state, self.mix) = (Arc::new(model), state, mix);
+        let (model, exec) = (Arc::new(model), self.exec.clone());
+        let scratch = Scratch::new(mix.stages());
+        let mut tuned = World { model, state, scratch, mix, exec, stopwatch: Default::default() };
+        tuned.scratch.follow(&tuned.model);
+        tuned.check_mix()?;
+        tuned.stopwatch = std::mem::take(&mut self.stopwatch);
+        *self = tuned;
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Scratch: what a world keeps between ticks only to save time.
 
+use super::interior::Interior;
 use super::islands::{Bodies, Island};
 use crate::collision::neighbours::Neighbours;
 use crate::model::NONE;
@@ -19,6 +20,7 @@ pub(super) struct Scratch<const D: usize> {
     pub bodies: Option<Bodies<D>>,
     /// Those that stirred in the last tick, unless the world was one.
     pub islands: Vec<Island<D>>,
+    pub interior: Interior<D>,
     pub inverse_mass: Vec<f64>,
     /// Counts the changes to the model and the inverse masses.
     pub generation: u64,
@@ -45,6 +47,7 @@ impl<const D: usize> Scratch<D> {
             has_lost_places: false,
             bodies: None,
             islands: Vec::new(),
+            interior: Interior::default(),
             incidence: Incidence::default(),
             version: None,
         }
@@ -60,7 +63,8 @@ impl<const D: usize> Scratch<D> {
     /// The same, with a topology that has been made already.
     pub fn adopt(&mut self, model: &Model<D>, topology: Topology) {
         (self.lists, self.topology) = (Neighbours::new(model, &topology), topology);
-        (self.has_lost_places, self.bodies, self.islands) = Default::default();
+        (self.has_lost_places, self.bodies, self.islands, self.interior.filled) =
+            Default::default();
         self.version = Some(model.version());
         self.generation += 1;
     }

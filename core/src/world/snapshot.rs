@@ -7,6 +7,9 @@ use super::state::Manipulator;
 use super::tables::{Row, Writer};
 use crate::{Field, Item, Model, Shape, State, Subject, Vector};
 
+/// What comes before the name of a solid's table.
+pub(super) const INSIDE: &str = "inside ";
+
 /// Everything about a world that its blueprint does not say.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -121,7 +124,9 @@ impl Snapshot {
         });
         let memories = state.force_memories.iter().enumerate();
         let memories = memories.map(|(force, memory)| (memory_prefix(Some(force)), memory));
-        for (prefix, memory) in memories.chain([(memory_prefix(None), &warm.memory)]) {
+        for (prefix, memory) in memories
+            .chain([(memory_prefix(None), &warm.memory), (INSIDE.to_owned(), &state.interiors)])
+        {
             for (name, table) in memory.tables() {
                 tables.add(&format!("{prefix}{name}"), World, 1, table, |row, &x| row.number(x));
             }

@@ -31,6 +31,8 @@ pub struct State<const D: usize> {
     pub(crate) memories: Vec<Vec<f64>>,
     /// Each force's tables.
     pub(crate) force_memories: Vec<Memory>,
+    /// The motion of the nodes inside each solid.
+    pub(crate) interiors: Memory,
     pub(crate) sleep: Vec<SleepState<D>>,
     /// Each particle's.
     pub(crate) paces: Vec<Pace>,
@@ -203,9 +205,9 @@ impl<const D: usize> State<D> {
             digest.integers([memory.len() as u64]);
             digest.numbers(memory.iter().copied());
         }
-        for (owner, memory) in
-            (0..).zip([&self.warm.memory].into_iter().chain(&self.force_memories))
-        {
+        for (owner, memory) in (0..).zip(
+            [&self.warm.memory].into_iter().chain(&self.force_memories).chain([&self.interiors]),
+        ) {
             memory.digest(owner, &mut digest);
         }
         for rest in &self.sleep {

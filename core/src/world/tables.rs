@@ -85,6 +85,11 @@ impl Writer {
         self.add("new solids", Particle, 7, faces, |row, (solid, (index, face))| {
             row.indices(face).number(index == 0).numbers([solid.modulus, solid.bulk, solid.damping])
         });
+        if !part.solids.is_empty() {
+            self.add("new fillings", World, 3, &part.solids, |row, solid| {
+                row.indices(&[solid.cells, solid.lining as u32]).number(solid.density)
+            });
+        }
         for rows in part.others.iter().filter(|rows| rows.is_whole()) {
             let ([nodes, columns], name) = (rows.widths, &rows.name);
             let name = format!("new {nodes}-node {name}");
@@ -191,6 +196,10 @@ impl<'a> Reader<'a> {
                 Some(solid) if row[3] == 0.0 => solid.faces.push(indices(row)?),
                 _ => part.solids.push(Solid::new(vec![indices(row)?], row[4], row[5], row[6])),
             }
+        }
+        for (solid, row) in part.solids.iter_mut().zip(self.any_rows("new fillings", 3)?) {
+            let [cells, lining] = indices(row)?;
+            (solid.cells, solid.lining, solid.density) = (cells, lining as usize, row[2]);
         }
         for Field { name: title, width, values, .. } in self.0 {
             let Some((nodes, name)) =

@@ -65,6 +65,7 @@ pub(crate) fn factory<K: ObjectKind, const D: usize>(
         return Err(Fault::new("wrong dimension", advice).at("kind"));
     }
     let mut kind: K = check::read(table, &plugin.schema, D)?;
+    kind.reconcile(&|path| path.iter().try_fold(table, |table, key| table.get(key)).is_some())?;
     let role = kind.role();
     let narrowed = (role != K::ROLE).then(|| narrowed(table, plugin, role)).transpose()?;
     let keys = narrowed.as_ref().unwrap_or(&plugin.common);

@@ -28,6 +28,13 @@ pub trait ObjectKind: Parameters {
         Self::ROLE
     }
 
+    /// Settles the keys whose meaning depends on which others are given. `has` says whether its table gives the
+    /// one at a path.
+    #[doc(hidden)]
+    fn reconcile(&mut self, _has: &dyn Fn(&[&str]) -> bool) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Takes in the files that it names, before any of the methods below is called. It returns a
     /// warning for whatever it had to leave out.
     #[doc(hidden)]

@@ -1,7 +1,7 @@
 //! The forces of the elements, for integrators that evaluate them directly.
 
 use sinew_core::limits::MAX_NODES;
-use sinew_core::{Sample, ShapeMatching, Vector, at_nodes};
+use sinew_core::{Sample, Vector, at_nodes};
 
 /// Adds the newtons of every element, dashpots included, to `forces`. A rod or any other rigid strain has
 /// no force law, and is left to a constraint.
@@ -17,13 +17,4 @@ pub fn add_elastic_forces<const D: usize>(sample: &Sample<'_, D>, forces: &mut [
         );
         nodes.iter().zip(own).for_each(|(&node, force)| forces[node as usize] += force);
     });
-    for (_, solid) in sample.model.solids.live() {
-        let add = |particle: u32, force: Vector<D>| forces[particle as usize] += force;
-        ShapeMatching::new(sample.model, solid).forces(
-            positions,
-            velocities,
-            [f64::INFINITY; 3],
-            add,
-        );
-    }
 }

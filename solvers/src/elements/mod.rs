@@ -5,7 +5,7 @@ mod mask;
 mod modes;
 pub(crate) mod rows;
 pub(crate) mod sheets;
-pub(crate) mod surfaces;
+pub(crate) mod solids;
 
 pub use forces::add_elastic_forces;
 pub(crate) use mask::ElementMask;

@@ -2,7 +2,7 @@
 //!
 //! The bounds are Gershgorin's: no eigenvalue exceeds the greatest sum of the sizes in a row.
 
-use sinew_core::{Dihedral, Model, ShapeMatching, Topology, Vector, at_nodes};
+use sinew_core::{Dihedral, Model, Topology, Vector, at_nodes};
 
 /// Bounds on the modes at one particle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,7 +54,7 @@ fn modes<const D: usize>(model: &Model<D>, distance: impl Fn(u32, u32) -> f64) -
     per_mass(model, rows)
 }
 
-/// The bounds for hinges, solids and the elements of plugins at each particle.
+/// The bounds for hinges and every other kind of element at each particle.
 pub(crate) fn surface_modes<const D: usize>(
     model: &Model<D>,
     positions: &[Vector<D>],
@@ -80,15 +80,6 @@ pub(crate) fn surface_modes<const D: usize>(
                 }
             });
         }
-    }
-    for (_, solid) in model.solids.live() {
-        let ([shape, volume, decay], mut particles) =
-            (ShapeMatching::new(model, solid).rates(), solid.faces.concat());
-        particles.sort_unstable();
-        particles.dedup();
-        particles
-            .into_iter()
-            .for_each(|i| add(i, model.mass[i as usize], shape * shape + volume * volume, decay));
     }
     per_mass(model, rows)
 }

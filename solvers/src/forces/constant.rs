@@ -38,7 +38,7 @@ struct Constant<const D: usize> {
 
 impl<const D: usize> Force<D> for Constant<D> {
     fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
-        let everything = 0..forces.len() as u32;
+        let everything = (0..forces.len() as u32).filter(|&i| !sample.model.is_inner(i));
         let load = |particle: u32| forces[particle as usize] += self.value;
         match &self.targets {
             Targets::All => everything.for_each(load),
@@ -56,7 +56,12 @@ impl<const D: usize> Force<D> for Constant<D> {
 
     fn restrict(self: Arc<Self>, model: &Model<D>, particles: &[u32]) -> Option<Arc<dyn Force<D>>> {
         let those = |test: &dyn Fn(u32) -> bool| {
-            Vec::from_iter((0..).zip(particles).filter(|it| test(*it.1)).map(|it| it.0))
+            Vec::from_iter(
+                (0..)
+                    .zip(particles)
+                    .filter(|it| test(*it.1) && !model.is_inner(*it.1))
+                    .map(|it| it.0),
+            )
         };
         let listed = match &self.targets {
             Targets::All => return Some(self),

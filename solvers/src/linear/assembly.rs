@@ -89,16 +89,21 @@ impl<const D: usize> Assembly<D> {
 
     /// Writes the product with `x`, after [`Self::finish`].
     pub fn multiply(&self, x: &[f64], product: &mut [f64]) {
-        product_of(&self.sparse, x, product);
+        product_of(&self.sparse, x, product, Accum::Replace);
+    }
+
+    /// Adds that product to `sums`.
+    pub fn multiply_onto(&self, x: &[f64], sums: &mut [f64]) {
+        product_of(&self.sparse, x, sums, Accum::Add);
     }
 }
 
 /// Not generic, so that faer's code is generated once.
-fn product_of(matrix: &SparseColMat<u32, f64>, x: &[f64], product: &mut [f64]) {
+fn product_of(matrix: &SparseColMat<u32, f64>, x: &[f64], product: &mut [f64], accum: Accum) {
     let (x, product) =
         (ColRef::from_slice(x).as_mat(), ColMut::from_slice_mut(product).as_mat_mut());
     // The matrix is its own transpose, and by rows each entry of the product is written once.
-    sparse_dense_matmul(product, Accum::Replace, matrix.as_ref().transpose(), x, 1.0, Par::Seq);
+    sparse_dense_matmul(product, accum, matrix.as_ref().transpose(), x, 1.0, Par::Seq);
 }
 
 fn lower([a, b]: [u32; 2]) -> [u32; 2] {

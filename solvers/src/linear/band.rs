@@ -26,6 +26,11 @@ pub(crate) struct Band<const D: usize> {
 impl<const D: usize> Band<D> {
     /// Plans for `count` particles. Also returns each one's place in the order to number them in.
     pub fn new(count: usize, coupled: &[[u32; 2]]) -> (Self, Vec<u32>) {
+        Self::within(DIRECT_COST, count, coupled)
+    }
+
+    /// The same, but whole only if that takes at `most` so many multiplications for each particle.
+    pub fn within(most: usize, count: usize, coupled: &[[u32; 2]]) -> (Self, Vec<u32>) {
         let neighbours = CsrLists::new(count, coupled.iter().flat_map(|&[a, b]| [(a, b), (b, a)]));
         let as_given: Vec<u32> = (0..count as u32).collect();
         let planned = [as_given.clone(), reverse_breadth_first(&neighbours)].map(|places| {
@@ -37,7 +42,7 @@ impl<const D: usize> Band<D> {
         });
         let [given, searched] = planned;
         let (cost, first, places) = if searched.0 < given.0 { searched } else { given };
-        let is_whole = cost <= DIRECT_COST * count;
+        let is_whole = cost <= most.saturating_mul(count);
         let (first, places) =
             if is_whole { (first, places) } else { (runs(&neighbours), as_given) };
         let rows = first.iter().flat_map(|&first| [D * first as usize; D]).collect();
@@ -51,7 +56,7 @@ impl<const D: usize> Band<D> {
     /// Adds a block on or below the diagonal, if it is one that is kept.
     #[inline(always)]
     pub fn add(&mut self, [row, column]: [u32; 2], block: &Matrix<D>) {
-        if column >= self.first[row as usize] {
+        if self.first.get(row as usize).is_some_and(|&first| column >= first) {
             let (top, left) = (D * row as usize, D * column as usize);
             for i in 0..D {
                 for j in 0..if row == column { i + 1 } else { D } {

@@ -41,6 +41,22 @@ impl<const D: usize> Matrix<D> {
         Vector(from_fn(|row| self.0[row].dot(vector)))
     }
 
+    /// R A Rᵀ, where it is R.
+    #[inline(always)]
+    pub fn turn(&self, inner: &Self) -> Self {
+        let turned = Self(inner.0.map(|row| self.apply(row)));
+        Self(
+            self.0
+                .map(|row| (1..D).fold(turned.0[0] * row[0], |sum, k| sum + turned.0[k] * row[k])),
+        )
+    }
+
+    /// The same in `E` dimensions.
+    #[inline(always)]
+    pub fn resized<const E: usize>(&self) -> Matrix<E> {
+        Matrix(from_fn(|row| self.0.get(row).map_or(Vector::ZERO, |it| it.resized())))
+    }
+
     /// Solves by elimination. The matrix must be positive definite, so that it needs no pivoting.
     pub fn solve(mut self, mut x: Vector<D>) -> Vector<D> {
         for k in 0..D {
@@ -51,6 +67,13 @@ impl<const D: usize> Matrix<D> {
             }
         }
         Vector(from_fn(|k| x[k] / self.0[k][k]))
+    }
+}
+
+impl<const D: usize> From<[Vector<D>; D]> for Matrix<D> {
+    #[inline(always)]
+    fn from(rows: [Vector<D>; D]) -> Self {
+        Self(rows)
     }
 }
 

@@ -11,6 +11,11 @@ pub(crate) trait System {
 
     /// Multiplies by the approximate inverse, in place.
     fn precondition(&self, x: &mut [f64]);
+
+    /// Whether the approximation leaves out some stiffness altogether, so that its answer may be far too long.
+    fn may_overshoot(&self) -> bool {
+        false
+    }
 }
 
 /// The vectors of a solve.
@@ -43,6 +48,10 @@ impl Pcg {
         system.precondition(solution);
         product.resize(right.len(), 0.0);
         system.multiply(solution, product);
+        if system.may_overshoot() {
+            let length = (dot(right, solution) / dot(solution, product)).min(1.0);
+            solution.iter_mut().chain(product.iter_mut()).for_each(|it| *it *= length);
+        }
         residual.clear();
         residual.extend(right.iter().zip(&*product).map(|(right, product)| right - product));
         copy(direction, residual);

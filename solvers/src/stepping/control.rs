@@ -2,7 +2,7 @@
 
 use sinew_core::{GRAB_RATE, Link, Replaced, Vector, View, WarmStart};
 
-use crate::elements::{sheets, surfaces};
+use crate::elements::sheets;
 
 /// Fewest substeps a second. A swinging rope then loses about 0.4% of its energy a second.
 const LEAST_RATE: f64 = 480.0;
@@ -78,9 +78,9 @@ pub(crate) fn spin_rate<const D: usize>(view: &View<'_, D>) -> f64 {
     libm::cbrt(10.0 * fastest * fastest / model.accuracy).min(MOST_FOR_LOAD)
 }
 
-/// The substeps a second that hinges and solids call for, unless another integrator has them.
+/// The substeps a second that hinges call for, unless another integrator has them.
 pub(crate) fn surfaces_rate<const D: usize>(view: &View<'_, D>, replaced: Replaced) -> f64 {
-    if replaced.integrator { 0.0 } else { sheets::hinge_rate(view).max(surfaces::solid_rate(view)) }
+    if replaced.integrator { 0.0 } else { sheets::hinge_rate(view) }
 }
 
 /// The substeps a second that the load calls for. Contacts are as stiff as that rate allows and no

@@ -12,7 +12,7 @@ use crate::{CsrLists, Item, Model, Placement, Topology, UnionFind};
 /// is a member, and so joins all that comes near it.
 pub(super) const SMALL: usize = 256;
 
-/// A body is an obstacle or an assembly, with all that a solid or a script ties to it.
+/// A body is an obstacle or an assembly, with all that a script ties to it.
 pub(crate) struct Bodies<const D: usize> {
     /// The body of each particle, and then of each obstacle. One that was removed has `NONE`.
     of: Vec<u32>,
@@ -45,9 +45,8 @@ impl<const D: usize> Bodies<D> {
         let slot = |node: u32| slot_of(node, particle_count) as u32;
         let mut sets = UnionFind::new(particle_count + model.obstacles.len());
         let scripts = Vec::from_iter(model.kinematics.iter().map(|it| Vec::from_iter(it.nodes())));
-        let solids = model.solids.live().map(|(_, solid)| solid.faces.as_flattened());
         let scripts = scripts.iter().map(Vec::as_slice);
-        for tied in topology.assemblies().1.iter().chain(solids).chain(scripts) {
+        for tied in topology.assemblies().1.iter().chain(scripts) {
             tied.iter().for_each(|&node| sets.join(slot(tied[0]), slot(node)));
         }
         let (mut of, mut count) = (Vec::new(), 0);

@@ -10,7 +10,7 @@ use crate::model::subset::{Subset, picked, place_in};
 use crate::world::probe::Glimpse;
 use crate::world::scratch::Scratch;
 use crate::world::state::SleepState;
-use crate::{ContactForce, History, Item, Model, Report, State, WarmStart, World};
+use crate::{ContactForce, History, Item, Memory, Model, Report, State, WarmStart, World};
 
 /// It is scratch: all of its state is taken from the whole at each tick.
 pub(crate) struct Island<const D: usize> {
@@ -81,7 +81,7 @@ impl<const D: usize> Island<D> {
         let mut kinds = model.elements.iter().zip(&self.subset.rows[Item::FIRST_KIND as usize..]);
         match kinds.find(|(table, _)| table.tensions_name() == name) {
             Some((table, rows)) => Some((table.strain_count().max(1), table.count(), rows)),
-            None => name.ends_with(" forces").then_some((
+            None => Memory::has_forces(name).then_some((
                 D,
                 model.particle_count(),
                 &self.subset.particles,
@@ -137,15 +137,7 @@ impl<const D: usize> Island<D> {
             let values = places.map(|place| table.get(place).copied().unwrap_or(0.0));
             state.warm.memory.table_mut(name).extend(values);
         }
-        let world = &mut self.world;
-        if world.model.gravity != model.gravity {
-            Arc::make_mut(&mut world.model).gravity = model.gravity;
-        }
-        world.scratch.follow(&world.model);
-        if world.state.positions != state.positions || world.state.shapes != state.shapes {
-            world.scratch.lose_places(&world.model);
-        }
-        world.state = state;
+        self.world.take_state(state, model.gravity);
     }
 
     /// Gives it back. The contacts that it was given must have been taken from the whole.

@@ -1,4 +1,4 @@
-//! A sheet's material, and a solid's.
+//! A sheet's material.
 #![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
 
 use sinew_core::{Membrane, Part, Vector};
@@ -18,7 +18,7 @@ parameters! {
         /// Mass per area.
         pub density: f64 = default(0.2).unit("kg/m²").above(0.0),
         /// The stiffness in stretching along either thread: force per unit of width and of strain.
-        stretch: f64 = default(1000.0).unit("N/m").at_least(0.0),
+        pub stretch: f64 = default(1000.0).unit("N/m").at_least(0.0),
         /// The stiffness in shearing, per radian. Left out, a tenth of `stretch`. With half of
         /// `stretch` the sheet is as stiff in every direction.
         shear: Option<f64> = unit("N/m").at_least(0.0),
@@ -31,18 +31,6 @@ parameters! {
         /// The most that a thread stretches, as a share of its length. Left out, there
         /// is no limit.
         max_strain: Option<f64> = at_least(0.0),
-    }
-}
-
-parameters! {
-    /// What a solid is filled with. Its mass is all in its surface.
-    pub(crate) struct Filling {
-        /// The stiffness against any change of shape.
-        pub modulus: f64 = default(2e4).unit("Pa").at_least(0.0),
-        /// The further stiffness against a change of volume.
-        pub bulk: f64 = default(2e4).unit("Pa").at_least(0.0),
-        /// Its dashpots are this times the stiffness of its shape.
-        pub damping: f64 = default(0.002).unit("s").at_least(0.0),
     }
 }
 

@@ -4,6 +4,7 @@ mod cloth;
 mod drawing;
 mod emitter;
 mod fabric;
+mod filling;
 mod fixed;
 mod hinges;
 mod jellyfish;

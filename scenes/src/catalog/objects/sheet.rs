@@ -1,11 +1,10 @@
-//! Gives triangles their elements: fixed sides, or membranes and hinges, and the inside of a solid.
+//! Gives triangles their elements: fixed sides, or membranes and hinges.
 
-use sinew_core::{Link, Part, Solid, UnionFind, Vector};
+use sinew_core::{Link, Part, Vector};
 use sinew_solvers::forces::voronoi_shares;
 
-use super::fabric::{Fabric, Filling};
+use super::fabric::Fabric;
 use super::hinges;
-use crate::format::check;
 
 /// A direction lies on a face if this share of it is left there, which is 3° from the normal. Any less, and
 /// a slight bump would turn the threads right round.
@@ -20,7 +19,7 @@ pub(super) struct Side {
     /// The triangle's third corner.
     pub far: u32,
     /// Whether the triangle runs from the lower end to the higher.
-    ascends: bool,
+    pub ascends: bool,
 }
 
 /// Every use of a side, with those of one side together.
@@ -92,35 +91,4 @@ pub(super) fn add_fabric<const D: usize>(
     Sides::of(&triangles).iter().for_each(|uses| add_side(part, uses[0].ends));
     part.triangles.extend(triangles);
     hinges::add(part, fabric);
-}
-
-/// Makes a solid of each closed surface, however its triangles are wound. An error is a side that does not
-/// have exactly two of them.
-pub(super) fn add_solids<const D: usize>(
-    part: &mut Part<D>,
-    filling: Option<&Filling>,
-) -> Result<(), [u32; 2]> {
-    let plain = check::defaults().expect("every key has a default");
-    let &Filling { modulus, bulk, damping } = filling.unwrap_or(&plain);
-    // Member 2i is triangle i as it is wound, and 2i + 1 is its reverse. A set is of those that agree.
-    let mut windings = UnionFind::new(2 * part.triangles.len());
-    for uses in Sides::of(&part.triangles).iter() {
-        let &[one, other] = uses else { return Err(uses[0].ends) };
-        let turned = u32::from(one.ascends == other.ascends);
-        (0..2).for_each(|way| windings.join(2 * one.face + way, 2 * other.face + (way ^ turned)));
-    }
-    let mut faces = Vec::from_iter(part.triangles.iter().zip(0..).map(|(&[a, b, c], face)| {
-        let set = windings.find(2 * face);
-        (set / 2, if set.is_multiple_of(2) { [a, b, c] } else { [a, c, b] })
-    }));
-    faces.sort_by_key(|&(surface, _)| surface);
-    for surface in faces.chunk_by(|a, b| a.0 == b.0) {
-        part.solids.push(Solid::new(
-            surface.iter().map(|&(_, face)| face).collect(),
-            modulus,
-            bulk,
-            damping,
-        ));
-    }
-    Ok(())
 }

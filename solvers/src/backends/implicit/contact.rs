@@ -20,7 +20,7 @@ const THICK: f64 = 0.004;
 
 /// A taut strand presses with its tension and not its weight. Its contacts are this many times as stiff as
 /// the strand is sideways, so round a right angle one sinks by about the inverse share of a link.
-const TAUT: f64 = 20.0;
+pub(super) const TAUT: f64 = 20.0;
 
 /// The overlap at which hardening about doubles the force, as a share of the thickness, ...
 const HARDENS: f64 = 0.1;

@@ -108,7 +108,7 @@ struct Linearised<'s, 'a, const D: usize> {
 impl<const D: usize> System for Linearised<'_, '_, D> {
     fn multiply(&self, x: &[f64], product: &mut [f64]) {
         for (first, body) in self.bodies {
-            body.matrix.multiply(&x[stretch(*first, body)], &mut product[stretch(*first, body)]);
+            body.multiply(&x[stretch(*first, body)], &mut product[stretch(*first, body)]);
         }
         for Coupling { nodes, weights, jacobian } in self.couplings {
             let relative =
@@ -120,8 +120,12 @@ impl<const D: usize> System for Linearised<'_, '_, D> {
 
     fn precondition(&self, x: &mut [f64]) {
         for (first, body) in self.bodies {
-            body.preconditioner.solve(&mut x[stretch(*first, body)]);
+            body.precondition(&mut x[stretch(*first, body)]);
         }
+    }
+
+    fn may_overshoot(&self) -> bool {
+        self.bodies.iter().any(|(_, body)| body.has_interior())
     }
 }
 
@@ -142,7 +146,11 @@ impl<const D: usize> Island<'_, D> {
             self.bodies.iter_mut().for_each(|(_, body)| body.guess_for_contact());
         }
         self.converge(task, work, effort);
-        if self.contacts.iter().any(|contact| contact.is_new && contact.row.impulse[0] > 0.0) {
+        let is_cushioned = |&body: &u32| self.bodies[body as usize].1.is_cushioned(task.duration);
+        let is_impact = |it: &Contact<D>| {
+            it.is_new && it.row.impulse[0] > 0.0 && !it.bodies[..=D].iter().all(is_cushioned)
+        };
+        if self.contacts.iter().any(is_impact) {
             self.bodies.iter_mut().for_each(|(_, body)| body.strike(task.duration));
             if is_second_order {
                 self.converge(task, work, effort);
@@ -161,7 +169,8 @@ impl<const D: usize> Island<'_, D> {
             conserve_momentum(&mut work.pcg, whole);
             let most = self.most_share(task, &work.pcg.solution);
             let share = self.search(work, most);
-            let (residual, rod_error) = self.advance(task, &work.pcg.solution, share, left);
+            let (residual, rod_error) =
+                self.advance(task, &work.pcg.solution, share, (count, left));
             effort.iterations += 1;
             effort.cg_iterations += u64::from(count);
 
@@ -212,7 +221,7 @@ impl<const D: usize> Island<'_, D> {
                     (0..D + 1).filter(|&k| weights[j] * weights[k] > 0.0 && nodes[k] <= nodes[j])
                 {
                     let place = [nodes[j] - *first, nodes[k] - *first];
-                    body.preconditioner.add(place, &(jacobian * (weights[j] * weights[k])));
+                    body.add_contact(place, &(jacobian * (weights[j] * weights[k])));
                 }
             }
             let anchored: f64 = weights.iter().sum();
@@ -259,16 +268,27 @@ impl<const D: usize> Island<'_, D> {
         high
     }
 
-    /// Takes a `share` of a step whose linear solve `left` some of its residual. Returns the error
+    /// Takes a `share` of a step whose linear solve took `count` iterations and `left` some of its residual. Returns the error
     /// in the velocities and in the rods, each as its tolerance measures it.
-    fn advance(&mut self, task: Task<'_, D>, step: &[f64], share: f64, left: f64) -> (f64, f64) {
+    fn advance(
+        &mut self,
+        task: Task<'_, D>,
+        step: &[f64],
+        share: f64,
+        (count, left): (u32, f64),
+    ) -> (f64, f64) {
         let longest = step.iter().fold(0.0, |most: f64, change| most.max(change.abs()));
         let (mut velocity, mut strain, mut activity) =
             (longest * left.max(1.0 - share), 0.0f64, 0.0f64);
         for (first, body) in &mut self.bodies {
             let step = &step[stretch(*first, body)];
-            let misfit =
-                body.advance(step, share, task.tables, task.duration, task.settings.rod_tolerance);
+            let misfit = body.advance(
+                step,
+                (share, count),
+                task.tables,
+                task.duration,
+                task.settings.rod_tolerance,
+            );
             (velocity, strain) = (velocity.max(misfit.velocity), strain.max(misfit.strain));
             activity = activity.max(body.activity_squared(task.velocities));
         }

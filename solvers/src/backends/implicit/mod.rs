@@ -20,8 +20,7 @@ mod turning;
 use sinew_core::{Backend, Integrator, Replaced, Stages, View};
 use stages::{AsConstraint, AsIntegrator, AsResponse};
 
-use crate::elements::ElementMask;
-use crate::elements::surfaces::{self, SurfaceForces};
+use crate::elements::{ElementMask, solids};
 use crate::prebuilt::prebuilt;
 use crate::stepping::Predictor;
 use crate::stepping::control;
@@ -58,7 +57,7 @@ impl<const D: usize> Backend<D> for ImplicitCg {
 
     #[inline(never)]
     fn substeps(&self, view: &View<'_, D>, replaced: Replaced) -> u32 {
-        let for_solids = if replaced.integrator { 0.0 } else { surfaces::solid_rate(view) };
+        let for_solids = if replaced.integrator { 0.0 } else { solids::solid_rate(view) };
         let for_motion = control::motion_rate(view).max(control::spin_rate(view));
         control::per_tick(view, for_motion.max(for_solids).max(LEAST_RATE))
     }
@@ -71,9 +70,6 @@ impl<const D: usize> Backend<D> for ImplicitCg {
 fn stages<const D: usize>(backend: &ImplicitCg, replaced: Replaced) -> Stages<D> {
     let (mut stages, mask) =
         (Stages::new(Box::new(Predictor::looking_ahead())), ElementMask::left_by(replaced));
-    if D == 3 && !replaced.integrator {
-        stages.constraints.push(Box::new(SurfaceForces::solids_only()));
-    }
     if replaced.contact {
         stages.constraints.push(Box::new(AsConstraint::new(*backend, mask)));
     } else {

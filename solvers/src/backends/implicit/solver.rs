@@ -4,13 +4,16 @@ use sinew_core::{History, Link, Stage, Substep, UnionFind, Vector};
 
 use super::ImplicitCg;
 use super::body::{self, Body};
-use super::contact::{Contact, Listed};
+use super::contact::{Contact, Listed, TAUT};
 use super::island::{Effort, Island, Task, Workspace};
 use crate::contact::ContactRow;
 use crate::elements::ElementMask;
 
 /// Most Newton iterations while a script is crushing something. Rods that cannot hold never converge.
 const BLOCKED_ITERATIONS: u32 = 4;
+
+/// m/s². With `TAUT`, a solid that stands on one particle then sinks by a tenth of its radius.
+const BORNE: f64 = 5.0;
 
 /// Islands in a piece of parallel work.
 const ISLAND_CHUNK: usize = 8;
@@ -110,6 +113,11 @@ impl<const D: usize> Solver<D> {
         for body in &self.bodies {
             let masses = body.free_particles().iter().map(|&i| model.mass[i as usize]);
             let weight = gravity * masses.fold(0.0, f64::max);
+            // A particle of a solid may bear all of it, and is no stiffer than its tie.
+            let mass: f64 = body.free_particles().iter().map(|&i| model.mass[i as usize]).sum();
+            for (i, tie) in body.tied().map(|(i, tie)| (i as usize, tie)) {
+                tautness[i] = (tie / TAUT).min(BORNE * mass / model.radius[i]);
+            }
             for (link, impulse) in body.tensions() {
                 let Link { ends, rest, .. } = model.links[link as usize];
                 let tension = weight.max(impulse / step.duration);

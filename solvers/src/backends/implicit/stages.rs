@@ -7,7 +7,6 @@ use super::solver::Solver;
 use super::{ImplicitCg, turning};
 use crate::contact::Tiles;
 use crate::elements::ElementMask;
-use crate::elements::surfaces::SurfaceForces;
 use crate::stepping::Predictor;
 
 /// Another stage's change of less than this share of a radius is acceptable to a sweep.
@@ -154,7 +153,6 @@ impl<const D: usize> Constraint<D> for AsConstraint<D> {
 /// The elastic elements alone.
 pub(super) struct AsIntegrator<const D: usize> {
     predictor: Predictor<D>,
-    solids: SurfaceForces<D>,
     solver: Solver<D>,
 }
 
@@ -162,7 +160,6 @@ impl<const D: usize> AsIntegrator<D> {
     pub fn new(settings: ImplicitCg) -> Self {
         Self {
             predictor: Predictor::explicit(),
-            solids: SurfaceForces::solids_only(),
             solver: Solver::first_order(settings, ElementMask::ELASTIC),
         }
     }
@@ -171,7 +168,6 @@ impl<const D: usize> AsIntegrator<D> {
 /// It stores no warm start, since the tensions there belong to the stage that has the rods.
 impl<const D: usize> Stage<D> for AsIntegrator<D> {
     fn open(&mut self, step: &mut Substep<'_, D>) {
-        self.solids.open(step);
         self.solver.open(step);
     }
 }
@@ -179,7 +175,6 @@ impl<const D: usize> Stage<D> for AsIntegrator<D> {
 impl<const D: usize> Integrator<D> for AsIntegrator<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.predictor.propose(step);
-        self.solids.begin(step);
         self.solver.begin(step, &[]);
         self.solver.solve(step, &mut []);
     }

@@ -24,7 +24,6 @@ use crate::direct::Blocks;
 use crate::elements::ElementMask;
 use crate::elements::rows::ElementRows;
 use crate::elements::sheets::{self, Sheets};
-use crate::elements::surfaces::SurfaceForces;
 use crate::prebuilt::prebuilt;
 use crate::stepping::control;
 
@@ -91,9 +90,6 @@ fn stages<const D: usize>(backend: &Impulse, replaced: Replaced) -> Stages<D> {
         let too_stiff = springs::too_stiff(step.model, step.topology);
         too_stiff.into_iter().zip(sheets::bodies(step.model, step.topology)).map(mask).collect()
     });
-    if D == 3 && !replaced.integrator {
-        stages.constraints.push(Box::new(SurfaceForces::solids_only()));
-    }
     if D == 3 {
         stages.constraints.push(Box::new(Sheets::new(whole)));
     }

@@ -17,7 +17,6 @@ use crate::direct::Blocks;
 use crate::elements::ElementMask;
 use crate::elements::rows::ElementRows;
 use crate::elements::sheets::{self, Sheets};
-use crate::elements::surfaces::SurfaceForces;
 use crate::prebuilt::prebuilt;
 use crate::stepping::Predictor;
 use crate::stepping::control;
@@ -56,9 +55,6 @@ impl<const D: usize> Backend<D> for Projection {
 
 fn stages<const D: usize>(backend: &Projection, replaced: Replaced) -> Stages<D> {
     let mut stages = Stages::new(Box::new(Predictor::default()));
-    if D == 3 && !replaced.integrator {
-        stages.constraints.push(Box::new(SurfaceForces::solids_only()));
-    }
     let mask = ElementMask::left_by(replaced);
     if D == 3 {
         stages.constraints.push(Box::new(Sheets::new(mask)));

@@ -12,7 +12,6 @@ use sinew_core::limits::MAX_SUBSTEPS;
 use sinew_core::{Integrator, Refusal, Scheme, View};
 
 use super::implicit;
-use crate::elements::surfaces;
 use crate::elements::{modes_at, surface_modes};
 use crate::prebuilt::prebuilt;
 use crate::stepping::control::per_tick;
@@ -50,7 +49,7 @@ impl<const D: usize> Scheme<D> for Textbook {
     #[inline(never)]
     fn substeps(&self, view: &View<'_, D>) -> u32 {
         match self {
-            Self::ImplicitEuler => per_tick(view, surfaces::solid_rate(view)).max(1),
+            Self::ImplicitEuler => 1,
             Self::Xpbd => per_tick(view, fastest(view).0),
             _ => per_tick(view, fastest(view).0.max(explicit::rate_for_rods(view))),
         }

@@ -1,15 +1,13 @@
 //! Extended position-based dynamics (Macklin, Müller and Chentanez 2016), with one Gauss-Seidel
 //! pass in each substep and no warm start.
 
-use sinew_core::{Constraint, Integrator, Stage, Strain, Substep, Vector, at_nodes};
+use sinew_core::{Integrator, Stage, Strain, Substep, Vector, at_nodes};
 
-use crate::elements::surfaces::SurfaceForces;
 use crate::stepping::Predictor;
 
 #[derive(Default)]
 pub(super) struct Xpbd<const D: usize> {
     predictor: Predictor<D>,
-    solids: SurfaceForces<D>,
 }
 
 /// The paper's update from λ = 0, multiplied through by k h² so that k may be 0.
@@ -30,16 +28,11 @@ fn predicted<const D: usize>(step: &Substep<'_, D>, particle: usize) -> Vector<D
     step.positions[particle] + step.proposal.drift[particle] * step.duration
 }
 
-impl<const D: usize> Stage<D> for Xpbd<D> {
-    fn open(&mut self, step: &mut Substep<'_, D>) {
-        self.solids.open(step);
-    }
-}
+impl<const D: usize> Stage<D> for Xpbd<D> {}
 
 impl<const D: usize> Integrator<D> for Xpbd<D> {
     fn propose(&mut self, step: &mut Substep<'_, D>) {
         self.predictor.propose(step);
-        self.solids.begin(step);
         let (model, rest_lengths) = (step.model, step.rest_lengths);
         model.each_element(rest_lengths, &mut |element| {
             let nodes = element.particles();

@@ -159,9 +159,9 @@ impl<const D: usize> FluidForce<D> {
         let origin = at(solid.faces[0][0]);
         let cone =
             |face: &[u32; 3]| patch::area_of(face, sample.positions).dot(at(face[0]) - origin);
-        let outward = solid.faces.iter().map(cone).sum::<f64>().signum();
+        let outward = solid.outside().iter().map(cone).sum::<f64>().signum();
         let weight = self.fluid.density * sample.model.gravity.length();
-        for face in &solid.faces {
+        for face in solid.outside() {
             let pressures = face.map(|corner| weight * (top - up.dot(at(corner))).max(0.0));
             let (area, sum) =
                 (patch::area_of(face, sample.positions) * outward, pressures.iter().sum::<f64>());

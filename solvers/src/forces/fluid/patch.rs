@@ -58,16 +58,19 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
     };
     let radius = |particle: u32| model.radius[particle as usize];
 
-    let mut is_on_solid = vec![false; if model.solids.is_empty() { 0 } else { positions.len() }];
-    for &corner in model.solids.live().flat_map(|(_, solid)| solid.faces.as_flattened()) {
-        is_on_solid[corner as usize] = true;
+    // A solid's faces are wet on one side, and those of its cavities on none.
+    let mut wet_sides = vec![2.0; if model.solids.is_empty() { 0 } else { positions.len() }];
+    for (_, solid) in model.solids.live() {
+        for (faces, sides) in [(&solid.faces[..], 0.0), (solid.outside(), 1.0)] {
+            faces.as_flattened().iter().for_each(|&corner| wet_sides[corner as usize] = sides);
+        }
     }
     for (_, face) in model.triangles.live().filter(|(_, face)| D == 3 && face.iter().any(is_free)) {
         let ((area, normal), rest_area) = (
             area_of(face, positions).length_and_direction(),
             area_of(face, &model.rest_positions).length(),
         );
-        let sides = if is_on_solid.get(face[0] as usize) == Some(&true) { 1.0 } else { 2.0 };
+        let sides = wet_sides.get(face[0] as usize).unwrap_or(&2.0);
         let sizes = [0.5 * area, area, radius(face[0]) * rest_area].map(|size| sides * size);
         let shares = voronoi_shares(face.map(|corner| model.rest_positions[corner as usize]));
         share_out(face, &shares, Form::Plate(normal), sizes);
@@ -88,7 +91,8 @@ pub(super) fn each<const D: usize>(sample: &Sample<'_, D>, mut visit: impl FnMut
         share_out(ends, &[0.5; 2], Form::Rod(axis), sizes);
     }
 
-    for particle in (0..positions.len() as u32).filter(|&i| topology.edges_at[i].is_empty()) {
+    let is_loose = |&i: &u32| topology.edges_at[i].is_empty() && !model.is_inner(i);
+    for particle in (0..positions.len() as u32).filter(is_loose) {
         let disc = PI * radius(particle) * radius(particle);
         let sizes = match D {
             2 => [2.0 * radius(particle), 0.0, disc],

@@ -9,10 +9,12 @@ use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Membrane, Object, Particle, Vector};
 
 use self::weld::Welded;
-use super::fabric::{Fabric, Filling};
+use super::fabric::Fabric;
+use super::filling::Filling;
 use super::material::Material;
 use super::{lines, sheet};
 use crate::format::check;
+use crate::format::fault::Step;
 use crate::schema::{Coordinates, Parameters};
 use crate::{
     Context, Fault, ObjectKind, Provenance, Role, Schema, Size, Skin, choices, parameters,
@@ -40,7 +42,7 @@ parameters! {
     struct Keys {
         /// The mesh, relative to the scene file.
         file: String = file("obj"),
-        /// A `solid` keeps its shape and volume, and must be closed. What is `fixed` has a `radius`
+        /// A `solid` is elastic right through, and must be closed. What is `fixed` has a `radius`
         /// of 0 by default, takes no `velocity` or `pins`, and has no use for a material.
         role: Use = default("cloth"),
         /// The size of one unit of the file: 0.001 for millimetres.
@@ -51,7 +53,7 @@ parameters! {
         offset: Coordinates = default([0.0; 3]).place(),
         /// The material of its lines, with the keys and defaults of a `strand`.
         strand: Option<Material>,
-        /// What a `solid` is filled with. Its surface is a cloth.
+        /// What a `solid` is filled with. Its skin is a cloth, with the keys below. With a `solid.material`, its `stretch` and `bend` default to 0.
         solid: Option<Filling>,
         /// The direction of the threads in the scene, laid onto each face. Left out, they follow the
         /// file's UVs. With none they follow y, or x on a level face.
@@ -99,6 +101,20 @@ impl ObjectKind for Mesh {
 
     fn role(&self) -> Role {
         if self.keys.role == Use::Fixed { Role::Outline } else { Role::Body }
+    }
+
+    fn reconcile(&mut self, has: &dyn Fn(&[&str]) -> bool) -> Result<(), Fault> {
+        let Keys { solid, fabric, role, .. } = &mut self.keys;
+        // A cloth's stiffness would outweigh that of a small jelly.
+        if *role == Use::Solid && has(&["solid", "material"]) && !has(&["material"]) {
+            let own = [("stretch", &mut fabric.stretch), ("bend", &mut fabric.bend)];
+            own.into_iter().filter(|it| !has(&[it.0])).for_each(|it| *it.1 = 0.0);
+        }
+        let check = |filling: &Filling| filling.check(&|key| has(&["solid", key]));
+        solid
+            .as_ref()
+            .map_or(Ok(()), check)
+            .map_err(|fault| fault.under(Step::Key("solid".to_owned())))
     }
 
     fn load(&mut self, context: &Context) -> Result<Vec<String>, Fault> {
@@ -158,7 +174,8 @@ impl ObjectKind for Mesh {
             if welded.triangles.is_empty() {
                 return Err(self.not_solid("it has lines but no faces"));
             }
-            sheet::add_solids(part, keys.solid.as_ref()).map_err(|side| self.open_at(side))?;
+            let filling = keys.solid.clone().map_or_else(check::defaults, Ok)?;
+            filling.fill(part).map_err(|side| self.open_at(side))?;
         }
         let material = keys.strand.clone().map_or_else(check::defaults, Ok)?;
         lines::add_strands(part, &welded.segments, &material);

@@ -4,8 +4,10 @@
 //! Only free particles are unknowns. The others come after them in the body's own numbering, and
 //! the matrix filters out whatever is added for them.
 
+mod interior;
 mod plan;
 
+use interior::Interior;
 pub(super) use plan::plan;
 use sinew_core::{
     Bend, BendAngle, Dihedral, ElementTable, HalfAngle, Hinge, History, Substep, Vector,
@@ -14,7 +16,7 @@ use sinew_core::{
 use super::bdf::Inertia;
 use super::element::{ElementTerm, Path};
 use super::link::{LinkTerm, Misfit, Terms};
-use crate::elements::ElementMask;
+use crate::elements::{ElementMask, solids};
 use crate::linear::{Assembly, Band, Matrix, Slot, add, get};
 
 /// A spring this many times as stiff as K is held as a rod.
@@ -36,20 +38,21 @@ struct Wiring<const N: usize> {
 }
 
 pub(super) struct Body<const D: usize> {
-    /// The free particles, then those that its elements hang from.
+    /// The free particles, with any inner ones last, and then those that its elements hang from.
     particles: Vec<u32>,
     free: usize,
     links: Vec<(Wiring<2>, LinkTerm<D>)>,
     bends: Vec<(Wiring<3>, Bend)>,
     hinges: Vec<(Wiring<4>, Hinge, HalfAngle)>,
     others: Vec<ElementTerm<D>>,
+    interior: Option<Interior>,
     mask: ElementMask,
     diagonal: Vec<Slot>,
     rigidity: f64,
     lightest: f64,
     inertia: Vec<Inertia<D>>,
-    /// A solid's forces come from the start of the substep, where BDF2 would turn their lag into energy.
-    has_solid: bool,
+    /// That of the quickest of its solids, in rad/s, if it has any.
+    frequency: Option<f64>,
     /// The formula's w, which is 0 for backward Euler.
     weight: f64,
     /// Whether its island has had an impact in this substep.
@@ -66,8 +69,9 @@ pub(super) struct Body<const D: usize> {
     start: Vec<Vector<D>>,
     /// Each node's velocity: the best known, for a free one.
     pub drift: Vec<Vector<D>>,
-    pub matrix: Assembly<D>,
-    pub preconditioner: Band<D>,
+    /// Both leave out the interior, and the second its nodes too.
+    matrix: Assembly<D>,
+    preconditioner: Band<D>,
     /// Whether the solve has yet to answer the last change to it.
     pub is_due: bool,
 }
@@ -81,7 +85,22 @@ impl<const D: usize> Body<D> {
         !(self.links.is_empty()
             && self.bends.is_empty()
             && self.hinges.is_empty()
-            && self.others.is_empty())
+            && self.others.is_empty()
+            && self.interior.is_none())
+    }
+
+    pub fn has_interior(&self) -> bool {
+        self.interior.is_some()
+    }
+
+    /// Whether it is a solid whose squashing the substep follows. A blow then stops only a light part of it dead.
+    pub fn is_cushioned(&self, duration: f64) -> bool {
+        self.frequency.is_some_and(|frequency| solids::follows_blows(frequency, duration))
+    }
+
+    /// Each particle on its solids, with the stiffness of its tie in N/m.
+    pub fn tied(&self) -> impl Iterator<Item = (u32, f64)> {
+        self.interior.iter().flat_map(Interior::tied).map(|(node, it)| (self.particles[node], it))
     }
 
     fn terms(&self, duration: f64, tolerance: f64) -> Terms {
@@ -94,6 +113,7 @@ impl<const D: usize> Body<D> {
             term.load(step.warm.tensions[wiring.index as usize] * step.duration);
         }
         self.others.iter_mut().for_each(|term| term.load(step));
+        self.interior.iter_mut().for_each(|interior| interior.open(step.duration));
     }
 
     /// Each of its links, with the impulse that it last pulled with.
@@ -131,10 +151,10 @@ impl<const D: usize> Body<D> {
                 }
             }
         }
-        let most = if self.has_solid || self.is_whipping(step) { 0.0 } else { 1.0 };
+        let most = if self.is_whipping(step) { 0.0 } else { 1.0 };
         self.weigh(self.inertia.iter().map(|it| it.weight(h)).fold(most, f64::min), h);
         (self.is_struck, self.is_in_flight, self.is_guess) = (false, false, true);
-        if has_bounced && self.has_elements() {
+        if has_bounced && self.has_elements() && !self.is_cushioned(h) {
             self.strike(h);
         }
         for (drift, inertia) in self.drift.iter_mut().zip(&self.inertia) {
@@ -311,12 +331,42 @@ impl<const D: usize> Body<D> {
         }
         self.preconditioner.clear();
         matrix.blocks().for_each(|(place, block)| self.preconditioner.add(place, block));
-        matrix.finish()
+        let mut whole = matrix.finish();
+        if let Some(interior) = &mut self.interior {
+            let path = |node: usize| [self.start[node].resized(), drift[node].resized()];
+            let mut stiffen =
+                |node: u32, by: f64| self.preconditioner.add([node; 2], &Matrix::identity(by));
+            whole +=
+                Matrix::identity(interior.linearise(&path, &self.mass, residual, &mut stiffen));
+        }
+        whole
+    }
+
+    /// Adds a block of a contact, on or below the diagonal, to the preconditioner.
+    #[inline]
+    pub fn add_contact(&mut self, place: [u32; 2], block: &Matrix<D>) {
+        self.preconditioner.add(place, block);
+        self.interior.iter_mut().for_each(|interior| interior.add_contact(place, block.resized()));
     }
 
     /// Factors the preconditioner, once the contacts are in it. No true pivot is below a mass.
     pub fn factor(&mut self) {
         self.preconditioner.factor(0.5 * self.lightest);
+        self.interior.iter_mut().for_each(|interior| interior.factor(0.5 * self.lightest));
+    }
+
+    /// Writes the product of its matrix with `x`.
+    pub fn multiply(&self, x: &[f64], product: &mut [f64]) {
+        self.matrix.multiply(x, product);
+        self.interior.iter().for_each(|interior| interior.multiply(x, product));
+    }
+
+    /// Multiplies by the approximate inverse, in place.
+    pub fn precondition(&self, x: &mut [f64]) {
+        match &self.interior {
+            Some(interior) => interior.precondition(x, &|outer| self.preconditioner.solve(outer)),
+            None => self.preconditioner.solve(x),
+        }
     }
 
     fn relative(&self, step: &[f64], [a, b]: [u32; 2]) -> Vector<D> {
@@ -334,11 +384,11 @@ impl<const D: usize> Body<D> {
         self.links.iter().map(turn).fold(0.0, f64::max)
     }
 
-    /// Takes a `share` of a Newton `step`, and returns the worst misfit of an element.
+    /// Takes a `share` of a Newton `step` that took so many `iterations`, and returns the worst misfit of an element.
     pub fn advance(
         &mut self,
         step: &[f64],
-        share: f64,
+        (share, iterations): (f64, u32),
         tables: &[ElementTable<D>],
         duration: f64,
         tolerance: f64,
@@ -353,6 +403,11 @@ impl<const D: usize> Body<D> {
         let change = |node: usize| if node < self.free { get(step, node) } else { Vector::ZERO };
         for term in &mut self.others {
             worst = worst.worst(term.advance(tables, (path, duration), change, share));
+        }
+        if let Some(interior) = &mut self.interior {
+            let path = |node: usize| [self.start[node].resized(), self.drift[node].resized()];
+            let velocity = interior.advance(&path, step, share, iterations);
+            worst = worst.worst(Misfit { velocity, strain: 0.0 });
         }
         worst
     }

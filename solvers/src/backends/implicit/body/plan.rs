@@ -1,12 +1,13 @@
 //! Divides a world into bodies, and lays out the matrix of each.
 
-use sinew_core::{CsrLists, HalfAngle, Substep, Vector};
+use sinew_core::{Cell, CsrLists, ElementTable, HalfAngle, Substep, Tie, Vector};
 
 use super::super::bdf::Inertia;
 use super::super::element::ElementTerm;
 use super::super::link::LinkTerm;
+use super::interior::{self, Interior};
 use super::{Body, MOST_RIGIDITY, Wiring};
-use crate::elements::ElementMask;
+use crate::elements::{ElementMask, solids};
 use crate::linear::{Assembly, Band};
 
 /// A rod's K over the mass of its body. An iteration then leaves about a thousandth of its error.
@@ -14,6 +15,10 @@ const RIGIDITY: f64 = 1e3;
 
 /// Rods in a row give as springs in series do, so K rises with their number past this.
 const SHORT_CHAIN: f64 = 10.0;
+
+/// Most multiplications for each particle of a solid's skin in a whole factorisation. Its ties hold it far more than
+/// its neighbours do.
+const SKIN_COST: usize = 500;
 
 /// Plans every body that can move. `places` gets each free particle's body and its node there.
 pub(in super::super) fn plan<const D: usize>(
@@ -53,9 +58,12 @@ pub(in super::super) fn plan<const D: usize>(
             bodies.push(body);
         }
     }
-    for &corner in model.solids.live().flat_map(|(_, solid)| solid.faces.as_flattened()) {
-        if let Some(body) = bodies.get_mut(places[corner as usize][0] as usize) {
-            body.has_solid = true;
+    for (_, solid) in model.solids.live() {
+        let homes = solid.faces.as_flattened().iter().map(|&corner| places[corner as usize][0]);
+        if let Some(body) = homes.min().and_then(|body| bodies.get_mut(body as usize)) {
+            let frequency = solids::frequency(model, step.topology, solid);
+            body.frequency =
+                body.interior.as_ref().map(|_| frequency.max(body.frequency.unwrap_or(0.0)));
         }
     }
     bodies
@@ -74,7 +82,13 @@ impl<const D: usize> Body<D> {
         let (mut particles, fixed): (Vec<u32>, Vec<u32>) =
             members.iter().partition(|&&i| step.inverse_mass[i as usize] > 0.0);
         let free = particles.len();
+        // With no elasticity to solve for, an inner node is a loose particle.
+        let outer = particles.partition_point(|&i| !(mask.elasticity && model.is_inner(i)));
         particles.extend(fixed);
+        let is_lattice = |table: &ElementTable<D>| table.holds::<Cell>() || table.holds::<Tie>();
+        let (mut lattice, others): (Vec<[u32; 2]>, Vec<_>) =
+            others.iter().partition(|it| is_lattice(&model.elements[it[0] as usize]));
+        lattice.retain(|_| outer < free);
         let number = |particles: &[u32], places: &mut [[u32; 2]]| {
             particles.iter().zip(0..).for_each(|(&i, node)| places[i as usize][1] = node);
         };
@@ -100,8 +114,24 @@ impl<const D: usize> Body<D> {
             nodes.filter(|pair| pair.iter().all(|&node| (node as usize) < free)).collect()
         };
         number(&particles, places);
-        let (preconditioner, order) = Band::new(free, &coupled(places));
-        particles[..free].sort_by_key(|&i| order[places[i as usize][1] as usize]);
+        let (preconditioner, order) = match lattice.is_empty() {
+            true => Band::new(outer, &coupled(places)),
+            false => Band::within(SKIN_COST, outer, &coupled(places)),
+        };
+        particles[..outer].sort_by_key(|&i| order[places[i as usize][1] as usize]);
+        let cells = |places: &[[u32; 2]]| {
+            let cells = lattice
+                .iter()
+                .filter_map(|&[kind, i]| model.elements[kind as usize].get::<Cell>(i));
+            Vec::from_iter(
+                cells.map(|it| Cell { nodes: it.nodes.map(|i| places[i as usize][1]), ..it }),
+            )
+        };
+        let within =
+            cells(places).into_iter().map(|cell| cell.nodes.map(|node| node - outer as u32));
+        let within = Vec::from_iter(within.flat_map(interior::couplings));
+        let (factors, order) = Band::within(usize::MAX, free - outer, &within);
+        particles[outer..free].sort_by_key(|&i| order[places[i as usize][1] as usize - outer]);
         number(&particles, places);
         let matrix = Assembly::new(free, coupled(places).into_iter());
 
@@ -133,7 +163,14 @@ impl<const D: usize> Body<D> {
             true => (links.len() as f64 / SHORT_CHAIN).max(1.0),
             false => 1.0 / free as f64,
         };
+        let interior = (outer < free).then(|| {
+            let ties =
+                lattice.iter().filter_map(|&[kind, i]| model.elements[kind as usize].get::<Tie>(i));
+            let ties = ties.map(|it| Tie { nodes: it.nodes.map(|i| places[i as usize][1]), ..it });
+            Interior::new(&cells(places), &Vec::from_iter(ties), [outer, free], factors, total)
+        });
         Self {
+            interior,
             links: links.iter().filter_map(link).collect(),
             bends: bends.iter().map(bend).collect(),
             hinges: hinges.iter().map(hinge).collect(),
@@ -143,7 +180,7 @@ impl<const D: usize> Body<D> {
             rigidity: (RIGIDITY * total * reach).min(MOST_RIGIDITY * lightest),
             lightest,
             inertia: vec![Inertia::default(); free],
-            has_solid: false,
+            frequency: None,
             weight: 0.0,
             is_struck: false,
             is_guess: false,

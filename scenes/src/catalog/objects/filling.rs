@@ -1,0 +1,162 @@
+//! A solid's material, and the solids that closed surfaces bound.
+#![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
+
+use std::collections::BTreeMap;
+
+use sinew_core::limits::MAX_CELLS;
+use sinew_core::{Part, Solid, UnionFind, Vector};
+
+use super::sheet::Sides;
+use crate::schema::Preset;
+use crate::{Fault, parameters};
+
+/// The Poisson's ratio that goes with `young`, when it is not given.
+const POISSON: f64 = 0.3;
+
+#[rustfmt::skip]
+const FILLINGS: &[Preset] = &[
+    Preset::new("jelly", &[("young", 1e4), ("poisson", 0.45), ("density", 1050.0), ("damping", 2e-3)]),
+    Preset::new("foam", &[("young", 5e4), ("poisson", 0.2), ("density", 30.0), ("damping", 2e-3)]),
+    Preset::new("silicone", &[("young", 2e5), ("poisson", 0.48), ("density", 1100.0), ("damping", 5e-4)]),
+    Preset::new("rubber", &[("young", 2e6), ("poisson", 0.49), ("density", 1100.0), ("damping", 1e-4)]),
+    Preset::new("nylon", &[("young", 3e9), ("poisson", 0.39), ("density", 1140.0), ("damping", 1e-5)]),
+    Preset::new("steel", &[("young", 2e11), ("poisson", 0.3), ("density", 7850.0), ("damping", 1e-6)]),
+];
+
+parameters! {
+    /// What a solid is filled with.
+    pub(crate) struct Filling {
+        /// A [preset](#presets), for the keys that are left out.
+        material: Option<String> = presets(FILLINGS),
+        /// Young's modulus.
+        young: Option<f64> = unit("Pa").at_least(0.0),
+        /// Poisson's ratio, which goes with `young`. Left out, 0.3.
+        poisson: Option<f64> = at_least(0.0).at_most(0.499),
+        /// In place of those two: twice Lamé's μ, the stiffness against any change of shape.
+        modulus: f64 = default(2e4).unit("Pa").at_least(0.0),
+        /// With it: Lamé's λ, the further stiffness against a change of volume.
+        bulk: f64 = default(2e4).unit("Pa").at_least(0.0),
+        /// Mass per volume, on top of the skin's.
+        density: f64 = default(0.0).unit("kg/m³").at_least(0.0),
+        /// Its dashpots are this times its stiffness.
+        damping: f64 = default(0.002).unit("s").at_least(0.0),
+        /// About the most finite elements that it is cut into. None is finer than its faces.
+        cells: u32 = default(150).at_least(1.0).at_most(MAX_CELLS.into()),
+    }
+}
+
+/// One closed surface, wound outwards.
+struct Shell {
+    faces: Vec<[u32; 3]>,
+    volume: f64,
+    /// Two corners of its box.
+    bounds: [Vector<3>; 2],
+}
+
+impl Shell {
+    fn new(mut faces: Vec<[u32; 3]>, at: &dyn Fn(u32) -> Vector<3>) -> Self {
+        let origin = at(faces[0][0]);
+        let cone = |face: &[u32; 3]| {
+            let [a, b, c] = face.map(|corner| at(corner) - origin);
+            a.dot(b.cross(c)) / 6.0
+        };
+        let volume: f64 = faces.iter().map(cone).sum();
+        faces.iter_mut().filter(|_| volume < 0.0).for_each(|face| face.reverse());
+        let corner = |pick: fn(f64, f64) -> f64| {
+            let along =
+                |k: usize| faces.as_flattened().iter().map(|&i| at(i)[k]).fold(origin[k], pick);
+            Vector(std::array::from_fn(along))
+        };
+        Self { bounds: [corner(f64::min), corner(f64::max)], faces, volume: volume.abs() }
+    }
+
+    /// Whether its faces fill all the view from a `point`, by their solid angles (Van Oosterom and Strackee 1983).
+    fn surrounds(&self, point: Vector<3>, at: &dyn Fn(u32) -> Vector<3>) -> bool {
+        let half_angle = |face: &[u32; 3]| {
+            let [a, b, c] = face.map(|corner| (at(corner) - point).direction());
+            libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+        };
+        (0..3).all(|k| self.bounds[0][k] < point[k] && point[k] < self.bounds[1][k])
+            && self.faces.iter().map(half_angle).sum::<f64>() > std::f64::consts::PI
+    }
+}
+
+/// The closed surfaces among some `triangles`, however those are wound. An error is a side that does not have exactly
+/// two of them.
+fn shells(triangles: &[[u32; 3]], at: &dyn Fn(u32) -> Vector<3>) -> Result<Vec<Shell>, [u32; 2]> {
+    // Member 2i is triangle i as it is wound, and 2i + 1 is its reverse. A set is of those that agree.
+    let mut windings = UnionFind::new(2 * triangles.len());
+    for uses in Sides::of(triangles).iter() {
+        let &[one, other] = uses else { return Err(uses[0].ends) };
+        let turned = u32::from(one.ascends == other.ascends);
+        (0..2).for_each(|way| windings.join(2 * one.face + way, 2 * other.face + (way ^ turned)));
+    }
+    let mut surfaces = BTreeMap::<_, Vec<_>>::new();
+    for (&[a, b, c], face) in triangles.iter().zip(0..) {
+        let set = windings.find(2 * face);
+        surfaces.entry(set / 2).or_default().push(if set.is_multiple_of(2) {
+            [a, b, c]
+        } else {
+            [a, c, b]
+        });
+    }
+    Ok(surfaces.into_values().map(|faces| Shell::new(faces, at)).collect())
+}
+
+impl Filling {
+    /// Refuses keys that disagree. `has` says whether its table gives one.
+    pub fn check(&self, has: &dyn Fn(&str) -> bool) -> Result<(), Fault> {
+        let lame = ["modulus", "bulk"].into_iter().find(|key| has(key));
+        let other = ["young", "poisson", "material"].into_iter().find(|key| has(key));
+        match lame.zip(other) {
+            Some((lame, other)) => {
+                let problem = format!("`{lame}` and `{other}` both give the stiffness");
+                Err(Fault::new(problem, "use `young` and `poisson`, or `modulus` and `bulk`")
+                    .at(lame))
+            }
+            None if self.young.is_none() && self.poisson.is_some() => {
+                Err(Fault::new("`poisson` without `young`", "add `young`").at("poisson"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// ```text
+    /// 2μ = E / (1 + ν)        λ = 2μ ν / (1 − 2ν)
+    /// ```
+    fn solid(&self, faces: Vec<[u32; 3]>) -> Solid {
+        let poisson = self.poisson.unwrap_or(POISSON);
+        let (modulus, bulk) = match self.young.map(|young| young / (1.0 + poisson)) {
+            Some(modulus) => (modulus, modulus * poisson / (1.0 - 2.0 * poisson)),
+            None => (self.modulus, self.bulk),
+        };
+        let mut solid = Solid::new(faces, modulus, bulk, self.damping);
+        (solid.density, solid.cells) = (self.density, self.cells);
+        solid
+    }
+
+    /// Fills a part's closed surfaces. One that lies in the material of another bounds a cavity in that. An error is a
+    /// side that does not have exactly two triangles.
+    pub fn fill<const D: usize>(&self, part: &mut Part<D>) -> Result<(), [u32; 2]> {
+        let at = |particle: u32| part.particles[particle as usize].position.resized();
+        let mut shells = shells(&part.triangles, &at)?;
+        shells.sort_by(|a, b| b.volume.total_cmp(&a.volume));
+        // The solid that each shell is the outside of, if it is.
+        let (mut solids, mut outsides) = (Vec::<Solid>::new(), Vec::new());
+        for (index, shell) in shells.iter().enumerate() {
+            let point = shell.faces[0].iter().fold(Vector::ZERO, |sum, &i| sum + at(i) / 3.0);
+            let nearest = shells[..index].iter().rposition(|other| other.surrounds(point, &at));
+            let host: Option<usize> = nearest.and_then(|other| outsides[other]);
+            outsides.push(host.is_none().then_some(solids.len()));
+            match host {
+                Some(host) => {
+                    solids[host].faces.extend(shell.faces.iter().map(|&[a, b, c]| [c, b, a]));
+                    solids[host].lining += shell.faces.len();
+                }
+                None => solids.push(self.solid(shell.faces.clone())),
+            }
+        }
+        solids.into_iter().for_each(|solid| part.fill(solid));
+        Ok(())
+    }
+}
