@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use sinew_core::{Bend, Command, Element, Hinge, Link, Membrane, Object, Part, Vector};
+use sinew_core::{Bend, Cell, Command, Element, Hinge, Link, Membrane, Object, Part, Tie, Vector};
 
 use crate::support::built::{Vee, beads, blueprint, chain, ground, join, run, tick, world};
 use crate::support::{G, Point, assert_at, assert_below, assert_near, on_every_backend, xy};
@@ -16,9 +16,15 @@ on_every_backend!(
 
 /// The force is the slope of the energy, by central differences.
 fn check_forces<E: Element>(element: &E) {
+    check_forces_near(element, |_| Point::ZERO);
+}
+
+/// The same with each node within a metre of some `place`.
+fn check_forces_near<E: Element>(element: &E, place: impl Fn(usize) -> Point) {
     let mut random = Pcg64::seed_from_u64(3);
     for _ in 0..50 {
-        let mut place = |_| Vector([(); 3].map(|()| random.random_range(-1.0..1.0)));
+        let mut place =
+            |node| place(node) + Vector([(); 3].map(|()| random.random_range(-1.0..1.0)));
         let at: Vec<Point> = (0..E::NODES).map(&mut place).collect();
         let mut forces = vec![Point::ZERO; E::NODES];
         element.forces(&at, &vec![Point::ZERO; E::NODES], &mut forces);
@@ -46,6 +52,19 @@ fn forces_and_gradients_are_the_slope_of_the_energy() {
     let corners = [xy(0.0, 0.0), xy(1.0, 0.2), xy(0.3, 0.9)];
     check_forces(&Membrane::new([0, 1, 2], corners, [xy(1.0, 1.0), xy(-1.0, 2.0)], [3.0, 0.5]));
     check_forces(&Vee { nodes: [0, 1, 2], length: 0.7, stiffness: 3.0 });
+}
+
+#[test]
+fn so_are_those_of_a_solid_at_large_strains() {
+    let [size, centroid, variance] =
+        [[4.0, 5.0, 4.5], [0.3, 0.5, 0.8], [1.0, 2.0, 0.5]].map(Vector);
+    let nodes = [0, 1, 2, 3, 4, 5, 6, 7];
+    let cell =
+        Cell { nodes, size, centroid, variance, volume: 30.0, lame: [2.0, 5.0], damping: 0.0 };
+    // It is turned too.
+    check_forces_near(&cell, |node| Vector([1, 2, 0].map(|k| size[k] * (node >> k & 1) as f64)));
+    let weights = [0.3, -0.1, 0.2, 0.1, 0.0, 0.25, 0.05, 0.2];
+    check_forces(&Tie { nodes: [0, 1, 2, 3, 4, 5, 6, 7, 8], weights, stiffness: 3.0 });
 }
 
 /// A double pendulum, whose arms are a metre long.

@@ -66,6 +66,8 @@ pub struct CellLaw {
     /// What each node adds to each derivative.
     slopes: [[f64; 8]; 7],
     modes: [Mode; 18],
+    /// The square of half its material's length along each axis.
+    spans: Vector,
     /// λ V.
     bulk: f64,
     damping: f64,
@@ -151,7 +153,13 @@ impl Cell {
             Mode { terms, stiffness: modulus * volume }
         };
         let slopes = AXES.map(|axes| from_fn(|node| slope(axes, node)));
-        CellLaw { slopes, modes: from_fn(mode), bulk: lambda * volume, damping }
+        CellLaw {
+            slopes,
+            modes: from_fn(mode),
+            spans: variance * 3.0,
+            bulk: lambda * volume,
+            damping,
+        }
     }
 }
 
@@ -174,12 +182,6 @@ impl Deformation {
     fn strained(&self) -> Derivatives {
         from_fn(|m| if m < 3 { self.local[m] - Vector::axis(m) } else { self.local[m] })
     }
-
-    /// det F − 1, and its gradient in S.
-    fn swelling(&self) -> (f64, Columns) {
-        let cofactors = cofactors(&self.local);
-        (cofactors[0].dot(self.local[0]) - 1.0, cofactors)
-    }
 }
 
 impl CellLaw {
@@ -196,6 +198,35 @@ impl CellLaw {
         from_fn(|node| {
             each().fold(Vector::ZERO, |sum, (&value, slopes)| sum + value * slopes[node])
         })
+    }
+
+    /// Its change of volume, and the gradient of that in the unrotated derivatives.
+    ///
+    /// That is d = det F − 1, but for one thing. A twisted cell has straight edges, and so a waist that a real bar
+    /// has not, which takes some q from d. A stretched bar would twist to gain that, so while d > 0 it is given back:
+    ///
+    /// ```text
+    /// C = d + q d² / (d² + q²)        q = Σ Sⱼⱼ (twist about j × half the length)²
+    /// ```
+    fn swelling(&self, Deformation { local, .. }: &Deformation) -> (f64, Derivatives) {
+        let cofactors = cofactors(local);
+        let d = cofactors[0].dot(local[0]) - 1.0;
+        let (mut q, mut slopes) = (0.0, [Vector::ZERO; 7]);
+        for [j, i, k] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
+            let (twist, stretch) = (0.5 * (local[3 + k][k] - local[3 + i][i]), local[j][j]);
+            q += self.spans[j] * stretch * twist * twist;
+            slopes[j][j] = self.spans[j] * twist * twist;
+            slopes[3 + k][k] += self.spans[j] * stretch * twist;
+            slopes[3 + i][i] -= self.spans[j] * stretch * twist;
+        }
+        let (given, rest) = match d > 0.0 {
+            true => (d * d / (d * d + q * q), q * q / (d * d + q * q)),
+            false => (0.0, 0.0),
+        };
+        let by_d = 1.0 + if d > 0.0 { 2.0 * given * rest * q / d } else { 0.0 };
+        slopes = slopes.map(|slope| slope * (given * (given - rest)));
+        (0..3).for_each(|k| slopes[k] += cofactors[k] * by_d);
+        (d + q * given, slopes)
     }
 
     /// How it is deformed with its nodes `at` these places.
@@ -232,16 +263,15 @@ impl CellLaw {
         let spin = times(turning, skew);
         (0..7).for_each(|m| rates[m] -= spin.cross(local[m]));
 
-        let (strained, (swelling, cofactors)) = (deformation.strained(), deformation.swelling());
+        let (strained, (swelling, slopes)) = (deformation.strained(), self.swelling(deformation));
         let felt: Derivatives = from_fn(|m| strained[m] + rates[m] * self.damping);
         let mut stress = [Vector::ZERO; 7];
         self.modes
             .iter()
             .for_each(|mode| mode.add_to(&mut stress, mode.stiffness * mode.of(&felt)));
-        let rate: f64 = (0..3).map(|k| cofactors[k].dot(rates[k])).sum();
-        (0..3).for_each(|k| {
-            stress[k] += cofactors[k] * (self.bulk * (swelling + self.damping * rate))
-        });
+        let rate: f64 = (0..7).map(|m| slopes[m].dot(rates[m])).sum();
+        let pressure = self.bulk * (swelling + self.damping * rate);
+        (0..7).for_each(|m| stress[m] += slopes[m] * pressure);
         (self.gradient(deformation, stress).map(|it| -it), [stress[0], stress[1], stress[2]])
     }
 
@@ -260,10 +290,15 @@ impl CellLaw {
         rows
     }
 
-    /// The stiffness of its volume, and the gradient of det F at each node.
+    /// A bound on the stiffness between two nodes that the giving back of q adds, for each unit of V × tension.
+    pub fn twisting(&self, [first, second]: [usize; 2]) -> f64 {
+        let spans = |j: usize| self.spans[(j + 1) % 3] + self.spans[(j + 2) % 3];
+        (0..3).map(|j| spans(j) * self.slopes[3 + j][first] * self.slopes[3 + j][second]).sum()
+    }
+
+    /// The stiffness of its volume, and the gradient of that at each node.
     pub fn volume_stiffness(&self, deformation: &Deformation) -> (f64, [Vector; 8]) {
-        let cofactors = deformation.swelling().1.map(|it| times(&deformation.rotation, it));
-        (self.bulk, self.spread(&cofactors))
+        (self.bulk, self.gradient(deformation, self.swelling(deformation).1))
     }
 
     /// The gradient of a node's weight in the cell's own axes.
@@ -313,7 +348,7 @@ impl Element for Cell {
                     mode.add_to(&mut weights, 1.0);
                     (mode.of(&strained), (mode.stiffness, law.gradient(&deformation, weights)))
                 }
-                None => (deformation.swelling().0, law.volume_stiffness(&deformation)),
+                None => (law.swelling(&deformation).0, law.volume_stiffness(&deformation)),
             };
             Strain::new(value, gradient.map(Vector::resized), stiffness, stiffness * law.damping)
         })

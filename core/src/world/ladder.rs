@@ -87,7 +87,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     if scripted + world.free_and_awake() == 0 {
         return substeps::idle(world, terms.times);
     }
-    let rungs = rungs(world);
+    let (rungs, lowest) = rungs(world);
     let World { model, state, scratch, .. } = &mut *world;
     scratch.find_places(model);
     let free = |i: &usize| !model.pinned[*i];
@@ -103,7 +103,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         Try { rung, outcome, error, passes }
     };
 
-    let first = pace.first(rungs.len() - 1);
+    let first = pace.first(rungs.len() - 1).max(lowest);
     let mut best = attempt(world, first);
     let (mut tries, mut errors) = (1, [f64::INFINITY, best.error.size]);
     // What a script is crushing cannot be mended.
@@ -151,12 +151,18 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
 }
 
 /// A given number of substeps and stages of the user's choosing are taken as they are.
-fn rungs<const D: usize>(world: &World<D>) -> &'static [Rung] {
-    match world.mix.backend.fallback() {
-        _ if world.model.substeps.is_some() || !world.mix.is_adaptive() => &[OWN],
+///
+/// With the rungs comes the lowest that can serve. A solid is beyond any method that has a fallback.
+fn rungs<const D: usize>(world: &World<D>) -> (&'static [Rung], usize) {
+    let is_given = world.model.substeps.is_some() || !world.mix.is_adaptive();
+    let has_solid = world.model.inner_count > 0 && world.mix.integrator.is_none();
+    let rungs: &[Rung] = match world.mix.backend.fallback() {
+        Some(_) if is_given && has_solid => &[NEWTON],
+        _ if is_given => &[OWN],
         Some(_) => &[OWN, HALVED, FINER, NEWTON, FINER_NEWTON, FINEST_NEWTON],
         None => &[OWN, FINER, FINEST],
-    }
+    };
+    (rungs, rungs.iter().position(|rung| rung.is_fallback && has_solid).unwrap_or(0))
 }
 
 /// Runs the tick on one rung, from the `start` that the world is in, and measures it.
@@ -170,7 +176,11 @@ fn attempt<const D: usize>(
 ) -> (Outcome<D>, StepError) {
     let World { model, state, scratch, mix, stopwatch, .. } = &mut *world;
     stopwatch.switch("planning");
-    let fallback = mix.backend.fallback().filter(|_| rung.is_fallback).map(crate::Mix::new);
+    let fallback = mix
+        .backend
+        .fallback()
+        .filter(|_| rung.is_fallback)
+        .map(|backend| crate::Mix { backend, ..mix.clone() });
     let (topology, is_near_fixed) = (&scratch.topology, terms.is_near_fixed);
     let view = View { model, topology, state, scripted_speed, is_near_fixed };
     let asked = || fallback.as_ref().unwrap_or(mix).substeps(&view).max(1);

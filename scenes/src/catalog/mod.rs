@@ -35,7 +35,7 @@ impl Registry {
             .register_object::<Emitter>("emitter", 2)
             .register_object::<Roller>("roller", 1)
             .register_object::<Jellyfish>("jellyfish", 2)
-            .register_object::<Mesh>("mesh", 3)
+            .register_object::<Mesh>("mesh", 4)
             .register_object::<Drawing>("drawing", 2)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)

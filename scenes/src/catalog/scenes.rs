@@ -39,6 +39,7 @@ pub fn builtin_scenes() -> &'static [Builtin] {
         builtin!("flag", "A flag flies in a gusty wind"),
         builtin!("drape", "A square of cotton falls over a ball"),
         builtin!("trapdoor", "A hole is cut in a sheet, and what lay on it falls through"),
+        builtin!("jellies", "A silicone ring drops over a jelly, and a steel ball strikes it"),
         builtin!("wrung-ribbon", "A ribbon is wrung through three turns"),
         builtin!("chain", "Eight linked rings swing from a pin, in 3D"),
         builtin!("knot", "An overhand knot is pulled tight, in 3D"),

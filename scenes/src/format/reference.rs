@@ -94,9 +94,11 @@ fn section(name: &str, schema: &Schema, remark: &str) -> String {
 
 /// A table for each set of presets.
 fn presets(registry: &Registry) -> String {
-    let tables = ["cloth", "strand"].map(|name| {
-        let kind = registry.objects().find(|kind| kind.name == name).unwrap();
-        let presets = kind.schema.field("material").unwrap().presets;
+    let schema = |name| &registry.objects().find(|kind| kind.name == name).unwrap().schema;
+    let Type::Table(filling) = &schema("mesh").field("solid").unwrap().form else { unreachable!() };
+    let sorts = [("cloth", schema("cloth")), ("strand", schema("strand")), ("solid", filling)];
+    let tables = sorts.map(|(name, schema)| {
+        let presets = schema.field("material").unwrap().presets;
         let keys =
             String::from_iter(presets[0].values.iter().map(|(key, _)| format!(" `{key}` |")));
         let rows = presets.iter().map(|preset| {

@@ -255,6 +255,58 @@ fn a_solid_that_is_struck_gets_its_volume_back_where_a_cloth_does_not() {
 }
 
 #[test]
+fn a_solid_is_given_in_either_terms_but_not_in_both() {
+    let filled =
+        |keys: &str| import("a.obj", CUBE, &format!("role = 'solid'\nsolid = {{ {keys} }}"));
+    let simulation = filled("young = 2.5e5, poisson = 0.25, density = 700").unwrap();
+    let model = spatial(&simulation).model();
+    // Lamé's constants are then both 1e5, and the skin has 6 m² of 0.2 kg/m².
+    let found = [model.solids[0].modulus, model.solids[0].bulk, model.mass.iter().sum()];
+    assert_close(&found, &[2e5, 1e5, 701.2], 1e-9);
+    assert_eq!(model.particle_count(), 8);
+    for (keys, cause) in [
+        ("young = 1e5, bulk = 0", "`bulk` and `young` both give the stiffness"),
+        ("material = 'steel', modulus = 1", "`modulus` and `material` both"),
+        ("poisson = 0.2", "`poisson` without `young`"),
+        ("young = 1e5, poisson = 0.5", "0.499"),
+        ("cells = 0", "`cells`"),
+    ] {
+        assert_blames(&filled(keys).unwrap_err(), Some(8), &[cause]);
+    }
+}
+
+#[test]
+fn a_preset_solid_has_a_limp_skin_unless_it_is_given_one() {
+    for (keys, stretch) in [("", 0.0), ("stretch = 5", 5.0), ("material = 'leather'", 2e4)] {
+        let keys = format!("role = 'solid'\nsolid = {{ material = 'jelly' }}\n{keys}");
+        let simulation = import("a.obj", CUBE, &keys).unwrap();
+        let membrane = spatial(&simulation).model().elements[0].get::<sinew_core::Membrane>(0);
+        assert_close(&[membrane.unwrap().stretch], &[stretch], 1e-9);
+    }
+}
+
+#[test]
+fn a_lathe_is_a_solid_if_its_profile_is_closed() {
+    let lathe = |profile: &str| {
+        let keys = format!("center = [0, 0, 0]\nsides = 4\nprofile = {profile}\nsolid = {{}}");
+        let text = format!("dimension = 3\n[[object]]\nkind = 'lathe'\n{keys}");
+        let scene = sinew_scenes::Scene::parse("a.toml", &text).unwrap();
+        scene.start(&sinew_scenes::Registry::standard(), sinew_core::Executor::serial())
+    };
+    // An octahedron, and a square frame.
+    for (profile, volume) in [
+        ("[[0, -1], [1, 0], [0, 1]]", 4.0 / 3.0),
+        ("[[1, 0], [2, 0], [2, 1], [1, 1], [1, 0]]", 6.0),
+    ] {
+        let mass: f64 = spatial(&lathe(profile).unwrap()).model().mass.iter().sum();
+        assert_close(&[mass], &[1000.0 * volume], 1e-9);
+    }
+    for profile in ["[[0, 0], [1, 1]]", "[[1, 0], [2, 0], [1, 0]]", "[[0, 0], [1, 0], [0, 0]]"] {
+        assert_blames(&lathe(profile).unwrap_err(), Some(6), &["ends where it begins"]);
+    }
+}
+
+#[test]
 fn a_solid_that_is_not_closed_is_refused_with_the_place() {
     for (text, place) in [
         (CUBE.replace("f 1 4 3 2", "#"), "a hole beside face 2 (line 11) of `a.obj`"),

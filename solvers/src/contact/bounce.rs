@@ -23,14 +23,15 @@ use sinew_core::{Closest, CsrLists, Pair, Proposal, Substep, Vector};
 use super::narrow_phase::NarrowPhase;
 use super::row::ContactRow;
 use super::tile::Tile;
+use crate::elements::solids;
 
 /// The restitution from which blows are taken in order. A deader pair keeps under a 400th of its
 /// energy, so it is stopped with all the others, and then given its small rebound.
-pub(super) const LIVELY: f64 = 0.05;
+pub(crate) const LIVELY: f64 = 0.05;
 
 /// A pair rests if it closes no faster than the force on it would make it in this many substeps.
 /// Otherwise a ball would never finish bouncing.
-const SETTLING: f64 = 2.0;
+pub(crate) const SETTLING: f64 = 2.0;
 
 /// Blows between three things can die away for ever within a substep, which is inelastic collapse. A pair
 /// rests once they have fallen to this share of its hardest, ...
@@ -158,11 +159,17 @@ impl<const D: usize> Bounces<D> {
         known.sort_unstable();
         let (narrow_phase, h) = (NarrowPhase::new(step), step.duration);
         let Proposal { drift, kick, .. } = &self.flight;
+        // Those take their blows as a whole, in the implicit solve.
+        let hard = solids::hard_particles(step);
+        let is_hard = |particle: u32| hard.get(particle as usize) == Some(&true);
         let approach = |tile: &Tile<D>, index: usize| {
             let member = &tile.members[index];
             let (pair, restitution) =
                 (member.pair, step.model.friction_and_restitution(member.pair).1);
-            if restitution < LIVELY || known.binary_search(&pair).is_ok() {
+            if restitution < LIVELY
+                || pair.particles().any(is_hard)
+                || known.binary_search(&pair).is_ok()
+            {
                 return None;
             }
             let closest = narrow_phase.place(pair, &tile.given, index);

@@ -14,6 +14,7 @@ mod seam;
 mod tile;
 mod tiles;
 
+pub(crate) use bounce::{LIVELY, SETTLING};
 pub(crate) use narrow_phase::{NarrowPhase, Reach};
 pub(crate) use pairs::{ContactLaw, Touches};
 pub(crate) use row::{ContactRow, to_local, to_world};

@@ -194,7 +194,7 @@ impl<'a, 's, const D: usize> NarrowPhase<'a, 's, D> {
     }
 
     /// The relative velocity of all in a pair that is not free.
-    pub(super) fn carried(&self, pair: Pair, closest: &Closest<D>) -> Vector<D> {
+    pub fn carried(&self, pair: Pair, closest: &Closest<D>) -> Vector<D> {
         let velocity = |node: u32| match self.step.positions.get(node as usize) {
             Some(_) => self.nearby.motion.shift(node) * self.rate,
             None => self.step.surroundings.surface_velocity(node, pair, closest),

@@ -8,7 +8,7 @@
 //!
 //! In a radian BDF2 takes (ωh)³ of that energy, and the material's dashpots τω.
 
-use sinew_core::{Model, Solid, Topology, Vector, View};
+use sinew_core::{Model, Solid, Substep, Topology, Vector, View};
 
 use crate::linear::Matrix;
 
@@ -62,6 +62,18 @@ pub(crate) fn frequency<const D: usize>(
 /// Whether substeps of this `duration` follow the squashing of a solid with this `frequency` in a blow.
 pub(crate) fn follows_blows(frequency: f64, duration: f64) -> bool {
     BLOW * frequency * duration <= FOLLOWED
+}
+
+/// Whether each particle is on a solid whose blows the substep does not follow. It is empty if there are no solids.
+pub(crate) fn hard_particles<const D: usize>(step: &Substep<'_, D>) -> Vec<bool> {
+    let model = step.model;
+    let mut is_hard = vec![false; if model.solids.is_empty() { 0 } else { model.particle_count() }];
+    for (_, solid) in model.solids.live() {
+        if !follows_blows(frequency(model, step.topology, solid), step.duration) {
+            solid.faces.as_flattened().iter().for_each(|&corner| is_hard[corner as usize] = true);
+        }
+    }
+    is_hard
 }
 
 /// Whether a solid wobbles, or may be struck, by enough to matter.

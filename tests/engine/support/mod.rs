@@ -1,6 +1,7 @@
 //! What the tests share: a way to write scenes, an audited run, and independent geometry.
 
 mod backends;
+mod blocks;
 pub mod built;
 mod draft;
 pub mod jumps;
@@ -9,6 +10,7 @@ mod run;
 
 pub(crate) use backends::on_every_backend;
 pub use backends::{backend, with_backend};
+pub use blocks::Blocks;
 pub use draft::{Draft, list, pile, tangle, vector};
 pub use run::Run;
 

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::{Case, theory};
-use crate::support::{Draft, G, Point, greatest, heading, list, vector, xy};
+use crate::support::{Blocks, Draft, G, Point, greatest, heading, list, vector, xy};
 
 /// What most cases have.
 const USUAL: Case = Case {
@@ -78,6 +78,32 @@ fn plate_cantilever() {
         exact: theory::cantilever,
         measure: |_, gamma| droop(plate(gamma, [0.0, 0.0, 0.052].into(), 5, ""), 0.2, gamma, 50),
         bound: 3.0,
+    };
+    case.validate();
+}
+
+#[test]
+fn solid_cantilever() {
+    let measure = |_, gamma: f64| {
+        let beam = Blocks::brick([1.0, 0.02, 0.02], [25, 1, 1]).moved(|at| at - xy(0.0, 0.01));
+        let [root, tip] = [0.0, 1.0].map(|x| beam.those(|at| at[0] == x));
+        let filling = format!("young = {:e}, density = 1000", 12_000.0 * G / (gamma * 0.0004));
+        let frequency = G.sqrt() * (3.516 / gamma.sqrt()).max(1.2);
+        let draft = Draft::new(3).solid("beam", &beam, &filling, &format!("pins = {root:?}"));
+        let mut run = draft.force("drag", &format!("rate = {}", 2.0 * frequency)).start();
+        run.until(12.0 / frequency);
+        let tip = tip.iter().fold(Point::ZERO, |sum, &i| sum + run.at(i));
+        -tip[1] / tip[0]
+    };
+    let case = Case {
+        name: "solid-cantilever",
+        axes: ["Γ = weight × L² / EI", "Drop of the tip / its reach"],
+        is_logarithmic: true,
+        dimensions: &[3],
+        samples: &[0.3, 1.0, 3.0, 10.0, 30.0],
+        exact: theory::cantilever,
+        measure,
+        bound: 2.0,
     };
     case.validate();
 }

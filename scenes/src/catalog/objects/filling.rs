@@ -7,6 +7,7 @@ use sinew_core::limits::MAX_CELLS;
 use sinew_core::{Part, Solid, UnionFind, Vector};
 
 use super::sheet::Sides;
+use crate::format::fault::Step;
 use crate::schema::Preset;
 use crate::{Fault, parameters};
 
@@ -37,7 +38,7 @@ parameters! {
         /// With it: Lamé's λ, the further stiffness against a change of volume.
         bulk: f64 = default(2e4).unit("Pa").at_least(0.0),
         /// Mass per volume, on top of the skin's.
-        density: f64 = default(0.0).unit("kg/m³").at_least(0.0),
+        pub density: f64 = default(0.0).unit("kg/m³").at_least(0.0),
         /// Its dashpots are this times its stiffness.
         damping: f64 = default(0.002).unit("s").at_least(0.0),
         /// About the most finite elements that it is cut into. None is finer than its faces.
@@ -104,21 +105,21 @@ fn shells(triangles: &[[u32; 3]], at: &dyn Fn(u32) -> Vector<3>) -> Result<Vec<S
 }
 
 impl Filling {
-    /// Refuses keys that disagree. `has` says whether its table gives one.
-    pub fn check(&self, has: &dyn Fn(&str) -> bool) -> Result<(), Fault> {
-        let lame = ["modulus", "bulk"].into_iter().find(|key| has(key));
-        let other = ["young", "poisson", "material"].into_iter().find(|key| has(key));
-        match lame.zip(other) {
+    /// Refuses keys that disagree. `has` says whether its object's table gives the one at a path.
+    pub fn check(&self, has: &dyn Fn(&[&str]) -> bool) -> Result<(), Fault> {
+        let given = |keys: &[&'static str]| keys.iter().copied().find(|key| has(&["solid", key]));
+        let fault = match given(&["modulus", "bulk"]).zip(given(&["young", "poisson", "material"]))
+        {
             Some((lame, other)) => {
                 let problem = format!("`{lame}` and `{other}` both give the stiffness");
-                Err(Fault::new(problem, "use `young` and `poisson`, or `modulus` and `bulk`")
-                    .at(lame))
+                Fault::new(problem, "use `young` and `poisson`, or `modulus` and `bulk`").at(lame)
             }
             None if self.young.is_none() && self.poisson.is_some() => {
-                Err(Fault::new("`poisson` without `young`", "add `young`").at("poisson"))
+                Fault::new("`poisson` without `young`", "add `young`").at("poisson")
             }
-            None => Ok(()),
-        }
+            None => return Ok(()),
+        };
+        Err(fault.under(Step::Key("solid".to_owned())))
     }
 
     /// ```text

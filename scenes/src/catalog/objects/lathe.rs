@@ -1,17 +1,19 @@
-//! The `lathe` kind: a fixed surface of revolution.
+//! The `lathe` kind: a surface of revolution, which is fixed or bounds a solid.
 
 use std::f64::consts::TAU;
 
 use sinew_core::limits::{MAX_PARTICLES, MIN_LENGTH};
 use sinew_core::{Object, Particle, Vector};
 
+use super::filling::Filling;
 use super::sheet;
 use crate::schema::Coordinates;
 use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
 
 parameters! {
-    /// A fixed surface turned about an upright axis, such as a bowl, a funnel or a round table. It stops
-    /// things from either side. It is for 3D scenes.
+    /// A surface turned about an upright axis, such as a bowl, a funnel or a round table. It is for 3D scenes.
+    /// Unless it is a `solid` it is fixed: it stops things from either side, has a `radius` of 0 by default, and
+    /// takes no `velocity` or `pins`.
     pub(crate) struct Lathe {
         /// A point on its axis.
         center: Coordinates = place(),
@@ -19,14 +21,34 @@ parameters! {
         profile: Vec<[f64; 2]> = default(BOWL).shift().fewest(2),
         /// Flat sides round the axis.
         sides: u32 = default(32).at_least(3.0).at_most(MAX_PARTICLES as f64),
+        /// Makes it a free solid with no skin, whose `density` is 1,000 by default. The profile must then end
+        /// where it begins, or have both its ends on the axis.
+        solid: Option<Filling>,
     }
 }
+
+/// kg/m³.
+const WATER: f64 = 1000.0;
 
 const BOWL: [[f64; 2]; 4] = [[0.0, 0.0], [0.15, 0.0], [0.3, 0.08], [0.4, 0.22]];
 
 impl ObjectKind for Lathe {
-    const ROLE: Role = Role::Outline;
+    const ROLE: Role = Role::Body;
     const ONLY_DIMENSION: Option<usize> = Some(3);
+
+    fn role(&self) -> Role {
+        if self.solid.is_some() { Role::Body } else { Role::Outline }
+    }
+
+    fn reconcile(&mut self, has: &dyn Fn(&[&str]) -> bool) -> Result<(), Fault> {
+        let Some(filling) = &mut self.solid else { return Ok(()) };
+        if !has(&["solid", "density"]) && !has(&["solid", "material"]) {
+            filling.density = WATER;
+        } else if filling.density == 0.0 {
+            return Err(Fault::invalid("solid", "with no skin, its `density` must be above 0"));
+        }
+        filling.check(has)
+    }
 
     fn size(&self) -> Size {
         let particles = self.profile.len() as u64 * u64::from(self.sides);
@@ -46,8 +68,12 @@ impl ObjectKind for Lathe {
                 return fault("there is no surface between this point and the one before it");
             }
             // A ring on the axis is one particle.
-            let ring = (part.particles.len() as u32, if distance == 0.0 { 1 } else { self.sides });
-            part.particles.extend((0..ring.1).map(|side| {
+            let mut ring =
+                (part.particles.len() as u32, if distance == 0.0 { 1 } else { self.sides });
+            let is_last = index + 1 == self.profile.len();
+            let closes = self.solid.is_some() && is_last && self.profile[0] == [distance, height];
+            ring.0 = if closes { 0 } else { ring.0 };
+            part.particles.extend((0..ring.1).filter(|_| !closes).map(|side| {
                 let (sine, cosine) = libm::sincos(TAU * f64::from(side) / f64::from(self.sides));
                 Particle::fixed(
                     self.center.vector()
@@ -66,7 +92,14 @@ impl ObjectKind for Lathe {
                 );
             }
         }
-        sheet::add_fixed(part, triangles);
-        Ok(())
+        let Some(filling) = &self.solid else {
+            sheet::add_fixed(part, triangles);
+            return Ok(());
+        };
+        part.particles.iter_mut().for_each(|particle| particle.pinned = false);
+        sheet::add_bare(part, triangles);
+        let is_filled = filling.fill(part).is_ok() && part.particles.iter().all(|it| it.mass > 0.0);
+        let advice = "a `solid` needs one that goes round some room, and ends where it begins or has both ends on the axis";
+        is_filled.then_some(()).ok_or_else(|| Fault::invalid("profile", advice))
     }
 }

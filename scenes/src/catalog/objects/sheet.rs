@@ -67,6 +67,12 @@ pub(super) fn add_side<const D: usize>(part: &mut Part<D>, ends: [u32; 2]) {
     part.links.push(Link::spring(ends, length(part, ends), 0.0));
 }
 
+/// Adds triangles that collide, and have no mass or stiffness.
+pub(super) fn add_bare<const D: usize>(part: &mut Part<D>, triangles: Vec<[u32; 3]>) {
+    Sides::of(&triangles).iter().for_each(|uses| add_side(part, uses[0].ends));
+    part.triangles.extend(triangles);
+}
+
 /// Adds triangles of a fabric, and their mass. The warp of each follows the first of its `grains` that
 /// can be laid onto it, or else y, or else x.
 pub(super) fn add_fabric<const D: usize>(
@@ -88,7 +94,6 @@ pub(super) fn add_fabric<const D: usize>(
         let warp = grain.unwrap_or(Vector::axis(0)).across(normal);
         part.add(fabric.membrane(part, corners, [warp, normal.cross(warp)]));
     }
-    Sides::of(&triangles).iter().for_each(|uses| add_side(part, uses[0].ends));
-    part.triangles.extend(triangles);
+    add_bare(part, triangles);
     hinges::add(part, fabric);
 }

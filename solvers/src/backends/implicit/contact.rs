@@ -90,6 +90,7 @@ impl ContactLaw for Measured {
 }
 
 /// A row, with its law and its tile and seat.
+#[derive(Clone, Copy)]
 pub(super) struct Listed<const D: usize> {
     pub row: ContactRow<D>,
     pub pair: Pair,

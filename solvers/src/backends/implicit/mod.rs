@@ -13,6 +13,7 @@ mod contact;
 mod element;
 mod island;
 mod link;
+mod rebound;
 mod solver;
 mod stages;
 mod turning;

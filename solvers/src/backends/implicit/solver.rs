@@ -15,6 +15,10 @@ const BLOCKED_ITERATIONS: u32 = 4;
 /// m/s². With `TAUT`, a solid that stands on one particle then sinks by a tenth of its radius.
 const BORNE: f64 = 5.0;
 
+/// Its contacts start at no more than this share of its tie's stiffness, which is twice that of the material behind
+/// it. Stiffer ones between two solids would only cost iterations.
+const BESIDE_TIE: f64 = 0.04;
+
 /// Islands in a piece of parallel work.
 const ISLAND_CHUNK: usize = 8;
 
@@ -113,10 +117,10 @@ impl<const D: usize> Solver<D> {
         for body in &self.bodies {
             let masses = body.free_particles().iter().map(|&i| model.mass[i as usize]);
             let weight = gravity * masses.fold(0.0, f64::max);
-            // A particle of a solid may bear all of it, and is no stiffer than its tie.
+            // A particle of a solid may bear all of it.
             let mass: f64 = body.free_particles().iter().map(|&i| model.mass[i as usize]).sum();
             for (i, tie) in body.tied().map(|(i, tie)| (i as usize, tie)) {
-                tautness[i] = (tie / TAUT).min(BORNE * mass / model.radius[i]);
+                tautness[i] = (BESIDE_TIE * tie / TAUT).min(BORNE * mass / model.radius[i]);
             }
             for (link, impulse) in body.tensions() {
                 let Link { ends, rest, .. } = model.links[link as usize];
@@ -131,6 +135,13 @@ impl<const D: usize> Solver<D> {
     /// Has the island of a new row solved again.
     pub fn disturb(&mut self, row: &ContactRow<D>) {
         self.bodies[self.places[row.particles[0] as usize][0] as usize].is_due = true;
+    }
+
+    /// The same for an impact, in a substep of this `duration`.
+    pub fn strike(&mut self, row: &ContactRow<D>, duration: f64) {
+        row.particles()
+            .for_each(|i| self.bodies[self.places[i as usize][0] as usize].strike(duration));
+        self.disturb(row);
     }
 
     /// Solves each island that has a body due, and writes the answers to the proposal and the rows.

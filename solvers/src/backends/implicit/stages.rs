@@ -4,7 +4,7 @@ use sinew_core::{Constraint, ContactResponse, Hazard, Integrator, Stage, Substep
 
 use super::contact::{Listed, Measured, Spring};
 use super::solver::Solver;
-use super::{ImplicitCg, turning};
+use super::{ImplicitCg, rebound, turning};
 use crate::contact::Tiles;
 use crate::elements::ElementMask;
 use crate::stepping::Predictor;
@@ -114,6 +114,7 @@ impl<const D: usize> ContactResponse<D> for AsResponse<D> {
         for Listed { row, source: (tile, seat), .. } in &self.listed {
             tiles[*tile].settle(*seat, row);
         }
+        rebound::kick(step, &mut self.solver, &self.listed, self.free_mass);
         self.tiles.finish(step);
     }
 }

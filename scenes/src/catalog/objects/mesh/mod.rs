@@ -14,7 +14,6 @@ use super::filling::Filling;
 use super::material::Material;
 use super::{lines, sheet};
 use crate::format::check;
-use crate::format::fault::Step;
 use crate::schema::{Coordinates, Parameters};
 use crate::{
     Context, Fault, ObjectKind, Provenance, Role, Schema, Size, Skin, choices, parameters,
@@ -110,11 +109,7 @@ impl ObjectKind for Mesh {
             let own = [("stretch", &mut fabric.stretch), ("bend", &mut fabric.bend)];
             own.into_iter().filter(|it| !has(&[it.0])).for_each(|it| *it.1 = 0.0);
         }
-        let check = |filling: &Filling| filling.check(&|key| has(&["solid", key]));
-        solid
-            .as_ref()
-            .map_or(Ok(()), check)
-            .map_err(|fault| fault.under(Step::Key("solid".to_owned())))
+        solid.as_ref().map_or(Ok(()), |filling| filling.check(has))
     }
 
     fn load(&mut self, context: &Context) -> Result<Vec<String>, Fault> {

@@ -45,8 +45,12 @@ struct CellTerm {
     nodes: [u32; 8],
     law: CellLaw,
     damping: f64,
-    /// For each of its [`lower`] pairs: where the block goes, and the stiffness in its own axes.
-    blocks: Vec<(Slot, Matrix)>,
+    /// For each of its [`lower`] pairs: where the block goes, the stiffness in its own axes, and that against
+    /// twisting for each unit of tension.
+    blocks: Vec<(Slot, Matrix, f64)>,
+    /// h² times the positive part of its stress at the start of the substep. That of an iterate of a stiff solid is
+    /// nearly all error, and would lock its rotation.
+    tension: Matrix,
     /// Its rotation where it was last linearised, and where it was last factored.
     rotations: [[Vector; 3]; 2],
 }
@@ -121,7 +125,11 @@ impl Interior {
         let term = |cell: &Cell| {
             let law = cell.law();
             let block = |pair: [usize; 2]| {
-                (matrix.slot(pair.map(|k| own(cell)[k])), law.stiffness(pair).into())
+                (
+                    matrix.slot(pair.map(|k| own(cell)[k])),
+                    law.stiffness(pair).into(),
+                    law.twisting(pair),
+                )
             };
             let blocks = lower(&cell.nodes).map(block).collect();
             CellTerm {
@@ -129,6 +137,7 @@ impl Interior {
                 law,
                 damping: cell.damping,
                 blocks,
+                tension: Matrix::ZERO,
                 rotations: Default::default(),
             }
         };
@@ -160,6 +169,15 @@ impl Interior {
         (self.duration, self.excess) = (duration, PATIENCE);
     }
 
+    /// Starts a substep.
+    pub fn begin(&mut self, start: &dyn Fn(usize) -> Vector) {
+        let h = self.duration;
+        for cell in &mut self.cells {
+            cell.tension =
+                tension(cell.respond(&|node| [start(node), Vector::ZERO], h).2 * (h * h));
+        }
+    }
+
     /// Adds the impulses on the free nodes to `residual`, and makes the Jacobian. Each tie of a free particle goes to
     /// `stiffen` too. Returns the stiffness against a shift of the whole body.
     pub fn linearise(
@@ -174,7 +192,7 @@ impl Interior {
         self.matrix.clear();
         self.impulses.fill(0.0);
         for cell in &mut self.cells {
-            let (deformation, impulses, stress) = cell.respond(path, h);
+            let (deformation, impulses, _) = cell.respond(path, h);
             for (&node, impulse) in cell.nodes.iter().zip(impulses) {
                 add(&mut self.impulses, node as usize - self.first, impulse);
             }
@@ -182,13 +200,13 @@ impl Interior {
             let (bulk, swelling) = cell.law.volume_stiffness(&deformation);
             let (weight, rotation) =
                 (h * (h + cell.damping), Matrix::from(deformation.rotation).transposed());
-            let (slopes, tension): ([_; 8], _) =
-                (from_fn(|k| cell.law.slope(k)), tension(stress * (h * h)));
-            let pulls = slopes.map(|slope| tension.apply(slope));
-            for ([j, k], (slot, stiffness)) in lower(&cell.nodes).zip(&cell.blocks) {
+            let slopes: [_; 8] = from_fn(|k| cell.law.slope(k));
+            let pulls = slopes.map(|slope| cell.tension.apply(slope));
+            let mean = (0..3).map(|k| cell.tension.0[k][k]).sum::<f64>() / 3.0;
+            for ([j, k], (slot, stiffness, twisting)) in lower(&cell.nodes).zip(&cell.blocks) {
                 let mut block = rotation.turn(stiffness) * weight;
                 block += Matrix::outer(swelling[j], swelling[k] * (bulk * weight));
-                block += Matrix::identity(pulls[j].dot(slopes[k]));
+                block += Matrix::identity(pulls[j].dot(slopes[k]) + mean * twisting);
                 self.matrix.add(*slot, block);
             }
         }

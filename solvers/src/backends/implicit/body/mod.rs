@@ -166,6 +166,7 @@ impl<const D: usize> Body<D> {
             term.begin(between, step.rest_lengths[*index as usize], terms);
         }
         self.others.iter_mut().for_each(|term| term.begin(step, self.mask, terms));
+        self.interior.iter_mut().for_each(|it| it.begin(&|node| self.start[node].resized()));
         self.is_due = true;
     }
 

@@ -1,6 +1,6 @@
 //! Divides a world into bodies, and lays out the matrix of each.
 
-use sinew_core::{Cell, CsrLists, ElementTable, HalfAngle, Substep, Tie, Vector};
+use sinew_core::{Cell, CsrLists, ElementTable, HalfAngle, Membrane, Substep, Tie, Vector};
 
 use super::super::bdf::Inertia;
 use super::super::element::ElementTerm;
@@ -34,10 +34,13 @@ pub(in super::super) fn plan<const D: usize>(
         CsrLists::new(count, model.links.live().filter_map(|(i, it)| Some((home(&it.ends)?, i))));
     let bends = model.bends.live().filter(|(_, bend)| mask.share_of_bend(bend).is_some());
     let bends = CsrLists::new(count, bends.filter_map(|(i, it)| Some((home(&it.particles)?, i))));
-    let hinges = model.hinges.live().filter(|_| mask.elasticity);
+    let hinges =
+        model.hinges.live().filter(|(_, it)| mask.elasticity && it.stiffness + it.damping > 0.0);
     let hinges = CsrLists::new(count, hinges.filter_map(|(i, it)| Some((home(&it.particles)?, i))));
     let others = model.elements.iter().zip(0..).flat_map(|(table, kind)| {
-        table.live().filter_map(move |(i, nodes)| Some((home(nodes)?, [kind, i])))
+        let is_limp = |it: Membrane| it.stretch + it.shear == 0.0 && it.max_strain.is_infinite();
+        let acting = table.live().filter(move |&(i, _)| !table.get(i).is_some_and(is_limp));
+        acting.filter_map(move |(i, nodes)| Some((home(nodes)?, [kind, i])))
     });
     let others = CsrLists::new(count, others);
 
