@@ -248,6 +248,19 @@ fn a_grab_lifts_a_heavy_solid_by_one_particle() {
     assert_at(run.until(0.5).at(top), [0.05, 0.2, 0.05].into(), 0.07);
 }
 
+/// With J at a corner of a cube, ½ J² (1/m + r²/I) is four times the energy of its flight alone.
+#[test]
+fn a_push_on_one_particle_gives_the_whole_its_momentum_and_its_spin() {
+    for time in [0.0, 0.1] {
+        let mut run =
+            Draft::weightless(3).solid("it", &Blocks::brick([0.1; 3], [3; 3]), STEEL, "").start();
+        run.until(time).simulation.push(0, &[0.785, 0.0, 0.0]).unwrap();
+        let figures = run.until(0.2).simulation.figures();
+        assert_at(figures.momentum.into(), xy(0.785, 0.0), 1e-6);
+        assert_near(figures.kinetic_energy, 4.0 * 0.5 * 7.85 * 0.01, 0.002);
+    }
+}
+
 #[test]
 fn explicit_integrator_agrees_with_the_default() {
     let swing = |keys: &[&str]| {

@@ -71,6 +71,9 @@ impl<const D: usize> Controls<'_, D> {
             Command::Push { particle, impulse } => {
                 self.wake([particle]);
                 self.state.velocities[particle as usize] = self.pushed(particle, impulse);
+                if !self.model.solids.is_empty() {
+                    self.state.pushes.push((particle, impulse));
+                }
             }
             Command::SetRestLength { link, length } => {
                 let old = &mut self.state.rest_lengths[link as usize];

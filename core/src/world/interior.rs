@@ -88,19 +88,30 @@ impl<const D: usize> World<D> {
                 stopwatch: Default::default(),
             })
         });
-        let mut whole = State { interiors: Memory::default(), ..state.clone() };
+        // A push was given to the mass that a particle is counted with, and most of that may be inside.
+        let mut whole = state.clone();
+        for &(particle, impulse) in &state.pushes {
+            whole.velocities[particle as usize] -= impulse / model.mass[particle as usize];
+        }
         whole.warm.history.resize(model.particle_count(), History::default());
         for it @ (_, lattice) in live(lattices, model) {
             // The nodes sleep, and work, as the surface does.
             let free = lattice.particles.iter().find(|&&i| !model.pinned[i as usize]);
             let like = *free.unwrap_or(&lattice.particles[0]) as usize;
-            for [position, moving, drift, velocity, acceleration, times] in rows(it, model, state) {
+            for [position, moving, drift, velocity, acceleration, times] in rows(it, model, &whole)
+            {
                 whole.positions.push(position);
                 whole.velocities.push(moving);
                 let (duration, wait) = (times[0], times[1] as u32);
                 whole.warm.history.push(History { duration, wait, drift, velocity, acceleration });
                 whole.sleep.push(SleepState { anchor: position, ..state.sleep[like] });
                 whole.paces.push(state.paces[like]);
+            }
+        }
+        whole.interiors = Memory::default();
+        for (particle, impulse) in std::mem::take(&mut whole.pushes) {
+            for (node, mobility) in world.model.mobilities(particle) {
+                whole.velocities[node as usize] += impulse * mobility;
             }
         }
         world.take_state(whole, model.gravity);
@@ -143,7 +154,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, times: &[f64]) -> Outco
     world.fill();
     let World { model, scratch, stopwatch, .. } = &mut *world;
     let Some(filled) = &mut scratch.interior.filled else {
-        world.state.interiors = Memory::default();
+        (world.state.interiors, world.state.pushes) = Default::default();
         return islands::step(world, times);
     };
     std::mem::swap(stopwatch, &mut filled.stopwatch);

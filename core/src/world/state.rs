@@ -33,6 +33,9 @@ pub struct State<const D: usize> {
     pub(crate) force_memories: Vec<Memory>,
     /// The motion of the nodes inside each solid.
     pub(crate) interiors: Memory,
+    /// The particles that the commands of this tick have pushed, with the impulses, if there are solids. It is empty
+    /// between ticks.
+    pub(crate) pushes: Vec<(u32, Vector<D>)>,
     pub(crate) sleep: Vec<SleepState<D>>,
     /// Each particle's.
     pub(crate) paces: Vec<Pace>,

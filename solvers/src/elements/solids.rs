@@ -76,13 +76,12 @@ pub(crate) fn hard_particles<const D: usize>(step: &Substep<'_, D>) -> Vec<bool>
     is_hard
 }
 
-/// Whether a solid wobbles, or may be struck, by enough to matter.
-fn is_lively<const D: usize>(view: &View<'_, D>, solid: &Solid) -> bool {
+/// Whether a solid wobbles, or may be struck, by enough to matter. `fastest` is the square of the greatest speed.
+fn is_lively<const D: usize>(view: &View<'_, D>, solid: &Solid, fastest: f64) -> bool {
     let (model, state, particles) = (view.model, view.state, members(view.topology, solid));
     let least = 2.0 * model.gravity.length() * SLIGHT * model.radius[particles[0] as usize];
     if view.is_near_fixed || view.topology.assemblies().1.iter().len() > 1 {
-        let speeds = state.velocities.iter().map(|velocity| velocity.length_squared());
-        return speeds.fold(view.scripted_speed * view.scripted_speed, f64::max) > least;
+        return fastest > least;
     }
     let [arms, velocities] =
         [&state.positions, &state.velocities].map(|it| centred(model, particles, it));
@@ -100,12 +99,14 @@ fn is_lively<const D: usize>(view: &View<'_, D>, solid: &Solid) -> bool {
 /// The substeps a second at which BDF2 takes under half as much from the solids as their material does, or under the
 /// accuracy in a radian. One that is too hard to follow moves as a rigid body, and one that is dead has nothing to lose.
 pub(crate) fn solid_rate<const D: usize>(view: &View<'_, D>) -> f64 {
+    let speeds = view.state.velocities.iter().map(|velocity| velocity.length_squared());
+    let fastest = speeds.fold(view.scripted_speed * view.scripted_speed, f64::max);
     let rate = |(_, solid): (u32, &Solid)| {
         let frequency = frequency(view.model, view.topology, solid);
         let loss = solid.damping * frequency;
         let is_followed = follows_blows(frequency, 1.0 / MOST_RATE)
             && libm::exp(-std::f64::consts::PI * BLOW * loss) > DEAD
-            && is_lively(view, solid);
+            && is_lively(view, solid, fastest);
         is_followed.then(|| frequency / libm::cbrt((0.5 * loss).max(view.model.accuracy)))
     };
     view.model.solids.live().filter_map(rate).fold(0.0, f64::max).min(MOST_RATE)

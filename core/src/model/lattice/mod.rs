@@ -231,17 +231,21 @@ impl Lattice {
 impl<const D: usize> Model<D> {
     /// The same with these lattices in it. Their nodes come after its particles, in order.
     pub(crate) fn filled<'a>(&self, lattices: impl Iterator<Item = &'a Lattice>) -> Self {
-        let mut model = self.clone();
+        let (mut model, mut is_taken) = (self.clone(), vec![false; self.particle_count()]);
         let [mut cells, mut ties] = ElementKind::of_lattices().map(ElementTable::new);
         for lattice in lattices {
             let (first, (outer, inner)) =
                 (model.particle_count(), lattice.masses.split_at(lattice.particles.len()));
-            lattice
-                .particles
-                .iter()
-                .zip(outer)
-                .for_each(|(&i, &mass)| model.mass[i as usize] = mass);
-            let node = |(at, &mass): (&Vector, _)| Particle::free(at.resized(), mass);
+            // A particle that two solids share is counted by both, so the second gives that up.
+            let shared = lattice.particles.iter().filter(|&&i| is_taken[i as usize]);
+            let twice: f64 = shared.map(|&i| self.mass[i as usize]).sum();
+            let kept = (1.0 - twice / lattice.masses.iter().sum::<f64>()).max(LENT);
+            for (i, mass) in lattice.particles.iter().map(|&i| i as usize).zip(outer) {
+                let other =
+                    if std::mem::replace(&mut is_taken[i], true) { model.mass[i] } else { 0.0 };
+                model.mass[i] = other + kept * mass;
+            }
+            let node = |(at, &mass): (&Vector, _)| Particle::free(at.resized(), kept * mass);
             let nodes = Vec::from_iter(lattice.nodes.iter().zip(inner).map(node));
             model.add_particles(self.object[lattice.particles[0] as usize], &nodes);
             // They touch nothing, so this is only the scale of their motion.
@@ -260,17 +264,29 @@ impl<const D: usize> Model<D> {
         model
     }
 
-    /// The kilograms that a sudden pull on a particle moves. On a solid, that is its place in its cell too.
+    /// The particles that a sudden impulse on one moves, itself last, each with its m/s for each N·s. On a solid, that
+    /// one goes with its place in its cell.
+    pub(crate) fn mobilities(&self, particle: u32) -> Vec<(u32, f64)> {
+        let mut ties =
+            self.elements.iter().filter(|table| table.holds::<Tie>()).flat_map(|table| {
+                table
+                    .live()
+                    .filter(|it| it.1[8] == particle)
+                    .filter_map(|it| table.get::<Tie>(it.0))
+            });
+        let own = 1.0 / self.mass[particle as usize];
+        let Some(Tie { nodes, weights, .. }) = ties.next() else { return vec![(particle, own)] };
+        let each: [f64; 8] = from_fn(|k| weights[k] / self.mass[nodes[k] as usize]);
+        let passed = own / (own + (0..8).map(|k| weights[k] * each[k]).sum::<f64>());
+        let moved = (0..8).map(|k| (nodes[k], passed * each[k]));
+        moved.chain([(particle, (1.0 - passed) * own)]).collect()
+    }
+
+    /// The kilograms that such an impulse moves.
     pub(crate) fn pulled_mass(&self, particle: u32) -> f64 {
-        let ties = self.elements.iter().filter(|table| table.holds::<Tie>()).flat_map(|table| {
-            table.live().filter(|it| it.1[8] == particle).filter_map(|it| table.get::<Tie>(it.0))
-        });
-        let carried = |tie: Tie| {
-            let each = tie.nodes.iter().zip(tie.weights);
-            1.0 / each
-                .map(|(&node, weight)| weight * weight / self.mass[node as usize])
-                .sum::<f64>()
-        };
-        ties.map(carried).fold(self.mass[particle as usize], |sum, mass| sum + mass)
+        match self.mobilities(particle)[..] {
+            [_, .., (_, mobility)] => 1.0 / mobility,
+            _ => self.mass[particle as usize],
+        }
     }
 }

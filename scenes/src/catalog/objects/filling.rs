@@ -49,7 +49,6 @@ parameters! {
 /// One closed surface, wound outwards.
 struct Shell {
     faces: Vec<[u32; 3]>,
-    volume: f64,
     /// Two corners of its box.
     bounds: [Vector<3>; 2],
 }
@@ -68,7 +67,7 @@ impl Shell {
                 |k: usize| faces.as_flattened().iter().map(|&i| at(i)[k]).fold(origin[k], pick);
             Vector(std::array::from_fn(along))
         };
-        Self { bounds: [corner(f64::min), corner(f64::max)], faces, volume: volume.abs() }
+        Self { bounds: [corner(f64::min), corner(f64::max)], faces }
     }
 
     /// Whether its faces fill all the view from a `point`, by their solid angles (Van Oosterom and Strackee 1983).
@@ -141,14 +140,14 @@ impl Filling {
     pub fn fill<const D: usize>(&self, part: &mut Part<D>) -> Result<(), [u32; 2]> {
         let at = |particle: u32| part.particles[particle as usize].position.resized();
         let mut shells = shells(&part.triangles, &at)?;
-        shells.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-        // The solid that each shell is the outside of, if it is.
-        let (mut solids, mut outsides) = (Vec::<Solid>::new(), Vec::new());
-        for (index, shell) in shells.iter().enumerate() {
+        shells.sort_by(|a, b| a.bounds[0][0].total_cmp(&b.bounds[0][0]));
+        // The shells that a sweep along x is in, each with the solid that it is the outside of, if it is.
+        let (mut solids, mut open) = (Vec::<Solid>::new(), Vec::<(&Shell, Option<usize>)>::new());
+        for shell in &shells {
+            open.retain(|(other, _)| other.bounds[1][0] > shell.bounds[0][0]);
             let point = shell.faces[0].iter().fold(Vector::ZERO, |sum, &i| sum + at(i) / 3.0);
-            let nearest = shells[..index].iter().rposition(|other| other.surrounds(point, &at));
-            let host: Option<usize> = nearest.and_then(|other| outsides[other]);
-            outsides.push(host.is_none().then_some(solids.len()));
+            let host = open.iter().rfind(|it| it.0.surrounds(point, &at)).and_then(|it| it.1);
+            open.push((shell, host.is_none().then_some(solids.len())));
             match host {
                 Some(host) => {
                     solids[host].faces.extend(shell.faces.iter().map(|&[a, b, c]| [c, b, a]));
