@@ -15,7 +15,7 @@ use super::grid::Grid;
 use crate::UnionFind;
 
 /// Lines through a cell, each way across.
-const LINES: i32 = 4;
+const LINES: i32 = 6;
 
 /// The lines are this far off centre, so that they miss the sides and corners of a regular surface.
 const ASKEW: [f64; 3] = [1.414_2e-7, 1.732_1e-7, 2.236_1e-7];
