@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use super::{ErrorKind, StepError, Tick};
 use crate::collision::pair::obstacle_of;
 use crate::model::NONE;
-use crate::{Closest, ContactForce, Pair, Vector};
+use crate::{Closest, ContactForce, Model, Pair, Vector};
 
 /// The share of its thickness that a contact may give under load. The gate's floor is at 0.9.
 const GIVE: f64 = 0.5;
@@ -23,9 +23,6 @@ const GIVE_ON_TRIAL: f64 = 0.25;
 
 /// Friction under this share of Coulomb's limit should stick.
 const STUCK: f64 = 0.9;
-
-/// What had friction under this share should go on sticking under a method on trial.
-const STUCK_ON_TRIAL: f64 = 0.999;
 
 /// Seconds of creep that are counted, so that its measure is the same at any rate of ticks.
 const PERIOD: f64 = 1.0 / 60.0;
@@ -49,6 +46,19 @@ impl Work {
         let greatest =
             if other.greatest.0 > self.greatest.0 { other.greatest } else { self.greatest };
         Self { sum: self.sum + other.sum, greatest }
+    }
+}
+
+impl<const D: usize> ContactForce<D> {
+    /// Friction under this share of Coulomb's limit has some to spare. It can hold what is stopped, and should go
+    /// on doing so under a method on trial.
+    pub(crate) const SPARE: f64 = 0.999;
+
+    /// Whether its friction is under this `share` of Coulomb's limit: |fₜ| < share × μ fₙ.
+    pub(crate) fn sticks(&self, model: &Model<D>, normal: Vector<D>, share: f64) -> bool {
+        let friction = model.friction_and_restitution(self.pair).0;
+        let limit = share * friction * self.force.dot(normal).max(0.0);
+        self.force.across(normal).length_squared() < limit * limit
     }
 }
 
@@ -96,13 +106,12 @@ fn sticks<const D: usize>(
     contact: &ContactForce<D>,
     closest: &Closest<D>,
 ) -> bool {
-    let (model, &ContactForce { pair, force, .. }) = (tick.model, contact);
+    let model = tick.model;
     // A scripted obstacle's surface has a velocity of its own, which the state does not hold.
     let is_carried = |node: u32| obstacle_of(node).is_some() && model.mount(node) != Some(NONE);
-    let share = if tick.is_trial { STUCK_ON_TRIAL } else { STUCK };
-    let limit = share * model.friction_and_restitution(pair).0 * force.dot(closest.normal).max(0.0);
-    force.across(closest.normal).length_squared() < limit * limit
-        && !pair.slots().into_iter().any(is_carried)
+    let share = if tick.is_trial { ContactForce::<D>::SPARE } else { STUCK };
+    contact.sticks(model, closest.normal, share)
+        && !contact.pair.slots().into_iter().any(is_carried)
 }
 
 /// A contact's part of the squeeze, of the creep, and of the scale.

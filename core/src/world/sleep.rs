@@ -24,9 +24,6 @@ const MAX_WANDER: f64 = 2.5e-4;
 /// An island that no friction holds to something fixed must be this much stiller, since nothing would stop a drift.
 const UNHELD: f64 = 1e-4;
 
-/// Friction under this share of Coulomb's limit has some to spare, and so can hold what is stopped.
-const SPARE: f64 = 0.999;
-
 /// A body with none to spare is sliding if it goes this many times as fast as one that is drifting.
 const SLIDING: f64 = 100.0;
 
@@ -194,10 +191,9 @@ impl SleepTest {
         let (body_of, members) = topology.assemblies();
         // Whether each body has contacts, and whether any of them sticks.
         let mut grips = vec![[false; 2]; self.bodies.len()];
-        for &ContactForce { pair, force, .. } in &state.warm.contacts {
+        for contact @ &ContactForce { pair, .. } in &state.warm.contacts {
             let normal = nearby.motion.start.closest(pair).normal;
-            let limit = SPARE * model.friction_and_restitution(pair).0 * force.dot(normal);
-            let sticks = force.across(normal).length() < limit;
+            let sticks = contact.sticks(model, normal, ContactForce::<D>::SPARE);
             let is_anchored = pair.slots().into_iter().any(|node| model.mount(node).is_some());
             for body in pair.particles().map(|i| body_of[i as usize] as usize) {
                 self.bodies[body].held |= sticks && is_anchored;
