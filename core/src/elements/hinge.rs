@@ -70,6 +70,7 @@ impl Element for Hinge {
         Ok(())
     }
 
+    #[inline(always)]
     fn strains<const D: usize>(&self, at: &[Vector<D>]) -> impl IntoIterator<Item = Strain<D>> {
         let (value, gradient) = Dihedral::at(|k| at[k]).strain(HalfAngle::of_rest(self));
         [Strain::new(value, gradient, self.stiffness, self.damping)]
@@ -94,6 +95,7 @@ pub struct HalfAngle(pub f64, pub f64);
 
 impl HalfAngle {
     /// Half a hinge's angle at rest.
+    #[inline]
     pub fn of_rest(hinge: &Hinge) -> Self {
         let (sine, cosine) = libm::sincos(0.5 * hinge.rest);
         Self(sine, cosine)
@@ -158,6 +160,7 @@ impl<const D: usize> Dihedral<D> {
     }
 
     /// The strain C = 4 sin(φ/4), for which the energy is ½ k C², and its gradient.
+    #[inline(always)]
     pub fn strain(&self, rest: HalfAngle) -> (f64, [Vector<D>; 4]) {
         let quarter_cosine =
             (0.5 + 0.5 * (self.half.1 * rest.1 + self.half.0 * rest.0)).max(COLLAPSED).sqrt();

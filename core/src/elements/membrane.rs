@@ -136,27 +136,36 @@ impl Element for Membrane {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn strains<const D: usize>(&self, at: &[Vector<D>]) -> impl IntoIterator<Item = Strain<D>> {
         let ([a, b], [u, v]) = (self.weights(), self.threads_at(at));
         let threads = [(Span::new(u), a), (Span::new(v), b)];
         let this = *self;
-        (0..if self.max_strain.is_finite() { 5 } else { 3 }).map(move |number| {
-            let elastic = |value, gradient: [Vector<D>; 3], modulus: f64| {
-                let stiffness = this.area * modulus;
-                Strain::new(value, gradient, stiffness, this.damping * stiffness)
-            };
-            if number == 2 {
-                let (value, slope) = this.shearing(u.dot(v) - this.slant);
-                return elastic(value, std::array::from_fn(|k| (v * a[k] + u * b[k]) * slope), 1.0);
-            }
-            let (thread, weights) = threads[number % 3];
-            let (value, gradient) = (thread.length - 1.0, weights.map(|it| thread.direction * it));
-            match number {
-                0 | 1 => elastic(value, gradient, this.stretch),
-                _ => Strain::new(value - this.max_strain, gradient, f64::INFINITY, 0.0).one_sided(),
-            }
-        })
+        (0..if self.max_strain.is_finite() { 5 } else { 3 }).map(
+            #[inline(always)]
+            move |number| {
+                let elastic = |value, gradient: [Vector<D>; 3], modulus: f64| {
+                    let stiffness = this.area * modulus;
+                    Strain::new(value, gradient, stiffness, this.damping * stiffness)
+                };
+                if number == 2 {
+                    let (value, slope) = this.shearing(u.dot(v) - this.slant);
+                    return elastic(
+                        value,
+                        std::array::from_fn(|k| (v * a[k] + u * b[k]) * slope),
+                        1.0,
+                    );
+                }
+                let (thread, weights) = threads[number % 3];
+                let (value, gradient) =
+                    (thread.length - 1.0, weights.map(|it| thread.direction * it));
+                match number {
+                    0 | 1 => elastic(value, gradient, this.stretch),
+                    _ => Strain::new(value - this.max_strain, gradient, f64::INFINITY, 0.0)
+                        .one_sided(),
+                }
+            },
+        )
     }
 }
 

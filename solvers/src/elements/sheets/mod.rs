@@ -15,6 +15,7 @@
 //! The two add up to the true stiffness, so a sheet rests in the same shape at any substep.
 
 mod bending;
+mod field;
 mod limit;
 mod links;
 mod membranes;

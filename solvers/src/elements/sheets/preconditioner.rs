@@ -3,10 +3,11 @@
 //! A tree is factored from its leaves with no fill, so a strand that is tied to a sheet costs no iterations,
 //! however long or stiff it is.
 
-use sinew_core::CsrLists;
-use sinew_core::lanes::{Lanes, Wide};
+use sinew_core::lanes::{Eight, Lanes, Packed, WIDTH, Wide};
+use sinew_core::{CsrLists, with_lanes};
 
 use super::Vector;
+use super::field::Field;
 use crate::linear::Matrix;
 
 /// A symmetric matrix, as its diagonal and its entries yz, zx and xy.
@@ -19,19 +20,44 @@ pub(super) fn outer<L: Lanes>(a: Wide<L, 3>, scale: L) -> [Wide<L, 3>; 2] {
     [Wide([x * sx, y * sy, z * sz]), Wide([y * sz, z * sx, x * sy])]
 }
 
-/// The inverse of a positive definite block, by LDLᵀ. No true pivot is below `least`.
-#[inline]
-fn inverse(Matrix([x, y, z]): Matrix<3>, least: f64) -> Matrix<3> {
-    let first = 1.0 / x[0].max(least);
-    let (xy, xz) = (x[1] * first, x[2] * first);
-    let (second, mixed) = (1.0 / (y[1] - xy * x[1]).max(least), y[2] - xy * x[2]);
+fn matrix(block: Block) -> Matrix<3> {
+    let [[x, y, z], [yz, zx, xy]] = block.map(|it| it.0);
+    Matrix([[x, xy, zx], [xy, y, yz], [zx, yz, z]].map(Vector::from))
+}
+
+fn add(block: &mut Block, Matrix([x, y, z]): Matrix<3>) {
+    block[0] += Vector::from([x[0], y[1], z[2]]);
+    block[1] += Vector::from([y[2], x[2], x[1]]);
+}
+
+#[inline(always)]
+fn apply<L: Lanes>(
+    [Wide(on), Wide(off)]: [Wide<L, 3>; 2],
+    Wide([x, y, z]): Wide<L, 3>,
+) -> Wide<L, 3> {
+    Wide([
+        on[0] * x + off[2] * y + off[1] * z,
+        off[2] * x + on[1] * y + off[0] * z,
+        off[1] * x + off[0] * y + on[2] * z,
+    ])
+}
+
+/// The inverse of a positive semidefinite block with a `mass` added, by LDLᵀ. No true pivot is below that mass.
+/// With none, it is zero.
+#[inline(always)]
+fn inverse<L: Lanes>([Wide(on), Wide(off)]: [Wide<L, 3>; 2], mass: L) -> [Wide<L, 3>; 2] {
+    let first = (on[0] + mass).greater(mass).inverse();
+    let (xy, xz) = (off[2] * first, off[1] * first);
+    let second = (on[1] + mass - xy * off[2]).greater(mass).inverse();
+    let mixed = off[0] - xy * off[1];
     let yz = mixed * second;
-    let third = 1.0 / (z[2] - xz * x[2] - yz * mixed).max(least);
+    let third = (on[2] + mass - xz * off[1] - yz * mixed).greater(mass).inverse();
     let corner = xy * yz - xz;
     let (zx, zy) = (corner * third, -yz * third);
-    let yx = -xy * second - yz * zx;
-    let diagonal = [first + xy * xy * second + corner * zx, second - yz * zy];
-    Matrix([[diagonal[0], yx, zx], [yx, diagonal[1], zy], [zx, zy, third]].map(Vector::from))
+    let on = Wide([first + xy * xy * second + corner * zx, second - yz * zy, third]);
+    let off = Wide([zy, zx, -xy * second - yz * zx]);
+    let (moves, none) = (mass.all(0.0).below(mass), Wide([mass.all(0.0); 3]));
+    [on.when(moves, none), off.when(moves, none)]
 }
 
 /// A link of the forest.
@@ -48,7 +74,7 @@ pub(super) struct Preconditioner {
     /// Each comes after the one that leads to its parent.
     branches: Vec<Branch>,
     /// The inverse of each node's pivot, which is zero if it cannot move.
-    pivots: Vec<Matrix<3>>,
+    pivots: Vec<[Packed<Eight, 3>; 2]>,
 }
 
 impl Preconditioner {
@@ -72,38 +98,40 @@ impl Preconditioner {
                 }
             }
         }
-        let (links, pivots) = (vec![Matrix::ZERO; ends.len()], vec![Matrix::ZERO; mass.len()]);
+        let links = vec![Matrix::ZERO; ends.len()];
+        let pivots = vec![Default::default(); mass.len().div_ceil(WIDTH)];
         Self { links, ends, branches, pivots }
     }
 
-    /// Factors the masses, the blocks at the `nodes` and the links.
-    pub fn factor(&mut self, nodes: &[Block], mass: &[f64]) {
-        for ((pivot, &[on, off]), &mass) in self.pivots.iter_mut().zip(nodes).zip(mass) {
-            let [x, y, z] = on.0.map(|entry| entry + mass);
-            *pivot = Matrix(
-                [[x, off[2], off[1]], [off[2], y, off[0]], [off[1], off[0], z]].map(Vector::from),
-            );
-        }
+    /// Factors the masses, the blocks at the `nodes` and the links. It uses those blocks up.
+    pub fn factor(&mut self, nodes: &mut [Block], mass: &[Eight]) {
         for (ends, &block) in self.ends.iter().zip(&self.links) {
-            ends.iter().for_each(|&end| self.pivots[end as usize] += block);
+            ends.iter().for_each(|&end| add(&mut nodes[end as usize], block));
         }
         for &Branch { child, parent, link } in self.branches.iter().rev() {
-            let (pivot, block) = (self.pivots[child], self.links[link]);
-            self.pivots[parent] += Matrix(block.0.map(|row| -block.apply(pivot.solve(row))));
+            let (mut pivot, block) = (matrix(nodes[child]), self.links[link]);
+            pivot += Matrix::identity(mass[child / WIDTH].0[child % WIDTH]);
+            add(&mut nodes[parent], Matrix(block.0.map(|row| -block.apply(pivot.solve(row)))));
         }
-        for (pivot, &mass) in self.pivots.iter_mut().zip(mass) {
-            *pivot = if mass > 0.0 { inverse(*pivot, mass) } else { Matrix::ZERO };
-        }
+        with_lanes!(zero => for ((pivots, eight), mass) in self.pivots.iter_mut().zip(nodes.chunks(WIDTH)).zip(mass) {
+            let (lanes, last) = ([0, 1, 2, 3, 4, 5, 6, 7], eight.len() - 1);
+            let on = zero.gather(&lanes, #[inline(always)] |i| eight[last.min(i as usize)][0]);
+            let off = zero.gather(&lanes, #[inline(always)] |i| eight[last.min(i as usize)][1]);
+            let [on, off] = inverse([on, off], zero.load(mass));
+            *pivots = [on.pack(), off.pack()];
+        });
     }
 
     /// Writes the product of the inverse with `residual`.
-    pub fn solve(&self, residual: &[Vector], x: &mut [Vector]) {
-        for ((x, &residual), pivot) in x.iter_mut().zip(residual).zip(&self.pivots) {
-            *x = pivot.apply(residual);
-        }
+    pub fn solve(&self, residual: &Field, x: &mut Field) {
+        with_lanes!(zero => for ((x, residual), [on, off]) in x.0.iter_mut().zip(&residual.0).zip(&self.pivots) {
+            *x = apply([zero.vectors(on), zero.vectors(off)], zero.vectors(residual)).pack();
+        });
         let mut pass = |from: usize, to: usize, link: usize| {
-            let passed = self.pivots[to].apply(self.links[link].apply(x[from]));
-            x[to] += passed;
+            let ([on, off], lane) = (&self.pivots[to / WIDTH], to % WIDTH);
+            let pull = Wide(self.links[link].apply(x.get(from)).0);
+            let passed = apply([Wide(on.get(lane).0), Wide(off.get(lane).0)], pull);
+            x.set(to, x.get(to) + passed.0.into());
         };
         self.branches.iter().rev().for_each(|it| pass(it.child, it.parent, it.link));
         self.branches.iter().for_each(|it| pass(it.parent, it.child, it.link));
@@ -112,6 +140,7 @@ impl Preconditioner {
 
 #[cfg(test)]
 mod tests {
+    use super::super::field::abreast;
     use super::*;
 
     #[test]
@@ -122,7 +151,7 @@ mod tests {
         let blocks =
             Vec::from_iter((0..4).map(|k| Matrix::axial(vector(k).direction(), 500.0, 3.0)));
         preconditioner.links.clone_from(&blocks);
-        preconditioner.factor(&[[Vector::ZERO; 2]; 5], &mass);
+        preconditioner.factor(&mut [[Vector::ZERO; 2]; 5], &abreast(&mass));
         let x = [vector(3), vector(1), -vector(4), vector(0), Vector::ZERO];
         let mut product = Vec::from_iter((0..5).map(|k| x[k] * mass[k]));
         for (ends, block) in ends.iter().zip(blocks) {
@@ -130,8 +159,9 @@ mod tests {
             product[a] += block.apply(x[a] - x[b]);
             product[b] += block.apply(x[b] - x[a]);
         }
-        let mut found = [Vector::ZERO; 5];
-        preconditioner.solve(&product, &mut found);
-        assert!((0..5).all(|k| (found[k] - x[k]).length() < 1e-9), "{found:?}");
+        let (mut residual, mut found) = (Field::zero(5), Field::zero(5));
+        residual.read(&product);
+        preconditioner.solve(&residual, &mut found);
+        (0..5).for_each(|k| assert!((found.get(k) - x[k]).length() < 1e-9, "{k}"));
     }
 }

@@ -1,9 +1,11 @@
 //! One sheet in its own numbering, and Newton's method on it.
 
+use sinew_core::lanes::Eight;
 use sinew_core::{Bend, Executor, Hinge, Link, Membrane};
 
 use super::Vector;
 use super::bending::Bending;
+use super::field::{Field, abreast};
 use super::links::{self, Links};
 use super::membranes::Membranes;
 use super::preconditioner::{Block, Preconditioner};
@@ -68,6 +70,8 @@ pub(super) struct Sheet {
     /// Both are 0 for a node that cannot move.
     mass: Vec<f64>,
     inverse_mass: Vec<f64>,
+    /// The masses again, for a [`Field`].
+    weights: Vec<Eight>,
     /// The mass of all the others.
     total: f64,
     /// One over the length of each node's shortest link.
@@ -97,18 +101,17 @@ pub(super) struct Sheet {
     /// Of conjugate gradients, since they were last reported.
     pub iterations: u64,
     blocks: Vec<Block>,
-    /// The Newton step, and the three other vectors of conjugate gradients.
-    change: Vec<Vector>,
-    residual: Vec<Vector>,
-    direction: Vec<Vector>,
-    spare: Vec<Vector>,
-}
-
-/// Σ aᵢ·bᵢ, summed along each axis first.
-fn dot(a: &[Vector], b: &[Vector]) -> f64 {
-    let mut sums = [0.0; 3];
-    a.iter().zip(b).for_each(|(a, b)| (0..3).for_each(|k| sums[k] += a[k] * b[k]));
-    sums[0] + sums[1] + sums[2]
+    /// The centre of mass at the start of the substep and the inertia about it, if nothing holds the sheet.
+    frame: Option<(Vector, Matrix<3>)>,
+    /// The vectors of conjugate gradients: the Newton step, what it leaves of p − P, the direction of search, and
+    /// a product with the matrix or with the preconditioner.
+    change: Field,
+    residual: Field,
+    direction: Field,
+    product: Field,
+    /// What the elements read, and what they add to.
+    given: Vec<Vector>,
+    sums: Vec<Vector>,
 }
 
 impl Sheet {
@@ -125,12 +128,13 @@ impl Sheet {
                 .iter()
                 .for_each(|&i| fineness[i as usize] = fineness[i as usize].max(1.0 / link.rest));
         }
-        let links = Links::new(&links, &inverse_mass, total);
+        let (links, field) = (Links::new(&links, &inverse_mass, total), Field::zero(mass.len()));
         Self {
             membranes: Membranes::new(&membranes, &inverse_mass),
             bending: Bending::new(&hinges, bends, &inverse_mass),
             preconditioner: Preconditioner::new(links.ends(), &mass),
             blocks: vec![[Vector::ZERO; 2]; mass.len()],
+            weights: abreast(&mass),
             particles,
             mass,
             inverse_mass,
@@ -148,10 +152,13 @@ impl Sheet {
             fall: 0.0,
             least_eigenvalue: 1.0,
             iterations: 0,
-            change: zeros.clone(),
-            residual: zeros.clone(),
-            direction: zeros.clone(),
-            spare: zeros,
+            frame: None,
+            change: field.clone(),
+            residual: field.clone(),
+            direction: field.clone(),
+            product: field,
+            given: zeros.clone(),
+            sums: zeros,
         }
     }
 
@@ -161,20 +168,21 @@ impl Sheet {
         self.early.fill(Vector::ZERO);
         self.membranes.begin(exec, &self.start, h, &mut self.early);
         self.links.begin(&self.start, rest_lengths, h, &mut self.early);
-        self.spare.copy_from_slice(&self.applied);
+        self.sums.copy_from_slice(&self.applied);
         self.bending.begin(
             exec,
             [&self.start, &self.velocities],
             &self.inverse_mass,
             h,
-            &mut self.spare,
+            &mut self.sums,
         );
         for (i, drift) in self.drift.iter_mut().enumerate() {
-            *drift += self.spare[i] * self.inverse_mass[i];
+            *drift += self.sums[i] * self.inverse_mass[i];
         }
         self.solved.copy_from_slice(&self.velocities);
         (self.allowed, self.is_settled) = (None, false);
         self.fall = (gravity * h).length_squared();
+        self.frame = (!self.mass.contains(&0.0)).then(|| self.centre_and_inertia());
     }
 
     /// Takes Newton steps until one is too short to bend its own linearisation. Returns the length of the
@@ -208,23 +216,28 @@ impl Sheet {
     /// light node much farther, to where the linearisation means nothing. The difference goes into P, so the
     /// answer is the same.
     fn rein_in(&mut self, h: f64) {
-        for i in (0..self.mass.len()).filter(|&i| self.mass[i] > 0.0) {
-            let thrown = self.drift[i] - self.solved[i];
-            let excess = thrown - thrown.capped(FIRST_STRIDE / (h * self.fineness[i]));
-            self.drift[i] -= excess;
-            self.applied[i] -= excess * self.mass[i];
+        for i in 0..self.mass.len() {
+            let (thrown, scale) = (self.drift[i] - self.solved[i], h * self.fineness[i]);
+            if thrown.length_squared() * scale * scale > FIRST_STRIDE * FIRST_STRIDE
+                && self.mass[i] > 0.0
+            {
+                let excess = thrown - thrown.capped(FIRST_STRIDE / scale);
+                self.drift[i] -= excess;
+                self.applied[i] -= excess * self.mass[i];
+            }
         }
     }
 
     /// Sets up the system at the present drift.
     fn linearise(&mut self, exec: &Executor, h: f64) {
         for i in 0..self.mass.len() {
-            self.spare[i] = self.start[i] + self.drift[i] * h;
-            self.residual[i] = self.early[i] - self.applied[i];
+            self.given[i] = self.start[i] + self.drift[i] * h;
+            self.sums[i] = self.early[i] - self.applied[i];
         }
-        self.membranes.linearise(exec, &self.spare, h, &mut self.residual);
-        self.links.linearise(&self.spare, h, &mut self.residual, &mut self.preconditioner);
-        self.bending.linearise(&self.drift, &mut self.residual);
+        self.membranes.linearise(exec, &self.given, h, &mut self.sums);
+        self.links.linearise(&self.given, h, &mut self.sums, &mut self.preconditioner);
+        self.bending.linearise(&self.drift, &mut self.sums);
+        self.residual.read(&self.sums);
     }
 
     /// Makes the preconditioner. The least eigenvalue is taken from a shift of the whole sheet in its plane,
@@ -233,11 +246,11 @@ impl Sheet {
         self.blocks.fill([Vector::ZERO; 2]);
         self.membranes.add_blocks(exec, &mut self.blocks);
         self.bending.add_blocks(&mut self.blocks);
-        self.preconditioner.factor(&self.blocks, &self.mass);
         let free = self.blocks.iter().zip(&self.mass).filter(|(_, mass)| **mass > 0.0);
         let trace: f64 =
             free.map(|([diagonal, _], _)| diagonal[0] + diagonal[1] + diagonal[2]).sum();
         self.least_eigenvalue = self.total / (self.total + 0.5 * trace);
+        self.preconditioner.factor(&mut self.blocks, &self.weights);
     }
 
     /// Twice the energy in the changes of velocity that the substep, the sheet and gravity each make.
@@ -252,10 +265,10 @@ impl Sheet {
     /// Finds the Newton step by preconditioned conjugate gradients. They stop on the Gauss-Radau bound for the
     /// energy of their error (Meurant and Tichý 2013), since a small residual can hide a large, smooth error.
     fn solve(&mut self, exec: &Executor) {
-        self.change.fill(Vector::ZERO);
+        self.change.0.fill(Default::default());
         self.preconditioner.solve(&self.residual, &mut self.direction);
         let least_eigenvalue = self.least_eigenvalue;
-        let (mut size, mut radau) = (dot(&self.residual, &self.direction), 1.0 / least_eigenvalue);
+        let (mut size, mut radau) = (self.residual.dot(&self.direction), 1.0 / least_eigenvalue);
         let (most, floor) = (TOLERANCE * TOLERANCE * self.activity(), self.total * STILL * STILL);
         let (mut removed, mut allowed) = (0.0, 0.0);
         let share = LEFT[usize::from(self.allowed.is_some())];
@@ -267,83 +280,86 @@ impl Sheet {
                 break;
             }
             let length = self.descend(exec, size);
-            let Self { direction, spare, residual, .. } = self;
-            self.preconditioner.solve(residual, spare);
+            self.preconditioner.solve(&self.residual, &mut self.product);
             removed += length * size;
-            let next = dot(residual, spare);
+            let next = self.residual.dot(&self.product);
             let ratio = next / size;
-            direction.iter_mut().zip(&*spare).for_each(|(x, &it)| *x = it + *x * ratio);
+            self.direction.blend(ratio, &self.product, 1.0);
             let left = if radau > length { radau - length } else { radau };
             (size, radau) = (next, left / (least_eigenvalue * left + ratio));
         }
         if self.allowed.is_none() {
             self.allowed = Some(allowed);
             // A last search along the motion itself leaves an error that does no work, and so drains no swing.
-            for (i, direction) in self.direction.iter_mut().enumerate() {
-                *direction =
-                    if self.mass[i] > 0.0 { self.drift[i] + self.change[i] } else { Vector::ZERO };
+            self.change.write(&mut self.given);
+            for (i, motion) in self.given.iter_mut().enumerate() {
+                *motion = if self.mass[i] > 0.0 { self.drift[i] + *motion } else { Vector::ZERO };
             }
-            self.descend(exec, dot(&self.residual, &self.direction));
+            self.direction.read(&self.given);
+            self.descend(exec, self.residual.dot(&self.direction));
         }
     }
 
     /// Goes along the direction to the least energy, from where that falls by `slope`. Returns how far.
     fn descend(&mut self, exec: &Executor, slope: f64) -> f64 {
         self.iterations += 1;
-        let Self { direction, spare: product, change, residual, .. } = self;
-        for ((product, &direction), &mass) in product.iter_mut().zip(&*direction).zip(&self.mass) {
-            *product = direction * mass;
-        }
-        self.membranes.multiply(exec, direction, product);
-        self.links.multiply(direction, product);
-        self.bending.multiply(direction, product);
-        let curvature = dot(direction, product);
+        let Self { direction, product, given, sums, .. } = self;
+        direction.write(given);
+        sums.fill(Vector::ZERO);
+        self.membranes.multiply(exec, given, sums);
+        self.links.multiply(given, sums);
+        self.bending.multiply(given, sums);
+        product.read(sums);
+        product.add_weighted(direction, &self.weights);
+        let curvature = direction.dot(product);
         let length = if curvature > 0.0 { slope / curvature } else { 0.0 };
-        change.iter_mut().zip(&*direction).for_each(|(x, &it)| *x += it * length);
-        residual.iter_mut().zip(&*product).for_each(|(x, &it)| *x -= it * length);
+        self.change.blend(1.0, direction, length);
+        self.residual.blend(1.0, product, -length);
         length
     }
 
     /// Takes the Newton step, or as much as its linearisation allows. Returns its whole stride, and the
     /// error that it leaves in the limits.
     fn advance(&mut self, h: f64) -> (f64, f64) {
+        self.change.write(&mut self.given);
         let strides = self
-            .change
+            .given
             .iter()
             .zip(&self.fineness)
             .map(|(it, fine)| it.length_squared() * fine * fine);
         let stride = h * strides.fold(0.0, f64::max).sqrt();
         let share = (MOST_STRIDE / stride).min(1.0);
-        let excess = self.membranes.advance(&self.change, share, h);
-        self.links.advance(&self.change, share, h);
-        for (i, &change) in self.change.iter().enumerate() {
+        let excess = self.membranes.advance(&self.given, share, h);
+        self.links.advance(&self.given, share, h);
+        for (i, &change) in self.given.iter().enumerate() {
             self.drift[i] += change * share;
             self.applied[i] += change * (share * self.mass[i]);
         }
         (stride, excess)
     }
 
+    fn centre_and_inertia(&self) -> (Vector, Matrix<3>) {
+        let (origin, nodes) = (self.start[0], self.start.iter().zip(&self.mass));
+        let moment = nodes.clone().fold(Vector::ZERO, |sum, (&x, &mass)| sum + (x - origin) * mass);
+        let (centre, mut inertia) = (origin + moment / self.total, Matrix::ZERO);
+        for (&x, &mass) in nodes {
+            inertia += Matrix::outer(x - centre, (x - centre) * -mass);
+        }
+        inertia += Matrix::identity(-(0..3).map(|k| inertia.0[k][k]).sum::<f64>());
+        (centre, inertia)
+    }
+
     /// Takes any net force and torque out of P, if nothing holds the sheet. However early the iterations
     /// stopped, only what is outside it then changes its momentum and its spin.
     fn conserve_momentum(&mut self) {
-        if self.mass.contains(&0.0) {
-            return;
+        let Some((centre, inertia)) = self.frame else { return };
+        let (mut push, mut torque) = (Vector::ZERO, Vector::ZERO);
+        for (&x, &applied) in self.start.iter().zip(&self.applied) {
+            (push, torque) = (push + applied, torque + (x - centre).cross(applied));
         }
-        let (origin, nodes) = (self.start[0], 0..self.mass.len());
-        let moment = nodes
-            .clone()
-            .fold(Vector::ZERO, |sum, i| sum + (self.start[i] - origin) * self.mass[i]);
-        let centre = origin + moment / self.total;
-        let (mut push, mut torque, mut inertia) = (Vector::ZERO, Vector::ZERO, Matrix::ZERO);
-        for i in nodes.clone() {
-            let arm = self.start[i] - centre;
-            (push, torque) = (push + self.applied[i], torque + arm.cross(self.applied[i]));
-            inertia += Matrix::outer(arm, arm * -self.mass[i]);
-        }
-        inertia += Matrix::identity(-(0..3).map(|k| inertia.0[k][k]).sum::<f64>());
         let (shift, spin) = (push / self.total, inertia.solve(torque));
         let spin = if spin.is_finite() { spin } else { Vector::ZERO };
-        for i in nodes {
+        for i in 0..self.mass.len() {
             let change = shift + spin.cross(self.start[i] - centre);
             self.drift[i] -= change;
             self.applied[i] -= change * self.mass[i];
