@@ -24,6 +24,8 @@ pub(super) struct BlockGroup<const D: usize> {
     units: Vec<Unit<D>>,
     /// The units that have a muscle, by index.
     flexing: Vec<usize>,
+    /// Those that have a chain which is iterated with others.
+    iterated: Vec<usize>,
     wide: Vec<Slot<Eight, D>>,
     narrow: Vec<Slot<f64, D>>,
 }
@@ -34,6 +36,21 @@ impl<const D: usize> Unit<D> {
             Self::Chains(chain_batch) => &chain_batch.blocks,
             Self::Chain(chain_batch) => &chain_batch.blocks,
             Self::Whole(block) => std::slice::from_ref(block),
+        }
+    }
+
+    fn sweep(
+        &mut self,
+        wide: &mut Vec<Slot<Eight, D>>,
+        narrow: &mut Vec<Slot<f64, D>>,
+        context: &Context<'_, D>,
+    ) -> f64 {
+        match self {
+            Self::Chains(chain_batch) => {
+                with_lanes!(zero => chain_batch.sweep(zero, wide, context))
+            }
+            Self::Chain(chain_batch) => chain_batch.sweep(0.0, narrow, context),
+            Self::Whole(block) => block.sweep(context),
         }
     }
 }
@@ -80,7 +97,9 @@ impl<const D: usize> BlockGroup<D> {
                 room = BATCH_LINKS;
             }
             room = room.saturating_sub(unit.blocks().iter().map(|block| block.links.len()).sum());
-            batches.last_mut().expect("one was pushed").units.push(unit);
+            let Self { units, iterated, .. } = batches.last_mut().expect("one was pushed");
+            iterated.extend(unit.blocks().iter().any(Block::is_iterated).then_some(units.len()));
+            units.push(unit);
         }
         batches
     }
@@ -141,16 +160,24 @@ impl<const D: usize> BlockGroup<D> {
     pub fn sweep(&mut self, context: &Context<'_, D>) -> f64 {
         let mut most = 0.0;
         in_turn(&mut self.units, |unit| {
-            let found = match unit {
-                Unit::Chains(chain_batch) => {
-                    with_lanes!(zero => chain_batch.sweep(zero, &mut self.wide, context))
-                }
-                Unit::Chain(chain_batch) => chain_batch.sweep(0.0, &mut self.narrow, context),
-                Unit::Whole(block) => block.sweep(context),
-            };
-            most = found.greater(most);
+            most = unit.sweep(&mut self.wide, &mut self.narrow, context).greater(most);
         });
         most
+    }
+
+    /// The same for the chains that are iterated.
+    pub fn iterate(&mut self, context: &Context<'_, D>) -> f64 {
+        let Self { units, iterated, wide, narrow, .. } = self;
+        iterated.iter().map(|&index| units[index].sweep(wide, narrow, context)).fold(0.0, f64::max)
+    }
+
+    /// The [work](ChainBatch::iterated_work) of each unit that has such chains.
+    pub fn iterated_work(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.iterated.iter().map(|&index| match &self.units[index] {
+            Unit::Chains(chain_batch) => chain_batch.iterated_work(),
+            Unit::Chain(chain_batch) => chain_batch.iterated_work(),
+            Unit::Whole(_) => [0.0; 2],
+        })
     }
 }
 

@@ -73,6 +73,11 @@ impl<const D: usize> Block<D> {
         Self { links, bends, softening, systems: [None, None] }
     }
 
+    /// Whether it has only some of the links of its body.
+    pub fn is_iterated(&self) -> bool {
+        self.links.first().is_some_and(|row| row.material.is_iterated)
+    }
+
     pub fn particles(&self) -> impl Iterator<Item = u32> {
         self.links
             .iter()

@@ -63,6 +63,8 @@ pub(super) struct ChainBatch<P: Pack, const D: usize> {
     /// The number of links in each chain.
     counts: P,
     softening: P,
+    /// Σ compliance × impulse² over each chain's springs: for the change that the last step made, and for the whole.
+    work: [P; 2],
 }
 
 impl<P: Pack, const D: usize> ChainBatch<P, D> {
@@ -83,6 +85,7 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
             joints: vec![[none; 2]; if has_joints { count } else { 0 }],
             counts: none,
             softening: none,
+            work: [none; 2],
         };
         for (lane, Chain { block, joints }) in chains.into_iter().enumerate() {
             let last = block.links.len() - 1;
@@ -322,11 +325,18 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
     ) -> L {
         let none = Wide([zero; D]);
         let (mut greatest, mut behind, mut moved, mut inverse_length) = (zero, none, none, zero);
+        let mut work = [zero; 2];
         for (i, (slot, node)) in slots.iter_mut().zip(&self.nodes).enumerate() {
             let mut pull = none;
             if let Some(link) = self.links.get_mut(i) {
                 let impulse = zero.load(&slot.eliminated[0]).when(is_open, zero);
-                link.impulse = (zero.load(&link.impulse) + impulse).pack();
+                let (whole, compliance) =
+                    (zero.load(&link.impulse) + impulse, zero.load(&link.compliance));
+                work = [
+                    work[0] + compliance * impulse * impulse,
+                    work[1] + compliance * whole * whole,
+                ];
+                link.impulse = whole.pack();
                 pull = zero.vectors(&slot.direction) * impulse;
             }
             let change = (behind - pull) * zero.load(&node.inverse_mass);
@@ -336,7 +346,14 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
             (behind, moved, inverse_length) =
                 (pull, change, zero.load(&slot.inverse_length).when(is_link, zero));
         }
+        self.work = [work[0].pack(), work[1].pack()];
         greatest.root()
+    }
+
+    /// The sums of its `work` over the chains that are iterated with others.
+    pub fn iterated_work(&self) -> [f64; 2] {
+        let lanes = self.blocks.iter().enumerate().filter(|(_, block)| block.is_iterated());
+        lanes.fold([0.0; 2], |sums, (lane, _)| [0, 1].map(|k| sums[k] + self.work[k].lanes()[lane]))
     }
 
     #[inline(never)]

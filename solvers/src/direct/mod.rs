@@ -2,7 +2,12 @@
 //!
 //! A block is solved directly, so a load at one end of a rope reaches the other in one sweep,
 //! whatever the mass ratio. A body is one block where that is cheap, and is otherwise solved by
-//! block Gauss-Seidel over tridiagonal chains.
+//! block Gauss-Seidel over tridiagonal chains. Its passes go on until the springs' impulses λ have settled in the norm
+//! of their energy:
+//!
+//! ```text
+//! Σ compliance × Δλ²  ≤  tolerance² × Σ compliance × λ²
+//! ```
 #![allow(unsafe_code)]
 
 mod batch;
@@ -26,6 +31,16 @@ use crate::elements::ElementMask;
 /// The share of the last impulses that seeds a substep while nothing touches, and so no impact can be replayed.
 /// The seed acts along the old directions, as in SHAKE (Ryckaert et al. 1977), so only the rest drains a swing.
 const IN_FLIGHT: f64 = 0.99;
+
+/// Gauss-Seidel goes on while a pass changes the springs' impulses by over this share of the accuracy. It converges
+/// slowly, so it leaves far more error than the last change. It goes on ...
+const LEFT: f64 = 0.1;
+
+/// ... up to this many passes in a sweep, ...
+const MOST_PASSES: u32 = 4;
+
+/// ... unless the error that it finds is under this. Springs with no load would go on for ever.
+const ROUNDING: f64 = 1e-9;
 
 /// Gives the mask in each body of a model.
 type Masks<const D: usize> = Box<dyn Fn(&Substep<'_, D>) -> Vec<ElementMask> + Send>;
@@ -108,6 +123,16 @@ impl<const D: usize> Constraint<D> for Blocks<D> {
     }
 
     fn sweep(&mut self, step: &mut Substep<'_, D>) -> f64 {
-        self.run(step, BlockGroup::sweep)
+        let found = self.run(step, BlockGroup::sweep);
+        let (mut moved, left) = (found, LEFT * step.model.accuracy);
+        for _ in 1..MOST_PASSES {
+            let work = self.batches.iter().flat_map(BlockGroup::iterated_work);
+            let [change, whole] = work.fold([0.0; 2], |sum, it| [sum[0] + it[0], sum[1] + it[1]]);
+            if change <= left * left * whole || moved < ROUNDING {
+                break;
+            }
+            moved = self.run(step, BlockGroup::iterate);
+        }
+        found
     }
 }
