@@ -44,6 +44,10 @@ const TYPICAL: f64 = 0.125;
 /// ... or any one is by this. The second is less, since sinking into the ground catches the eye.
 const DEEPEST: [f64; 2] = [0.5, 0.2];
 
+/// A load lasts, but in any one substep a passing slap may outweigh it. So its squeeze counts for at most this many
+/// times the least in the tick.
+const LASTING: f64 = 2.0;
+
 /// A lasting contact between free things is over-corrected by this factor, which carries a load
 /// through a pile in fewer passes. From about 1.4 a deep pile trembles.
 const OVER_RELAXATION: f64 = 1.2;
@@ -78,7 +82,7 @@ impl<const D: usize> ContactScheme<D> for SequentialImpulse {
 
 fn response<const D: usize>(settings: &SequentialImpulse) -> Box<dyn ContactResponse<D>> {
     let sweeps = settings.sweeps.map_or(SWEEPS, |count| (count, count));
-    Box::new(Contacts { sweeps, tiles: Tiles::default(), repairs: 0 })
+    Box::new(Contacts { sweeps, tiles: Tiles::default(), repairs: 0, least: f64::INFINITY })
 }
 
 struct Contacts<const D: usize> {
@@ -86,6 +90,8 @@ struct Contacts<const D: usize> {
     tiles: Tiles<D>,
     /// Rounds of repair so far in this substep.
     repairs: u32,
+    /// The least typical squeeze in this run of substeps.
+    least: f64,
 }
 
 impl<const D: usize> Contacts<D> {
@@ -136,12 +142,14 @@ impl ContactLaw for Speculative {
 impl<const D: usize> Stage<D> for Contacts<D> {
     fn open(&mut self, step: &mut Substep<'_, D>) {
         self.tiles.load(step);
+        self.least = f64::INFINITY;
     }
 
     fn close(&mut self, step: &mut Substep<'_, D>) {
         let penetration = self.tiles.penetration();
         let deepest = (penetration.free / DEEPEST[0]).max(penetration.anchored / DEEPEST[1]);
-        control::adapt(step.warm, deepest.max(penetration.typical() / TYPICAL));
+        let typical = penetration.typical().min(LASTING * self.least);
+        control::adapt(step.warm, deepest.max(typical / TYPICAL));
         self.tiles.store(step);
     }
 }
@@ -188,5 +196,6 @@ impl<const D: usize> ContactResponse<D> for Contacts<D> {
 
     fn finish(&mut self, step: &mut Substep<'_, D>) {
         self.tiles.finish(step);
+        self.least = self.least.min(self.tiles.penetration().typical());
     }
 }
