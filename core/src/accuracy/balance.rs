@@ -8,7 +8,9 @@
 //!
 //! A method may take its forces from any moment of the substep, and the doubt is what that can explain. A
 //! leapfrog takes them from the start, and then keeps energy and spin. Its r is thus its own doing, and the power
-//! of that is what it drains. The error is the share of the motion that this would take in `HORIZON`.
+//! of that is what it drains. The error is the share of the motion that this would take in `HORIZON`. That
+//! supposes that the method goes on as it is, so it is asked only of one that has done so all through the tick.
+//! BDF2 takes a few substeps by backward Euler at a blow or at the crack of a whip, and then stops.
 //!
 //! Strands and networks are checked while they touch nothing, or are taut.
 

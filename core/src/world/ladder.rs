@@ -13,13 +13,16 @@ use super::{sleep, substeps};
 use crate::accuracy::{self, StepError};
 use crate::collision::geometry::Bounds;
 use crate::limits::MAX_SUBSTEPS;
-use crate::{Report, State, View, World};
+use crate::{History, Report, State, Vector, View, World};
 
 /// Each rung of shorter substeps has this many times as many.
 const SHORTER: u32 = 4;
 
 /// A method on trial must be within this share of the accuracy, or it would hover at the edge.
 const ON_TRIAL: f64 = 0.4;
+
+/// A rung has helped if it leaves under this share of the error of the one below.
+const HELPED: f64 = 0.5;
 
 /// Among tries that all fail, a dearer one is taken if it has under this share of the error, or in a crush
 /// under the second.
@@ -63,6 +66,8 @@ pub(super) struct Outcome<const D: usize> {
     pub glimpses: Vec<Glimpse<D>>,
     /// If they were asked for, a box round the path of each particle and then of each obstacle.
     pub trails: Vec<Bounds<D>>,
+    /// If nothing touched at the start, each particle's acceleration in the first substep.
+    pub onset: Vec<Vector<D>>,
 }
 
 impl<const D: usize> From<Outcome<D>> for Result<Report, u32> {
@@ -76,7 +81,6 @@ struct Try<const D: usize> {
     rung: usize,
     outcome: Outcome<D>,
     error: StepError,
-    passes: bool,
 }
 
 /// Runs a tick of a world that is one island.
@@ -96,39 +100,56 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     state.warm.support_rate = pace.support_rate;
     let (start, tolerance) = (state.clone(), model.accuracy);
     let scripted_speed = speeds.into_iter().flatten().fold(0.0, f64::max);
-    let attempt = |world: &mut World<D>, rung: usize| {
-        let is_trial = rung < (pace.rung as usize).min(rungs.len() - 1);
+    let standing = (pace.rung as usize).clamp(lowest, rungs.len() - 1);
+    let attempt = |world: &mut World<D>, rung: usize, is_trial: bool| {
         let (outcome, error) = attempt(world, &start, rungs[rung], is_trial, terms, scripted_speed);
-        let passes = error.size <= tolerance * if is_trial { ON_TRIAL } else { 1.0 };
-        Try { rung, outcome, error, passes }
+        Try { rung, outcome, error }
     };
 
     let first = pace.first(rungs.len() - 1).max(lowest);
-    let mut best = attempt(world, first);
+    let mut best = attempt(world, first, first < standing);
     let (mut tries, mut errors) = (1, [f64::INFINITY, best.error.size]);
     // What a script is crushing cannot be mended.
     let may_climb = pace.may_climb(best.error.size) && best.outcome.report.blocked.is_empty();
+    let mut onset = std::mem::take(&mut best.outcome.onset);
+    if rungs[standing].is_fallback || best.error.size > CRUSH {
+        onset.clear();
+    }
+    // The state that the best try left, while the world has that of another.
+    let mut shelved = None;
+    let mut allowed = tolerance * if first < standing { ON_TRIAL } else { 1.0 };
     for rung in (first + 1..rungs.len()).filter(|_| may_climb) {
         // The shortest substeps are dear, and are tried only if shorter ones have helped.
-        let has_helped = errors[1] < 0.5 * errors[0];
-        let has_met = best.passes || (tries > 1 && best.error.size <= tolerance);
-        if has_met || (rungs[rung].factor > SHORTER && !has_helped) {
+        let has_helped = errors[1] < HELPED * errors[0];
+        if best.error.size <= allowed || (rungs[rung].factor > SHORTER && !has_helped) {
             break;
         }
-        let kept = std::mem::replace(&mut world.state, start.clone());
+        shelved.get_or_insert(std::mem::replace(&mut world.state, start.clone()));
         world.scratch.lose_places(&world.model);
-        let next = attempt(world, rung);
-        (tries, errors) = (tries + 1, [errors[1], next.error.size]);
-        let worthwhile = WORTHWHILE[usize::from(next.error.size > CRUSH)];
-        if next.passes || next.error.size < worthwhile * best.error.size {
-            best = next;
-        } else {
-            world.state = kept;
-            world.scratch.lose_places(&world.model);
+        if rungs[rung].is_fallback && !onset.is_empty() {
+            world.state.warm.history = histories(&start.velocities, &onset);
+        }
+        // Only a trial can be in doubt though it is within the tolerance. The rung above is then judged on the same
+        // terms, since things also start to slide and sink for reasons of their own.
+        let is_rival = best.error.size <= tolerance;
+        let next = attempt(world, rung, is_rival);
+        (tries, errors, allowed) = (tries + 1, [errors[1], next.error.size], tolerance);
+        let is_better = match next.error.size {
+            size if is_rival => size < HELPED * best.error.size,
+            size => {
+                size <= tolerance || size < WORTHWHILE[usize::from(size > CRUSH)] * best.error.size
+            }
+        };
+        if is_better {
+            (best, shelved) = (next, None);
         }
     }
+    if let Some(end) = shelved {
+        world.state = end;
+        world.scratch.lose_places(&world.model);
+    }
 
-    let Try { rung, mut outcome, error, .. } = best;
+    let Try { rung, mut outcome, error } = best;
     let failure = (error.size > tolerance).then_some(error);
     pace.follow([first, rung], failure, may_climb, world.model.rate);
     let World { model, state, .. } = &mut *world;
@@ -148,6 +169,20 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         sleep::settle(world, &start.velocities);
     }
     outcome
+}
+
+/// What a multistep method starts from when it takes over from a leapfrog, whose first substep has the accelerations
+/// at the start of the tick. From a history of one instant, BDF2 is the trapezoidal rule. With none it would begin
+/// by backward Euler, which takes (ωh)² of a spin at every change of method.
+fn histories<const D: usize>(velocities: &[Vector<D>], onset: &[Vector<D>]) -> Vec<History<D>> {
+    let instant = |(&velocity, &acceleration)| History {
+        duration: f64::MIN_POSITIVE,
+        wait: 0,
+        drift: velocity,
+        velocity,
+        acceleration,
+    };
+    velocities.iter().zip(onset).map(instant).collect()
 }
 
 /// A given number of substeps and stages of the user's choosing are taken as they are.

@@ -73,6 +73,8 @@ impl<'a, const D: usize> Tick<'a, D> {
         let ticks_at = |substep: u32| tick + f64::from(substep) / f64::from(substeps);
         let time_at = |substep: u32| ticks_at(substep) / rate;
         let (mut glimpses, mut trails, mut last) = (Vec::new(), Vec::new(), LastSubstep::default());
+        let (mut onset, mut is_staggered) = (Vec::new(), true);
+        let is_in_flight = self.world.state.warm.contacts.is_empty();
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
@@ -87,8 +89,15 @@ impl<'a, const D: usize> Tick<'a, D> {
             let (from, to) = (ticks_at(substep), ticks_at(substep + 1));
             let due = terms.times[glimpses.len()..].iter().take_while(|&&time| time < to);
             let departure = due.clone().next().map(|_| Glimpse::of(&self.world.state));
+            let World { state, scratch, .. } = &*self.world;
+            is_staggered =
+                is_staggered && scratch.proposal.kick.iter().all(|&kick| kick == Vector::ZERO);
+            if substep == 0 && is_in_flight {
+                let changes = scratch.proposal.drift.iter().zip(&state.velocities);
+                onset.extend(changes.map(|(&drift, &velocity)| (drift - velocity) / self.duration));
+            }
             if substep + 1 == substeps {
-                last = self.last_substep();
+                last = self.last_substep(is_staggered);
             }
             self.commit(holds);
             let World { state, scratch, .. } = &*self.world;
@@ -108,18 +117,18 @@ impl<'a, const D: usize> Tick<'a, D> {
         self.close();
         self.report.blocked.sort_unstable();
         self.report.blocked.dedup();
-        (Outcome { report: self.report, lost: self.lost, glimpses, trails }, last)
+        (Outcome { report: self.report, lost: self.lost, glimpses, trails, onset }, last)
     }
 
     /// The substep that is about to be committed.
-    fn last_substep(&self) -> LastSubstep<D> {
-        let World { state, scratch, .. } = &*self.world;
+    fn last_substep(&self, is_staggered: bool) -> LastSubstep<D> {
+        let state = &self.world.state;
         LastSubstep {
             time: self.time,
             duration: self.duration,
             positions: state.positions.clone(),
             velocities: state.velocities.clone(),
-            is_staggered: scratch.proposal.kick.iter().all(|&kick| kick == Vector::ZERO),
+            is_staggered,
         }
     }
 

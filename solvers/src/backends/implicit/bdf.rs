@@ -9,6 +9,8 @@
 //!
 //! So (m / β²) (d − goal) = h f(x₁): BDF2 is backward Euler, which is w = 0, with another mass and
 //! another goal. It takes (ωh)⁴ of a swing's energy in a substep, where backward Euler takes (ωh)².
+//! After a much shorter substep w is near ½, which is the trapezoidal rule. So a longer substep need not start afresh:
+//! only a long run of them, each over 1 + √2 times the last, would be unstable.
 //!
 //! BDF2 extrapolates, and would turn a dead stop into a bounce. So the substep of an impact is taken by
 //! backward Euler, and so are those whose history would have part of the impact in it.
@@ -18,9 +20,6 @@ use sinew_core::{History, Vector};
 /// Substeps after that of an impact that are backward Euler's. The first ends the stop, and the second
 /// leaves a smooth history.
 const AFTER_IMPACT: u32 = 2;
-
-/// BDF2 is stable while each substep is under 1 + √2 times the last. A longer one starts afresh.
-const MOST_GROWTH: f64 = 2.2;
 
 /// One particle's side of the equation in one substep.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +56,7 @@ impl<const D: usize> Inertia<D> {
     /// The w that its history allows in a substep of length `h`.
     pub fn weight(&self, h: f64) -> f64 {
         let History { duration, wait, .. } = self.last;
-        if wait == 0 && h < MOST_GROWTH * duration && self.follows_drag() {
+        if wait == 0 && duration > 0.0 && self.follows_drag() {
             h / (duration + 2.0 * h)
         } else {
             0.0
