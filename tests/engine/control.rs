@@ -17,6 +17,8 @@ on_every_backend!(
     capstan_holds_inside_its_limit_and_slides_by_it_outside,
     heavy_bob_on_a_light_rope_keeps_its_swing,
     hoop_keeps_its_spin,
+    whip_keeps_its_energy_through_a_crack,
+    swinging_ropes_that_strike_themselves_are_not_reported,
     wide_stiff_truss_stretches_by_its_weight,
     grabbed_rope_comes_to_rest,
     rods_that_cannot_all_hold_are_reported_and_tried_again_seldom,
@@ -108,6 +110,39 @@ fn hoop_keeps_its_spin() {
         let mut run = Draft::weightless(dimension).object("strand", "hoop", &keys).start();
         let before = run.momenta().1[2];
         assert_near(run.until(3.0).momenta().1[2] / before, 1.0, 0.006);
+    }
+}
+
+/// A step of backward Euler at 300 a second would take (ω h)² of it, which is 0.16%.
+#[test]
+fn a_wheel_keeps_its_spin_as_newton_takes_over() {
+    let points = || (0..9).map(|k| heading(45.0 * f64::from(k)) * if k < 8 { 0.2 } else { 0.0 });
+    let ends = (0..8).flat_map(|k| [[k, 8], [k, (k + 1) % 8]]);
+    let springs = Vec::from_iter(ends.map(|it| format!("{{ ends = {it:?}, stiffness = 4000 }}")));
+    let velocities = list(points().map(|arm| arm.perpendicular() * 12.0));
+    let keys = format!("points = {}; mass = 0.01; velocity = {velocities}", list(points()));
+    let keys = format!("{keys}; springs = [{}]", springs.join(", "));
+    let mut run = Draft::weightless(2).object("network", "wheel", &keys).start();
+    let before = run.momenta().1[2];
+    assert_near(run.until(0.1).momenta().1[2] / before, 1.0, 5e-4);
+    assert!(run.figure("steps_shorter") > 0.0 && run.figure("steps_newton") > 0.0);
+}
+
+/// It is thin and bent out of its plane, so it misses itself. Its tip cracks at 1.4 s.
+fn whip_keeps_its_energy_through_a_crack() {
+    let keys = "points = [(0, 0, 0), (0.5, 0, 0), (0.9, 0, 0.3)]; segments = 10; radius = 2e-4";
+    let mut run = Draft::new(3).object("strand", "whip", &format!("{keys}; pins = [0]")).start();
+    let (before, swing) = (run.energy(), 0.1 * G * 0.5);
+    assert_near((run.until(2.0).energy() - before) / swing, 0.0, 0.02);
+    assert_eq!(run.figure("steps_inaccurate"), 0.0);
+}
+
+fn swinging_ropes_that_strike_themselves_are_not_reported() {
+    for (segments, angle) in [(10, 0.0), (10, 40.0), (16, 40.0), (6, 80.0)] {
+        let points = list([xy(0.0, 0.0), heading(angle)]);
+        let keys = format!("points = {points}; segments = {segments}; pins = [0]");
+        let mut run = Draft::new(2).object("strand", "rope", &keys).start();
+        assert_eq!(run.until(4.0).figure("steps_inaccurate"), 0.0);
     }
 }
 

@@ -77,3 +77,9 @@ fn the_flock_swims_and_bumps() {
         .for_each(|(name, start)| assert_above((run.centre(name) - start).length(), 0.15));
     assert_eq!(run.held, 0);
 }
+
+#[test]
+fn its_springs_settle_without_shorter_substeps() {
+    let mut run = jellyfish("", WATER);
+    assert_eq!(run.until(2.0).figure("steps_own"), 120.0);
+}

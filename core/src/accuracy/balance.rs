@@ -10,7 +10,6 @@
 //! leapfrog takes them from the start, and then keeps energy and spin. Its r is thus its own doing, and the power
 //! of that is what it drains. The error is the share of the motion that this would take in `HORIZON`. That
 //! supposes that the method goes on as it is, so it is asked only of one that has done so all through the tick.
-//! BDF2 takes a few substeps by backward Euler at a blow or at the crack of a whip, and then stops.
 //!
 //! Strands and networks are checked while they touch nothing, or are taut.
 
@@ -23,6 +22,12 @@ use crate::{AnyElement, Link, Pair, Sample, TOUCH, Vector, at_nodes};
 
 /// Seconds.
 const HORIZON: f64 = 5.0;
+
+/// Seconds of a multistep method's loss that are counted. It comes in bursts, as at the crack of a whip.
+const BURST: f64 = 0.1;
+
+/// With no weight, that loss is weighed against at least the motion of this many radii a second.
+const STIR: f64 = 15.0;
 
 /// Real losses are never known so well as the tolerance asks. A drain counts against this many times them.
 const DOUBT: f64 = 10.0;
@@ -101,6 +106,24 @@ pub(super) fn errors<const D: usize>(tick: &Tick<'_, D>, motion: &[[f64; 2]]) ->
         balance.excuse_the_struck();
     }
     errors(&balance.assemblies)
+}
+
+impl<const D: usize> Tick<'_, D> {
+    /// The share of the motion that a multistep method would take in `BURST`, if it took these `joules` in the tick
+    /// and nothing touches.
+    pub(crate) fn share_lost(&self, joules: f64) -> f64 {
+        let model = self.model;
+        if joules == 0.0 || !self.end.warm.contacts.is_empty() {
+            return 0.0;
+        }
+        let least = self.free().map(|i| {
+            model.mass[i]
+                * model.radius[i]
+                * (model.gravity.length() + STIR * STIR * model.radius[i])
+        });
+        let kinetic: f64 = self.inner_motion().iter().map(|[_, kinetic]| kinetic).sum();
+        BURST * model.rate * joules / (least.sum::<f64>() + kinetic)
+    }
 }
 
 /// Whether an assembly falls among things that touch, and so has far less than the horizon in which to lose anything.

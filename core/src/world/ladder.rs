@@ -68,6 +68,8 @@ pub(super) struct Outcome<const D: usize> {
     pub trails: Vec<Bounds<D>>,
     /// If nothing touched at the start, each particle's acceleration in the first substep.
     pub onset: Vec<Vector<D>>,
+    /// And the joules that a multistep method took.
+    pub drained: f64,
 }
 
 impl<const D: usize> From<Outcome<D>> for Result<Report, u32> {
@@ -78,9 +80,26 @@ impl<const D: usize> From<Outcome<D>> for Result<Report, u32> {
 
 /// A try at a tick, with its error.
 struct Try<const D: usize> {
-    rung: usize,
     outcome: Outcome<D>,
     error: StepError,
+    /// The greater of that and the share that a multistep method has drained. The drain calls for a higher rung, but
+    /// is no failure: what shorter substeps do not lessen is the real loss of a jerk.
+    size: f64,
+}
+
+impl<const D: usize> Try<D> {
+    /// Whether it is worth its price over a `cheaper` one.
+    fn is_better(&self, cheaper: &Self, tolerance: f64) -> bool {
+        let size = self.error.size;
+        match [self, cheaper].map(|it| it.error.size <= tolerance) {
+            [true, true] => {
+                self.size < HELPED * cheaper.size
+                    || (self.size <= tolerance && cheaper.size > tolerance)
+            }
+            [false, false] => size < WORTHWHILE[usize::from(size > CRUSH)] * cheaper.error.size,
+            [is_within, _] => is_within,
+        }
+    }
 }
 
 /// Runs a tick of a world that is one island.
@@ -102,15 +121,14 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let scripted_speed = speeds.into_iter().flatten().fold(0.0, f64::max);
     let standing = (pace.rung as usize).clamp(lowest, rungs.len() - 1);
     let attempt = |world: &mut World<D>, rung: usize, is_trial: bool| {
-        let (outcome, error) = attempt(world, &start, rungs[rung], is_trial, terms, scripted_speed);
-        Try { rung, outcome, error }
+        attempt(world, &start, rungs[rung], is_trial, terms, scripted_speed)
     };
 
     let first = pace.first(rungs.len() - 1).max(lowest);
-    let mut best = attempt(world, first, first < standing);
-    let (mut tries, mut errors) = (1, [f64::INFINITY, best.error.size]);
+    let (mut best, mut chosen) = (attempt(world, first, first < standing), first);
+    let (mut tries, mut errors) = (1, [f64::INFINITY, best.size]);
     // What a script is crushing cannot be mended.
-    let may_climb = pace.may_climb(best.error.size) && best.outcome.report.blocked.is_empty();
+    let may_climb = pace.may_climb(best.size) && best.outcome.report.blocked.is_empty();
     let mut onset = std::mem::take(&mut best.outcome.onset);
     if rungs[standing].is_fallback || best.error.size > CRUSH {
         onset.clear();
@@ -121,7 +139,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     for rung in (first + 1..rungs.len()).filter(|_| may_climb) {
         // The shortest substeps are dear, and are tried only if shorter ones have helped.
         let has_helped = errors[1] < HELPED * errors[0];
-        if best.error.size <= allowed || (rungs[rung].factor > SHORTER && !has_helped) {
+        if best.size <= allowed || (rungs[rung].factor > SHORTER && !has_helped) {
             break;
         }
         shelved.get_or_insert(std::mem::replace(&mut world.state, start.clone()));
@@ -131,17 +149,10 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         }
         // Only a trial can be in doubt though it is within the tolerance. The rung above is then judged on the same
         // terms, since things also start to slide and sink for reasons of their own.
-        let is_rival = best.error.size <= tolerance;
-        let next = attempt(world, rung, is_rival);
-        (tries, errors, allowed) = (tries + 1, [errors[1], next.error.size], tolerance);
-        let is_better = match next.error.size {
-            size if is_rival => size < HELPED * best.error.size,
-            size => {
-                size <= tolerance || size < WORTHWHILE[usize::from(size > CRUSH)] * best.error.size
-            }
-        };
-        if is_better {
-            (best, shelved) = (next, None);
+        let next = attempt(world, rung, best.size <= tolerance);
+        (tries, errors, allowed) = (tries + 1, [errors[1], next.size], tolerance);
+        if next.is_better(&best, tolerance) {
+            (best, chosen, shelved) = (next, rung, None);
         }
     }
     if let Some(end) = shelved {
@@ -149,16 +160,16 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         world.scratch.lose_places(&world.model);
     }
 
-    let Try { rung, mut outcome, error } = best;
+    let Try { mut outcome, error, .. } = best;
     let failure = (error.size > tolerance).then_some(error);
-    pace.follow([first, rung], failure, may_climb, world.model.rate);
+    pace.follow([first, chosen], failure, may_climb, world.model.rate);
     let World { model, state, .. } = &mut *world;
     pace.support_rate = std::mem::take(&mut state.warm.support_rate);
     (0..model.particle_count()).filter(|&i| !model.pinned[i]).for_each(|i| state.paces[i] = pace);
 
     let report = &mut outcome.report;
     rungs.iter().for_each(|it| report.statistics.count(it.name, 0));
-    report.statistics.count(rungs[rung].name, 1);
+    report.statistics.count(rungs[chosen].name, 1);
     report.statistics.count("steps_rejected", tries - 1);
     report.statistics.count("steps_inaccurate", failure.is_some().into());
     report.statistics.peak("worst_error", error.size);
@@ -208,7 +219,7 @@ fn attempt<const D: usize>(
     is_trial: bool,
     terms: Terms<'_>,
     scripted_speed: f64,
-) -> (Outcome<D>, StepError) {
+) -> Try<D> {
     let World { model, state, scratch, mix, stopwatch, .. } = &mut *world;
     stopwatch.switch("planning");
     let fallback = mix
@@ -243,5 +254,5 @@ fn attempt<const D: usize>(
         has_tensions: mix.is_adaptive(),
     };
     let error = outcome.lost.map_or_else(|| tick.error(), |node| StepError::lost(model, node));
-    (outcome, error)
+    Try { size: error.size.max(tick.share_lost(outcome.drained)), outcome, error }
 }

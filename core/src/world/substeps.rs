@@ -13,7 +13,7 @@ use crate::model::validate::in_world;
 use crate::safety::gate::{self, Holds};
 use crate::stages::substep::PARTICLE_CHUNK;
 use crate::world::state::Manipulator;
-use crate::{Mark, Placement, Sample, Stages, Substep, Surroundings, Vector, View};
+use crate::{History, Mark, Placement, Sample, Stages, Substep, Surroundings, Vector, View};
 
 /// Most rounds of repair before the gate holds anything. Each round settles one more link of a
 /// chain reaction.
@@ -43,6 +43,37 @@ pub(super) fn run<const D: usize>(
     terms: Terms<'_>,
 ) -> (Outcome<D>, LastSubstep<D>) {
     Tick::new(world, substeps, is_fallback).run(terms)
+}
+
+/// What a multistep method takes from strands and networks, apart from blows. It shows in the second difference
+/// of the velocities:
+///
+/// ```text
+/// joules = Σ ½ m h² |a − a₋|²
+/// ```
+#[derive(Default)]
+struct Loss<const D: usize> {
+    joules: f64,
+    /// Each particle's acceleration in the last substep, if it was smooth.
+    accelerations: Vec<Option<Vector<D>>>,
+}
+
+impl<const D: usize> Loss<D> {
+    /// Takes in the start of a tick, or the end of one of its substeps.
+    fn follow(&mut self, World { model, state, scratch, .. }: &World<D>) {
+        let (topology, history) = (&scratch.topology, &state.warm.history);
+        self.accelerations.resize(history.len(), None);
+        for (i, (last, before)) in (0..).zip(history.iter().zip(&mut self.accelerations)) {
+            let History { duration, wait, velocity, acceleration, .. } = *last;
+            let is_smooth = duration > 0.0 && wait == 0 && velocity == state.velocities[i as usize];
+            let is_strand = topology.faces_at[i].is_empty() && !topology.links_at[i].is_empty();
+            let now = (is_smooth && is_strand).then_some(acceleration);
+            if let Some((now, before)) = now.zip(std::mem::replace(before, now)) {
+                let change = (now - before) * duration;
+                self.joules += 0.5 * model.mass[i as usize] * change.length_squared();
+            }
+        }
+    }
 }
 
 struct Tick<'a, const D: usize> {
@@ -75,6 +106,8 @@ impl<'a, const D: usize> Tick<'a, D> {
         let (mut glimpses, mut trails, mut last) = (Vec::new(), Vec::new(), LastSubstep::default());
         let (mut onset, mut is_staggered) = (Vec::new(), true);
         let is_in_flight = self.world.state.warm.contacts.is_empty();
+        let mut loss = is_in_flight.then(Loss::default);
+        loss.iter_mut().for_each(|loss| loss.follow(self.world));
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
@@ -100,6 +133,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 last = self.last_substep(is_staggered);
             }
             self.commit(holds);
+            loss.iter_mut().for_each(|loss| loss.follow(self.world));
             let World { state, scratch, .. } = &*self.world;
             for (departure, time) in departure.iter().cycle().zip(due) {
                 let share = ((time - from) / (to - from)).max(0.0);
@@ -117,7 +151,8 @@ impl<'a, const D: usize> Tick<'a, D> {
         self.close();
         self.report.blocked.sort_unstable();
         self.report.blocked.dedup();
-        (Outcome { report: self.report, lost: self.lost, glimpses, trails, onset }, last)
+        let drained = loss.map_or(0.0, |loss| loss.joules);
+        (Outcome { report: self.report, lost: self.lost, glimpses, trails, onset, drained }, last)
     }
 
     /// The substep that is about to be committed.

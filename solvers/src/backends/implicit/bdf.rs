@@ -111,10 +111,10 @@ impl<const D: usize> Inertia<D> {
 mod tests {
     use super::*;
 
-    /// The error in x at t = 1 of ẍ = −x from x = 1, in so many pairs of steps of unequal length.
-    fn error(pairs: u32) -> f64 {
+    /// The error in x at t = 1 of ẍ = −x from x = 1, in so many pairs of steps with these `shares` of each.
+    fn error(pairs: u32, shares: [f64; 2]) -> f64 {
         let (mut x, mut last) = (1.0, History::<1>::default());
-        for share in (0..pairs).flat_map(|_| [0.4, 0.6]) {
+        for share in (0..pairs).flat_map(|_| shares) {
             let h = share / f64::from(pairs);
             let inertia = Inertia::new(1.0, 0.0, [last.velocity; 2], Some(&last));
             let w = inertia.weight(h);
@@ -127,6 +127,8 @@ mod tests {
 
     #[test]
     fn halving_uneven_substeps_quarters_the_error() {
-        assert!((error(2000) / error(4000) - 4.0).abs() < 0.05);
+        for shares in [[0.4, 0.6], [0.1, 0.9]] {
+            assert!((error(2000, shares) / error(4000, shares) - 4.0).abs() < 0.05);
+        }
     }
 }
