@@ -43,9 +43,11 @@ fn in_a_vacuum_it_pulses_in_place() {
 
 #[test]
 fn size_and_period_only_scale_its_motion() {
-    let usual = travel(&mut jellyfish("", WATER), [0.0, 4.0]);
-    let small = travel(&mut jellyfish("size = 0.02\nperiod = 0.5", WATER), [0.0, 2.0]);
-    assert_at(small * 10.0, usual, 0.1 * usual.length());
+    // It sets its shape once a tick, so the ticks are scaled too.
+    let water = |rate: u32| format!("{WATER}\nsolver = {{ rate = {rate}, substeps = 16 }}");
+    let usual = travel(&mut jellyfish("", &water(60)), [0.0, 4.0]);
+    let small = travel(&mut jellyfish("size = 0.02\nperiod = 0.5", &water(120)), [0.0, 2.0]);
+    assert_at(small * 10.0, usual, 0.02 * usual.length());
 }
 
 #[test]

@@ -26,6 +26,9 @@ const HORIZON: f64 = 5.0;
 /// Seconds of a multistep method's loss that are counted. It comes in bursts, as at the crack of a whip.
 const BURST: f64 = 0.1;
 
+/// It is not counted in substeps shorter than this, in seconds. A thrashing rope loses too much at any length.
+const SHORTEST: f64 = 1.0 / 7_680.0;
+
 /// With no weight, that loss is weighed against at least the motion of this many radii a second.
 const STIR: f64 = 15.0;
 
@@ -113,7 +116,7 @@ impl<const D: usize> Tick<'_, D> {
     /// and nothing touches.
     pub(crate) fn share_lost(&self, joules: f64) -> f64 {
         let model = self.model;
-        if joules == 0.0 || !self.end.warm.contacts.is_empty() {
+        if joules == 0.0 || self.last.duration < SHORTEST || !self.end.warm.contacts.is_empty() {
             return 0.0;
         }
         let least = self.free().map(|i| {
