@@ -92,10 +92,7 @@ impl<const D: usize> Try<D> {
     fn is_better(&self, cheaper: &Self, tolerance: f64) -> bool {
         let size = self.error.size;
         match [self, cheaper].map(|it| it.error.size <= tolerance) {
-            [true, true] => {
-                self.size < HELPED * cheaper.size
-                    || (self.size <= tolerance && cheaper.size > tolerance)
-            }
+            [true, true] => self.size <= tolerance || self.size < HELPED * cheaper.size,
             [false, false] => size < WORTHWHILE[usize::from(size > CRUSH)] * cheaper.error.size,
             [is_within, _] => is_within,
         }
@@ -120,12 +117,12 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let (start, tolerance) = (state.clone(), model.accuracy);
     let scripted_speed = speeds.into_iter().flatten().fold(0.0, f64::max);
     let standing = (pace.rung as usize).clamp(lowest, rungs.len() - 1);
-    let attempt = |world: &mut World<D>, rung: usize, is_trial: bool| {
-        attempt(world, &start, rungs[rung], is_trial, terms, scripted_speed)
+    let attempt = |world: &mut World<D>, rung: usize| {
+        attempt(world, &start, rungs[rung], rung < standing, terms, scripted_speed)
     };
 
     let first = pace.first(rungs.len() - 1).max(lowest);
-    let (mut best, mut chosen) = (attempt(world, first, first < standing), first);
+    let (mut best, mut chosen) = (attempt(world, first), first);
     let (mut tries, mut errors) = (1, [f64::INFINITY, best.size]);
     // What a script is crushing cannot be mended.
     let may_climb = pace.may_climb(best.size) && best.outcome.report.blocked.is_empty();
@@ -147,9 +144,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         if rungs[rung].is_fallback && !onset.is_empty() {
             world.state.warm.history = histories(&start.velocities, &onset);
         }
-        // Only a trial can be in doubt though it is within the tolerance. The rung above is then judged on the same
-        // terms, since things also start to slide and sink for reasons of their own.
-        let next = attempt(world, rung, best.size <= tolerance);
+        let next = attempt(world, rung);
         (tries, errors, allowed) = (tries + 1, [errors[1], next.size], tolerance);
         if next.is_better(&best, tolerance) {
             (best, chosen, shelved) = (next, rung, None);
