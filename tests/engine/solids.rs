@@ -166,6 +166,24 @@ fn spinning_brick_has_its_true_inertia_and_keeps_its_energy() {
     }
 }
 
+/// Its cells hold slivers of every size, whose nodes must not swing by themselves.
+#[test]
+fn a_round_solid_lands_and_falls_asleep() {
+    for cells in [30, 60, 100] {
+        let egg =
+            Blocks::ball(0.05, 6).moved(|at| [at[0], 0.026 + 0.5 * at[1], 1.3 * at[2]].into());
+        let filling = format!("material = 'foam', damping = 0.005, cells = {cells}");
+        assert!(
+            Draft::new(3)
+                .solid("it", &egg, &filling, "")
+                .ground("")
+                .start()
+                .until(0.7)
+                .all_asleep()
+        );
+    }
+}
+
 #[test]
 fn cavity_has_no_mass_and_keeps_its_place() {
     let hollow =

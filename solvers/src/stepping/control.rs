@@ -118,14 +118,15 @@ fn strides_per_second<const D: usize>(view: &View<'_, D>) -> f64 {
     let is_held =
         |link: &Link| link.ends.iter().filter(|&&i| model.pinned[i as usize]).count() == 1;
     let at_rest = view.is_near_fixed || model.links.live().any(|(_, link)| is_held(link));
-    let all = state.velocities.iter().zip(&model.pinned);
+    let touching = || (0..model.particle_count()).take_while(|&i| !model.is_inner(i as u32));
+    let all = touching().map(|i| (&state.velocities[i], &model.pinned[i]));
     let moving = all.filter(|&(&velocity, &pinned)| !pinned || velocity != Vector::ZERO);
     for velocity in moving.map(|(velocity, _)| velocity).chain(at_rest.then_some(&Vector::ZERO)) {
         for k in 0..D {
             (low[k], high[k]) = (low[k].min(velocity[k]), high[k].max(velocity[k]));
         }
     }
-    for i in (0..model.particle_count()).filter(|&i| !model.pinned[i] && !state.is_asleep(i)) {
+    for i in touching().filter(|&i| !model.pinned[i] && !state.is_asleep(i)) {
         let links =
             view.topology.links_at[i as u32].iter().map(|&link| model.links[link as usize].rest);
         let shortest = links.reduce(f64::min).unwrap_or(0.0);

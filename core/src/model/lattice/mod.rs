@@ -27,9 +27,6 @@ const LEAST_SHEAR: f64 = 2e-3;
 /// needs some.
 const LENT: f64 = 0.15;
 
-/// A cell starts with at least this share of a full one's mass, so that the nodes of a sliver do not ring.
-const LEAST_FILLED: f64 = 0.2;
-
 /// A body with under this share of the cube of its size inside has no inside.
 const FLAT: f64 = 1e-9;
 
@@ -157,28 +154,28 @@ impl Lattice {
             particles: boundary.particles.clone(),
             spacing: least,
         };
-        lattice.weigh(&boundary, solid.density, masses, full)?;
+        lattice.weigh(&boundary, solid.density, masses)?;
         Some(lattice)
     }
 
-    /// Shares out the mass. `counted` has that of each of the model's particles, and `full` is a cell's volume.
-    fn weigh(
-        &mut self,
-        boundary: &Boundary,
-        density: f64,
-        counted: &[f64],
-        full: f64,
-    ) -> Option<()> {
+    /// Shares out the mass. `counted` has that of each of the model's particles.
+    fn weigh(&mut self, boundary: &Boundary, density: f64, counted: &[f64]) -> Option<()> {
         let shares = boundary.shares(density);
         let skin = |(&i, share): (&u32, &f64)| (counted[i as usize] - share).max(0.0);
         let skins = Vec::from_iter(self.particles.iter().zip(&shares).map(skin));
         let inside = (1.0 - LENT) * density * boundary.volume + LENT * skins.iter().sum::<f64>();
         let mut volumes = vec![0.0; self.nodes.len()];
         for cell in &self.cells {
-            let weights =
-                corner_weights(Vector::from(cell.centroid.0.map(|it| it.clamp(0.25, 0.75))));
-            for (&node, weight) in cell.nodes.iter().zip(weights) {
-                volumes[node as usize] += weight * cell.volume.max(LEAST_FILLED * full);
+            // By the mean square of each node's weight (Hinton, Rock and Zienkiewicz 1976). A node that the material
+            // barely holds then has barely any mass, and does not swing by itself.
+            let far = |k: usize| {
+                let spread = cell.variance[k] / (cell.size[k] * cell.size[k]);
+                let [near, far] =
+                    [1.0 - cell.centroid[k], cell.centroid[k]].map(|it| it * it + spread);
+                far / (near + far)
+            };
+            for (&node, weight) in cell.nodes.iter().zip(corner_weights(from_fn(far).into())) {
+                volumes[node as usize] += weight * cell.volume;
             }
         }
         let each = inside / volumes.iter().sum::<f64>();

@@ -23,8 +23,8 @@ const ASKEW: [f64; 3] = [1.414_2e-7, 1.732_1e-7, 2.236_1e-7];
 /// A mark is this far inside the surface, so that a face between two cells is in the one that has the material.
 const DEPTH: f64 = 1e-4;
 
-/// Each piece has this share of a cell besides what is measured, so that a sliver which no line meets has some.
-const LEAST_SHARE: f64 = 1e-3;
+/// A piece has at least this share of a cell, so that a sliver which no line meets has some.
+const LEAST_SHARE: f64 = 0.005;
 
 /// The material of one piece.
 pub(super) struct Piece {
@@ -236,14 +236,13 @@ fn measure(nodes: [u32; 8], rods: &[&Rod]) -> Piece {
     let is_cut = |rod: &Rod| rod.length > 0.0 && rod.length < 1.0 - 3.0 * DEPTH;
     let cuts = |&axis: &usize| rods.iter().filter(|rod| rod.axis == axis && is_cut(rod)).count();
     let (axis, mut moments) = ((0..3).max_by_key(cuts).unwrap_or(0), Moments::default());
-    for rod in rods {
+    for rod in rods.iter().filter(|rod| rod.axis == axis) {
         let mut widths = Vector::from([width; 3]);
-        moments.add(LEAST_SHARE / rods.len() as f64, rod.middle - corner, widths);
-        if rod.axis == axis {
-            widths[axis] = rod.length;
-            moments.add(rod.length * width * width, rod.middle - corner, widths);
-        }
+        widths[axis] = rod.length;
+        moments.add(rod.length * width * width, rod.middle - corner, widths);
     }
+    let lack = (LEAST_SHARE - moments.0).max(0.0) / rods.len() as f64;
+    rods.iter().for_each(|rod| moments.add(lack, rod.middle - corner, [width; 3].into()));
     let Moments(share, first, second) = moments;
     let mean = first / share;
     let variance = Vector::from(from_fn(|k| second[k] / share - mean[k] * mean[k]));

@@ -269,8 +269,8 @@ impl Interior {
         self.excess >= PATIENCE || turned > STALE || touched.fold(0.0, f64::max) > STALE
     }
 
-    /// Factors S, once the contacts are in, unless the last factors will do. No pivot is taken below `least_pivot`.
-    pub fn factor(&mut self, least_pivot: f64) {
+    /// Factors S, once the contacts are in, unless the last factors will do. No true pivot is below a mass.
+    pub fn factor(&mut self) {
         if !self.is_stale() {
             return;
         }
@@ -294,7 +294,7 @@ impl Interior {
                 factors.add(place, &(carried * (tie.weights[j] * tie.weights[k])));
             }
         }
-        factors.factor(least_pivot);
+        factors.factor(0.5 * loads[*first..].iter().map(|it| it.0[0][0]).fold(self.mass, f64::min));
     }
 
     /// Adds the product of its Jacobian with `x`.

@@ -353,7 +353,7 @@ impl<const D: usize> Body<D> {
     /// Factors the preconditioner, once the contacts are in it. No true pivot is below a mass.
     pub fn factor(&mut self) {
         self.preconditioner.factor(0.5 * self.lightest);
-        self.interior.iter_mut().for_each(|interior| interior.factor(0.5 * self.lightest));
+        self.interior.iter_mut().for_each(Interior::factor);
     }
 
     /// Writes the product of its matrix with `x`.

@@ -160,7 +160,8 @@ impl<const D: usize> Body<D> {
             )
         };
         let masses = particles[..free].iter().map(|&i| model.mass[i as usize]);
-        let (total, lightest) = (masses.clone().sum::<f64>(), masses.fold(f64::INFINITY, f64::min));
+        let total: f64 = masses.clone().sum();
+        let lightest = masses.take(outer).fold(total, f64::min);
         // Conjugate gradients pay for stiffness that the preconditioner leaves out.
         let reach = match preconditioner.is_whole {
             true => (links.len() as f64 / SHORT_CHAIN).max(1.0),
