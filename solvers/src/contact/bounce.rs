@@ -40,6 +40,10 @@ const COLLAPSE: f64 = 1e-3;
 /// ... or once it has had this many. A ball caught between a wall and one N times as heavy takes ½ π √N.
 const MOST_BLOWS: u32 = 256;
 
+/// The same for a pair that a script or a drive works on. Each blow adds energy, so what it pressed against a wall
+/// would gain without end.
+const MOST_DRIVEN_BLOWS: u32 = 1;
+
 /// An approach of this share of the thickness in a substep is rounding error.
 const ROUNDING: f64 = 1e-9;
 
@@ -56,6 +60,7 @@ struct Approach<const D: usize> {
     acceleration: Vector<D>,
     /// The closing speed up to which it rests, in m/s.
     settling_speed: f64,
+    most_blows: u32,
 }
 
 /// What the blows so far have done to a particle.
@@ -176,8 +181,8 @@ impl<const D: usize> Bounces<D> {
             let row = narrow_phase.draft(pair, &closest, member.thickness)?;
             let gain = |i: usize| drift[i] + kick[i] - step.velocities[i];
             let acceleration = row.relative(|i| gain(i as usize)) / h;
-            let proposed =
-                row.relative(|i| drift[i as usize]) + narrow_phase.carried(pair, &closest);
+            let carried = narrow_phase.carried(pair, &closest);
+            let proposed = row.relative(|i| drift[i as usize]) + carried;
             let load = tile.history(member.seat, &[], h).impulse[0] / row.mass;
             let pressed = load.max(-row.normal.dot(acceleration) * h);
             Some(Approach {
@@ -189,6 +194,7 @@ impl<const D: usize> Bounces<D> {
                 velocity: proposed - acceleration * (drift_time * h),
                 acceleration,
                 settling_speed: SETTLING * pressed + ROUNDING * member.thickness / h,
+                most_blows: if carried == Vector::ZERO { MOST_BLOWS } else { MOST_DRIVEN_BLOWS },
             })
         };
         let found = step.exec.ranges(tiles.len(), 1, |range| {
@@ -233,7 +239,9 @@ impl<const D: usize> Bounces<D> {
             |index: usize, now: f64, tally: &mut Tally, deflections: &[Deflection<D>]| {
                 let least = approaches[index].settling_speed.max(COLLAPSE * tally.hardest);
                 let is_blow = |&(time, closing): &(f64, f64)| {
-                    time <= step.duration && closing > least && tally.blows < MOST_BLOWS
+                    time <= step.duration
+                        && closing > least
+                        && tally.blows < approaches[index].most_blows
                 };
                 let touch = approaches[index].next_touch(now, deflections).filter(is_blow);
                 tally.due = touch.map(|(time, _)| time);

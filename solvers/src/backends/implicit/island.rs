@@ -14,7 +14,7 @@ use super::contact::Contact;
 use crate::linear::{Matrix, Pcg, System, add, dot, get};
 
 /// Most radians that one iteration turns a link through. Its linearisation is poor past that.
-const MOST_TURN: f64 = 0.5;
+pub(super) const MOST_TURN: f64 = 0.5;
 
 /// A step is taken whole unless the energy rises at its end by this share of how it fell at first.
 const OVERSHOOT: f64 = 0.5;

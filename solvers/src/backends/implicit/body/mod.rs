@@ -15,6 +15,7 @@ use sinew_core::{
 
 use super::bdf::Inertia;
 use super::element::{ElementTerm, Path};
+use super::island::MOST_TURN;
 use super::link::{LinkTerm, Misfit, Terms};
 use crate::elements::{ElementMask, solids};
 use crate::linear::{Assembly, Band, Matrix, Slot, add, get};
@@ -28,6 +29,9 @@ const MOST_RIGIDITY: f64 = 1e11;
 /// BDF2 needs h² times a link's relative acceleration under this share of its length. For a link that spins,
 /// that is half a radian in a substep.
 const MOST_SWERVE: f64 = 0.25;
+
+/// A first guess may move the ends of a link apart by this many times its length.
+const MOST_STRIDE: f64 = 2.0;
 
 /// An element's nodes in the body's numbering, and where its blocks go.
 struct Wiring<const N: usize> {
@@ -160,6 +164,7 @@ impl<const D: usize> Body<D> {
         for (drift, inertia) in self.drift.iter_mut().zip(&self.inertia) {
             *drift = inertia.guess(self.weight, h);
         }
+        self.rein_in(step);
         let terms = self.terms(step.duration, tolerance);
         for (Wiring { nodes: [a, b], index, .. }, term) in &mut self.links {
             let between = self.start[*b as usize] - self.start[*a as usize];
@@ -168,6 +173,31 @@ impl<const D: usize> Body<D> {
         self.others.iter_mut().for_each(|term| term.begin(step, self.mask, terms));
         self.interior.iter_mut().for_each(|it| it.begin(&|node| self.start[node].resized()));
         self.is_due = true;
+    }
+
+    /// Draws a wild guess in towards the body's mean velocity. Blows can throw a light particle so far that its
+    /// elements mean nothing there, and the iterations would never come back. The answer is the same.
+    fn rein_in(&mut self, step: &Substep<'_, D>) {
+        let stride = |(Wiring { nodes, index, .. }, _): &(Wiring<2>, _)| {
+            let [a, b] = nodes.map(|node| node as usize);
+            let length =
+                (self.start[b] - self.start[a]).length().max(step.rest_lengths[*index as usize]);
+            let is_free = a.max(b) < self.free && length > 0.0;
+            if is_free {
+                (self.drift[b] - self.drift[a]).length() * step.duration / length
+            } else {
+                0.0
+            }
+        };
+        let share = MOST_STRIDE / self.links.iter().map(stride).fold(0.0, f64::max);
+        if share < 1.0 {
+            let each = self.mass.iter().zip(&self.drift);
+            let mean = each.fold(Vector::ZERO, |sum, (&mass, &it)| sum + it * mass)
+                / self.mass.iter().sum::<f64>();
+            self.drift[..self.free]
+                .iter_mut()
+                .for_each(|it| *it = mean.lerp(*it, share * MOST_TURN / MOST_STRIDE));
+        }
     }
 
     /// Whether a link's path was too curved in the last substep to be extrapolated.
