@@ -159,11 +159,7 @@ impl<const D: usize> Balance<'_, '_, D> {
         let others =
             model.elements.iter().flat_map(|table| table.live().map(|(_, nodes)| nodes[0]));
         let hinges = model.hinges.live().map(|(_, hinge)| hinge.particles[0]);
-        let solids = model.solids.live().flat_map(|(_, solid)| solid.faces.iter().map(|it| it[0]));
-        others
-            .chain(hinges)
-            .chain(solids)
-            .for_each(|particle| self.of(particle).is_checked = false);
+        others.chain(hinges).for_each(|particle| self.of(particle).is_checked = false);
         self.assemblies.iter().any(|sums| sums.is_checked)
     }
 

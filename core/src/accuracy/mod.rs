@@ -87,7 +87,7 @@ pub(crate) struct LastSubstep<const D: usize> {
     pub duration: f64,
     pub positions: Vec<Vector<D>>,
     pub velocities: Vec<Vector<D>>,
-    /// Whether it left each particle with its mean velocity, as a leapfrog does.
+    /// Whether every substep of the tick left each particle with its mean velocity, as a leapfrog does.
     pub is_staggered: bool,
 }
 

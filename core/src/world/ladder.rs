@@ -18,6 +18,9 @@ use crate::{History, Report, State, Vector, View, World};
 /// Each rung of shorter substeps has this many times as many.
 const SHORTER: u32 = 4;
 
+/// What is still crushed with this many substeps in a tick is not tried with more. Each try could take minutes.
+const MANY: u32 = 512;
+
 /// A method on trial must be within this share of the accuracy, or it would hover at the edge.
 const ON_TRIAL: f64 = 0.4;
 
@@ -131,13 +134,16 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         onset.clear();
     }
     // The state that the best try left, while the world has that of another.
-    let mut shelved = None;
+    let (mut shelved, mut substeps) = (None, best.outcome.report.substeps);
     let mut allowed = tolerance * if first < standing { ON_TRIAL } else { 1.0 };
     for rung in (first + 1..rungs.len()).filter(|_| may_climb) {
         // The shortest substeps are dear, and are tried only if shorter ones have helped.
         let has_helped = errors[1] < HELPED * errors[0];
         if best.size <= allowed || (rungs[rung].factor > SHORTER && !has_helped) {
             break;
+        }
+        if rungs[rung].factor > 1 && substeps >= MANY && best.error.size > CRUSH {
+            continue;
         }
         shelved.get_or_insert(std::mem::replace(&mut world.state, start.clone()));
         world.scratch.lose_places(&world.model);
@@ -146,6 +152,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         }
         let next = attempt(world, rung);
         (tries, errors, allowed) = (tries + 1, [errors[1], next.size], tolerance);
+        substeps = next.outcome.report.substeps;
         if next.is_better(&best, tolerance) {
             (best, chosen, shelved) = (next, rung, None);
         }

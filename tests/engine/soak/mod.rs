@@ -50,10 +50,10 @@ fn random_scenes_are_safe_and_repeat() {
     assert!(failed.is_empty(), "these seeds fail: {failed:?}");
 }
 
-/// In each a script crushes something lively, whose blows throw its light particles at kilometres a second.
+/// In each a script crushes something, and light particles or nodes are thrown at kilometres a second.
 #[test]
 fn blows_in_a_crush_do_not_blow_up() {
-    for seed in [547, 567, 623, 781] {
+    for seed in [547, 567, 623, 781, 1757] {
         assert_above(endure(&Trial::new(seed), seed) as f64, 0.0);
     }
 }

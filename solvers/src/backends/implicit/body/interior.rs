@@ -44,6 +44,8 @@ pub(super) fn couplings(nodes: [u32; 8]) -> impl Iterator<Item = [u32; 2]> {
 struct CellTerm {
     nodes: [u32; 8],
     law: CellLaw,
+    /// The square of the metres between its opposite nodes.
+    diagonal: f64,
     damping: f64,
     /// For each of its [`lower`] pairs: where the block goes, the stiffness in its own axes, and that against
     /// twisting for each unit of tension.
@@ -135,6 +137,7 @@ impl Interior {
             CellTerm {
                 nodes: cell.nodes,
                 law,
+                diagonal: cell.size.length_squared(),
                 damping: cell.damping,
                 blocks,
                 tension: Matrix::ZERO,
@@ -321,6 +324,16 @@ impl Interior {
         for TieTerm { tie, transfer, .. } in free() {
             add(x, tie.nodes[8] as usize, transfer.apply(Self::embedded(tie, x)));
         }
+    }
+
+    /// The square of the most that a Newton `step` would move two opposite nodes of a cell apart, as a share of their
+    /// distance.
+    pub fn stride_squared(&self, step: &[f64]) -> f64 {
+        let strides = self.cells.iter().flat_map(|cell| {
+            let change = |k: usize| get::<3>(step, cell.nodes[k] as usize) * self.duration;
+            [0, 1, 2, 3].map(|k| (change(7 - k) - change(k)).length_squared() / cell.diagonal)
+        });
+        strides.fold(0.0, f64::max)
     }
 
     /// Follows a `share` of a Newton `step` that took so many `iterations`. Returns the speed whose energy is that of

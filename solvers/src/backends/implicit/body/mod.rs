@@ -407,12 +407,13 @@ impl<const D: usize> Body<D> {
         of(b) - of(a)
     }
 
-    /// The square of the greatest angle that a Newton `step` would turn a link through.
+    /// The square of the greatest angle that a Newton `step` would turn a link through, or strain a cell by.
     pub fn turn_squared(&self, step: &[f64], duration: f64) -> f64 {
         let turn = |(wiring, term): &(Wiring<2>, LinkTerm<D>)| {
             term.turn_squared(self.relative(step, wiring.nodes), duration)
         };
-        self.links.iter().map(turn).fold(0.0, f64::max)
+        let cells = self.interior.iter().map(|interior| interior.stride_squared(step));
+        self.links.iter().map(turn).chain(cells).fold(0.0, f64::max)
     }
 
     /// Takes a `share` of a Newton `step` that took so many `iterations`, and returns the worst misfit of an element.
