@@ -47,7 +47,7 @@ impl Field {
         let sums = with_lanes!(zero => {
             let mut sum = zero;
             for (a, b) in self.0.iter().zip(&other.0) {
-                sum = sum + zero.vectors(a).dot(zero.vectors(b));
+                sum += zero.vectors(a).dot(zero.vectors(b));
             }
             sum.pack()
         });

@@ -6,19 +6,18 @@
 
 mod interior;
 mod plan;
+mod system;
 
 use interior::Interior;
 pub(super) use plan::plan;
-use sinew_core::{
-    Bend, BendAngle, Dihedral, ElementTable, HalfAngle, Hinge, History, Substep, Vector,
-};
+use sinew_core::{Bend, HalfAngle, Hinge, History, Substep, Vector};
 
 use super::bdf::Inertia;
-use super::element::{ElementTerm, Path};
+use super::element::ElementTerm;
 use super::island::MOST_TURN;
-use super::link::{LinkTerm, Misfit, Terms};
+use super::link::{LinkTerm, Terms};
 use crate::elements::{ElementMask, solids};
-use crate::linear::{Assembly, Band, Matrix, Slot, add, get};
+use crate::linear::{Assembly, Band, Slot};
 
 /// A spring this many times as stiff as K is held as a rod.
 const ROD_LIKE: f64 = 1e3;
@@ -294,174 +293,5 @@ impl<const D: usize> Body<D> {
                 .max((self.goal[node] - from).length_squared())
         };
         self.free_particles().iter().enumerate().map(change).fold(0.0, f64::max)
-    }
-
-    /// Fills the matrix and the preconditioner at the present drift, and adds the impulse that each
-    /// particle lacks to `residual`. Returns the stiffness against a shift of the whole body.
-    pub fn linearise(
-        &mut self,
-        residual: &mut [f64],
-        tables: &[ElementTable<D>],
-        duration: f64,
-        tolerance: f64,
-    ) -> Matrix<D> {
-        let terms = self.terms(duration, tolerance);
-        let Self { matrix, drift, free, .. } = self;
-        let mut push = |node: u32, impulse: Vector<D>| {
-            if (node as usize) < *free {
-                add(residual, node as usize, impulse);
-            }
-        };
-        matrix.clear();
-        for (node, &slot) in self.diagonal.iter().enumerate() {
-            matrix.add(slot, Matrix::identity(self.mass[node]));
-            push(node as u32, (self.goal[node] - drift[node]) * self.mass[node]);
-        }
-        for (Wiring { nodes: [a, b], slots, .. }, term) in &mut self.links {
-            let (impulse, jacobian) =
-                term.linearise(drift[*b as usize] - drift[*a as usize], terms);
-            push(*a, impulse);
-            push(*b, -impulse);
-            matrix.add(slots[0][0], jacobian);
-            matrix.add(slots[1][1], jacobian);
-            matrix.add(slots[0][1], jacobian * -1.0);
-        }
-        // A bend's or a hinge's Jacobian is its stiffness times the square of the angle's gradient. The moment
-        // times the angle's curvature is left out, as it is never positive definite.
-        for (wiring @ Wiring { nodes, .. }, bend) in &self.bends {
-            let velocity = |k: usize| drift[nodes[k] as usize];
-            let joint = BendAngle::at(std::array::from_fn(|k| {
-                self.start[nodes[k] as usize] + velocity(k) * duration
-            }));
-            let impulses =
-                joint.forces(duration * bend.stiffness, duration * bend.damping, velocity);
-            let resistance = duration * (duration * bend.stiffness + bend.damping);
-            (0..3).for_each(|k| push(nodes[k], impulses[k]));
-            joint.axes()[1..]
-                .iter()
-                .for_each(|(_, gradient)| wiring.stiffen(matrix, gradient, resistance));
-        }
-        for (wiring @ Wiring { nodes, .. }, hinge, rest) in &self.hinges {
-            let velocity = |k: usize| drift[nodes[k] as usize];
-            let fold = Dihedral::at(|k| self.start[nodes[k] as usize] + velocity(k) * duration);
-            let impulse = duration * fold.moment(*rest, hinge.stiffness, hinge.damping, velocity);
-            (0..4).for_each(|k| push(nodes[k], fold.gradient[k] * impulse));
-            wiring.stiffen(
-                matrix,
-                &fold.gradient,
-                duration * (duration * hinge.stiffness + hinge.damping),
-            );
-        }
-        for term in &mut self.others {
-            term.linearise(
-                tables,
-                (Path { start: &self.start, drift }, duration),
-                matrix,
-                &mut push,
-            );
-        }
-        self.preconditioner.clear();
-        matrix.blocks().for_each(|(place, block)| self.preconditioner.add(place, block));
-        let mut whole = matrix.finish();
-        if let Some(interior) = &mut self.interior {
-            let path = |node: usize| [self.start[node].resized(), drift[node].resized()];
-            let mut stiffen =
-                |node: u32, by: f64| self.preconditioner.add([node; 2], &Matrix::identity(by));
-            whole +=
-                Matrix::identity(interior.linearise(&path, &self.mass, residual, &mut stiffen));
-        }
-        whole
-    }
-
-    /// Adds a block of a contact, on or below the diagonal, to the preconditioner.
-    #[inline]
-    pub fn add_contact(&mut self, place: [u32; 2], block: &Matrix<D>) {
-        self.preconditioner.add(place, block);
-        self.interior.iter_mut().for_each(|interior| interior.add_contact(place, block.resized()));
-    }
-
-    /// Factors the preconditioner, once the contacts are in it. No true pivot is below a mass.
-    pub fn factor(&mut self) {
-        self.preconditioner.factor(0.5 * self.lightest);
-        self.interior.iter_mut().for_each(Interior::factor);
-    }
-
-    /// Writes the product of its matrix with `x`.
-    pub fn multiply(&self, x: &[f64], product: &mut [f64]) {
-        self.matrix.multiply(x, product);
-        self.interior.iter().for_each(|interior| interior.multiply(x, product));
-    }
-
-    /// Multiplies by the approximate inverse, in place.
-    pub fn precondition(&self, x: &mut [f64]) {
-        match &self.interior {
-            Some(interior) => interior.precondition(x, &|outer| self.preconditioner.solve(outer)),
-            None => self.preconditioner.solve(x),
-        }
-    }
-
-    fn relative(&self, step: &[f64], [a, b]: [u32; 2]) -> Vector<D> {
-        let of = |node: u32| {
-            if (node as usize) < self.free { get(step, node as usize) } else { Vector::ZERO }
-        };
-        of(b) - of(a)
-    }
-
-    /// The square of the greatest angle that a Newton `step` would turn a link through, or strain a cell by.
-    pub fn turn_squared(&self, step: &[f64], duration: f64) -> f64 {
-        let turn = |(wiring, term): &(Wiring<2>, LinkTerm<D>)| {
-            term.turn_squared(self.relative(step, wiring.nodes), duration)
-        };
-        let cells = self.interior.iter().map(|interior| interior.stride_squared(step));
-        self.links.iter().map(turn).chain(cells).fold(0.0, f64::max)
-    }
-
-    /// Takes a `share` of a Newton `step` that took so many `iterations`, and returns the worst misfit of an element.
-    pub fn advance(
-        &mut self,
-        step: &[f64],
-        (share, iterations): (f64, u32),
-        tables: &[ElementTable<D>],
-        duration: f64,
-        tolerance: f64,
-    ) -> Misfit {
-        let (terms, mut worst) = (self.terms(duration, tolerance), Misfit::default());
-        (0..self.free).for_each(|node| self.drift[node] += get(step, node) * share);
-        for index in 0..self.links.len() {
-            let change = self.relative(step, self.links[index].0.nodes);
-            worst = worst.worst(self.links[index].1.advance(change, share, terms));
-        }
-        let path = Path { start: &self.start, drift: &self.drift };
-        let change = |node: usize| if node < self.free { get(step, node) } else { Vector::ZERO };
-        for term in &mut self.others {
-            worst = worst.worst(term.advance(tables, (path, duration), change, share));
-        }
-        if let Some(interior) = &mut self.interior {
-            let path = |node: usize| [self.start[node].resized(), self.drift[node].resized()];
-            let velocity = interior.advance(&path, step, share, iterations);
-            worst = worst.worst(Misfit { velocity, strain: 0.0 });
-        }
-        worst
-    }
-}
-
-impl<const N: usize> Wiring<N> {
-    /// Adds `resistance` times the square of a gradient.
-    #[inline]
-    fn stiffen<const D: usize>(
-        &self,
-        matrix: &mut Assembly<D>,
-        gradient: &[Vector<D>; N],
-        resistance: f64,
-    ) {
-        for j in 0..N {
-            for k in j..N {
-                let (row, column) = if self.nodes[j] > self.nodes[k] { (j, k) } else { (k, j) };
-                matrix.add(
-                    self.slots[j][k],
-                    Matrix::outer(gradient[row], gradient[column] * resistance),
-                );
-            }
-        }
     }
 }
