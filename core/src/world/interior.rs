@@ -90,7 +90,10 @@ impl<const D: usize> World<D> {
         });
         // A push was given to the mass that a particle is counted with, and most of that may be inside.
         let mut whole = state.clone();
-        for &(particle, impulse) in &state.pushes {
+        whole.pushes.retain(|push| {
+            live(lattices, model).any(|it| it.1.particles.binary_search(&push.0).is_ok())
+        });
+        for &(particle, impulse) in &whole.pushes {
             whole.velocities[particle as usize] -= impulse / model.mass[particle as usize];
         }
         whole.warm.history.resize(model.particle_count(), History::default());
