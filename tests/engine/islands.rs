@@ -95,3 +95,12 @@ fn a_fast_stray_costs_a_sleeping_pile_nothing() {
     assert_eq!(run.report.statistics.get("steps_own"), Some(1.0));
     assert_below(run.centre("stray")[1], -40.0);
 }
+
+/// Each strand of the factory needs Newton's method while it flies alone.
+#[test]
+fn strand_that_lands_does_not_bring_its_rung_to_the_pile() {
+    let mut run = Run::new(&sinew_scenes::Scene::open("spaghetti-factory").unwrap());
+    let before = run.until(6.0).figure("steps_own");
+    assert_above(run.figure("steps_newton_shorter"), 0.0);
+    assert_above(run.until(10.0).figure("steps_own") - before, 200.0);
+}

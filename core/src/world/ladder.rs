@@ -115,7 +115,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     scratch.find_places(model);
     let free = |i: &usize| !model.pinned[*i];
     let paces = (0..model.particle_count()).filter(free).map(|i| state.paces[i]);
-    let mut pace = paces.fold(Pace::default(), Pace::join);
+    let mut pace = Pace::of(paces);
     state.warm.support_rate = pace.support_rate;
     let (start, tolerance) = (state.clone(), model.accuracy);
     let scripted_speed = speeds.into_iter().flatten().fold(0.0, f64::max);

@@ -17,7 +17,7 @@ const GROWTH: f64 = 2.0;
 /// An error of rods or contacts that stands is a crush from this size.
 pub(super) const CRUSH: f64 = 0.25;
 
-/// How hard a particle's island works. Islands that meet go on at the greater of each number.
+/// How hard a particle's island works.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Pace {
     pub rung: u32,
@@ -36,7 +36,20 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    pub fn join(self, other: Self) -> Self {
+    /// That of an island whose particles have these. It goes on from the rung of the middle one, so a strand that needed
+    /// much in flight does not make a whole pile dear by landing on it. If that is too low, the island climbs again.
+    pub fn of(paces: impl Iterator<Item = Self> + Clone) -> Self {
+        let mut rungs = Vec::from_iter(paces.clone().map(|pace| pace.rung));
+        rungs.sort_unstable();
+        let middle = rungs.get(rungs.len() / 2).copied().unwrap_or(0);
+        let kept = |pace: Self| match pace.rung <= middle {
+            true => pace,
+            false => Self { support_rate: pace.support_rate, ..Self::default() },
+        };
+        paces.map(kept).fold(Self::default(), Self::join)
+    }
+
+    fn join(self, other: Self) -> Self {
         Self {
             rung: self.rung.max(other.rung),
             wait: self.wait.max(other.wait),
