@@ -25,6 +25,7 @@ fn entry_points<const D: usize>() {
         World::<D>::clone as _,
         World::<D>::drop_scratch as _,
         World::<D>::figures as _,
+        World::<D>::extremes as _,
         World::<D>::contacts as _,
         World::<D>::cast_ray as _,
         World::<D>::snapshot as _,

@@ -105,7 +105,7 @@ fn step_until<P: AnyProbe>(
         let verdict = audit.map_or(Ok(()), |audit| audit(simulation));
         verdict.map_err(|overlap| Halt::Overlap { tick: simulation.tick(), overlap })
     };
-    totals.include(&simulation.figures());
+    totals.include(&simulation.extremes());
     check(simulation)?;
     while simulation.tick() < last {
         let tick = simulation.tick() + 1;
@@ -116,7 +116,7 @@ fn step_until<P: AnyProbe>(
         totals.statistics.merge(&report.statistics);
         // A sleeping world has the figures that it had. The audit takes no such word for it.
         if report.awake > 0 {
-            totals.include(&simulation.figures());
+            totals.include(&simulation.extremes());
         }
         check(simulation)?;
         if observe(probe, simulation, &report).is_break() && simulation.tick() < last {

@@ -206,3 +206,49 @@ fn a_pile_stays_on_the_cheapest_rung() {
     assert_below(run.until(2.0).top(), 0.08);
     assert_eq!(run.figure("steps_rejected"), 0.0);
 }
+
+/// A row of nozzles that pour heavy strands, whose links are 5 cm long and push with 50 N at their limit.
+fn poured(nozzles: u32, [gap, speed, height]: [f64; 3]) -> Draft {
+    let strands = "count = 80; radius = 0.004; density = 20; stretch = 500; bend = 0.2; damping = 0.1; max_strain = 0.1";
+    (0..nozzles).fold(
+        Draft::new(2).gravity(xy(0.0, -10.0)).cell(f64::from(nozzles) * gap, height),
+        |draft, i| {
+            let (x, y) = ((f64::from(i) + 0.5) * gap, height - 0.02);
+            let keys = format!(
+                "position = ({x}, {y}); velocity = ({}, -{speed}); {strands}",
+                0.03 * speed
+            );
+            draft.object("emitter", &format!("nozzle {i}"), &keys)
+        },
+    )
+}
+
+#[test]
+fn strain_limits_in_a_pile_only_ever_stop_their_links() {
+    let mut run = poured(4, [0.25, 2.0, 3.2]).solver("rate = 600; substeps = 1").start();
+    let mut were_stopped = Vec::new();
+    let tensions = run.trace(3.0, |run| {
+        let (at, tensions) = (run.positions(), run.simulation.loads().tensions);
+        let is_stopped = |[a, b]: [usize; 2]| ((at[a] - at[b]).length() - 0.045).abs() < 5e-7;
+        let are_stopped = Vec::from_iter(run.edges().into_iter().map(is_stopped));
+        let lasting = (0..were_stopped.len()).filter(|&i| were_stopped[i] && are_stopped[i]);
+        let found = Vec::from_iter(lasting.map(|i| tensions[i]));
+        were_stopped = are_stopped;
+        found
+    });
+    assert!(tensions.concat().len() > 1000);
+    assert_below(greatest(tensions.concat()), -49.0);
+}
+
+/// Its contacts keep slipping under any method, and that must not be held against the cheaper one.
+#[test]
+fn pile_that_is_being_fed_comes_back_from_newtons_method() {
+    let mut run = poured(8, [0.2, 3.0, 4.0])
+        .input(1.2, "set", "value = 'solver.accuracy=2e-4'")
+        .input(1.21, "set", "value = 'solver.accuracy=0.01'")
+        .start();
+    let before = run.until(3.0).figure("steps_newton");
+    assert_above(before, 0.0);
+    assert_eq!(run.until(3.5).figure("steps_newton"), before);
+    assert_eq!(run.held, 0);
+}

@@ -113,7 +113,7 @@ pub(crate) struct Tick<'a, const D: usize> {
     pub last: &'a LastSubstep<D>,
     pub report: &'a Report,
     pub is_scripted: bool,
-    /// Whether a weaker method is on trial. It must then keep the contacts much as the stronger left them.
+    /// Whether to judge as for a weaker method on trial, which must keep the contacts much as the stronger left them.
     pub is_trial: bool,
     /// Whether the warm start has the whole tension of every link.
     pub has_tensions: bool,
@@ -128,6 +128,11 @@ impl<'a, const D: usize> Tick<'a, D> {
         let errors =
             [constraint, law, balance, squeeze, creep, energy::gain(self), drain, self.held()];
         StepError::worst(errors)
+    }
+
+    /// The error of its contacts alone.
+    pub fn contact_error(&self) -> StepError {
+        StepError::worst(contacts::errors(self))
     }
 
     /// An error at a node. A size that is not a number, as of nothing over nothing, is none.

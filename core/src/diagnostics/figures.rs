@@ -32,7 +32,8 @@ impl Figures {
         nearby: &Nearby<'_, D>,
         filled: Option<(&Model<D>, &State<D>)>,
     ) -> Self {
-        let (mut figures, (model, state)) = (Self::default(), filled.unwrap_or((model, state)));
+        let mut figures = Self::extremes(exec, model, topology, state, nearby);
+        let (model, state) = filled.unwrap_or((model, state));
         for i in (0..model.particle_count()).filter(|&i| !model.pinned[i]) {
             let (mass, velocity) = (model.mass[i], state.velocities[i]);
             figures.kinetic_energy += 0.5 * mass * velocity.length_squared();
@@ -42,6 +43,19 @@ impl Figures {
         for force in &model.forces {
             figures.gravitational_energy += force.potential(model, &state.positions);
         }
+        figures.elastic_energy = elastic_energy(model, &state.rest_lengths, &state.positions);
+        figures
+    }
+
+    /// The least gap and the worst strain alone.
+    pub(crate) fn extremes<const D: usize>(
+        exec: &Executor,
+        model: &Model<D>,
+        topology: &Topology,
+        state: &State<D>,
+        nearby: &Nearby<'_, D>,
+    ) -> Self {
+        let mut figures = Self::default();
         for (index, &Link { ends: [a, b], .. }) in model.links.live() {
             let rest = state.rest_lengths[index as usize];
             let length = (state.positions[b as usize] - state.positions[a as usize]).length();
@@ -49,7 +63,6 @@ impl Figures {
                 figures.worst_strain = figures.worst_strain.max((length - rest).abs() / rest);
             }
         }
-        figures.elastic_energy = elastic_energy(model, &state.rest_lengths, &state.positions);
         let note = |least: &mut Option<f64>, pair: Pair| {
             let gap = nearby.motion.start.closest(pair).distance;
             if least.is_none_or(|least| gap < least) && touches(model, topology, pair, gap) {

@@ -12,6 +12,7 @@
 
 use super::{Element, Span, Strain};
 use crate::Vector;
+use crate::lanes::Lanes;
 use crate::model::validate::{is_amount, require};
 
 /// The `jam` of a weave over its `stretch`. It doubles the shear stress of a cotton at about 27°.
@@ -73,9 +74,16 @@ impl Membrane {
     /// The strain C = s √(shear + jam s⁴), whose stiffness is the area, and dC/ds.
     #[inline]
     pub fn shearing(&self, s: f64) -> (f64, f64) {
-        let jammed = self.jam() * (s * s) * (s * s);
-        let root = (self.shear + jammed).sqrt();
-        (s * root, if root > 0.0 { (self.shear + 3.0 * jammed) / root } else { 0.0 })
+        Self::shearings(s, [self.shear, self.jam()]).into()
+    }
+
+    /// The same in each lane.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn shearings<L: Lanes>(s: L, [shear, jam]: [L; 2]) -> [L; 2] {
+        let (zero, jammed) = (s.all(0.0), jam * (s * s) * (s * s));
+        let root = (shear + jammed).root();
+        [s * root, ((shear + jammed * 3.0) / root).when(zero.below(root), zero)]
     }
 
     /// The weights a and b of its corners.

@@ -4,33 +4,40 @@
 //! index order, so the thread count changes the time and nothing else.
 
 mod schedule;
+mod team;
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use rayon::prelude::*;
-use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 pub use schedule::{Schedule, Shared};
+use team::Team;
 
 use crate::Refusal;
 use crate::limits::MAX_THREADS;
 
-/// Work on a number, with the means to release more.
-type Cascade<'a> = dyn Fn(u32, &mut dyn FnMut(u32)) + Sync + 'a;
+/// Most stretches that the pieces of a job are divided into. More threads than this share them.
+const STRETCHES: usize = 16;
+
+/// How many pieces of a stretch have been taken. It has a cache line to itself.
+#[derive(Default)]
+#[repr(align(64))]
+struct Cursor(AtomicUsize);
 
 /// Runs pieces of work on a fixed set of threads. Clones share the threads.
 #[derive(Clone, Debug)]
 pub struct Executor {
-    pool: Option<Arc<ThreadPool>>,
+    team: Option<Arc<Team>>,
 }
 
 impl Executor {
-    /// An executor with this many threads. With one, work runs on the caller's.
+    /// An executor with this many threads, one of which is the caller's.
     pub fn new(threads: usize) -> Result<Self, Refusal> {
         let refusal = |message: String| Refusal::new(&[], message);
         match threads {
             1 => Ok(Self::serial()),
-            2..=MAX_THREADS => match ThreadPoolBuilder::new().num_threads(threads).build() {
-                Ok(pool) => Ok(Self { pool: Some(Arc::new(pool)) }),
+            2..=MAX_THREADS => match Team::new(threads) {
+                Ok(team) => Ok(Self { team: Some(Arc::new(team)) }),
                 Err(error) => Err(refusal(format!("cannot start {threads} threads: {error}"))),
             },
             _ => Err(refusal(format!("threads must be from 1 to the limit of {MAX_THREADS}"))),
@@ -39,27 +46,35 @@ impl Executor {
 
     /// An executor that runs everything on the caller's thread.
     pub fn serial() -> Self {
-        Self { pool: None }
+        Self { team: None }
     }
 
-    /// Runs `work` on one of the threads. Handing out pieces is cheapest from there, and the memory
-    /// that it frees can be used again by them.
-    pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        let (mut work, mut result) = (Some(work), None);
-        self.install(&mut || result = work.take().map(|work| work()));
-        result.expect("the work has run")
+    /// How many threads a job of so many `pieces` can use.
+    fn threads_for(&self, pieces: usize) -> usize {
+        self.team.as_ref().map_or(1, |team| team.threads().min(pieces).max(1))
     }
 
-    // This and the next have no generics, so that rayon's code is generated once.
-    fn install(&self, work: &mut (dyn FnMut() + Send)) {
-        match &self.pool {
-            Some(pool) => pool.install(work),
-            None => work(),
+    /// Runs `work` on up to so many `threads` at once, and tells each its seat.
+    fn share(&self, threads: usize, work: &team::Work<'_>) {
+        match &self.team {
+            Some(team) if threads > 1 => team.share(threads, work),
+            _ => work(0),
         }
     }
 
+    /// Calls `work` with each index below `count`. A thread begins with the same stretch of them each time, whose
+    /// data is likely still in its cache, and then helps with the others.
     fn spread(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
-        self.install(&mut || (0..count).into_par_iter().with_max_len(1).for_each(work));
+        let threads = self.threads_for(count);
+        let (stretches, cursors) = (threads.min(STRETCHES), <[Cursor; STRETCHES]>::default());
+        self.share(threads, &|seat| {
+            for stretch in (seat..seat + stretches).map(|it| it % stretches) {
+                let [first, end] = [stretch, stretch + 1].map(|it| it * count / stretches);
+                std::iter::repeat_with(|| first + cursors[stretch].0.fetch_add(1, Relaxed))
+                    .take_while(|&index| index < end)
+                    .for_each(work);
+            }
+        });
     }
 
     /// Calls `work` with each run of `size` items and the index of its first, and returns the
@@ -70,7 +85,7 @@ impl Executor {
         size: usize,
         work: impl Fn(usize, &mut [T]) -> R + Sync,
     ) -> Vec<R> {
-        let is_shared = self.pool.is_some() && items.len() > size;
+        let is_shared = self.team.is_some() && items.len() > size;
         if !is_shared {
             let mut results = Vec::with_capacity(items.len().div_ceil(size));
             for (index, chunk) in items.chunks_mut(size).enumerate() {
@@ -85,34 +100,6 @@ impl Executor {
             *result = Some(work(index * size, chunk));
         });
         pieces.into_iter().filter_map(|piece| piece.into_inner().ok()?.1).collect()
-    }
-
-    /// Calls `work` with each of the `first` numbers, and with each that it releases. A thread takes the
-    /// latest that it has released, whose data is likely still in its cache.
-    fn cascade(&self, mut first: Vec<u32>, work: &Cascade<'_>) {
-        fn spread<'s>(scope: &Scope<'s>, number: u32, work: &'s Cascade<'s>) {
-            let mut next = Some(number);
-            while let Some(number) = next.take() {
-                work(number, &mut |released| {
-                    if let Some(other) = next.replace(released) {
-                        scope.spawn(move |scope| spread(scope, other, work));
-                    }
-                });
-            }
-        }
-        first.reverse();
-        match &self.pool {
-            Some(pool) if first.len() > 1 => pool.scope(|scope| {
-                first
-                    .iter()
-                    .for_each(|&number| scope.spawn(move |scope| spread(scope, number, work)));
-            }),
-            _ => {
-                while let Some(number) = first.pop() {
-                    work(number, &mut |released| first.push(released));
-                }
-            }
-        }
     }
 
     /// Calls `work` with each item and its index. An item should be tens of microseconds of work.
@@ -144,6 +131,19 @@ mod tests {
         };
         assert!((sum(1) - 12.090_146_129_863).abs() < 1e-9, "the harmonic number");
         assert_eq!([sum(2), sum(5)], [sum(1); 2]);
+    }
+
+    #[test]
+    fn jobs_inside_jobs_from_several_callers_each_run_every_piece_once() {
+        let exec = Executor::new(4).unwrap();
+        let call = || {
+            let mut rows = vec![[0; 40]; 9];
+            for _ in 0..50 {
+                exec.each(&mut rows, |row, cells| exec.each(cells, |i, cell| *cell += row * i));
+            }
+            assert!((0..9).all(|row| (0..40).all(|i| rows[row][i] == 50 * row * i)));
+        };
+        std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(call))));
     }
 
     #[test]

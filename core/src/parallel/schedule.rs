@@ -6,10 +6,10 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
-use std::sync::atomic::Ordering::{AcqRel, Relaxed};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
-use super::Executor;
+use super::{Executor, team};
 use crate::CsrLists;
 use crate::model::NONE;
 
@@ -21,6 +21,8 @@ pub struct Schedule {
     /// How many of those go before it in a round.
     ahead: Vec<u32>,
     turns: Vec<Turn>,
+    /// A bit for each task whose turn it is.
+    ready: Vec<AtomicU64>,
     /// For each particle, the last task that uses it and the place in `earlier` of the one before.
     users: Vec<[u32; 2]>,
     earlier: Vec<[u32; 2]>,
@@ -32,6 +34,17 @@ struct Turn {
     /// The neighbours that must have their turn before its next.
     waits_for: AtomicU32,
     round: AtomicU32,
+}
+
+/// The turns that are over in a run. If a thread panics it counts them all, so that no other waits for ever.
+struct Tally<'a>(&'a AtomicUsize, usize);
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.store(self.1, Relaxed);
+        }
+    }
 }
 
 impl Schedule {
@@ -105,32 +118,74 @@ impl Schedule {
     ) -> f64 {
         assert_eq!(tasks.len(), self.turns.len(), "the tasks are not the ones planned");
         assert_eq!(values.len(), self.users.len(), "the values are not the ones planned");
-        for (turn, &ahead) in self.turns.iter_mut().zip(&self.ahead) {
-            *turn = Turn { waits_for: ahead.into(), round: 0.into() };
-        }
         let (tasks, values, greatest) =
             (Shared::new(tasks), Shared::new(values), AtomicU64::new(0));
-        let first = (0..).zip(&self.ahead).filter(|&(_, &ahead)| ahead == 0 && rounds > 0);
-        exec.cascade(first.map(|(index, _)| index).collect(), &|index, release| {
-            let (turn, neighbours) = (&self.turns[index as usize], &self.neighbours[index]);
-            let round = turn.round.fetch_add(1, Relaxed);
-            // SAFETY: a task is released once for each round, when its last has ended. So no other
+        self.take_turns(exec, rounds, &|index, round| {
+            // SAFETY: a task is ready once for each round, when its last has ended. So no other
             // thread has this one, or is at work on a neighbour.
-            let result = work(unsafe { &mut *tasks.pointer(index as usize) }, round, values);
+            let result = work(unsafe { &mut *tasks.pointer(index) }, round, values);
             if round + 1 == rounds && result > 0.0 {
                 // Positive numbers sort as their bits do.
                 greatest.fetch_max(result.to_bits(), Relaxed);
             }
-            // It waits for itself too, which releases one that has no neighbours.
-            turn.waits_for.store(neighbours.len() as u32 + 1, Relaxed);
-            for &next in neighbours.iter().chain([&index]) {
-                let turn = &self.turns[next as usize];
-                if turn.waits_for.fetch_sub(1, AcqRel) == 1 && turn.round.load(Relaxed) < rounds {
-                    release(next);
-                }
-            }
         });
         f64::from_bits(greatest.into_inner())
+    }
+
+    /// Calls `work` with each task's index and round, in its turn. A thread takes the first that is ready in its own
+    /// stretch of the tasks, so it keeps to data that it has just used.
+    fn take_turns(&mut self, exec: &Executor, rounds: u32, work: &(dyn Fn(usize, u32) + Sync)) {
+        let count = self.turns.len();
+        self.ready.clear();
+        self.ready.resize_with(count.div_ceil(64), AtomicU64::default);
+        for (index, &ahead) in self.ahead.iter().enumerate() {
+            self.turns[index] = Turn { waits_for: ahead.into(), round: 0.into() };
+            *self.ready[index / 64].get_mut() |= u64::from(ahead == 0) << (index % 64);
+        }
+        let (threads, over) = (exec.threads_for(count), AtomicUsize::new(0));
+        exec.share(threads, &|seat| {
+            let (tally, mut looks) = (Tally(&over, count * rounds as usize), 0u32);
+            while tally.0.load(Relaxed) < tally.1 {
+                let own = self.claim(seat % threads * count / threads);
+                let Some(index) = own.or_else(|| self.claim(0)) else {
+                    team::pause(looks);
+                    looks = looks.saturating_add(1);
+                    continue;
+                };
+                work(index, self.turns[index].round.fetch_add(1, Relaxed));
+                self.pass_on(index as u32, rounds);
+                tally.0.fetch_add(1, Relaxed);
+                looks = 0;
+            }
+        });
+    }
+
+    /// Takes the earliest task that is ready, from the `first` on.
+    fn claim(&self, first: usize) -> Option<usize> {
+        for (place, word) in self.ready.iter().enumerate().skip(first / 64) {
+            let wanted = u64::MAX << first.saturating_sub(64 * place);
+            let mut bits = word.load(Relaxed) & wanted;
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                bits = word.fetch_and(!(1 << bit), Acquire) & wanted;
+                if bits >> bit & 1 == 1 {
+                    return Some(64 * place + bit);
+                }
+            }
+        }
+        None
+    }
+
+    /// Ends a task's turn. It waits for itself too, which makes one that has no neighbours ready again.
+    fn pass_on(&self, index: u32, rounds: u32) {
+        let neighbours = &self.neighbours[index];
+        self.turns[index as usize].waits_for.store(neighbours.len() as u32 + 1, Relaxed);
+        for next in neighbours.iter().chain([&index]).map(|&next| next as usize) {
+            let turn = &self.turns[next];
+            if turn.waits_for.fetch_sub(1, AcqRel) == 1 && turn.round.load(Relaxed) < rounds {
+                self.ready[next / 64].fetch_or(1 << (next % 64), Release);
+            }
+        }
     }
 }
 
@@ -212,6 +267,19 @@ mod tests {
         assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(too_few)).is_err());
         // SAFETY: the work uses no particle.
         unsafe { schedule.run(&Executor::serial(), 1, &mut tasks, &mut [0; 2], |_, _, _| 0.0) };
+    }
+
+    #[test]
+    #[should_panic(expected = "the seventh")]
+    fn a_task_that_panics_leaves_no_thread_waiting_for_it() {
+        let (mut schedule, mut tasks) = (Schedule::default(), Vec::from_iter(0..20));
+        schedule.plan(21, &tasks, |&task| task..task + 2);
+        let work = |task: &mut u32, _, _: Shared<'_, ()>| {
+            assert!(*task != 7, "the seventh");
+            0.0
+        };
+        // SAFETY: the work uses no particle.
+        unsafe { schedule.run(&Executor::new(3).unwrap(), 4, &mut tasks, &mut [(); 21], work) };
     }
 
     #[test]

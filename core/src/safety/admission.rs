@@ -23,6 +23,9 @@ const MOST_CROSSINGS: usize = 100;
 /// Most crossed triangles that are listed with them.
 const MOST_FACES: usize = 20_000;
 
+/// Most new primitives that are screened at once. Their trees take more memory than the model does.
+const BATCH: usize = 1 << 20;
+
 /// Some primitives that are to be checked, and the others that are near them. Both are in order.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
@@ -173,30 +176,33 @@ fn screen<const D: usize>(
         };
         found.map_or(Ok(()), &mut *judge)
     };
-    // Faces come first, then points, then edges. That decides which crossing is the one reported.
-    let bounded = entry.new.iter().copied().filter(|new| !new.is_plane(model));
-    let (faces, mut lines): (Vec<_>, Vec<_>) =
-        bounded.partition(|new| matches!(new, Primitive::Face(_)));
-    lines.sort_by_key(|line| matches!(line, Primitive::Edge(_)));
-    let [faces, lines] =
-        [faces, lines].map(|new| (Tree::new(&Vec::from_iter(new.iter().map(bounds))), new));
-    let all = || entry.near.iter().chain(entry.new).copied();
     let is_face = |primitive: &Primitive| matches!(primitive, Primitive::Face(_));
-    for old in all().filter(|old| !old.is_plane(model) && !is_face(old)) {
-        for (tree, new) in [&faces, &lines] {
-            tree.overlapping(bounds(&old))
-                .try_for_each(|index| crossing(old, new[index as usize]))?;
+    let olds =
+        || entry.near.iter().map(|&it| (it, false)).chain(entry.new.iter().map(|&it| (it, true)));
+    for batch in entry.new.chunks(BATCH) {
+        // Faces come first, then points, then edges. That decides which crossing is the one reported.
+        let bounded = batch.iter().copied().filter(|new| !new.is_plane(model));
+        let (faces, mut lines): (Vec<_>, Vec<_>) = bounded.partition(is_face);
+        lines.sort_by_key(|line| matches!(line, Primitive::Edge(_)));
+        let [faces, lines] =
+            [faces, lines].map(|new| (Tree::new(&Vec::from_iter(new.iter().map(bounds))), new));
+        for (old, is_new) in olds().filter(|(old, _)| !old.is_plane(model) && !is_face(old)) {
+            for (tree, new) in [&faces, &lines] {
+                let met = tree.overlapping(bounds(&old)).map(|index| new[index as usize]);
+                // Two that are both new meet twice.
+                met.filter(|&new| !is_new || old < new).try_for_each(|new| crossing(old, new))?;
+            }
         }
-    }
-    for &face in entry.near.iter().filter(|old| is_face(old)) {
-        lines
-            .0
-            .overlapping(bounds(&face))
-            .try_for_each(|index| crossing(face, lines.1[index as usize]))?;
-    }
-    for plane in all().filter(|old| old.is_plane(model)) {
-        for &point in lines.1.iter().filter(|line| matches!(line, Primitive::Point(_))) {
-            crossing(plane, point)?;
+        for &face in entry.near.iter().filter(|old| is_face(old)) {
+            lines
+                .0
+                .overlapping(bounds(&face))
+                .try_for_each(|index| crossing(face, lines.1[index as usize]))?;
+        }
+        for (plane, _) in olds().filter(|(old, _)| old.is_plane(model)) {
+            for &point in lines.1.iter().filter(|line| matches!(line, Primitive::Point(_))) {
+                crossing(plane, point)?;
+            }
         }
     }
     Ok(())

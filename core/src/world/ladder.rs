@@ -96,9 +96,19 @@ struct Try<const D: usize> {
     /// The greater of that and the share that a multistep method has drained. The drain calls for a higher rung, but
     /// is no failure: what shorter substeps do not lessen is the real loss of a jerk.
     size: f64,
+    /// In a tick with a trial, the error of its contacts by the stricter measure of that.
+    strictly: Option<StepError>,
 }
 
 impl<const D: usize> Try<D> {
+    /// Counts that as its own error, and returns the error and size that it had without.
+    fn put_on_trial(&mut self) -> Option<(StepError, f64)> {
+        let (strict, lenient) = (self.strictly?, (self.error, self.size));
+        self.size = self.size.max(strict.size);
+        self.error = if strict.size > self.error.size { strict } else { self.error };
+        Some(lenient)
+    }
+
     /// Whether it is worth its price over a `cheaper` one.
     fn is_better(&self, cheaper: &Self, tolerance: f64) -> bool {
         let size = self.error.size;
@@ -128,13 +138,21 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let (start, tolerance) = (state.clone(), model.accuracy);
     let scripted_speed = speeds.into_iter().flatten().fold(0.0, f64::max);
     let standing = (pace.rung as usize).clamp(lowest, rungs.len() - 1);
+    let first = pace.first(rungs.len() - 1).max(lowest);
     let attempt = |world: &mut World<D>, rung: usize, ends_if_held: bool| {
         let terms = Terms { ends_if_held, ..terms };
-        attempt(world, &start, rungs[rung], rung < standing, terms, scripted_speed)
+        attempt(
+            world,
+            &start,
+            rungs[rung],
+            first < standing && rung <= standing,
+            terms,
+            scripted_speed,
+        )
     };
 
-    let first = pace.first(rungs.len() - 1).max(lowest);
     let (mut best, mut chosen) = (attempt(world, first, false), first);
+    let mut lenient = best.put_on_trial().filter(|it| it.1 <= ON_TRIAL * tolerance);
     let (mut tries, mut errors) = (1, [f64::INFINITY, best.size]);
     // What a script is crushing cannot be mended.
     let may_climb = pace.may_climb(best.size) && best.outcome.report.blocked.is_empty();
@@ -158,7 +176,11 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         }
         let next = attempt(world, rung, StepError::HELD >= WORTHWHILE[1] * best.error.size);
         (tries, errors, allowed) = (tries + 1, [errors[1], next.size], tolerance);
-        if next.is_better(&best, tolerance) {
+        // The stricter measure counts real slips too, as in a pile that is being fed. So do those of the stronger method.
+        let is_alike = next.strictly.is_some_and(|it| it.size >= HELPED * best.size);
+        if let Some(lenient) = lenient.take().filter(|_| is_alike) {
+            (best.error, best.size) = lenient;
+        } else if next.is_better(&best, tolerance) {
             (best, chosen, shelved) = (next, rung, None);
         }
     }
@@ -229,7 +251,7 @@ fn attempt<const D: usize>(
     world: &mut World<D>,
     start: &State<D>,
     rung: Rung,
-    is_trial: bool,
+    has_trial: bool,
     terms: Terms<'_>,
     scripted_speed: f64,
 ) -> Try<D> {
@@ -263,7 +285,7 @@ fn attempt<const D: usize>(
         last: &last,
         report: &outcome.report,
         is_scripted: scripted_speed > 0.0,
-        is_trial,
+        is_trial: false,
         has_tensions: mix.is_adaptive(),
     };
     let error = match outcome.lost {
@@ -271,5 +293,8 @@ fn attempt<const D: usize>(
         None if outcome.is_given_up => StepError::GIVEN_UP,
         None => tick.error(),
     };
-    Try { size: error.size.max(tick.share_lost(outcome.drained)), outcome, error }
+    let size = error.size.max(tick.share_lost(outcome.drained));
+    let is_judged = has_trial && outcome.lost.is_none() && !outcome.is_given_up;
+    let strictly = is_judged.then(|| accuracy::Tick { is_trial: true, ..tick }.contact_error());
+    Try { size, outcome, error, strictly }
 }

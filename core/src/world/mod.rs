@@ -144,10 +144,6 @@ impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
     #[inline(never)]
     pub fn new(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
-        exec.clone().enter(|| Self::build(blueprint, mix, exec))
-    }
-
-    fn build(blueprint: &Blueprint<D>, mix: Mix<D>, exec: Executor) -> Result<Self, Refusal> {
         let mut model = Model::new(blueprint)?;
         let state = State::starting(&model, blueprint);
         model.start_joints(&state);
@@ -228,19 +224,17 @@ impl<const D: usize> World<D> {
         commands: &[Command<D>],
         probe: &mut dyn AnyProbe,
     ) -> Result<Report, BlowUp> {
-        self.exec.clone().enter(|| {
-            self.stopwatch.switch("commands");
-            let (refused, stalled) = self.take_commands(commands);
-            self.stopwatch.switch("planning");
-            self.scratch.follow(&self.model);
-            let outcome = self.advance(probe);
-            self.stopwatch.switch(None);
-            self.state.tick += 1;
-            match outcome {
-                Ok(report) => Ok(Report { refused, stalled, ..report }),
-                Err(node) => Err(self.blow_up(node)),
-            }
-        })
+        self.stopwatch.switch("commands");
+        let (refused, stalled) = self.take_commands(commands);
+        self.stopwatch.switch("planning");
+        self.scratch.follow(&self.model);
+        let outcome = self.advance(probe);
+        self.stopwatch.switch(None);
+        self.state.tick += 1;
+        match outcome {
+            Ok(report) => Ok(Report { refused, stalled, ..report }),
+            Err(node) => Err(self.blow_up(node)),
+        }
     }
 
     /// Says whether a command would be refused now. Nothing changes.

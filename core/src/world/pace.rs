@@ -36,13 +36,14 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    /// That of an island whose particles have these. It goes on from the rung of the middle one, so a strand that needed
-    /// much in flight does not make a whole pile dear by landing on it. If that is too low, the island climbs again.
+    /// That of an island whose particles have these. It goes on from the rung and the setbacks of the middle one, so a strand that
+    /// needed much in flight does not make a whole pile dear by landing on it. If that is too low, the island climbs again.
     pub fn of(paces: impl Iterator<Item = Self> + Clone) -> Self {
-        let mut rungs = Vec::from_iter(paces.clone().map(|pace| pace.rung));
-        rungs.sort_unstable();
-        let middle = rungs.get(rungs.len() / 2).copied().unwrap_or(0);
-        let kept = |pace: Self| match pace.rung <= middle {
+        let standing = |pace: Self| (pace.rung, pace.setbacks);
+        let mut all = Vec::from_iter(paces.clone().map(standing));
+        all.sort_unstable();
+        let middle = all.get(all.len() / 2).copied().unwrap_or_default();
+        let kept = |pace: Self| match standing(pace) <= middle {
             true => pace,
             false => Self { support_rate: pace.support_rate, ..Self::default() },
         };

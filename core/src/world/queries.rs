@@ -3,7 +3,8 @@
 use super::World;
 use crate::collision::ray::Ray;
 use crate::diagnostics::contacts::contacts;
-use crate::{BodyMotion, Contact, Figures, Loads, Overlap, RayHit, Vector, find_overlap};
+use crate::safety::audit::find_overlap_on;
+use crate::{BodyMotion, Contact, Figures, Loads, Overlap, RayHit, Vector};
 
 impl<const D: usize> World<D> {
     /// Measures the present state.
@@ -15,6 +16,16 @@ impl<const D: usize> World<D> {
         let nearby = scratch.lists.at_rest(exec, model, state.placement());
         let filled = scratch.interior.filled.as_ref().map(|it| (&*it.model, &it.state));
         Figures::measure(exec, model, &scratch.topology, state, &nearby, filled)
+    }
+
+    /// Its least gap and worst strain, and no other figures. They cost far less than the energies.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn extremes(&mut self) -> Figures {
+        let Self { model, state, scratch, exec, .. } = self;
+        scratch.find_places(model);
+        let nearby = scratch.lists.at_rest(exec, model, state.placement());
+        Figures::extremes(exec, model, &scratch.topology, state, &nearby)
     }
 
     /// Everything that touches, whatever the backend makes of it, with the force that the backend found.
@@ -71,6 +82,6 @@ impl<const D: usize> World<D> {
 
     /// Looks for two edges that overlap, with exact predicates and none of the gate's code.
     pub fn audit(&self) -> Result<(), Overlap> {
-        find_overlap(&self.model, &self.state.positions)
+        find_overlap_on(&self.exec, &self.model, &self.state.positions)
     }
 }

@@ -21,6 +21,10 @@ const WANDER: f64 = 0.05;
 /// The most, in metres, that even a large particle may wander: 1 mm/s over the patience.
 const MAX_WANDER: f64 = 2.5e-4;
 
+/// A particle's anchor follows it by up to this share of its room over the patience. Half of that is taken off the room, so it is
+/// still within the whole of one place. With fixed anchors, the least creep would restart one wait after another in a large pile.
+const FOLLOWING: f64 = 0.3;
+
 /// An island that no friction holds to something fixed must be this much stiller, since nothing would stop a drift.
 const UNHELD: f64 = 1e-4;
 
@@ -157,7 +161,9 @@ impl SleepTest {
         {
             let (tolerance, speed_squared) =
                 (tolerance(model.radius[i]), state.velocities[i].length_squared());
-            if (state.positions[i] - rest.anchor).length() > tolerance {
+            let offset = state.positions[i] - rest.anchor;
+            rest.anchor += offset.capped(FOLLOWING * tolerance / f64::from(patience));
+            if offset.length() > (1.0 - 0.5 * FOLLOWING) * tolerance {
                 *rest = SleepState::awake_at(state.positions[i]);
             } else {
                 rest.ticks = patience.min(rest.ticks + 1);

@@ -212,20 +212,24 @@ pub struct SweepArguments {
 
 #[derive(Debug, Args)]
 pub struct Threads {
-    /// Worker threads; the result is the same for any number [default: all cores]
+    /// The most threads to use; the result is the same for any number [default: all cores]
     #[arg(long, value_name = "N", value_parser = threads(), allow_negative_numbers = true)]
     threads: Option<usize>,
 }
 
 impl Threads {
     pub fn count(&self) -> usize {
-        let all_cores = || available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-        self.threads.unwrap_or_else(all_cores)
+        self.threads.unwrap_or_else(cores)
     }
 
+    /// More threads than cores would only wait for each other.
     pub fn executor(&self) -> Result<Executor, Refusal> {
-        Executor::new(self.count())
+        Executor::new(self.count().min(cores()))
     }
+}
+
+fn cores() -> usize {
+    available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
 }
 
 #[derive(Debug, Args)]

@@ -18,7 +18,7 @@ pub(super) fn start(
     executor: Executor,
     console: &mut Console,
 ) -> Result<Simulation, Failure> {
-    let simulation = executor.clone().enter(|| arguments.open()?.start(registry, executor))?;
+    let simulation = arguments.open()?.start(registry, executor)?;
     for warning in simulation.warnings() {
         console.tell(format_args!("warning: {warning}"));
     }

@@ -89,20 +89,29 @@ impl<const D: usize> Build<D> {
         Ok(Self { info, mix, objects, joints, forces })
     }
 
-    /// Hands the blueprint and the stages to `admit`, and shows where anything that it refuses is written.
-    fn admit<T>(
-        &self,
-        scene: &Scene,
-        admit: impl FnOnce(&Blueprint<D>, Mix<D>) -> Result<T, Refusal>,
-    ) -> Result<T, SceneError> {
+    /// The blueprint with these `objects`.
+    fn blueprint(&self, objects: Vec<Arc<Object<D>>>) -> Blueprint<D> {
         let (mut blueprint, solver) = (Blueprint::default(), &self.info.solver);
         blueprint.gravity = self.info.world.gravity.vector();
         (blueprint.rate, blueprint.substeps) = (solver.rate, solver.substeps);
         (blueprint.accuracy, blueprint.sleep) = (solver.accuracy, solver.sleep);
-        blueprint.objects = self.objects.iter().map(|object| Object::clone(object)).collect();
+        blueprint.objects = objects.into_iter().map(Arc::unwrap_or_clone).collect();
         blueprint.joints = self.joints.to_vec();
         blueprint.forces = self.forces.iter().map(|(force, _)| force.clone()).collect();
-        admit(&blueprint, self.mix.clone()).map_err(|refusal| refused(scene, &self.info, &refusal))
+        blueprint
+    }
+
+    /// The objects are only lent, since a copy of a large one would be much of the memory that loading takes.
+    fn start(&mut self, executor: Executor) -> Result<World<D>, Refusal> {
+        let objects = std::mem::take(&mut self.objects);
+        let blueprint = self.blueprint(objects);
+        let world = World::new(&blueprint, self.mix.clone(), executor);
+        self.objects = blueprint.objects.into_iter().map(Arc::new).collect();
+        world
+    }
+
+    fn retune(&self, world: &mut World<D>) -> Result<(), Refusal> {
+        world.retune(&self.blueprint(self.objects.clone()), self.mix.clone())
     }
 }
 
@@ -143,15 +152,12 @@ impl AnyBuild {
     }
 
     /// Admits it to a new world.
-    pub fn start(&self, scene: &Scene, executor: Executor) -> Result<AnyWorld, SceneError> {
-        match self {
-            Self::Two(build) => build.admit(scene, |blueprint, mix| {
-                World::new(blueprint, mix, executor).map(AnyWorld::Two)
-            }),
-            Self::Three(build) => build.admit(scene, |blueprint, mix| {
-                World::new(blueprint, mix, executor).map(AnyWorld::Three)
-            }),
-        }
+    pub fn start(&mut self, scene: &Scene, executor: Executor) -> Result<AnyWorld, SceneError> {
+        let world = match self {
+            Self::Two(build) => build.start(executor).map(AnyWorld::Two),
+            Self::Three(build) => build.start(executor).map(AnyWorld::Three),
+        };
+        world.map_err(|refusal| refused(scene, self.info(), &refusal))
     }
 
     /// Follows an `edit` of its scene, or with `None` any number of them. It says whether a world that
@@ -174,14 +180,11 @@ impl AnyBuild {
 
     /// Gives a world that it started its present materials, forces and solver.
     pub fn retune(&self, scene: &Scene, world: &mut AnyWorld) -> Result<(), SceneError> {
-        match (self, world) {
-            (Self::Two(build), AnyWorld::Two(world)) => {
-                build.admit(scene, |blueprint, mix| world.retune(blueprint, mix))
-            }
-            (Self::Three(build), AnyWorld::Three(world)) => {
-                build.admit(scene, |blueprint, mix| world.retune(blueprint, mix))
-            }
+        let outcome = match (self, world) {
+            (Self::Two(build), AnyWorld::Two(world)) => build.retune(world),
+            (Self::Three(build), AnyWorld::Three(world)) => build.retune(world),
             _ => unreachable!("a build keeps its dimension"),
-        }
+        };
+        outcome.map_err(|refusal| refused(scene, self.info(), &refusal))
     }
 }

@@ -46,9 +46,9 @@ impl Registry {
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
             .register_force::<Fluid>("fluid", 2)
-            .register_backend::<Projection>("projection", 4)
-            .register_backend::<ImplicitCg>("implicit-cg", 2)
-            .register_backend::<Impulse>("impulse", 3)
+            .register_backend::<Projection>("projection", 5)
+            .register_backend::<ImplicitCg>("implicit-cg", 3)
+            .register_backend::<Impulse>("impulse", 4)
             .register_contact::<SequentialImpulse>("sequential-impulse", 2)
             .register_contact::<Penalty>("penalty", 2)
             .register_contact::<CcdImpulse>("ccd-impulse", 2)
@@ -58,7 +58,7 @@ impl Registry {
             .register_integrator::<Midpoint>("midpoint", 2)
             .register_integrator::<Rk4>("rk4", 2)
             .register_integrator::<Verlet>("verlet", 2)
-            .register_integrator::<ImplicitEuler>("implicit-euler", 3)
+            .register_integrator::<ImplicitEuler>("implicit-euler", 4)
             .register_integrator::<Xpbd>("xpbd", 2);
         registry
     }

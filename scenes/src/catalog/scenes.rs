@@ -27,6 +27,7 @@ pub fn builtin_scenes() -> &'static [Builtin] {
     &[
         builtin!("spaghetti-factory", "A nozzle feeds 75 strands into a closed cell"),
         builtin!("spaghetti-grand", "Ten nozzles feed 1,000 strands into one cell"),
+        builtin!("spaghetti-ten-thousand", "200 nozzles feed 10,000 strands into a wide cell"),
         builtin!("rope-drop", "A rope falls on the ground and comes to rest, in 3D"),
         builtin!("rope-bridge", "A crate, a hoop and a chain land on a rope bridge"),
         builtin!("ring-press", "A scripted plate flattens an elastic ring, which springs back"),

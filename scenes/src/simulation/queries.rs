@@ -158,6 +158,12 @@ impl Simulation {
         either!(&mut self.world, world => world.figures())
     }
 
+    /// Its least gap and worst strain, and no other figures.
+    #[doc(hidden)]
+    pub fn extremes(&mut self) -> Figures {
+        either!(&mut self.world, world => world.extremes())
+    }
+
     /// Checks the present frame for edges that overlap, independently of the gate.
     pub fn audit(&self) -> Result<(), Overlap> {
         either!(&self.world, world => world.audit())

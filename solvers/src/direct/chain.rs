@@ -55,9 +55,9 @@ pub(super) struct ChainBatch<P: Pack, const D: usize> {
     links: Vec<ChainLink<P, D>>,
     /// For each link, its rest length and its Baumgarte factor.
     rests: Vec<[P; 2]>,
-    /// If any link has a strain limit, then for each link the lengths that it allows, and those that
-    /// it does in this substep.
-    limits: Vec<[[P; 2]; 2]>,
+    /// If any link has a strain limit, then for each link the lengths that it allows, those that
+    /// it does in this substep, and its last [stop](super::compliance::Linearised::stop).
+    limits: Vec<[[P; 2]; 3]>,
     /// If any chain has a joint, the stiffness and damping of the one before each link.
     joints: Vec<[P; 2]>,
     /// The number of links in each chain.
@@ -81,7 +81,7 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
             nodes: vec![first; count + 1],
             links: vec![ChainLink::default(); count],
             rests: vec![[none; 2]; count],
-            limits: vec![[[none; 2]; 2]; if has_limits { count } else { 0 }],
+            limits: vec![[[none; 2]; 3]; if has_limits { count } else { 0 }],
             joints: vec![[none; 2]; if has_joints { count } else { 0 }],
             counts: none,
             softening: none,
@@ -134,7 +134,7 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
         for (lane, block) in self.blocks.iter().enumerate() {
             for (i, row) in block.links.iter().enumerate() {
                 self.rests[i][0].lanes_mut()[lane] = row.rest;
-                if let Some([allowed, _]) = self.limits.get_mut(i) {
+                if let Some([allowed, ..]) = self.limits.get_mut(i) {
                     (0..2).for_each(|k| allowed[k].lanes_mut()[lane] = row.allowed()[k]);
                 }
             }
@@ -168,7 +168,7 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
             let [rest, baumgarte] = &self.rests[i];
             link.start = start.pack();
             link.target = (length - zero.load(baumgarte) * (length - zero.load(rest))).pack();
-            if let Some([[least, most], now]) = self.limits.get_mut(i) {
+            if let Some([[least, most], now, _]) = self.limits.get_mut(i) {
                 let [least, most] = limits(length, [zero.load(least), zero.load(most)], duration);
                 *now = [least.pack(), most.pack()];
             }
@@ -251,7 +251,8 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
             (taut, is_open) = (taut | L::bits(is_taut), is_open & !is_taut);
             let change = self.apply(zero, is_open, slots) * context.duration;
             found = change.greater(found);
-            is_open = is_open & zero.all(NEWTON_TOLERANCE).below(change * change * 0.5);
+            let is_curved = zero.all(NEWTON_TOLERANCE).below(change * change * 0.5);
+            is_open = is_open & (is_curved | self.has_let_go(zero, slots));
             if L::bits(is_open) == 0 {
                 break;
             }
@@ -267,7 +268,7 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
 
     /// Leaves the impulses of one Newton step in the slots, and returns the greatest geometric stiffness.
     #[inline(always)]
-    fn solve<L: Lanes<Pack = P>>(&self, zero: L, slots: &mut [Slot<P, D>], duration: f64) -> L {
+    fn solve<L: Lanes<Pack = P>>(&mut self, zero: L, slots: &mut [Slot<P, D>], duration: f64) -> L {
         let (counts, softening, rate) =
             (zero.load(&self.counts), zero.load(&self.softening), 1.0 / duration);
         let (mut direction, mut inverse_pivot, mut partial) = (Wide([zero; D]), zero, zero);
@@ -284,9 +285,11 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
                 impulse: zero.load(&link.impulse),
                 inverse_effective_mass: near + far,
             };
-            let equation = match self.limits.get(i) {
-                Some([_, [least, most]]) => {
-                    pull.equation(Some([zero.load(least), zero.load(most)]), rate)
+            let equation = match self.limits.get_mut(i) {
+                Some([_, [least, most], stop]) => {
+                    let equation = pull.equation(Some([zero.load(least), zero.load(most)]), rate);
+                    *stop = [equation.stop[0].pack(), equation.stop[1].pack()];
+                    equation
                 }
                 None => pull.equation(None, rate),
             };
@@ -348,6 +351,18 @@ impl<P: Pack, const D: usize> ChainBatch<P, D> {
         }
         self.work = [work[0].pack(), work[1].pack()];
         greatest.root()
+    }
+
+    /// Whether the last step had a limit pull its link towards itself. A limit only stops, so that one is a spring again.
+    #[inline(always)]
+    fn has_let_go<L: Lanes<Pack = P>>(&self, zero: L, slots: &[Slot<P, D>]) -> L::Mask {
+        let mut least = zero;
+        for (([.., [side, short]], link), slot) in self.limits.iter().zip(&self.links).zip(slots) {
+            let (side, change) = (zero.load(side), zero.load(&slot.eliminated[0]));
+            least =
+                (side * (zero.load(short) - change * zero.load(&link.compliance))).lesser(least);
+        }
+        least.below(zero)
     }
 
     /// The sums of its `work` over the chains that are iterated with others.

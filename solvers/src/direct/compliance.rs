@@ -102,6 +102,9 @@ pub(super) struct Pull<L> {
 pub(super) struct Linearised<L> {
     pub error: L,
     pub compliance: L,
+    /// If a limit holds it: 1 for that of stretch or −1 for that of compression, and by how much its spring would then be
+    /// short of the impulse so far, in m/s.
+    pub stop: [L; 2],
 }
 
 impl<L: Lanes> Pull<L> {
@@ -110,12 +113,17 @@ impl<L: Lanes> Pull<L> {
     pub fn equation(&self, limits: Option<[L; 2]>, rate: f64) -> Linearised<L> {
         let Self { length, target, compliance, impulse, .. } = *self;
         let error = (length - target) * rate + compliance * impulse;
-        let Some([least, most]) = limits else { return Linearised { error, compliance } };
         let zero = length.all(0.0);
+        let Some([least, most]) = limits else {
+            return Linearised { error, compliance, stop: [zero; 2] };
+        };
         let is_long = zero.below(self.excess(most, rate));
         let is_limited = is_long | (zero.below(least) & self.excess(least, rate).below(zero));
+        let (limit, side) =
+            (most.when(is_long, least), zero.all(1.0).when(is_long, zero.all(-1.0)));
         Linearised {
-            error: ((length - most.when(is_long, least)) * rate).when(is_limited, error),
+            error: ((length - limit) * rate).when(is_limited, error),
+            stop: [side.when(is_limited, zero), (target - limit) * rate - impulse * compliance],
             compliance: zero.when(is_limited, compliance),
         }
     }

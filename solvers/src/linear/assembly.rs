@@ -1,14 +1,10 @@
 //! A symmetric sparse matrix over particles, whose pattern is built once and refilled.
 //!
-//! Elements add into blocks in a fixed order, and the product is faer's sequential one. Both give the
-//! same bits on every CPU, which faer's constructor from triplets and its dense kernels do not.
+//! Elements add into blocks in a fixed order, which gives the same bits on every CPU.
 
-use faer::sparse::linalg::matmul::sparse_dense_matmul;
-use faer::sparse::{SparseColMat, SymbolicSparseColMat};
-use faer::{Accum, ColMut, ColRef, Par};
-use sinew_core::CsrLists;
+use sinew_core::Vector;
 
-use super::Matrix;
+use super::{Matrix, add, get};
 
 /// Where the block between two particles is kept.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,9 +15,6 @@ pub(crate) struct Assembly<const D: usize> {
     pairs: Vec<[u32; 2]>,
     /// One for each pair, and a last that takes whatever is filtered out.
     blocks: Vec<Matrix<D>>,
-    /// For each column of blocks, those in it from the top down.
-    columns: CsrLists,
-    sparse: SparseColMat<u32, f64>,
 }
 
 impl<const D: usize> Assembly<D> {
@@ -31,24 +24,7 @@ impl<const D: usize> Assembly<D> {
         let mut pairs: Vec<_> = coupled.map(lower).chain(diagonal).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        let in_columns = |(&[row, column], index): (&[u32; 2], u32)| {
-            [(row, index), (column, index)].into_iter().take(if row == column { 1 } else { 2 })
-        };
-        let columns = CsrLists::new(count, pairs.iter().zip(0..).flat_map(in_columns));
-        let (mut starts, mut rows) = (vec![0], Vec::new());
-        for (blocks, column) in columns.iter().zip(0..) {
-            for _ in 0..D {
-                for &block in blocks {
-                    let [a, b] = pairs[block as usize];
-                    rows.extend((0..D as u32).map(|k| D as u32 * (a + b - column) + k));
-                }
-                starts.push(rows.len() as u32);
-            }
-        }
-        let values = vec![0.0; rows.len()];
-        let pattern = SymbolicSparseColMat::new_checked(D * count, D * count, starts, None, rows);
-        let blocks = vec![Matrix::ZERO; pairs.len() + 1];
-        Self { pairs, blocks, columns, sparse: SparseColMat::new(pattern, values) }
+        Self { blocks: vec![Matrix::ZERO; pairs.len() + 1], pairs }
     }
 
     /// The slot of two particles. What is added for a particle past the last is filtered out.
@@ -67,43 +43,29 @@ impl<const D: usize> Assembly<D> {
     }
 
     /// The blocks on and below the diagonal, each with its row and column.
-    pub fn blocks(&self) -> impl Iterator<Item = ([u32; 2], &Matrix<D>)> {
+    pub fn blocks(&self) -> impl Iterator<Item = ([u32; 2], &Matrix<D>)> + Clone {
         self.pairs.iter().copied().zip(&self.blocks)
     }
 
-    /// Ends the adding, and returns the sum of all blocks: the stiffness against a shift of the whole.
-    pub fn finish(&mut self) -> Matrix<D> {
-        let (mut values, mut sum) = (self.sparse.val_mut().as_chunks_mut::<D>().0, Matrix::ZERO);
-        for (blocks, column) in self.columns.iter().zip(0..) {
-            for (place, &index) in blocks.iter().enumerate() {
-                let block = self.blocks[index as usize];
-                let is_below = self.pairs[index as usize][0] != column;
-                let by_columns = if is_below { block.transposed() } else { block };
-                (0..D).for_each(|k| values[k * blocks.len() + place] = by_columns.0[k].0);
-                sum += by_columns;
-            }
-            values = &mut values[D * blocks.len()..];
-        }
-        sum
+    /// The one at this `index` among those.
+    #[inline]
+    pub fn block(&self, index: u32) -> Matrix<D> {
+        self.blocks[index as usize]
     }
 
-    /// Writes the product with `x`, after [`Self::finish`].
+    /// Writes the product with `x`. Each block is read once, for both halves of the matrix.
     pub fn multiply(&self, x: &[f64], product: &mut [f64]) {
-        product_of(&self.sparse, x, product, Accum::Replace);
+        let mut sum = Vector::ZERO;
+        for (pair, block) in self.blocks() {
+            let [row, column] = pair.map(|it| it as usize);
+            sum += block.apply(get(x, column));
+            if row == column {
+                product.as_chunks_mut().0[row] = std::mem::take(&mut sum).0;
+            } else {
+                add(product, column, block.apply_transposed(get(x, row)));
+            }
+        }
     }
-
-    /// Adds that product to `sums`.
-    pub fn multiply_onto(&self, x: &[f64], sums: &mut [f64]) {
-        product_of(&self.sparse, x, sums, Accum::Add);
-    }
-}
-
-/// Not generic, so that faer's code is generated once.
-fn product_of(matrix: &SparseColMat<u32, f64>, x: &[f64], product: &mut [f64], accum: Accum) {
-    let (x, product) =
-        (ColRef::from_slice(x).as_mat(), ColMut::from_slice_mut(product).as_mat_mut());
-    // The matrix is its own transpose, and by rows each entry of the product is written once.
-    sparse_dense_matmul(product, accum, matrix.as_ref().transpose(), x, 1.0, Par::Seq);
 }
 
 fn lower([a, b]: [u32; 2]) -> [u32; 2] {
@@ -115,10 +77,9 @@ mod tests {
     use std::array::from_fn;
 
     use rand::{Rng, SeedableRng};
-    use sinew_core::Vector;
 
     use super::*;
-    use crate::linear::{add, get};
+    use crate::linear::Compressed;
 
     #[test]
     fn a_refilled_matrix_multiplies_as_its_blocks_do() {
@@ -128,6 +89,7 @@ mod tests {
             (0..40).map(|_| from_fn(|_| random.random_range(0..14))).collect();
         let is_free = |pair: &[u32; 2]| pair.iter().all(|&i| i < 12);
         let mut matrix = Assembly::<3>::new(12, pairs.iter().copied().filter(is_free));
+        let mut compressed = Compressed::new(12, &matrix);
         for _ in 0..2 {
             let mut vector = || Vector::<3>(from_fn(|_| f64::from(random.random_range(-9..9))));
             let x: Vec<f64> = (0..12).flat_map(|_| vector().0).collect();
@@ -144,8 +106,11 @@ mod tests {
                     }
                 }
             }
-            matrix.finish();
             matrix.multiply(&x, &mut product);
+            assert_eq!(product, expected);
+            compressed.fill(&matrix);
+            product.fill(0.0);
+            compressed.multiply_onto(&x, &mut product);
             assert_eq!(product, expected);
         }
     }

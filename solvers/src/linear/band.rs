@@ -4,9 +4,11 @@
 //! into runs, such as the rows of a grid, and what joins two runs is left out. Either way it is made
 //! of principal submatrices, so it is positive definite.
 
-use sinew_core::CsrLists;
+use std::array::from_fn;
 
-use super::{Envelope, Matrix};
+use sinew_core::{CsrLists, Vector};
+
+use super::Matrix;
 
 /// Most multiplications for each particle in a whole factorisation: enough for a 2D grid about 50
 /// particles wide, or a 3D one of 15.
@@ -18,7 +20,10 @@ const RUN_WIDTH: u32 = 4;
 pub(crate) struct Band<const D: usize> {
     /// The earliest particle whose block with each is kept.
     first: Vec<u32>,
-    factors: Envelope,
+    /// Where each particle's row of blocks starts. It ends with the one on the diagonal.
+    starts: Vec<usize>,
+    /// The lower half of the matrix, and then its factors L D Lᵀ: L, with the inverse of D on its diagonal.
+    blocks: Vec<Matrix<D>>,
     /// Whether nothing is left out.
     pub is_whole: bool,
 }
@@ -45,36 +50,95 @@ impl<const D: usize> Band<D> {
         let is_whole = cost <= most.saturating_mul(count);
         let (first, places) =
             if is_whole { (first, places) } else { (runs(&neighbours), as_given) };
-        let rows = first.iter().flat_map(|&first| [D * first as usize; D]).collect();
-        (Self { first, factors: Envelope::new(rows), is_whole }, places)
+        let mut starts = vec![0];
+        for (row, &column) in first.iter().enumerate() {
+            starts.push(starts[row] + row - column as usize + 1);
+        }
+        (Self { first, blocks: vec![Matrix::ZERO; starts[count]], starts, is_whole }, places)
     }
 
     pub fn clear(&mut self) {
-        self.factors.clear();
+        self.blocks.fill(Matrix::ZERO);
     }
 
     /// Adds a block on or below the diagonal, if it is one that is kept.
     #[inline(always)]
     pub fn add(&mut self, [row, column]: [u32; 2], block: &Matrix<D>) {
-        if self.first.get(row as usize).is_some_and(|&first| column >= first) {
-            let (top, left) = (D * row as usize, D * column as usize);
-            for i in 0..D {
-                for j in 0..if row == column { i + 1 } else { D } {
-                    self.factors.add(top + i, left + j, block.0[i][j]);
-                }
-            }
+        if let Some(place) = self.first.get(row as usize).and_then(|&it| column.checked_sub(it)) {
+            self.blocks[self.starts[row as usize] + place as usize] += *block;
         }
     }
 
     /// Ends the adding. No pivot is taken below `least_pivot`.
+    ///
+    /// The pivots are single numbers. The inverse of a whole block would lose a mass beside the stiffness of a rod.
     pub fn factor(&mut self, least_pivot: f64) {
-        self.factors.factor(least_pivot);
+        for (i, first) in self.first.iter().map(|&first| first as usize).enumerate() {
+            let (above, rest) = self.blocks.split_at_mut(self.starts[i]);
+            let (corner, row) = rest[..=i - first].split_last_mut().expect("it has a diagonal");
+            // The row first becomes that of L D.
+            for j in first..i {
+                let (shared, end) = (j - first.max(self.first[j] as usize), self.starts[j + 1] - 1);
+                let mut block = row[j - first];
+                for (own, other) in row[j - first - shared..].iter().zip(&above[end - shared..end])
+                {
+                    (0..D).for_each(|k| block.0[k] -= other.apply(own.0[k]));
+                }
+                (0..D).for_each(|k| row[j - first].0[k] = forwards(&above[end], block.0[k]));
+            }
+            for (block, end) in row.iter_mut().zip(&self.starts[first + 1..]) {
+                let scaled = Matrix(from_fn(|k| pivoted(&above[end - 1], block.0[k])));
+                (0..D).for_each(|k| corner.0[k] -= scaled.apply(block.0[k]));
+                *block = scaled;
+            }
+            for k in 0..D {
+                let mut own = corner.0[k];
+                for j in 0..k {
+                    (0..j).for_each(|m| own[j] -= own[m] * corner.0[j][m]);
+                    corner.0[k][j] = own[j] * corner.0[j][j];
+                    own[k] -= own[j] * corner.0[k][j];
+                }
+                corner.0[k][k] = 1.0 / own[k].max(least_pivot);
+            }
+        }
     }
 
     /// Multiplies by the inverse, in place.
     pub fn solve(&self, x: &mut [f64]) {
-        self.factors.solve(x);
+        let x = x.as_chunks_mut::<D>().0;
+        for (i, bounds) in self.starts.windows(2).enumerate() {
+            let (row, mut left) = (&self.blocks[bounds[0]..bounds[1] - 1], Vector(x[i]));
+            for (block, &known) in row.iter().zip(&x[i - row.len()..i]) {
+                left -= block.apply(Vector(known));
+            }
+            x[i] = forwards(&self.blocks[bounds[1] - 1], left).0;
+        }
+        for (it, end) in x.iter_mut().zip(&self.starts[1..]) {
+            *it = pivoted(&self.blocks[end - 1], Vector(*it)).0;
+        }
+        for (i, bounds) in self.starts.windows(2).enumerate().rev() {
+            let (row, mut known) = (&self.blocks[bounds[0]..bounds[1] - 1], Vector(x[i]));
+            let corner = &self.blocks[bounds[1] - 1];
+            (1..D).rev().for_each(|k| (0..k).for_each(|j| known[j] -= corner.0[k][j] * known[k]));
+            x[i] = known.0;
+            for (block, it) in row.iter().zip(&mut x[i - row.len()..i]) {
+                *it = (Vector(*it) - block.apply_transposed(known)).0;
+            }
+        }
     }
+}
+
+/// L⁻¹ x, within the block of the factors at a `corner`.
+#[inline(always)]
+fn forwards<const D: usize>(corner: &Matrix<D>, mut x: Vector<D>) -> Vector<D> {
+    (1..D).for_each(|k| (0..k).for_each(|j| x[k] -= corner.0[k][j] * x[j]));
+    x
+}
+
+/// D⁻¹ x, likewise.
+#[inline(always)]
+fn pivoted<const D: usize>(corner: &Matrix<D>, x: Vector<D>) -> Vector<D> {
+    Vector(from_fn(|k| x[k] * corner.0[k][k]))
 }
 
 /// About how many multiplications a factorisation takes. A long row costs the short ones above it.
@@ -127,7 +191,10 @@ fn runs(neighbours: &CsrLists) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
+    use rand::{Rng, SeedableRng};
+
     use super::*;
+    use crate::linear::{add, get};
 
     fn grid(side: u32) -> Vec<[u32; 2]> {
         let along = (0..side * side).filter(|i| i % side > 0).map(|i| [i - 1, i]);
@@ -140,6 +207,29 @@ mod tests {
         let (band, places) = Band::<2>::new(101, &chain);
         assert!(band.is_whole);
         assert!(chain.iter().all(|&[a, b]| places[a as usize].abs_diff(places[b as usize]) == 1));
+    }
+
+    #[test]
+    fn a_ragged_system_gives_back_the_vector_it_was_made_from() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(3);
+        let coupled = Vec::from_iter((1..30).map(|row| [row, random.random_range(0..row)]));
+        let (mut band, places) = Band::<3>::new(30, &coupled);
+        let mut vector = || Vector::<3>(from_fn(|_| random.random_range(-1.0..1.0)));
+        let wanted = Vec::from_iter((0..30).flat_map(|_| vector().0));
+        let mut x = wanted.clone();
+        (0..30).for_each(|i| band.add([i; 2], &Matrix::identity(1.0)));
+        for pair in coupled.iter().chain(&coupled).map(|pair| pair.map(|i| places[i as usize])) {
+            let slopes = pair.map(|i| (i, vector() * 30.0));
+            for ((row, a), (column, b)) in slopes.iter().flat_map(|&it| slopes.map(|to| (it, to))) {
+                add(&mut x, row as usize, a * b.dot(get(&wanted, column as usize)));
+                if row >= column {
+                    band.add([row, column], &Matrix::outer(a, b));
+                }
+            }
+        }
+        band.factor(0.5);
+        band.solve(&mut x);
+        assert!(x.iter().zip(&wanted).all(|(got, wanted)| (got - wanted).abs() < 1e-10));
     }
 
     #[test]

@@ -41,10 +41,15 @@ impl<const D: usize> Matrix<D> {
         Vector(from_fn(|row| self.0[row].dot(vector)))
     }
 
+    #[inline(always)]
+    pub fn apply_transposed(&self, vector: Vector<D>) -> Vector<D> {
+        (1..D).fold(self.0[0] * vector[0], |sum, k| sum + self.0[k] * vector[k])
+    }
+
     /// Its product with another, which comes second.
     #[inline(always)]
     pub fn times(&self, other: &Self) -> Self {
-        Self(self.0.map(|row| (1..D).fold(other.0[0] * row[0], |sum, k| sum + other.0[k] * row[k])))
+        Self(self.0.map(|row| other.apply_transposed(row)))
     }
 
     /// R A Rᵀ, where it is R.

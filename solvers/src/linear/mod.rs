@@ -2,15 +2,17 @@
 
 mod assembly;
 mod band;
+mod compressed;
 mod envelope;
 mod matrix;
 mod pcg;
 
 pub(crate) use assembly::{Assembly, Slot};
 pub(crate) use band::Band;
+pub(crate) use compressed::Compressed;
 pub(crate) use envelope::Envelope;
 pub(crate) use matrix::Matrix;
-pub(crate) use pcg::{Pcg, System};
+pub(crate) use pcg::{Parts, Pcg, System};
 use sinew_core::Vector;
 
 /// A particle's vector in a flat array of unknowns.

@@ -3,6 +3,7 @@
 //!
 //! `UPDATE_DOCS=1 cargo test --workspace validation` draws the page's plots again.
 
+mod axes;
 mod cases;
 mod plot;
 mod theory;

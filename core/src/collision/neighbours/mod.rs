@@ -36,10 +36,10 @@ use crate::lanes::{WIDTH, prefetch};
 use crate::{CsrLists, Executor, Model, Motion, Pair, Placement, Topology, with_lanes};
 
 /// Clusters in a piece of parallel work.
-const CLUSTER_CHUNK: usize = 512;
+const CLUSTER_CHUNK: usize = 256;
 
 /// Cluster pairs in a piece of parallel work.
-const PAIR_CHUNK: usize = 1024;
+const PAIR_CHUNK: usize = 256;
 
 /// Cluster pairs by which prefetching leads.
 const AHEAD: usize = 16;

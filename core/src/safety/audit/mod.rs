@@ -9,7 +9,7 @@ mod exact;
 mod tests;
 mod tree;
 
-use crate::{Model, Vector};
+use crate::{Executor, Model, Vector};
 use tree::{Bounds, Tree};
 
 /// What the audit found wrong with a frame.
@@ -77,6 +77,16 @@ pub fn find_overlap<const D: usize>(
     model: &Model<D>,
     positions: &[Vector<D>],
 ) -> Result<(), Overlap> {
+    find_overlap_on(&Executor::serial(), model, positions)
+}
+
+/// The same on these threads.
+#[inline(never)]
+pub(crate) fn find_overlap_on<const D: usize>(
+    exec: &Executor,
+    model: &Model<D>,
+    positions: &[Vector<D>],
+) -> Result<(), Overlap> {
     assert_eq!(positions.len(), model.object.len(), "the positions belong to another model");
     let name_of = |particle: u32| model.names[model.object[particle as usize] as usize].clone();
 
@@ -111,7 +121,10 @@ pub fn find_overlap<const D: usize>(
             }
         }
     };
-    Tree::new(boxes).find_pair(|pair| judge(pair).is_some()).and_then(judge).map_or(Ok(()), Err)
+    Tree::new(exec, boxes)
+        .find_pair(exec, |pair| judge(pair).is_some())
+        .and_then(judge)
+        .map_or(Ok(()), Err)
 }
 
 /// Whether two things are parts of one body that keeps its shape, or a joint exempts them.

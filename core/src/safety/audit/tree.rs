@@ -7,8 +7,13 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use crate::Executor;
+
 /// Most boxes in a leaf. Below this, comparing them all is cheaper than splitting again.
 const LEAF_SIZE: usize = 6;
+
+/// Boxes or nodes in a piece of parallel work.
+const CHUNK: usize = 1024;
 
 /// A closed, axis-aligned box.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +62,7 @@ struct Item<const D: usize> {
 struct Node<const D: usize> {
     bounds: Bounds<D>,
     items: Range<usize>,
+    /// How many places before it they are.
     children: Option<[usize; 2]>,
 }
 
@@ -69,76 +75,106 @@ pub(super) struct Tree<const D: usize> {
 
 impl<const D: usize> Tree<D> {
     /// Builds the tree. Its shape depends only on the boxes, as ties are broken by index.
-    pub fn new(boxes: impl Iterator<Item = Bounds<D>>) -> Self {
-        let items = boxes.zip(0..).map(|(bounds, index)| Item { bounds, index }).collect();
-        let mut tree = Self { items, nodes: Vec::new() };
-        tree.add_node(0..tree.items.len());
-        tree
+    pub fn new(exec: &Executor, boxes: impl Iterator<Item = Bounds<D>>) -> Self {
+        let mut items =
+            Vec::from_iter(boxes.zip(0..).map(|(bounds, index)| Item { bounds, index }));
+        let mut nodes = Vec::new();
+        add_node(exec, &mut items, 0, &mut nodes);
+        Self { items, nodes }
     }
 
     /// Offers `wanted` each pair of boxes that meet, once and with the lower index first, and
     /// returns the first pair that it accepts.
-    pub fn find_pair(&self, mut wanted: impl FnMut([u32; 2]) -> bool) -> Option<[u32; 2]> {
-        self.nodes.iter().find_map(|node| match node.children {
-            Some([left, right]) => {
-                self.find_across(&self.nodes[left], &self.nodes[right], &mut wanted)
-            }
+    pub fn find_pair(
+        &self,
+        exec: &Executor,
+        wanted: impl Fn([u32; 2]) -> bool + Sync,
+    ) -> Option<[u32; 2]> {
+        let find_under = |node: usize| match self.children(node) {
+            Some([left, right]) => self.find_across(left, right, &wanted),
             None => {
-                let items = &self.items[node.items.clone()];
-                (1..items.len()).find_map(|i| find_with(&items[i], &items[..i], &mut wanted))
+                let items = &self.items[self.nodes[node].items.clone()];
+                (1..items.len()).find_map(|i| find_with(&items[i], &items[..i], &wanted))
             }
-        })
+        };
+        let found = exec.ranges(self.nodes.len(), CHUNK, |mut nodes| nodes.find_map(find_under));
+        found.into_iter().flatten().next()
     }
 
-    fn add_node(&mut self, range: Range<usize>) -> usize {
-        let items = &mut self.items[range.clone()];
-        let node = if items.len() <= LEAF_SIZE {
-            items.sort_unstable_by_key(|item| item.index);
-            let bounds = items.iter().map(|item| item.bounds).fold(Bounds::EMPTY, Bounds::join);
-            Node { bounds, items: range, children: None }
-        } else {
-            let (axis, half) = (widest_axis(items), items.len() / 2);
-            items.select_nth_unstable_by(half, |a, b| {
-                a.bounds.middle(axis).total_cmp(&b.bounds.middle(axis)).then(a.index.cmp(&b.index))
-            });
-            let cut = range.start + half;
-            let children @ [left, right] =
-                [self.add_node(range.start..cut), self.add_node(cut..range.end)];
-            let bounds = self.nodes[left].bounds.join(self.nodes[right].bounds);
-            Node { bounds, items: range, children: Some(children) }
-        };
-        self.nodes.push(node);
-        self.nodes.len() - 1
+    fn children(&self, node: usize) -> Option<[usize; 2]> {
+        self.nodes[node].children.map(|[left, right]| [node - left, node - right])
     }
 
     /// Searches the pairs with one box under each node. The larger node is opened first, which
     /// singles out a long edge before it can drag its neighbours in the tree along.
     fn find_across(
         &self,
-        a: &Node<D>,
-        b: &Node<D>,
-        wanted: &mut impl FnMut([u32; 2]) -> bool,
+        first: usize,
+        second: usize,
+        wanted: &impl Fn([u32; 2]) -> bool,
     ) -> Option<[u32; 2]> {
+        let (a, b) = (&self.nodes[first], &self.nodes[second]);
         if !a.bounds.meets(&b.bounds) {
             return None;
         }
-        let (large, small) = if a.bounds.girth() >= b.bounds.girth() { (a, b) } else { (b, a) };
-        match (large.children, small.children, large, small) {
-            (Some(children), _, _, other) | (None, Some(children), other, _) => children
-                .iter()
-                .find_map(|&child| self.find_across(&self.nodes[child], other, wanted)),
+        let (large, small) =
+            if a.bounds.girth() >= b.bounds.girth() { (first, second) } else { (second, first) };
+        match (self.children(large), self.children(small), large, small) {
+            (Some(children), _, _, other) | (None, Some(children), other, _) => {
+                children.iter().find_map(|&child| self.find_across(child, other, wanted))
+            }
             (None, None, ..) => {
                 let others = &self.items[b.items.clone()];
-                self.items[a.items.clone()].iter().find_map(|item| find_with(item, others, wanted))
+                let mut near =
+                    self.items[a.items.clone()].iter().filter(|it| it.bounds.meets(&b.bounds));
+                near.find_map(|item| find_with(item, others, wanted))
             }
         }
     }
 }
 
+/// Adds the nodes over some `items`, which begin at the place `first` among all.
+fn add_node<const D: usize>(
+    exec: &Executor,
+    items: &mut [Item<D>],
+    first: usize,
+    nodes: &mut Vec<Node<D>>,
+) {
+    let range = first..first + items.len();
+    if items.len() <= LEAF_SIZE {
+        items.sort_unstable_by_key(|item| item.index);
+        let bounds = items.iter().map(|item| item.bounds).fold(Bounds::EMPTY, Bounds::join);
+        return nodes.push(Node { bounds, items: range, children: None });
+    }
+    let (axis, half) = (widest_axis(items), items.len().div_ceil(2));
+    items.select_nth_unstable_by(half, |a, b| {
+        a.bounds.middle(axis).total_cmp(&b.bounds.middle(axis)).then(a.index.cmp(&b.index))
+    });
+    let mut ends = [0; 2];
+    if half > CHUNK {
+        let halves = exec.chunks(items, half, |at, items| {
+            let mut own = Vec::new();
+            add_node(exec, items, first + at, &mut own);
+            own
+        });
+        for (end, own) in ends.iter_mut().zip(halves) {
+            nodes.extend(own);
+            *end = nodes.len();
+        }
+    } else {
+        for (k, items) in items.chunks_mut(half).enumerate() {
+            add_node(exec, items, first + k * half, nodes);
+            ends[k] = nodes.len();
+        }
+    }
+    let bounds = nodes[ends[0] - 1].bounds.join(nodes[ends[1] - 1].bounds);
+    nodes.push(Node { bounds, items: range, children: Some([ends[1] - ends[0] + 1, 1]) });
+}
+
 fn find_with<const D: usize>(
     item: &Item<D>,
     others: &[Item<D>],
-    wanted: &mut impl FnMut([u32; 2]) -> bool,
+    wanted: &impl Fn([u32; 2]) -> bool,
 ) -> Option<[u32; 2]> {
     others
         .iter()
@@ -180,11 +216,12 @@ mod tests {
         };
         let boxes: Vec<_> = (0..count).map(&mut random_box).collect();
 
-        let mut offered = Vec::new();
-        let found = Tree::new(boxes.iter().copied()).find_pair(|pair| {
-            offered.push(pair);
+        let (exec, offered) = (Executor::new(2).unwrap(), std::sync::Mutex::new(Vec::new()));
+        let found = Tree::new(&exec, boxes.iter().copied()).find_pair(&exec, |pair| {
+            offered.lock().unwrap().push(pair);
             false
         });
+        let mut offered = offered.into_inner().unwrap();
         offered.sort_unstable();
 
         let all = (0..count).flat_map(|i| (i + 1..count).map(move |j| [i, j]));
@@ -195,7 +232,7 @@ mod tests {
 
     #[test]
     fn every_pair_of_boxes_that_meet_is_offered_exactly_once() {
-        for count in [0, 1, 2, 6, 7, 13, 100, 1500] {
+        for count in [0, 1, 2, 6, 7, 13, 100, 2500] {
             assert_offers_the_pairs_of_brute_force::<2>(count);
             assert_offers_the_pairs_of_brute_force::<3>(count);
         }

@@ -12,6 +12,7 @@ macro_rules! files {
 const FILES: &[(&str, &[u8])] = files![
     "spaghetti-factory",
     "spaghetti-grand",
+    "spaghetti-ten-thousand",
     "rope-drop",
     "rope-bridge",
     "ring-press",

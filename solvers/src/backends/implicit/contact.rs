@@ -161,6 +161,8 @@ pub(super) struct Contact<const D: usize> {
     /// The change of relative velocity in the present Newton step.
     pub change: Vector<D>,
     jacobian: Matrix<D>,
+    /// What [`Self::linearise`] last gave.
+    pub linearised: Option<(Vector<D>, Matrix<D>)>,
 }
 
 impl<const D: usize> Contact<D> {
@@ -183,6 +185,7 @@ impl<const D: usize> Contact<D> {
             shortfall: zero,
             change: zero,
             jacobian,
+            linearised: None,
         }
     }
 

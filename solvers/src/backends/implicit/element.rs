@@ -8,26 +8,21 @@
 //! ```
 //!
 //! The block leaves out p times the curvature of C. The misfit has it, so the iterations answer for it.
-//! A flat membrane has no other stiffness across its plane, so there it is kept, where it is positive.
 
 use sinew_core::limits::{MAX_NODES, MIN_LENGTH};
-use sinew_core::{ElementTable, Membrane, Strain, Substep, Vector, WarmStart, at_nodes};
+use sinew_core::{ElementTable, Strain, Substep, Vector, WarmStart, at_nodes};
 
 use super::link::{Misfit, Terms};
 use crate::WARM_START;
 use crate::elements::ElementMask;
 use crate::elements::rows::stored_tensions;
-use crate::elements::sheets::positive_part;
 use crate::linear::{Assembly, Matrix, Slot};
-
-/// The K of a membrane's strain limit over a rod's. Dozens in a row must stop something far heavier than they are.
-const LIMIT_RIGIDITY: f64 = 30.0;
 
 #[derive(Clone, Copy)]
 struct StrainTerm<const D: usize> {
     /// Whether it falls to this solver.
     is_active: bool,
-    /// If it is held as a constraint: the C that it should end the substep at, and K.
+    /// See [`hold`].
     held: Option<[f64; 2]>,
     /// The p that the last iteration predicted, which for a constraint is λ.
     estimate: f64,
@@ -64,11 +59,9 @@ pub(super) struct ElementTerm<const D: usize> {
     /// For each two of those, in order.
     slots: Vec<Slot>,
     inverse_mass: Vec<f64>,
-    /// The farthest that a node is from the first, or the first's radius, in metres.
+    /// Its [extent] at the start of the substep.
     size: f64,
     strains: Vec<StrainTerm<D>>,
-    /// For a membrane: its geometric stiffness between each two nodes, where it was last linearised.
-    geometric: Option<[[f64; 3]; 3]>,
 }
 
 /// Where the nodes of a body start a substep, and their velocities.
@@ -78,8 +71,30 @@ pub(super) struct Path<'a, const D: usize> {
     pub drift: &'a [Vector<D>],
 }
 
-fn steepest<const D: usize>(strain: &Strain<D>) -> f64 {
-    strain.gradient.iter().fold(0.0, |most: f64, slope| most.max(slope.length()))
+#[inline(always)]
+pub(super) fn steepest<const D: usize>(strain: &Strain<D>) -> f64 {
+    strain.gradient.iter().fold(0.0, |most: f64, slope| most.max(slope.length_squared())).sqrt()
+}
+
+/// The farthest that a node `at` these places is from the `first`, or the first's radius, in metres.
+pub(super) fn extent<const D: usize>(step: &Substep<'_, D>, first: u32, at: &[Vector<D>]) -> f64 {
+    let least = step.model.radius[first as usize].max(MIN_LENGTH);
+    at.iter().fold(least, |size, &x| size.max((x - at[0]).length()))
+}
+
+/// If a strain of an element of this `size` is held as a constraint: the C that it should end the substep at, and K.
+#[inline(always)]
+pub(super) fn hold<const D: usize>(
+    strain: &Strain<D>,
+    size: f64,
+    terms: Terms,
+) -> Option<[f64; 2]> {
+    let (h, slope) = (terms.duration, steepest(strain));
+    (h * h * strain.stiffness * slope * slope > terms.stiffest).then(|| {
+        let closing = terms.recovery(-strain.value, size * slope);
+        let target = if strain.is_slack() { 0.0 } else { strain.value + h * closing };
+        [target, terms.rigidity / (slope * slope)]
+    })
 }
 
 impl<const D: usize> ElementTerm<D> {
@@ -116,7 +131,6 @@ impl<const D: usize> ElementTerm<D> {
                 .collect(),
             size: 0.0,
             strains: vec![strain; kind.strain_count()],
-            geometric: None,
         }
     }
 
@@ -141,25 +155,15 @@ impl<const D: usize> ElementTerm<D> {
     }
 
     pub fn begin(&mut self, step: &Substep<'_, D>, mask: ElementMask, terms: Terms) {
-        let (table, h) = (&step.model.elements[self.table], terms.duration);
+        let table = &step.model.elements[self.table];
         let particles = table.nodes(self.index);
         let at = at_nodes(particles, |i| step.positions[i]);
-        let least = step.model.radius[particles[0] as usize].max(MIN_LENGTH);
-        self.size =
-            at[..particles.len()].iter().fold(least, |size, &x| size.max((x - at[0]).length()));
-        let rigidity = match table.holds::<Membrane>() {
-            true => (LIMIT_RIGIDITY * terms.rigidity).min(terms.stiffest),
-            false => terms.rigidity,
-        };
+        self.size = extent(step, particles[0], &at[..particles.len()]);
         table.each_strain(self.index, &at, |number, strain| {
-            let (term, slope) = (&mut self.strains[number], steepest(strain));
-            term.is_active = slope > 0.0 && mask.has(strain);
+            let term = &mut self.strains[number];
+            term.is_active = steepest(strain) > 0.0 && mask.has(strain);
             term.estimate = if term.is_active { WARM_START * term.estimate } else { 0.0 };
-            term.held = (h * h * strain.stiffness * slope * slope > terms.stiffest).then(|| {
-                let closing = terms.recovery(-strain.value, self.size * slope);
-                let target = if strain.is_slack() { 0.0 } else { strain.value + h * closing };
-                [target, rigidity / (slope * slope)]
-            });
+            term.held = hold(strain, self.size, terms);
         });
     }
 
@@ -179,26 +183,6 @@ impl<const D: usize> ElementTerm<D> {
         });
     }
 
-    /// A membrane's geometric stiffness at the end of the `path`. It uses the predicted pulls: the present
-    /// ones of a stiff sheet are mostly the last iteration's error.
-    fn geometric_at(
-        &self,
-        tables: &[ElementTable<D>],
-        (path, h): (Path<'_, D>, f64),
-    ) -> Option<[[f64; 3]; 3]> {
-        let membrane = tables[self.table].get::<Membrane>(self.index)?;
-        let at =
-            [0, 1, 2].map(|k| self.nodes[k] as usize).map(|i| path.start[i] + path.drift[i] * h);
-        let ([a, b], pull) = (membrane.weights(), |k: usize| self.strains[k].estimate * h);
-        let threads = membrane.threads_at(&at);
-        let [u, v] = threads.map(|thread| thread.length().max(MIN_LENGTH));
-        let shear = pull(2) * membrane.shearing(threads[0].dot(threads[1]) - membrane.slant).1;
-        let [uu, vv, uv] = positive_part([(pull(0) + pull(3)) / u, (pull(1) + pull(4)) / v, shear]);
-        let between =
-            |j: usize, k: usize| (uu * a[j] + uv * b[j]) * a[k] + (vv * b[j] + uv * a[j]) * b[k];
-        Some([0, 1, 2].map(|j| [0, 1, 2].map(|k| between(j, k))))
-    }
-
     /// Gives `push` its impulse on each node, and adds its blocks to the `matrix`.
     pub fn linearise(
         &mut self,
@@ -207,13 +191,7 @@ impl<const D: usize> ElementTerm<D> {
         matrix: &mut Assembly<D>,
         mut push: impl FnMut(u32, Vector<D>),
     ) {
-        self.geometric = self.geometric_at(tables, (path, h));
-        let Self { table, index, nodes, slots, strains, geometric, .. } = self;
-        for (j, row) in geometric.iter().flatten().enumerate() {
-            for k in (0..3).filter(|&k| nodes[k] <= nodes[j]) {
-                matrix.add(slots[j * 3 + k], Matrix::identity(row[k]));
-            }
-        }
+        let Self { table, index, nodes, slots, strains, .. } = self;
         Self::each_strain(
             (&tables[*table], *index, nodes),
             strains,
@@ -241,7 +219,7 @@ impl<const D: usize> ElementTerm<D> {
         change: impl Fn(usize) -> Vector<D>,
         share: f64,
     ) -> Misfit {
-        let Self { table, index, nodes, inverse_mass, size, strains, geometric, .. } = self;
+        let Self { table, index, nodes, inverse_mass, size, strains, .. } = self;
         let (change, mut worst) = (at_nodes(nodes, change), Misfit::default());
         Self::each_strain(
             (&tables[*table], *index, nodes),
@@ -259,10 +237,8 @@ impl<const D: usize> ElementTerm<D> {
                 let (mut own, mut swing) = (0.0, 0.0f64);
                 for (k, inverse) in inverse_mass.iter().enumerate() {
                     own += inverse * strain.gradient[k].length_squared();
-                    if geometric.is_none() {
-                        let turn = strain.gradient[k] - term.gradient[k];
-                        swing = swing.max(inverse * (turn * assumed).length());
-                    }
+                    let turn = strain.gradient[k] - term.gradient[k];
+                    swing = swing.max(inverse * (turn * assumed).length());
                 }
                 let (slope, resisted) =
                     (steepest(strain).max(f64::MIN_POSITIVE), 1.0 + stiffness * own);
@@ -276,15 +252,6 @@ impl<const D: usize> ElementTerm<D> {
                 worst = worst.worst(Misfit { velocity, strain: astray.abs() / (slope * *size) });
             },
         );
-        if let (Some(assumed), Some(found)) = (self.geometric, self.geometric_at(tables, (path, h)))
-        {
-            for (j, inverse) in self.inverse_mass.iter().enumerate() {
-                let lack = (0..3)
-                    .fold(Vector::ZERO, |sum, k| sum + change[k] * (found[j][k] - assumed[j][k]));
-                let velocity = share * lack.length() * inverse / (1.0 + inverse * found[j][j]);
-                worst = worst.worst(Misfit { velocity, strain: 0.0 });
-            }
-        }
         worst
     }
 }

@@ -1,21 +1,21 @@
 //! Newton's method on one island: some bodies and the contacts among them.
-//!
-//! The matrix is each body's sparse one, plus a few blocks for each contact. The preconditioner is
-//! each body's own with its side of each contact, so a strand's stiffness costs no iterations: only
-//! the contacts between bodies do.
 
-use std::ops::Range;
-
-use sinew_core::{ElementTable, Statistics, Vector};
+use sinew_core::{ElementTable, Executor, Statistics, Vector};
 
 use super::ImplicitCg;
-use super::body::Body;
 use super::contact::Contact;
-use crate::contact::lever::Lever;
-use crate::linear::{Matrix, Pcg, System, add, dot, get};
+use super::link::Misfit;
+use super::parts::{self, LeverTerm, Linearised, Part, Placed, span, stretch, turned};
+use crate::linear::{Matrix, Parts, Pcg, add, dot, get};
+
+/// Contacts in a piece of parallel work.
+const CHUNK: usize = 512;
 
 /// Most radians that one iteration turns a link through. Its linearisation is poor past that.
 pub(super) const MOST_TURN: f64 = 0.5;
+
+/// The greatest share of its residual that a linear solve may leave.
+const LOOSEST: f64 = 0.3;
 
 /// A step is taken whole unless the energy rises at its end by this share of how it fell at first.
 const OVERSHOOT: f64 = 0.5;
@@ -39,8 +39,9 @@ const STILL: f64 = 1e-7;
 /// What a solve is given besides its island.
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a, const D: usize> {
+    pub exec: &'a Executor,
     pub settings: &'a ImplicitCg,
-    /// The share of its residual that a linear solve may leave.
+    /// The share of its residual that the first linear solve may leave.
     pub cg_tolerance: f64,
     pub duration: f64,
     pub tables: &'a [ElementTable<D>],
@@ -59,6 +60,17 @@ pub(super) struct Effort {
 }
 
 impl Effort {
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            iterations: self.iterations + other.iterations,
+            most_iterations: self.most_iterations.max(other.most_iterations),
+            cg_iterations: self.cg_iterations + other.cg_iterations,
+            unconverged: self.unconverged + other.unconverged,
+            residual: self.residual.max(other.residual),
+            rod_error: self.rod_error.max(other.rod_error),
+        }
+    }
+
     pub fn report(&self, statistics: &mut Statistics) {
         statistics.count("newton_iterations", self.iterations);
         statistics.peak("most_newton_iterations", self.most_iterations.into());
@@ -69,49 +81,13 @@ impl Effort {
     }
 }
 
-/// A contact's part of the matrix: its Jacobian between each two nodes, times both their weights.
-struct Block<const D: usize> {
-    nodes: [u32; 4],
-    weights: [f64; 4],
-    levers: Range<u32>,
-    jacobian: Matrix<D>,
-}
-
-/// A contact's lever on a rigid body.
-pub(super) struct LeverTerm<const D: usize> {
-    pub lever: Lever,
-    /// The island's body, the rigid body among that one's, and the island's node of its spin.
-    pub body: u32,
-    pub rigid: usize,
-    pub node: u32,
-    /// Of the contact's relative velocity in that node, where it was last linearised.
-    pub jacobian: Matrix<D>,
-}
-
-#[inline(always)]
-fn span(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
-/// What a vector of unknowns adds to a contact's relative velocity through its `levers`.
-#[inline(always)]
-fn turned<const D: usize>(levers: &[LeverTerm<D>], x: &[f64]) -> Vector<D> {
-    levers.iter().fold(Vector::ZERO, |sum, it| sum + it.jacobian.apply(get(x, it.node as usize)))
-}
-
-/// Adds the moments of a contact's `impulse`.
-#[inline(always)]
-fn turn<const D: usize>(levers: &[LeverTerm<D>], impulse: Vector<D>, sums: &mut [f64]) {
-    levers
-        .iter()
-        .for_each(|it| add(sums, it.node as usize, it.jacobian.transposed().apply(impulse)));
-}
-
 /// Vectors that one solve after another can use.
 #[derive(Default)]
 pub(super) struct Workspace<const D: usize> {
     pcg: Pcg,
-    blocks: Vec<Block<D>>,
+    parts: Vec<Part<D>>,
+    /// How many unknowns each of those has.
+    lengths: Vec<usize>,
     /// The impulse that each node lacks, and the same without the contacts'.
     residual: Vec<f64>,
     elastic_residual: Vec<f64>,
@@ -120,49 +96,29 @@ pub(super) struct Workspace<const D: usize> {
 
 #[derive(Default)]
 pub(super) struct Island<'a, const D: usize> {
-    /// Each with its first node.
-    pub bodies: Vec<(u32, &'a mut Body<D>)>,
+    pub bodies: Vec<Placed<'a, D>>,
     pub contacts: Vec<Contact<D>>,
     pub levers: Vec<LeverTerm<D>>,
     pub nodes: u32,
 }
 
-/// A body's stretch of a vector of unknowns.
-#[inline]
-fn stretch<const D: usize>(first: u32, body: &Body<D>) -> Range<usize> {
-    D * first as usize..D * (first as usize + body.free_particles().len())
-}
-
-struct Linearised<'s, 'a, const D: usize> {
-    bodies: &'s [(u32, &'a mut Body<D>)],
-    blocks: &'s [Block<D>],
-    levers: &'s [LeverTerm<D>],
-}
-
-impl<const D: usize> System for Linearised<'_, '_, D> {
-    fn multiply(&self, x: &[f64], product: &mut [f64]) {
-        for (first, body) in self.bodies {
-            body.multiply(&x[stretch(*first, body)], &mut product[stretch(*first, body)]);
-        }
-        for Block { nodes, weights, levers, jacobian } in self.blocks {
-            let levers = &self.levers[span(levers)];
-            let relative = (0..=D)
-                .fold(turned(levers, x), |sum, k| sum + get(x, nodes[k] as usize) * weights[k]);
-            let impulse = jacobian.apply(relative);
-            (0..D + 1).for_each(|k| add(product, nodes[k] as usize, impulse * weights[k]));
-            turn(levers, impulse, product);
-        }
-    }
-
-    fn precondition(&self, x: &mut [f64]) {
-        for (first, body) in self.bodies {
-            body.precondition(&mut x[stretch(*first, body)]);
-        }
-    }
-
-    fn may_overshoot(&self) -> bool {
-        self.bodies.iter().any(|(_, body)| body.has_interior())
-    }
+/// Calls `work` on each part, with its bodies and its stretch of these `vectors`.
+fn each_part<'a, R: Send, const D: usize, const N: usize>(
+    exec: &Executor,
+    parts: &mut [Part<D>],
+    mut bodies: &mut [Placed<'a, D>],
+    mut vectors: [&mut [f64]; N],
+    work: impl Fn(&mut Part<D>, &mut [Placed<'a, D>], [&mut [f64]; N]) -> R + Sync,
+) -> Vec<R> {
+    let mut pieces = Vec::from_iter(parts.iter_mut().map(|part| {
+        let own = bodies.split_off_mut(..part.bodies.len()).unwrap_or(&mut []);
+        let length = D * part.nodes.len();
+        (part, own, vectors.each_mut().map(|it| it.split_off_mut(..length).unwrap_or(&mut [])))
+    }));
+    exec.chunks(&mut pieces, 1, |_, pieces| {
+        let (part, bodies, vectors) = &mut pieces[0];
+        work(part, bodies, vectors.each_mut().map(|it| &mut **it))
+    })
 }
 
 impl<const D: usize> Island<'_, D> {
@@ -181,6 +137,9 @@ impl<const D: usize> Island<'_, D> {
         if self.contacts.iter().any(|contact| !contact.is_new) {
             self.bodies.iter_mut().for_each(|(_, body)| body.guess_for_contact());
         }
+        parts::divide(&self.bodies, &self.contacts, &mut work.parts);
+        work.lengths.clear();
+        work.lengths.extend(work.parts.iter().map(|part| D * part.nodes.len()));
         self.converge(task, work, effort);
         let is_cushioned = |&body: &u32| self.bodies[body as usize].1.is_cushioned(task.duration);
         let is_impact = |it: &Contact<D>| {
@@ -198,18 +157,25 @@ impl<const D: usize> Island<'_, D> {
 
     fn converge(&mut self, task: Task<'_, D>, work: &mut Workspace<D>, effort: &mut Effort) {
         let settings = task.settings;
-        let (mut least, mut least_at) = (f64::INFINITY, 0);
+        let (mut least, mut least_at, mut stride) = (f64::INFINITY, 0, f64::INFINITY);
         for iteration in 1..=settings.iterations {
             let whole = self.linearise(task, work);
-            let system =
-                Linearised { bodies: &self.bodies, blocks: &work.blocks, levers: &self.levers };
+            let stretches = Parts { exec: task.exec, lengths: &work.lengths };
+            let system = Linearised {
+                stretches,
+                parts: &work.parts,
+                bodies: &self.bodies,
+                levers: &self.levers,
+            };
+            // Each step is shorter than the last, so a greater share of it is no greater an error.
+            let tolerance = (task.cg_tolerance / stride).min(LOOSEST).max(task.cg_tolerance);
             let (count, left) =
-                work.pcg.solve(&system, &work.residual, task.cg_tolerance, settings.cg_iterations);
+                work.pcg.solve(&system, &work.residual, tolerance, settings.cg_iterations);
             self.conserve_momentum(&mut work.pcg, whole);
             let most = self.most_share(task, &work.pcg.solution);
-            let share = self.search(work, most);
-            let (residual, rod_error) =
-                self.advance(task, &work.pcg.solution, share, (count, left));
+            let share = self.search(task, work, most);
+            let [residual, rod_error, length] = self.advance(task, work, share, (count, left));
+            stride = length;
             effort.iterations += 1;
             effort.cg_iterations += u64::from(count);
 
@@ -231,59 +197,57 @@ impl<const D: usize> Island<'_, D> {
 
     /// Sets up the Newton system. Returns its stiffness against a shift of the whole island.
     fn linearise(&mut self, task: Task<'_, D>, work: &mut Workspace<D>) -> Matrix<D> {
-        let Workspace { blocks, residual, elastic_residual, .. } = work;
-        let mut whole = Matrix::ZERO;
-        elastic_residual.clear();
-        elastic_residual.resize(D * self.nodes as usize, 0.0);
-        for (first, body) in &mut self.bodies {
-            let residual = &mut elastic_residual[stretch(*first, body)];
-            whole +=
-                body.linearise(residual, task.tables, task.duration, task.settings.rod_tolerance);
+        let Workspace { parts, residual, elastic_residual, product: drifts, .. } = work;
+        let Task { exec, tables, duration, settings, .. } = task;
+        for vector in [&mut *residual, elastic_residual, drifts] {
+            vector.resize(D * self.nodes as usize, 0.0);
         }
-        residual.clone_from(elastic_residual);
-        work.product.clear();
-        for (_, body) in &self.bodies {
-            work.product
-                .extend(body.drift[..body.free_particles().len()].iter().flat_map(|drift| drift.0));
-        }
-
-        blocks.clear();
-        for contact in &mut self.contacts {
-            let (levers, mut turned) = (&mut self.levers[span(&contact.levers)], Vector::ZERO);
-            for it in levers.iter_mut() {
-                let (velocity, jacobian) = self.bodies[it.body as usize].1.rigids[it.rigid]
-                    .lever(&it.lever, task.duration);
-                (turned, it.jacobian) = (turned + velocity, jacobian);
-            }
-            let velocity = contact.relative(|node| get(&work.product, node as usize), turned);
-            let Some((impulse, jacobian)) = contact.linearise(velocity) else { continue };
-            let (nodes, weights) = (contact.row.particles, contact.row.weights);
-            for j in 0..D + 1 {
-                add(residual, nodes[j] as usize, impulse * weights[j]);
-                let (first, body) = &mut self.bodies[contact.bodies[j] as usize];
-                // The two sides of a contact have weights of opposite signs.
-                for k in
-                    (0..D + 1).filter(|&k| weights[j] * weights[k] > 0.0 && nodes[k] <= nodes[j])
-                {
-                    let place = [nodes[j] - *first, nodes[k] - *first];
-                    body.add_contact(place, &(jacobian * (weights[j] * weights[k])));
+        let vectors = [&mut elastic_residual[..], drifts];
+        let of_bodies =
+            each_part(exec, parts, &mut self.bodies, vectors, |part, bodies, [lacks, drifts]| {
+                let mut whole = Matrix::ZERO;
+                lacks.fill(0.0);
+                for (first, body) in bodies {
+                    let own = stretch(*first - part.nodes.start, body);
+                    whole += body.linearise(
+                        &mut lacks[own.clone()],
+                        tables,
+                        duration,
+                        settings.rod_tolerance,
+                    );
+                    drifts[own]
+                        .as_chunks_mut()
+                        .0
+                        .iter_mut()
+                        .zip(&body.drift)
+                        .for_each(|(to, it)| *to = it.0);
                 }
-            }
-            turn(levers, impulse, residual);
-            for it in levers.iter() {
-                let (first, body) = &mut self.bodies[it.body as usize];
-                let [shift, spin] = body.rigids[it.rigid].nodes;
-                let own = (0..=D).filter(|&k| nodes[k] == *first + shift).map(|k| weights[k]);
-                let (weight, mixed) = (own.sum::<f64>(), it.jacobian.transposed().times(&jacobian));
-                body.add_contact([spin; 2], &mixed.times(&it.jacobian));
-                let below = if spin > shift { mixed } else { mixed.transposed() };
-                body.add_contact([spin.max(shift), spin.min(shift)], &(below * weight));
-            }
-            let anchored: f64 = weights.iter().sum();
-            whole += jacobian * (anchored * anchored);
-            blocks.push(Block { nodes, weights, levers: contact.levers.clone(), jacobian });
+                whole
+            });
+        for it in &mut self.levers {
+            let rigid = &self.bodies[it.body as usize].1.rigids[it.rigid];
+            (it.velocity, it.jacobian) = rigid.lever(&it.lever, duration);
         }
-        self.bodies.iter_mut().for_each(|(_, body)| body.factor());
+        let of_contacts = exec.chunks(&mut self.contacts, CHUNK, |_, contacts| {
+            let mut whole = Matrix::ZERO;
+            for contact in contacts {
+                let levers = self.levers[span(&contact.levers)].iter();
+                let turned = levers.fold(Vector::ZERO, |sum, it| sum + it.velocity);
+                let velocity = contact.relative(|node| get(drifts, node as usize), turned);
+                contact.linearised = contact.linearise(velocity);
+                let anchored: f64 = contact.row.weights.iter().sum();
+                contact.linearised.iter().for_each(|it| whole += it.1 * (anchored * anchored));
+            }
+            whole
+        });
+        let vectors = [&mut residual[..], elastic_residual];
+        each_part(exec, parts, &mut self.bodies, vectors, |part, bodies, [residual, elastic]| {
+            residual.copy_from_slice(elastic);
+            part.take_contacts(&self.contacts, &self.levers, bodies, residual);
+            bodies.iter_mut().for_each(|(_, body)| body.factor());
+        });
+        let mut whole = Matrix::ZERO;
+        of_bodies.into_iter().chain(of_contacts).for_each(|it| whole += it);
         whole
     }
 
@@ -298,21 +262,29 @@ impl<const D: usize> Island<'_, D> {
 
     /// The share of the Newton step to take, up to `most`: no more than lowers the energy of the
     /// linearised bodies and the true contacts. That is convex, so its slope is bisected.
-    fn search(&mut self, work: &mut Workspace<D>, most: f64) -> f64 {
-        let step = &work.pcg.solution[..];
-        for contact in &mut self.contacts {
-            let turned = turned(&self.levers[span(&contact.levers)], step);
-            contact.change = contact.relative(|node| get(step, node as usize), turned);
-        }
+    fn search(&mut self, task: Task<'_, D>, work: &mut Workspace<D>, most: f64) -> f64 {
         if self.contacts.is_empty() {
             return most;
         }
-        Linearised { bodies: &self.bodies, blocks: &[], levers: &[] }
-            .multiply(step, &mut work.product);
+        let (exec, step, product) = (task.exec, &work.pcg.solution[..], &mut work.product[..]);
+        exec.chunks(&mut self.contacts, CHUNK, |_, contacts| {
+            for contact in contacts {
+                let turned = turned(&self.levers[span(&contact.levers)], step);
+                contact.change = contact.relative(|node| get(step, node as usize), turned);
+            }
+        });
+        each_part(exec, &mut work.parts, &mut self.bodies, [product], |part, bodies, [product]| {
+            for (first, body) in bodies {
+                let own = stretch(*first - part.nodes.start, body);
+                body.multiply(&step[stretch(*first, body)], &mut product[own]);
+            }
+        });
         let (gain, curvature) = (dot(step, &work.elastic_residual), dot(step, &work.product));
         let slope = |share: f64| {
-            let work: f64 = self.contacts.iter().map(|contact| contact.work_at(share)).sum();
-            share * curvature - gain - work
+            let works = exec.ranges(self.contacts.len(), CHUNK, |range| {
+                self.contacts[range].iter().map(|contact| contact.work_at(share)).sum::<f64>()
+            });
+            share * curvature - gain - works.iter().sum::<f64>()
         };
         if slope(most) <= -OVERSHOOT * slope(0.0) {
             return most;
@@ -326,36 +298,37 @@ impl<const D: usize> Island<'_, D> {
     }
 
     /// Takes a `share` of a step whose linear solve took `count` iterations and `left` some of its residual. Returns the error
-    /// in the velocities and in the rods, each as its tolerance measures it.
+    /// in the velocities and in the rods, each as its tolerance measures it, and the length of the step as the first does.
     fn advance(
         &mut self,
         task: Task<'_, D>,
-        step: &[f64],
+        work: &mut Workspace<D>,
         share: f64,
         (count, left): (u32, f64),
-    ) -> (f64, f64) {
+    ) -> [f64; 3] {
+        let (Task { exec, tables, duration, settings, .. }, step) = (task, &work.pcg.solution);
         let longest = step.iter().fold(0.0, |most: f64, change| most.max(change.abs()));
-        let (mut velocity, mut strain, mut activity) =
-            (longest * left.max(1.0 - share), 0.0f64, 0.0f64);
-        for (first, body) in &mut self.bodies {
-            let step = &step[stretch(*first, body)];
-            let misfit = body.advance(
-                step,
-                (share, count),
-                task.tables,
-                task.duration,
-                task.settings.rod_tolerance,
-            );
-            (velocity, strain) = (velocity.max(misfit.velocity), strain.max(misfit.strain));
-            activity = activity.max(body.activity_squared());
-        }
-        let activity = activity.sqrt() + STILL / task.settings.tolerance;
-        let (mut worst, mut squares) = (velocity / activity, 0.0);
-        for misfit in self.contacts.iter_mut().map(|contact| contact.advance(share, activity)) {
-            (worst, squares) = (worst.max(misfit), squares + misfit * misfit);
-        }
+        let unsolved = Misfit { velocity: longest * left.max(1.0 - share), strain: 0.0 };
+        let join = |a: (Misfit, f64), b: (Misfit, f64)| (a.0.worst(b.0), a.1.max(b.1));
+        let found = each_part(exec, &mut work.parts, &mut self.bodies, [], |_, bodies, []| {
+            let found = bodies.iter_mut().map(|(first, body)| {
+                let step = &step[stretch(*first, body)];
+                let misfit =
+                    body.advance(step, (share, count), tables, duration, settings.rod_tolerance);
+                (misfit, body.activity_squared())
+            });
+            found.fold(Default::default(), join)
+        });
+        let (Misfit { velocity, strain }, activity) = found.into_iter().fold((unsolved, 0.0), join);
+        let activity = activity.sqrt() + STILL / settings.tolerance;
+        let join = |a: (f64, f64), b: (f64, f64)| (a.0.max(b.0), a.1 + b.1);
+        let found = exec.chunks(&mut self.contacts, CHUNK, |_, contacts| {
+            let misfits = contacts.iter_mut().map(|contact| contact.advance(share, activity));
+            misfits.map(|it| (it, it * it)).fold((0.0, 0.0), join)
+        });
+        let (worst, squares) = found.into_iter().fold((velocity / activity, 0.0), join);
         let typical = (squares / self.contacts.len().max(1) as f64).sqrt();
-        (worst.max(typical / TYPICAL), strain)
+        [worst.max(typical / TYPICAL), strain, longest / activity]
     }
 
     /// Shifts a solution as a whole until its residual sums to nothing. However early the iterations

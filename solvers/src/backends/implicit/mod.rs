@@ -13,6 +13,8 @@ mod contact;
 mod element;
 mod island;
 mod link;
+mod membrane;
+mod parts;
 mod rebound;
 mod solver;
 mod stages;

@@ -1,11 +1,14 @@
 //! Keeps the bodies' plans, gathers them into islands, and solves those side by side.
 
+use std::sync::{Mutex, PoisonError};
+
 use sinew_core::{History, Link, Sensed, Stage, Substep, UnionFind, Vector};
 
 use super::ImplicitCg;
 use super::body::{self, Body};
 use super::contact::{Contact, Listed, TAUT};
-use super::island::{Effort, Island, LeverTerm, Task, Workspace};
+use super::island::{Effort, Island, Task, Workspace};
+use super::parts::LeverTerm;
 use crate::contact::ContactRow;
 use crate::contact::lever::Levers;
 use crate::elements::ElementMask;
@@ -20,9 +23,6 @@ pub(super) const BORNE: f64 = 5.0;
 /// Its contacts start at no more than this share of its tie's stiffness, which is twice that of the material behind
 /// it. Stiffer ones between two solids would only cost iterations.
 const BESIDE_TIE: f64 = 0.04;
-
-/// Islands in a piece of parallel work.
-const ISLAND_CHUNK: usize = 8;
 
 /// Bodies in a piece of parallel work that does little with each.
 const BODY_CHUNK: usize = 256;
@@ -40,6 +40,10 @@ pub(super) struct Solver<const D: usize> {
     resistance: Vec<f64>,
     /// Its own part of each particle's kick in this substep. The rest is a bounce's.
     kicks: Vec<Vector<D>>,
+    /// One for each thread that has been at work at once.
+    workspaces: Mutex<Vec<Workspace<D>>>,
+    /// The lists of contacts that the last islands had, emptied.
+    spare: Vec<Vec<Contact<D>>>,
 }
 
 impl<const D: usize> Stage<D> for Solver<D> {
@@ -78,6 +82,8 @@ impl<const D: usize> Solver<D> {
             planned_for: None,
             resistance,
             kicks,
+            workspaces: Mutex::default(),
+            spare: Vec::new(),
         }
     }
 
@@ -170,24 +176,29 @@ impl<const D: usize> Solver<D> {
     }
 
     fn solve_islands(&mut self, step: &mut Substep<'_, D>, listed: &mut [Listed<D>], share: f64) {
-        let mut islands = gather(step, &mut self.bodies, &self.places, listed);
+        let mut islands = gather(step, &mut self.bodies, &self.places, listed, &mut self.spare);
         let most = if step.is_blocked { BLOCKED_ITERATIONS } else { u32::MAX };
         let settings =
             ImplicitCg { iterations: self.settings.iterations.min(most), ..self.settings };
         let task = Task {
+            exec: step.exec,
             settings: &settings,
             cg_tolerance: share * settings.tolerance,
             duration: step.duration,
             tables: &step.model.elements,
             is_second_order: self.is_second_order,
         };
-        let efforts = step.exec.chunks(&mut islands, ISLAND_CHUNK, |_, islands| {
-            let (mut work, mut effort) = (Workspace::default(), Effort::default());
-            islands.iter_mut().for_each(|island| island.solve(task, &mut work, &mut effort));
+        let efforts = step.exec.chunks(&mut islands, 1, |_, islands| {
+            let workspaces = || self.workspaces.lock().unwrap_or_else(PoisonError::into_inner);
+            let (mut work, mut effort) =
+                (workspaces().pop().unwrap_or_default(), Effort::default());
+            islands[0].solve(task, &mut work, &mut effort);
+            workspaces().push(work);
             effort
         });
-        efforts.iter().for_each(|effort| effort.report(step.statistics));
-        for island in islands {
+        efforts.into_iter().reduce(Effort::join).iter().for_each(|it| it.report(step.statistics));
+        self.spare.clear();
+        for mut island in islands.into_iter().rev() {
             for (_, body) in island.bodies {
                 body.answer(step, |step, i, history| {
                     step.proposal.drift[i] = history.drift;
@@ -202,19 +213,21 @@ impl<const D: usize> Solver<D> {
                     }
                 });
             }
-            for Contact { row, spring, source, .. } in island.contacts {
+            for Contact { row, spring, source, .. } in island.contacts.drain(..) {
                 (listed[source].row.impulse, listed[source].spring) = (row.impulse, spring);
             }
+            self.spare.extend(Some(island.contacts).filter(|it| it.capacity() > 0));
         }
     }
 }
 
-/// The islands that have a body due, with their bodies and contacts in order.
+/// The islands that have a body due, with their bodies and contacts in order. They use the `spare` lists again.
 fn gather<'a, const D: usize>(
     step: &Substep<'_, D>,
     bodies: &'a mut [Body<D>],
     places: &[[u32; 2]],
     listed: &[Listed<D>],
+    spare: &mut Vec<Vec<Contact<D>>>,
 ) -> Vec<Island<'a, D>> {
     let body_of = |particle: u32| places[particle as usize][0];
     let mut sets = UnionFind::new(bodies.len());
@@ -243,6 +256,9 @@ fn gather<'a, const D: usize>(
     for (source, &Listed { mut row, pair, spring, .. }) in listed.iter().enumerate() {
         let Some(island) = island_of[body_of(row.particles[0]) as usize] else { continue };
         let (mut bodies, island) = ([0; 4], &mut islands[island]);
+        if island.contacts.is_empty() {
+            island.contacts = spare.pop().unwrap_or_default();
+        }
         let first_lever = island.levers.len() as u32;
         for &lever in Levers::fit(step, pair, &mut row).iter() {
             let [body, node] = places[lever.spin as usize];
@@ -253,6 +269,7 @@ fn gather<'a, const D: usize>(
                 body: seat,
                 rigid,
                 node: first + node,
+                velocity: Vector::ZERO,
                 jacobian: Matrix::ZERO,
             });
         }

@@ -4,8 +4,12 @@
 //! here, a little damping on a stiff spring would cost ten times the substeps. So is all of a body
 //! that rings too fast to follow: at that substep its springs are nearly rods.
 
+use std::array::from_fn;
+
+use sinew_core::lanes::{Eight, Lanes, WIDTH};
 use sinew_core::{
-    BendAngle, Integrator, Model, Sensed, Span, Stage, Substep, Topology, Vector, View,
+    Bend, Integrator, Model, Sensed, Span, Spans, Stage, Substep, Topology, Vector, View,
+    bend_forces, with_lanes,
 };
 
 use crate::elements::{modes_at, modes_at_rest, sheets};
@@ -41,9 +45,10 @@ pub(super) fn rate<const D: usize>(view: &View<'_, D>) -> f64 {
 #[derive(Default)]
 pub(super) struct Springs<const D: usize> {
     predictor: Predictor<D>,
-    /// The springs and bends that it answers for and that can move, by index.
+    /// The springs that it answers for and that can move, by index.
     links: Vec<u32>,
-    bends: Vec<u32>,
+    /// The particles and stiffness of such bends, eight abreast. A spare lane has no stiffness.
+    bends: Vec<([[u32; WIDTH]; 3], Eight)>,
     /// The generation that those were listed for.
     planned_for: Option<u64>,
 }
@@ -95,7 +100,11 @@ impl<const D: usize> Springs<D> {
         self.links = links.map(|(index, _)| index).collect();
         let bends =
             model.bends.live().filter(|(_, bend)| bend.stiffness > 0.0 && is_ours(&bend.particles));
-        self.bends = bends.map(|(index, _)| index).collect();
+        let abreast = |eight: &[&Bend]| {
+            let particles = from_fn(|k| from_fn(|lane| eight[lane % eight.len()].particles[k]));
+            (particles, Eight(from_fn(|lane| eight.get(lane).map_or(0.0, |it| it.stiffness))))
+        };
+        self.bends = Vec::from_iter(bends.map(|it| it.1)).chunks(WIDTH).map(abreast).collect();
     }
 }
 
@@ -113,12 +122,17 @@ impl<const D: usize> Integrator<D> for Springs<D> {
             push(step, a, direction * (h * tension));
             push(step, b, direction * (-h * tension));
         }
-        for bend in self.bends.iter().map(|&index| &model.bends[index as usize]) {
-            let [a, b, c] = bend.particles;
-            let impulses =
-                BendAngle::at([at(a), at(b), at(c)])
-                    .forces(h * bend.stiffness, 0.0, |_| Vector::ZERO);
-            (0..3).for_each(|k| push(step, bend.particles[k], impulses[k]));
-        }
+        with_lanes!(zero => for (particles @ [a, b, c], stiffness) in &self.bends {
+            let middle = zero.gather(b, at);
+            let (first, second) = (Spans::new(middle - zero.gather(a, at)), Spans::new(zero.gather(c, at) - middle));
+            let (directions, inverses) = ([first.direction, second.direction], [first.inverse_length, second.inverse_length]);
+            let impulses = bend_forces(directions, inverses, zero.load(stiffness) * h, None);
+            for k in 0..3 {
+                let impulses = impulses[k].pack();
+                for lane in 0..WIDTH {
+                    push(step, particles[k][lane], impulses.get(lane));
+                }
+            }
+        });
     }
 }

@@ -412,11 +412,13 @@ impl Membranes {
     }
 
     /// Follows a Newton step, and returns the worst error that it leaves in a limit.
-    pub fn advance(&mut self, change: &Field, share: f64, h: f64) -> f64 {
-        let mut worst: f64 = 0.0;
-        with_lanes!(zero => for lot in self.pieces.groups() {
-            worst = worst.max(advance(lot, zero, change, share, h));
-        });
-        worst
+    pub fn advance(&mut self, exec: &Executor, change: &Field, share: f64, h: f64) -> f64 {
+        self.pieces.run(exec, [], |lots, []| {
+            let mut worst: f64 = 0.0;
+            with_lanes!(zero => for lot in lots.iter_mut() {
+                worst = worst.max(advance(lot, zero, change, share, h));
+            });
+            worst
+        })
     }
 }

@@ -11,8 +11,11 @@ use sinew_core::{Executor, Schedule};
 
 use super::field::Field;
 
-/// Groups in a piece. A product spends only tens of nanoseconds on each.
-const CHUNK: usize = 1024;
+/// Fewest elements in a piece, unless it has them all. A product spends only some nanoseconds on each.
+const CHUNK: usize = 512;
+
+/// Pieces come in a multiple of this. Those that adjoin take turns, so two threads then have the same to do.
+const ROUND: usize = 4;
 
 /// Fewest elements in a run. With its other lanes spare, it then costs what they would in any other group.
 const LEAST_RUN: usize = 4;
@@ -101,7 +104,9 @@ impl<const N: usize, T: Default + Send> Pieces<N, T> {
                 runs.into_iter().map(|it| (it, true)).chain(rest.into_iter().map(|it| (it, false)));
             Vec::from_iter(all.map(|(seating, is_run)| group(elements, seating, is_run)))
         };
-        let pieces = Vec::from_iter(elements.chunks(CHUNK * WIDTH).map(piece));
+        let count = (elements.len() / (ROUND * CHUNK)).isqrt() * ROUND;
+        let size = elements.len().div_ceil(count.max(1)).max(1);
+        let pieces = Vec::from_iter(elements.chunks(size).map(piece));
         let mut schedule = Schedule::default();
         schedule.plan(node_count, &pieces, |piece| {
             piece.iter().flat_map(|group| group.nodes.as_flattened()).copied()

@@ -188,7 +188,7 @@ impl Sheet {
                 self.precondition(exec);
             }
             self.solve(exec);
-            (stride, excess) = self.advance(h);
+            (stride, excess) = self.advance(exec, h);
             stride *= (STIFF / self.least_eigenvalue).sqrt().max(1.0);
             if stride < SHORT_STRIDE && excess < 1.0 {
                 break;
@@ -309,7 +309,7 @@ impl Sheet {
 
     /// Takes the Newton step, or as much as its linearisation allows. Returns its whole stride, and the
     /// error that it leaves in the limits.
-    fn advance(&mut self, h: f64) -> (f64, f64) {
+    fn advance(&mut self, exec: &Executor, h: f64) -> (f64, f64) {
         let stride = with_lanes!(zero => {
             let mut most = zero;
             for (i, fine) in self.fineness.iter().enumerate() {
@@ -318,7 +318,7 @@ impl Sheet {
             h * most.pack().greatest().sqrt()
         });
         let share = (MOST_STRIDE / stride).min(1.0);
-        let excess = self.membranes.advance(&self.change, share, h);
+        let excess = self.membranes.advance(exec, &self.change, share, h);
         self.links.advance(&self.change, share, h);
         self.drift.blend(1.0, &self.change, share);
         self.product.weigh(&self.change, &self.mass);

@@ -18,7 +18,7 @@ use std::array::from_fn;
 
 use sinew_core::{Cell, CellLaw, Deformation, Tie};
 
-use crate::linear::{self, Assembly, Band, Slot, add, dot, get};
+use crate::linear::{self, Assembly, Band, Compressed, Slot, add, dot, get};
 
 type Vector = sinew_core::Vector<3>;
 type Matrix = linear::Matrix<3>;
@@ -78,6 +78,7 @@ pub(super) struct Interior {
     ties: Vec<TieTerm>,
     /// The cells' Jacobian and the factors of S, with the lattices' nodes numbered from 0.
     matrix: Assembly<3>,
+    compressed: Compressed,
     factors: Band<3>,
     /// Each free node's mass and contacts.
     loads: Vec<Matrix>,
@@ -167,6 +168,7 @@ impl Interior {
             first,
             free,
             is_joined,
+            compressed: Compressed::new(free - first, &matrix),
             matrix,
             factors,
             duration: 0.0,
@@ -225,7 +227,7 @@ impl Interior {
                 self.matrix.add(*slot, block);
             }
         }
-        self.matrix.finish();
+        self.compressed.fill(&self.matrix);
         residual[3 * self.first..].iter_mut().zip(&self.impulses).for_each(|(sum, it)| *sum += it);
 
         let mut anchored = 0.0;
@@ -337,7 +339,7 @@ impl Interior {
 
     /// Adds the product of its Jacobian with `x`.
     pub fn multiply(&self, x: &[f64], product: &mut [f64]) {
-        self.matrix.multiply_onto(&x[3 * self.first..], &mut product[3 * self.first..]);
+        self.compressed.multiply_onto(&x[3 * self.first..], &mut product[3 * self.first..]);
         for TieTerm { tie, .. } in &self.ties {
             let particle = tie.nodes[8] as usize;
             let own = if particle < self.free { get(x, particle) } else { Vector::ZERO };
@@ -386,7 +388,7 @@ impl Interior {
     pub fn advance(&mut self, path: &Path<'_>, step: &[f64], share: f64, iterations: u32) -> f64 {
         self.excess += iterations.saturating_sub(*self.fewest.get_or_insert(iterations));
         let mut lack = vec![0.0; self.impulses.len()];
-        self.matrix.multiply(&step[3 * self.first..], &mut lack);
+        self.compressed.multiply_onto(&step[3 * self.first..], &mut lack);
         lack.iter_mut()
             .zip(&self.impulses)
             .for_each(|(lack, before)| *lack = share * *lack - before);

@@ -20,6 +20,7 @@ use super::bdf::Inertia;
 use super::element::ElementTerm;
 use super::island::MOST_TURN;
 use super::link::{LinkTerm, Terms};
+use super::membrane::Membranes;
 use crate::elements::{ElementMask, solids};
 use crate::linear::{Assembly, Band, Slot};
 
@@ -61,6 +62,7 @@ pub(super) struct Body<const D: usize> {
     links: Vec<(Wiring<2>, LinkTerm<D>)>,
     bends: Vec<(Wiring<3>, Bend)>,
     hinges: Vec<(Wiring<4>, Hinge, HalfAngle)>,
+    membranes: Membranes<D>,
     others: Vec<ElementTerm<D>>,
     couplings: Vec<CouplingTerm<D>>,
     /// In the order of their particles.
@@ -112,6 +114,7 @@ impl<const D: usize> Body<D> {
         !(self.links.is_empty()
             && self.bends.is_empty()
             && self.hinges.is_empty()
+            && self.membranes.is_empty()
             && self.others.is_empty()
             && self.couplings.is_empty()
             && self.interior.is_none())
@@ -166,6 +169,7 @@ impl<const D: usize> Body<D> {
         for (wiring, term) in &mut self.links {
             term.load(step.warm.tensions[wiring.index as usize] * step.duration);
         }
+        self.membranes.load(step);
         self.others.iter_mut().for_each(|term| term.load(step));
         if !self.couplings.is_empty() {
             let tensions = coupling::stored(&step.model.elements, step.warm);
@@ -181,6 +185,7 @@ impl<const D: usize> Body<D> {
 
     pub fn store(&self, step: &mut Substep<'_, D>) {
         self.store_pulls(step.model, step.warm, step.duration);
+        self.membranes.store(step);
         self.others.iter().for_each(|term| term.store(step));
     }
 
@@ -243,6 +248,7 @@ impl<const D: usize> Body<D> {
             let reeled = step.reels.iter().filter(|it| it.link == *index).map(|it| it.rate).sum();
             term.begin(between, [step.rest_lengths[*index as usize], reeled], terms);
         }
+        self.membranes.begin(step, self.mask, terms);
         self.others.iter_mut().for_each(|term| term.begin(step, self.mask, terms));
         self.follow_rigids(h);
         let at =

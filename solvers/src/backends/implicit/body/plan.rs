@@ -7,6 +7,7 @@ use sinew_core::{
 use super::super::bdf::Inertia;
 use super::super::element::ElementTerm;
 use super::super::link::LinkTerm;
+use super::super::membrane::Membranes;
 use super::coupling::{self, CouplingTerm};
 use super::interior::{self, Interior};
 use super::rigid::RigidTerm;
@@ -189,6 +190,13 @@ impl<const D: usize> Body<D> {
                 HalfAngle::of_rest(&hinge),
             )
         };
+        let (mut membranes, mut tabled) = (Vec::new(), Vec::new());
+        for &it @ [kind, index] in &others {
+            match model.elements[kind as usize].get::<Membrane>(index) {
+                Some(membrane) => membranes.push((it, membrane)),
+                None => tabled.push(ElementTerm::new(step, it, places, &matrix)),
+            }
+        }
         let rigid = |body: &&RigidBody<D>| {
             RigidTerm::new(
                 body,
@@ -233,7 +241,8 @@ impl<const D: usize> Body<D> {
             links: links.iter().filter_map(link).collect(),
             bends: bends.iter().map(bend).collect(),
             hinges: hinges.iter().map(hinge).collect(),
-            others: others.iter().map(|&it| ElementTerm::new(step, it, places, &matrix)).collect(),
+            membranes: Membranes::new(step, &membranes, places, &matrix),
+            others: tabled,
             couplings: couplings
                 .iter()
                 .map(|&it| CouplingTerm::new(step, it, places, &matrix, (&own_mass, &rigids)))

@@ -74,25 +74,20 @@ impl<const D: usize> Body<D> {
                 duration * (duration * hinge.stiffness + hinge.damping),
             );
         }
-        for term in &mut self.others {
-            term.linearise(
-                tables,
-                (Path { start: &self.start, drift }, duration),
-                matrix,
-                &mut push,
-            );
-        }
+        let path = (Path { start: &self.start, drift }, duration);
+        self.membranes.linearise(path, matrix, &mut push);
+        self.others.iter_mut().for_each(|term| term.linearise(tables, path, matrix, &mut push));
         let at = Stance { start: &self.start, drift, rigids: &self.rigids, duration };
         self.couplings.iter_mut().for_each(|term| term.linearise(at, matrix, &mut push));
         self.preconditioner.clear();
-        matrix.blocks().for_each(|(place, block)| self.preconditioner.add(place, block));
-        let mut whole = matrix.finish();
-        if !self.rigids.is_empty() {
-            let shifts = |node: &u32| !matches!(self.roles[*node as usize], Role::Spin(_));
-            whole = Matrix::ZERO;
-            for ([row, column], &block) in matrix.blocks().filter(|it| it.0.iter().all(shifts)) {
-                whole += block;
-                whole += if row == column { Matrix::ZERO } else { block.transposed() };
+        let shifts = |node: &u32| !matches!(self.roles[*node as usize], Role::Spin(_));
+        let mut whole = Matrix::ZERO;
+        for (place @ [row, column], block) in matrix.blocks() {
+            self.preconditioner.add(place, block);
+            if self.rigids.is_empty() || place.iter().all(shifts) {
+                let mut both = if row == column { Matrix::ZERO } else { block.transposed() };
+                both += *block;
+                whole += both;
             }
         }
         if let Some(interior) = &mut self.interior {
@@ -173,6 +168,7 @@ impl<const D: usize> Body<D> {
         self.follow_rigids(duration);
         let path = Path { start: &self.start, drift: &self.drift };
         let change = |node: usize| if node < self.free { get(step, node) } else { Vector::ZERO };
+        worst = worst.worst(self.membranes.advance((path, duration), change, share));
         for term in &mut self.others {
             worst = worst.worst(term.advance(tables, (path, duration), change, share));
         }
@@ -195,7 +191,7 @@ impl<const D: usize> Body<D> {
 
 impl<const N: usize> Wiring<N> {
     /// Adds `resistance` times the square of a gradient.
-    #[inline]
+    #[inline(always)]
     fn stiffen<const D: usize>(
         &self,
         matrix: &mut Assembly<D>,
