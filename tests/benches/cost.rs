@@ -86,7 +86,7 @@ fn energy_lost(start: &mut Simulation, end: &mut Simulation) -> f64 {
     (first.gravitational_energy - kept).abs() / swing
 }
 
-/// The cord has 20 springs of 20 kN/m in a row, and starts slack by nothing.
+/// The cord has 20 springs of 20 kN/m in a row, and starts unstretched.
 fn bob() -> String {
     let points = Vec::from_iter((0..=20).map(|i| format!("[0, {}]", -0.05 * f64::from(i))));
     let springs = (0..20).map(|i| format!("{{ ends = [{i}, {}], stiffness = 20000 }}", i + 1));
@@ -98,8 +98,8 @@ fn bob() -> String {
     )
 }
 
-/// The distance from x = (weight / k) (1 − cos ωt) in the plane of x and v / ω. Of the cord, half adds to the weight and
-/// a third to the inertia, less the part that the bob has in any case.
+/// The distance from x = (weight / k) (1 − cos ωt) in the plane of x and v / ω. The cord's particle i of 19 adds i/20 of
+/// its weight, and the square of that of its inertia.
 fn bob_astray(_: &mut Simulation, end: &mut Simulation) -> f64 {
     let (stiffness, weight, inertia) = (1000.0, GRAVITY * 10.0095, 10.006175);
     let (sag, rate) = (weight / stiffness, f64::sqrt(stiffness / inertia));

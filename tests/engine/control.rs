@@ -16,6 +16,7 @@ on_every_backend!(
     weights_over_a_smooth_post_fall_as_atwood_says,
     capstan_holds_inside_its_limit_and_slides_by_it_outside,
     heavy_bob_on_a_light_rope_keeps_its_swing,
+    weight_on_a_light_cord_keeps_bobbing,
     hoop_keeps_its_spin,
     whip_keeps_its_energy_through_a_crack,
     swinging_ropes_that_strike_themselves_are_not_reported,
@@ -251,4 +252,19 @@ fn pile_that_is_being_fed_comes_back_from_newtons_method() {
     assert_above(before, 0.0);
     assert_eq!(run.until(3.5).figure("steps_newton"), before);
     assert_eq!(run.held, 0);
+}
+
+/// Each of its springs is far too stiff for a substep, though the bobbing is slow. From rest, the drop is (m g / k) (1 − cos ωt).
+fn weight_on_a_light_cord_keeps_bobbing() {
+    let points = list((0..=20).map(|i| xy(0.0, -0.05 * f64::from(i))));
+    let springs =
+        Vec::from_iter((0..20).map(|i| format!("{{ ends = [{i}, {}], stiffness = 2e4 }}", i + 1)));
+    let keys = format!(
+        "points = {points}; pins = [0]; mass = [{}10]; springs = [{}]",
+        "0.001, ".repeat(20),
+        springs.join(", ")
+    );
+    let mut run = Draft::new(2).object("network", "cord", &keys).start();
+    let drops = run.until(2.5).trace(3.2, |run| -1.0 - run.at(20)[1]);
+    assert_near(greatest(drops) / (2.0 * 10.0 * G / 1000.0), 1.0, 0.01);
 }

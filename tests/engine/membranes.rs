@@ -247,3 +247,17 @@ fn stiff_sheet_keeps_its_swing() {
     let (swing, before) = (0.2 * 0.15 * G * 0.05, run.energy());
     assert_near(run.until(2.0).energy(), before, 0.02 * swing);
 }
+
+/// From 20 substeps on, its shear is wholly followed, and so nothing damps the shortest waves.
+#[test]
+fn undamped_sheet_keeps_its_swing_at_any_substep() {
+    let keys = "corner = (0, 0); u = (0, 0, 1); v = (0.6, -0.8); resolution = [16, 16]";
+    let pins = "pins = { box = [(-0.01, -0.01, -1), (0.01, 0.01, 2)] }";
+    for substeps in [8, 20, 32] {
+        let draft = Draft::new(3).solver(&format!("substeps = {substeps}"));
+        let mut run = draft.object("cloth", "sheet", &format!("{keys}; {pins}")).start();
+        let (start, swing) = (run.energy(), 0.2 * G * 0.1);
+        assert_near(run.until(2.0).energy(), start, 0.01 * swing);
+        assert_below(run.strain(), 0.003);
+    }
+}

@@ -8,7 +8,7 @@
 //!
 //! A method may take its forces from any moment of the substep, and the doubt is what that can explain. A
 //! leapfrog takes them from the start, and then keeps energy and spin. Its r is thus its own doing, and the power
-//! of that is what it drains. The error is the share of the motion that this would take in `HORIZON`. That
+//! of that is what it drains. So is the power of any pull that a spring takes from later in the substep. The error is the share of the motion that this would take in `HORIZON`. That
 //! supposes that the method goes on as it is, so it is asked only of one that has done so all through the tick.
 //!
 //! Strands and networks are checked while they touch nothing, or are taut.
@@ -213,7 +213,7 @@ impl<const D: usize> Balance<'_, '_, D> {
     /// The links by the tensions that were found for them, and the bends by their law.
     fn add_elements(&mut self) {
         let Tick { model, end, last, .. } = *self.tick;
-        for (index, &Link { ends: [a, b], damping, .. }) in model.links.live() {
+        for (index, link @ &Link { ends: [a, b], damping, .. }) in model.links.live() {
             if self.of(a).is_checked {
                 let [pull, later] = [&last.positions, &end.positions].map(|at| {
                     (at[b as usize] - at[a as usize]).direction()
@@ -224,6 +224,7 @@ impl<const D: usize> Balance<'_, '_, D> {
                 let parting = self.mean_velocity(b as usize) - self.mean_velocity(a as usize);
                 let rate = pull.direction().dot(parting);
                 self.of(a).losses += damping * rate * rate;
+                self.of(a).drain += self.late_power(index as usize, link);
             }
         }
         for (_, bend) in model.bends.live().filter(|(_, it)| it.stiffness + it.damping > 0.0) {
@@ -240,6 +241,21 @@ impl<const D: usize> Balance<'_, '_, D> {
                 (0..3).for_each(|k| self.push(nodes[k], first[k], later[k]));
             }
         }
+    }
+
+    /// The watts that a spring takes by pulling as it would later in the substep, and not as at its start. What a limit adds is a
+    /// real loss, and what a muscle or a winch does is not known.
+    fn late_power(&self, index: usize, link: &Link) -> f64 {
+        let Tick { end, last, .. } = *self.tick;
+        if link.is_rod() || end.rest_lengths[index] != link.rest {
+            return 0.0;
+        }
+        let [a, b] = link.ends.map(|end| end as usize);
+        let [before, now] = [&last.positions, &end.positions].map(|at| (at[b] - at[a]).length());
+        let (rate, whole) = ((now - before) / last.duration, link.stiffness * (now - before));
+        let late =
+            end.warm.tensions[index] - link.damping * rate - link.stiffness * (before - link.rest);
+        (late * rate).min(whole * rate).max(0.0)
     }
 
     /// The impulse of an impact is not in the warm start, so what may have had one cannot be checked.

@@ -177,7 +177,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         let next = attempt(world, rung, StepError::HELD >= WORTHWHILE[1] * best.error.size);
         (tries, errors, allowed) = (tries + 1, [errors[1], next.size], tolerance);
         // The stricter measure counts real slips too, as in a pile that is being fed. So do those of the stronger method.
-        let is_alike = next.strictly.is_some_and(|it| it.size >= HELPED * best.size);
+        let is_alike = next.strictly.is_some_and(|it| it.size >= WORTHWHILE[0] * best.size);
         if let Some(lenient) = lenient.take().filter(|_| is_alike) {
             (best.error, best.size) = lenient;
         } else if next.is_better(&best, tolerance) {

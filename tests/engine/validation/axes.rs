@@ -31,16 +31,22 @@ impl Axis {
 
     /// A few round values: powers of ten, or multiples of 1, 2 or 5 times one.
     fn ticks(&self) -> Vec<f64> {
-        let [low, high] = self.range;
+        let ([low, high], rounded) = (self.range, |value: f64| (value * 1e6).round() / 1e6);
         let power = libm::exp10(libm::log10((high - low) / 6.0).floor());
         let steps = [1.0, 2.0, 5.0].map(|factor| factor * power);
         let round =
             steps.into_iter().find(|step| (high - low) / step < 7.0).unwrap_or(10.0 * power);
         let step = if self.is_logarithmic { 1.0 } else { round };
+        // Under two decades, a logarithmic axis has those too.
+        if self.is_logarithmic && high - low < 2.0 {
+            let all = (low.floor() as i32..=high as i32)
+                .flat_map(|k| [1.0, 2.0, 5.0].map(|it| it * libm::exp10(k.into())));
+            return all.filter(|&it| (low..high).contains(&libm::log10(it))).map(rounded).collect();
+        }
         let scaled = ((low / step).ceil() as i32..=(high / step).floor() as i32)
             .map(|k| f64::from(k) * step);
         let values = scaled.map(|it| if self.is_logarithmic { libm::exp10(it) } else { it });
-        values.map(|value| (value * 1e6).round() / 1e6).collect()
+        values.map(rounded).collect()
     }
 }
 

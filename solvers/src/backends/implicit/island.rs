@@ -6,7 +6,7 @@ use super::ImplicitCg;
 use super::contact::Contact;
 use super::link::Misfit;
 use super::parts::{self, LeverTerm, Linearised, Part, Placed, span, stretch, turned};
-use crate::linear::{Matrix, Parts, Pcg, add, dot, get};
+use crate::linear::{Matrix, Parts, Pcg, System, add, dot, get};
 
 /// Contacts in a piece of parallel work.
 const CHUNK: usize = 512;
@@ -167,8 +167,10 @@ impl<const D: usize> Island<'_, D> {
                 bodies: &self.bodies,
                 levers: &self.levers,
             };
-            // Each step is shorter than the last, so a greater share of it is no greater an error.
-            let tolerance = (task.cg_tolerance / stride).min(LOOSEST).max(task.cg_tolerance);
+            // Each step is shorter than the last, so a greater share of it is no greater an error. With a solid, whose factors
+            // may be old, that would only add iterations.
+            let loosest = if system.may_overshoot() { 0.0 } else { LOOSEST };
+            let tolerance = (task.cg_tolerance / stride).min(loosest).max(task.cg_tolerance);
             let (count, left) =
                 work.pcg.solve(&system, &work.residual, tolerance, settings.cg_iterations);
             self.conserve_momentum(&mut work.pcg, whole);

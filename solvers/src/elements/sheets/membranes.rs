@@ -11,6 +11,9 @@
 //! the final gradient, so the matrix has its geometric stiffness. That is kept only where it is positive.
 //! Both use the pulls that the last Newton step predicted: the present ones of a stiff sheet are mostly that
 //! step's error. Jamming acts wholly from the end of the substep.
+//!
+//! A solve starts from the last substep's impulses and stops early, so some of its answer lags. Nothing damps what kₑ alone resists,
+//! and a lag would feed it. So that first guess is brought up to date by h² kₑ Ċ.
 
 use sinew_core::lanes::{Eight, Lanes, Pack, Packed, WIDTH, Wide, prefetch};
 use sinew_core::{Element, Executor, Membrane, Spans, Substep, with_lanes};
@@ -113,8 +116,15 @@ pub(crate) fn positive_part<L: Lanes>([uu, vv, uv]: [L; 3]) -> [L; 3] {
 }
 
 #[inline(always)]
-fn begin<L: Lanes<Pack = Eight>>(lot: &mut Lot, zero: L, start: &Field, h: f64, sums: Sums<'_>) {
-    let ([u, v], it) = (threads(lot, zero, start), &mut lot.data);
+fn begin<L: Lanes<Pack = Eight>>(
+    lot: &mut Lot,
+    zero: L,
+    [start, velocities]: [&Field; 2],
+    h: f64,
+    [sums, guess]: [Sums<'_>; 2],
+) {
+    let ([u, v], [du, dv], it) =
+        (threads(lot, zero, start), threads(lot, zero, velocities), &mut lot.data);
     let (spans, mass) = ([Spans::new(u), Spans::new(v)], zero.load(&it.mass));
     let strains = [spans[0].length - 1.0, spans[1].length - 1.0, u.dot(v) - zero.load(&it.slant)];
     let (most, last) = (mass * (FOLLOWED[1] / h), &it.estimates);
@@ -124,6 +134,8 @@ fn begin<L: Lanes<Pack = Eight>>(lot: &mut Lot, zero: L, start: &Field, h: f64, 
     let stiffest = mass * (INEXTENSIBLE / (h * h));
     let jam = zero.load(&it.jam).lesser(stiffest);
     it.jamming = (jam * h).pack();
+    let mut changes =
+        [spans[0].direction.dot(du), spans[1].direction.dot(dv), v.dot(du) + u.dot(dv)];
     for k in 0..3 {
         let modulus = zero.load(&it.moduli[k / 2]).lesser(stiffest);
         let mut viscous = modulus;
@@ -133,8 +145,10 @@ fn begin<L: Lanes<Pack = Eight>>(lot: &mut Lot, zero: L, start: &Field, h: f64, 
             viscous =
                 (modulus + jammed * 3.0) * (modulus + jammed * 3.0) / (modulus + jammed + 1e-300);
         }
-        let resistance = (modulus * h - mass * (FOLLOWED[0] / h)).greater(zero)
-            + (viscous * zero.load(&it.damping)).lesser(stiffest * h);
+        let followed = (modulus * h).lesser(mass * (FOLLOWED[0] / h));
+        changes[k] = changes[k] * followed * h;
+        let resistance =
+            (modulus * h - followed) + (viscous * zero.load(&it.damping)).lesser(stiffest * h);
         let pull = modulus * strains[k] * h;
         it.early[k] = early[k].pack();
         it.bias[k] = (pull - early[k] - resistance * strains[k]).pack();
@@ -149,11 +163,13 @@ fn begin<L: Lanes<Pack = Eight>>(lot: &mut Lot, zero: L, start: &Field, h: f64, 
             limits.multipliers[k] = (zero.load(&limits.multipliers[k]) * WARM_START).pack();
         }
     }
-    let pulls = [
-        spans[0].direction * early[0] + v * early[2],
-        spans[1].direction * early[1] + u * early[2],
-    ];
-    spread(lot, zero, [-pulls[0], -pulls[1]], sums);
+    for (pulls, sums) in [(early, sums), (changes, guess)] {
+        let (on_u, on_v) = (
+            spans[0].direction * pulls[0] + v * pulls[2],
+            spans[1].direction * pulls[1] + u * pulls[2],
+        );
+        spread(lot, zero, [-on_u, -on_v], sums);
+    }
 }
 
 #[inline(always)]
@@ -378,9 +394,10 @@ impl Membranes {
         });
     }
 
-    /// Starts a substep, and adds the impulses pₑ to `early`.
-    pub fn begin(&mut self, exec: &Executor, start: &Field, h: f64, early: &mut Field) {
-        self.pieces.run(exec, [early], |lots, [sums]| {
+    /// Starts a substep from these positions and velocities. Adds the impulses pₑ to the first of the `sums`, and brings the
+    /// first guess in the second up to date.
+    pub fn begin(&mut self, exec: &Executor, start: [&Field; 2], h: f64, sums: [&mut Field; 2]) {
+        self.pieces.run(exec, sums, |lots, sums| {
             with_lanes!(zero => for lot in lots.iter_mut() { begin(lot, zero, start, h, sums) });
             0.0
         });

@@ -104,6 +104,7 @@ impl<const N: usize, T: Default + Send> Pieces<N, T> {
                 runs.into_iter().map(|it| (it, true)).chain(rest.into_iter().map(|it| (it, false)));
             Vec::from_iter(all.map(|(seating, is_run)| group(elements, seating, is_run)))
         };
+        // On a grid a piece is a strip, and should keep some rows, so their number goes with the root of the size.
         let count = (elements.len() / (ROUND * CHUNK)).isqrt() * ROUND;
         let size = elements.len().div_ceil(count.max(1)).max(1);
         let pieces = Vec::from_iter(elements.chunks(size).map(piece));

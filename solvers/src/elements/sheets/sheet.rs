@@ -160,7 +160,12 @@ impl Sheet {
     /// is kept, so that a sheet at rest has nothing to solve.
     pub fn begin(&mut self, exec: &Executor, rest_lengths: &[f64], gravity: Vector, h: f64) {
         self.early.clear();
-        self.membranes.begin(exec, &self.start, h, &mut self.early);
+        self.membranes.begin(
+            exec,
+            [&self.start, &self.velocities],
+            h,
+            [&mut self.early, &mut self.applied],
+        );
         self.links.begin(&self.start, rest_lengths, h, &mut self.early);
         let impulses = &mut self.residual;
         impulses.copy(&self.applied);
