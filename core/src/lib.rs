@@ -72,7 +72,7 @@ pub use {
         Dihedrals, HalfAngle, Span, Spans, Tie, at_nodes, bend_forces,
     },
     math::{lanes, union_find::UnionFind},
-    model::{frame::Frame, rigid::RigidBody},
+    model::{frame::Frame, pressure::Vessel, rigid::RigidBody},
     parallel::{Schedule, Shared},
     prebuilt::compile_both_dimensions,
     stages::substep::GRAB_RATE,

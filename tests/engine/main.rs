@@ -30,6 +30,7 @@ mod muscles;
 mod overload;
 mod panics;
 mod piles;
+mod pressure;
 mod rigid;
 mod roller;
 mod scripts;

@@ -1,9 +1,11 @@
 //! Makes a model from a blueprint, and adds parts to it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::incidence::Incidence;
 use super::object::FIRST_FOREIGN;
+use super::pressure::Pressure;
 use super::rigid::RigidBody;
 use super::table::Tombstones;
 use super::validate::{self, Verdict, require};
@@ -42,6 +44,12 @@ impl<const D: usize> Model<D> {
             }
         }
         model.add_joints(&blueprint.joints)?;
+        let vessels = blueprint.objects.iter().zip(&model.extents).flat_map(|(object, extent)| {
+            object.vessels.iter().map(|it| it.renumbered(|own| extent.particles.start + own))
+        });
+        if vessels.clone().next().is_some() {
+            model.forces.push(Arc::new(Pressure::new(vessels)));
+        }
         model.built = model.size();
         Ok(model)
     }

@@ -11,6 +11,7 @@ pub(crate) mod lattice;
 pub mod limits;
 mod object;
 mod part;
+pub(crate) mod pressure;
 #[allow(missing_docs)]
 pub(crate) mod rigid;
 mod script;

@@ -8,7 +8,7 @@ use crate::elements::ElementKind;
 use crate::math::digest::Digest;
 use crate::{
     Bend, Controller, Element, ElementTable, Force, Hinge, Joint, Link, Part, Refusal, RefusalKind,
-    Rigid, Vector,
+    Rigid, Vector, Vessel,
 };
 
 /// The first [node](Object::node) that stands for a particle of another object.
@@ -76,6 +76,9 @@ pub struct Object<const D: usize> {
     pub steerable: bool,
     /// Whether its own parts collide with each other.
     pub self_collides: bool,
+    /// Its closed surfaces that hold a pressure.
+    #[doc(hidden)]
+    pub vessels: Vec<Vessel<D>>,
     /// The elements that were [added](Self::add). They enter the world after every object.
     pub(super) ties: Part<D>,
     /// The object and the particle that each [node](Self::node) stands for.
@@ -97,6 +100,7 @@ impl<const D: usize> Object<D> {
             controller: None,
             steerable: false,
             self_collides: true,
+            vessels: Vec::new(),
             ties: Part::default(),
             foreign: Vec::new(),
             kinds: Vec::new(),

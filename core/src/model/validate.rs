@@ -70,6 +70,7 @@ pub(crate) fn object<const D: usize>(
     elements(&object.part, size, tables, &|particle| (particle as usize) < count)?;
     supports(&object.part, &|_| false, &|_| false)?;
     object.rigid.as_ref().map_or(Ok(()), |rigid| rigid.check(object))?;
+    object.vessels.iter().try_for_each(|vessel| vessel.check(count))?;
     match object.shape {
         Some(Shape::Plane { point, normal }) => {
             require!(in_world(point), "its point is past the limit of {WORLD_SIZE} m");

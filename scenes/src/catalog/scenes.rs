@@ -39,6 +39,7 @@ pub fn builtin_scenes() -> &'static [Builtin] {
         builtin!("jellyfish", "Fourteen jellyfish swim, drift and bump, in 3D"),
         builtin!("flag", "A flag flies in a gusty wind"),
         builtin!("drape", "A square of cotton falls over a ball"),
+        builtin!("pillow", "A flat pillow is blown up, and let down"),
         builtin!("trapdoor", "A hole is cut in a sheet, and what lay on it falls through"),
         builtin!("jellies", "A silicone ring drops over a jelly, and a steel ball strikes it"),
         builtin!("wrung-ribbon", "A ribbon is wrung through three turns"),

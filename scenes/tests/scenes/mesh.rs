@@ -307,6 +307,49 @@ fn a_lathe_is_a_solid_if_its_profile_is_closed() {
 }
 
 #[test]
+fn a_pressure_pushes_outwards_however_the_faces_are_wound() {
+    let reversed = CUBE.lines().enumerate().map(|(index, line)| match line.strip_prefix("f ") {
+        Some(corners) if index % 2 == 0 => {
+            format!("f {}\n", Vec::from_iter(corners.split(' ').rev()).join(" "))
+        }
+        _ => format!("{line}\n"),
+    });
+    for text in [CUBE.to_owned(), reversed.collect()] {
+        let mut simulation = import("a.obj", text, "pressure = 50").unwrap();
+        simulation.step().unwrap();
+        assert!(simulation.figures().worst_strain > 1e-3);
+        let at = &spatial(&simulation).state().positions;
+        let longer = |link: &sinew_core::Link| {
+            (at[link.ends[0] as usize] - at[link.ends[1] as usize]).length() > link.rest
+        };
+        assert!(spatial(&simulation).model().links.iter().all(longer));
+    }
+}
+
+#[test]
+fn a_pressure_with_nothing_to_hold_it_is_refused() {
+    let open = import("a.obj", format!("{CORNERS}f 1 2 3 4"), "pressure = 1").unwrap_err();
+    assert!(
+        open.to_string().contains("cannot hold a `pressure`")
+            && open.to_string().contains("there is a hole"),
+        "{open}"
+    );
+    let fixed = import("a.obj", CUBE, "pressure = 1\nrole = 'fixed'").unwrap_err();
+    assert!(fixed.to_string().contains("it is for `role"), "{fixed}");
+    for (keys, words) in [
+        ("kind = 'lathe', center = [0, 0, 0]", "it is for a `sheet`"),
+        ("kind = 'lathe', center = [0, 0, 0], sheet = {}", "ends where it begins"),
+        ("kind = 'strand', points = [[0, 0, 0], [1, 0, 0], [0, 1, 0]], closed = true", "in 2D"),
+    ] {
+        let text = format!("dimension = 3\nobject = [{{ {keys}, pressure = 1 }}]");
+        let scene = sinew_scenes::Scene::parse("a.toml", &text).unwrap();
+        let started =
+            scene.start(&sinew_scenes::Registry::standard(), sinew_core::Executor::serial());
+        assert_blames(&started.unwrap_err(), Some(2), &[words]);
+    }
+}
+
+#[test]
 fn a_solid_that_is_not_closed_is_refused_with_the_place() {
     for (text, place) in [
         (CUBE.replace("f 1 4 3 2", "#"), "a hole beside face 2 (line 11) of `a.obj`"),

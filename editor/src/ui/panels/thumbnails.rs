@@ -24,6 +24,7 @@ const FILES: &[(&str, &[u8])] = files![
     "jellyfish",
     "flag",
     "drape",
+    "pillow",
     "trapdoor",
     "jellies",
     "wrung-ribbon",

@@ -1,12 +1,10 @@
 //! A solid's material, and the solids that closed surfaces bound.
 #![expect(dead_code, reason = "the key `material` is read by the schema, before the struct is")]
 
-use std::collections::BTreeMap;
-
 use sinew_core::limits::MAX_CELLS;
-use sinew_core::{Part, Solid, UnionFind, Vector};
+use sinew_core::{Part, Solid, Vector};
 
-use super::sheet::Sides;
+use super::shell::{Shell, shells};
 use crate::format::fault::Step;
 use crate::schema::Preset;
 use crate::{Fault, parameters};
@@ -44,63 +42,6 @@ parameters! {
         /// About the most finite elements that it is cut into. None is finer than its faces.
         cells: u32 = default(150).at_least(1.0).at_most(MAX_CELLS.into()),
     }
-}
-
-/// One closed surface, wound outwards.
-struct Shell {
-    faces: Vec<[u32; 3]>,
-    /// Two corners of its box.
-    bounds: [Vector<3>; 2],
-}
-
-impl Shell {
-    fn new(mut faces: Vec<[u32; 3]>, at: &dyn Fn(u32) -> Vector<3>) -> Self {
-        let origin = at(faces[0][0]);
-        let cone = |face: &[u32; 3]| {
-            let [a, b, c] = face.map(|corner| at(corner) - origin);
-            a.dot(b.cross(c)) / 6.0
-        };
-        let volume: f64 = faces.iter().map(cone).sum();
-        faces.iter_mut().filter(|_| volume < 0.0).for_each(|face| face.reverse());
-        let corner = |pick: fn(f64, f64) -> f64| {
-            let along =
-                |k: usize| faces.as_flattened().iter().map(|&i| at(i)[k]).fold(origin[k], pick);
-            Vector(std::array::from_fn(along))
-        };
-        Self { bounds: [corner(f64::min), corner(f64::max)], faces }
-    }
-
-    /// Whether its faces fill all the view from a `point`, by their solid angles (Van Oosterom and Strackee 1983).
-    fn surrounds(&self, point: Vector<3>, at: &dyn Fn(u32) -> Vector<3>) -> bool {
-        let half_angle = |face: &[u32; 3]| {
-            let [a, b, c] = face.map(|corner| (at(corner) - point).direction());
-            libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
-        };
-        (0..3).all(|k| self.bounds[0][k] < point[k] && point[k] < self.bounds[1][k])
-            && self.faces.iter().map(half_angle).sum::<f64>() > std::f64::consts::PI
-    }
-}
-
-/// The closed surfaces among some `triangles`, however those are wound. An error is a side that does not have exactly
-/// two of them.
-fn shells(triangles: &[[u32; 3]], at: &dyn Fn(u32) -> Vector<3>) -> Result<Vec<Shell>, [u32; 2]> {
-    // Member 2i is triangle i as it is wound, and 2i + 1 is its reverse. A set is of those that agree.
-    let mut windings = UnionFind::new(2 * triangles.len());
-    for uses in Sides::of(triangles).iter() {
-        let &[one, other] = uses else { return Err(uses[0].ends) };
-        let turned = u32::from(one.ascends == other.ascends);
-        (0..2).for_each(|way| windings.join(2 * one.face + way, 2 * other.face + (way ^ turned)));
-    }
-    let mut surfaces = BTreeMap::<_, Vec<_>>::new();
-    for (&[a, b, c], face) in triangles.iter().zip(0..) {
-        let set = windings.find(2 * face);
-        surfaces.entry(set / 2).or_default().push(if set.is_multiple_of(2) {
-            [a, b, c]
-        } else {
-            [a, c, b]
-        });
-    }
-    Ok(surfaces.into_values().map(|faces| Shell::new(faces, at)).collect())
 }
 
 impl Filling {

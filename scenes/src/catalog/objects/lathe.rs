@@ -1,18 +1,19 @@
-//! The `lathe` kind: a surface of revolution, which is fixed or bounds a solid.
+//! The `lathe` kind: a surface of revolution, which is fixed, is a sheet or bounds a solid.
 
 use std::f64::consts::TAU;
 
 use sinew_core::limits::{MAX_PARTICLES, MIN_LENGTH};
-use sinew_core::{Object, Particle, Vector};
+use sinew_core::{Membrane, Object, Particle, Vector};
 
+use super::fabric::Fabric;
 use super::filling::Filling;
-use super::{rigid, sheet};
+use super::{rigid, sheet, shell};
 use crate::schema::{Coordinates, Turn};
 use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
 
 parameters! {
     /// A surface turned about an upright axis, such as a bowl, a funnel or a round table. It is for 3D scenes.
-    /// Unless it is a `solid` it is fixed: it stops things from either side, has a `radius` of 0 by default, and
+    /// Unless it is a `sheet` or a `solid` it is fixed: it stops things from either side, has a `radius` of 0 by default, and
     /// takes no `velocity` or `pins`.
     pub(crate) struct Lathe {
         /// A point on its axis.
@@ -26,6 +27,10 @@ parameters! {
         /// Makes it a free solid with no skin, whose `density` is 1,000 by default. The profile must then end
         /// where it begins, or have both its ends on the axis.
         solid: Option<Filling>,
+        /// Makes it a free sheet, such as a skirt or a cushion. It has the keys and defaults of a `cloth`'s material.
+        sheet: Option<Fabric>,
+        /// The [pressure](#pressure) inside a `sheet`, above the outside. The profile must be as for a `solid`.
+        pressure: Option<f64> = unit("Pa"),
     }
 }
 
@@ -39,10 +44,15 @@ impl ObjectKind for Lathe {
     const ONLY_DIMENSION: Option<usize> = Some(3);
 
     fn role(&self) -> Role {
-        if self.solid.is_some() { Role::Body } else { Role::Outline }
+        if self.solid.is_some() || self.sheet.is_some() { Role::Body } else { Role::Outline }
     }
 
     fn reconcile(&mut self, has: &dyn Fn(&[&str]) -> bool) -> Result<(), Fault> {
+        if self.sheet.is_some() && self.solid.is_some() {
+            return Err(Fault::meaningless("sheet", "it is a `solid`; remove one of the two"));
+        } else if self.pressure.is_some() && self.sheet.is_none() {
+            return Err(Fault::meaningless("pressure", "it is for a `sheet`"));
+        }
         let Some(filling) = &mut self.solid else { return Ok(()) };
         if !has(&["solid", "density"]) && !has(&["solid", "material"]) {
             filling.density = WATER;
@@ -74,7 +84,8 @@ impl ObjectKind for Lathe {
             let mut ring =
                 (part.particles.len() as u32, if distance == 0.0 { 1 } else { self.sides });
             let is_last = index + 1 == self.profile.len();
-            let closes = self.solid.is_some() && is_last && self.profile[0] == [distance, height];
+            let closes =
+                self.role() == Role::Body && is_last && self.profile[0] == [distance, height];
             ring.0 = if closes { 0 } else { ring.0 };
             part.particles.extend((0..ring.1).filter(|_| !closes).map(|side| {
                 let (sine, cosine) = libm::sincos(TAU * f64::from(side) / f64::from(self.sides));
@@ -97,14 +108,25 @@ impl ObjectKind for Lathe {
                 );
             }
         }
-        let Some(filling) = &self.solid else {
+        if self.role() == Role::Outline {
             sheet::add_fixed(part, triangles);
             return Ok(());
-        };
+        }
         part.particles.iter_mut().for_each(|particle| particle.pinned = false);
-        sheet::add_bare(part, triangles);
-        let is_filled = filling.fill(part).is_ok() && part.particles.iter().all(|it| it.mass > 0.0);
-        let advice = "a `solid` needs one that goes round some room, and ends where it begins or has both ends on the axis";
-        is_filled.then_some(()).ok_or_else(|| Fault::invalid("profile", advice))
+        let is_sound = if let Some(fabric) = &self.sheet {
+            let axis = turn.apply(Vector::axis(1)).resized();
+            sheet::add_fabric(part, triangles, fabric, |_| [axis; 2]);
+            object.declare::<Membrane>();
+            self.pressure.is_none_or(|pascals| shell::inflate(object, pascals).is_ok())
+        } else {
+            sheet::add_bare(part, triangles);
+            self.solid.iter().all(|it| it.fill(part).is_ok())
+                && part.particles.iter().all(|it| it.mass > 0.0)
+        };
+        let need = if self.sheet.is_some() { "a `pressure`" } else { "a `solid`" };
+        let advice = format!(
+            "{need} needs one that goes round some room, and ends where it begins or has both ends on the axis"
+        );
+        is_sound.then_some(()).ok_or_else(|| Fault::invalid("profile", &advice))
     }
 }

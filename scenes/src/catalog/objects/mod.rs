@@ -20,6 +20,7 @@ mod presets;
 mod rigid;
 mod roller;
 mod sheet;
+mod shell;
 mod strand;
 
 pub(crate) use cloth::Cloth;

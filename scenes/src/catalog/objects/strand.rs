@@ -5,6 +5,7 @@ use sinew_core::{Object, Particle, Vector};
 
 use super::material::Material;
 use super::polyline::Polyline;
+use super::shell;
 use crate::schema::Coordinates;
 use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
 
@@ -18,6 +19,8 @@ parameters! {
         segments: Option<u32> = at_least(1.0).at_most(MAX_PARTICLES as f64),
         /// Whether the last point is joined to the first.
         closed: bool = default(false),
+        /// The [pressure](#pressure) inside it, above the outside. It is for a closed strand in 2D.
+        pressure: Option<f64> = unit("Pa"),
         ..material: Material,
     }
 }
@@ -62,6 +65,15 @@ impl ObjectKind for Strand {
             let particles = [before.ends[0], after.ends[0], after.ends[1]];
             self.material.joint(particles, [before.rest, after.rest])
         }));
+        if let Some(pascals) = self.pressure {
+            if D == 3 || !self.closed {
+                return Err(Fault::meaningless(
+                    "pressure",
+                    "only a closed strand in 2D has an inside",
+                ));
+            }
+            shell::inflate_hoop(object, pascals);
+        }
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use super::fabric::Fabric;
 use super::filling::Filling;
 use super::material::Material;
 use super::rigid::{self, Inert, Moments, WATER};
-use super::{lines, sheet};
+use super::{lines, sheet, shell};
 use crate::format::check;
 use crate::schema::{Coordinates, Parameters, Turn};
 use crate::{
@@ -61,6 +61,8 @@ parameters! {
         /// The direction of the threads in the scene, laid onto each face. Left out, they follow the
         /// file's UVs. With none they follow y, or x on a level face.
         grain: Option<Coordinates> = shift(),
+        /// The [pressure](#pressure) inside a `cloth`, above the outside. It must then be closed.
+        pressure: Option<f64> = unit("Pa"),
         ..fabric: Fabric,
         ..inert: Inert,
     }
@@ -77,17 +79,21 @@ pub(crate) struct Mesh {
 }
 
 impl Mesh {
-    fn not_solid(&self, cause: &str) -> Fault {
-        let role = if self.keys.role == Use::Rigid { "`rigid`" } else { "a `solid`" };
-        let problem = format!("`{}` is not closed, so it cannot be {role}", self.keys.file);
-        Fault::new(problem, "mend the file, or use `cloth`").at("role").note(cause)
+    fn not_closed(&self, cause: &str) -> Fault {
+        let (purpose, advice, key) = match self.keys.role {
+            Use::Cloth => ("hold a `pressure`", "mend the file, or remove this key", "pressure"),
+            Use::Rigid => ("be `rigid`", "mend the file, or use `cloth`", "role"),
+            _ => ("be a `solid`", "mend the file, or use `cloth`", "role"),
+        };
+        let problem = format!("`{}` is not closed, so it cannot {purpose}", self.keys.file);
+        Fault::new(problem, advice).at(key).note(cause)
     }
 
     /// Makes a rigid body of an object that has its particles. Any lines are part of it, and weigh nothing.
     fn make_rigid<const D: usize>(&self, object: &mut Object<D>) -> Result<(), Fault> {
         let (Self { keys, welded, .. }, part) = (self, &mut object.part);
         if welded.triangles.is_empty() {
-            return Err(self.not_solid("it has lines but no faces"));
+            return Err(self.not_closed("it has lines but no faces"));
         }
         sheet::add_bare(part, welded.triangles.clone());
         welded.segments.iter().for_each(|&ends| sheet::add_side(part, ends));
@@ -106,14 +112,14 @@ impl Mesh {
         Ok(())
     }
 
-    /// The fault of a solid that does not have exactly two triangles on this `side`.
+    /// The fault of a surface that does not have exactly two triangles on this `side`.
     fn open_at(&self, side: [u32; 2]) -> Fault {
         let Welded { triangles, skin, .. } = &self.welded;
         let has_side = |&triangle: &u32| weld::sides(triangles[triangle as usize]).contains(&side);
         let sharing = Vec::from_iter((0..triangles.len() as u32).filter(has_side));
         let cause = if sharing.len() == 1 { "there is a hole beside" } else { "one side joins" };
         let faces = skin.name_faces(sharing.into_iter()).unwrap_or_default();
-        self.not_solid(&format!("{cause} {faces}; each side of a solid needs exactly two faces"))
+        self.not_closed(&format!("{cause} {faces}; each side needs exactly two faces"))
     }
 }
 
@@ -136,7 +142,10 @@ impl ObjectKind for Mesh {
     }
 
     fn reconcile(&mut self, has: &dyn Fn(&[&str]) -> bool) -> Result<(), Fault> {
-        let Keys { solid, fabric, role, inert, .. } = &mut self.keys;
+        let Keys { solid, fabric, role, inert, pressure, .. } = &mut self.keys;
+        if pressure.is_some() && *role != Use::Cloth {
+            return Err(Fault::meaningless("pressure", "it is for `role = \"cloth\"`"));
+        }
         if *role == Use::Rigid {
             if has(&["density"]) {
                 return Err(Fault::meaningless(
@@ -215,10 +224,10 @@ impl ObjectKind for Mesh {
         let grain = keys.grain.as_ref().map_or(Ok(Vector::ZERO), |it| it.nonzero::<D>("grain"))?;
         let grains = |face: usize| [grain, welded.grains[face].resized()];
         sheet::add_fabric(part, welded.triangles.clone(), &keys.fabric, grains);
+        if (keys.role == Use::Solid || keys.pressure.is_some()) && welded.triangles.is_empty() {
+            return Err(self.not_closed("it has lines but no faces"));
+        }
         if keys.role == Use::Solid {
-            if welded.triangles.is_empty() {
-                return Err(self.not_solid("it has lines but no faces"));
-            }
             let filling = keys.solid.clone().map_or_else(check::defaults, Ok)?;
             filling.fill(part).map_err(|side| self.open_at(side))?;
         }
@@ -227,7 +236,8 @@ impl ObjectKind for Mesh {
         if !welded.triangles.is_empty() {
             object.declare::<Membrane>();
         }
-        Ok(())
+        let inflated = keys.pressure.map_or(Ok(()), |pascals| shell::inflate(object, pascals));
+        inflated.map_err(|side| self.open_at(side))
     }
 
     fn provenance(&self) -> Option<Provenance> {
