@@ -114,12 +114,17 @@ fn hoop_keeps_its_spin() {
     }
 }
 
-/// A step of backward Euler at 300 a second would take (ω h)² of it, which is 0.16%.
+/// A step of backward Euler at 300 a second would take (ω h)² of it, which is 0.16%. The wheel starts in steady
+/// spin, at the strain m ω² / (k (1 + 4 sin² 22.5°)), so that the change of method is all that happens.
 #[test]
 fn a_wheel_keeps_its_spin_as_newton_takes_over() {
     let points = || (0..9).map(|k| heading(45.0 * f64::from(k)) * if k < 8 { 0.2 } else { 0.0 });
     let ends = (0..8).flat_map(|k| [[k, 8], [k, (k + 1) % 8]]);
-    let springs = Vec::from_iter(ends.map(|it| format!("{{ ends = {it:?}, stiffness = 4000 }}")));
+    let at = Vec::from_iter(points());
+    let springs = Vec::from_iter(ends.map(|it: [usize; 2]| {
+        let rest = (at[it[1]] - at[it[0]]).length() * (1.0 - 2.27e-4);
+        format!("{{ ends = {it:?}, rest = {rest}, stiffness = 4000 }}")
+    }));
     let velocities = list(points().map(|arm| arm.perpendicular() * 12.0));
     let keys = format!("points = {}; mass = 0.01; velocity = {velocities}", list(points()));
     let keys = format!("{keys}; springs = [{}]", springs.join(", "));

@@ -49,7 +49,7 @@ pub fn group(field: &Field) -> usize {
         "radius" if field.absence != sinew_scenes::schema::Absence::Refused => 3,
         "velocity" | "spin" | "fixed" | "pins" | "handles" | "motion" | "pivot" | "axis"
         | "muscles" | "steer" | "period" | "phase" => 4,
-        "material" | "grain" | "solid" | "strand" | "springs" | "rods" => 2,
+        "material" | "grain" | "solid" | "sheet" | "strand" | "springs" | "rods" => 2,
         _ if field.unit == "m" || !matches!(field.form, Type::Number | Type::OneOrEach(_)) => 1,
         _ => 2,
     }
