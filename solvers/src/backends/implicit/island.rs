@@ -276,10 +276,7 @@ impl<const D: usize> Island<'_, D> {
             }
         });
         each_part(exec, &mut work.parts, &mut self.bodies, [product], |part, bodies, [product]| {
-            for (first, body) in bodies {
-                let own = stretch(*first - part.nodes.start, body);
-                body.multiply(&step[stretch(*first, body)], &mut product[own]);
-            }
+            part.multiply_bodies(bodies, step, product);
         });
         let (gain, curvature) = (dot(step, &work.elastic_residual), dot(step, &work.product));
         let slope = |share: f64| {

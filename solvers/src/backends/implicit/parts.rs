@@ -122,6 +122,15 @@ impl<const D: usize> Part<D> {
         }
     }
 
+    /// Writes its stretch of the `product` with the whole of `x`, for its `bodies` without the contacts.
+    #[inline]
+    pub fn multiply_bodies(&self, bodies: &[Placed<'_, D>], x: &[f64], product: &mut [f64]) {
+        for (first, body) in bodies {
+            let own = stretch(first - self.nodes.start, body);
+            body.multiply(&x[stretch(*first, body)], &mut product[own]);
+        }
+    }
+
     /// Adds the contacts, as they were last linearised, to its `residual` and to the preconditioners of its `bodies`.
     pub fn take_contacts(
         &mut self,
@@ -176,10 +185,7 @@ impl<const D: usize> System for Linearised<'_, '_, D> {
 
     fn multiply(&self, part: usize, x: &[f64], product: &mut [f64]) {
         let part = &self.parts[part];
-        for (first, body) in &self.bodies[span(&part.bodies)] {
-            let own = stretch(first - part.nodes.start, body);
-            body.multiply(&x[stretch(*first, body)], &mut product[own]);
-        }
+        part.multiply_bodies(&self.bodies[span(&part.bodies)], x, product);
         for block @ Block { nodes, weights, levers, jacobian } in &part.blocks {
             let levers = if levers.is_empty() { &[] } else { &self.levers[span(levers)] };
             let mut relative = turned(levers, x);

@@ -92,9 +92,6 @@ impl Mesh {
     /// Makes a rigid body of an object that has its particles. Any lines are part of it, and weigh nothing.
     fn make_rigid<const D: usize>(&self, object: &mut Object<D>) -> Result<(), Fault> {
         let (Self { keys, welded, .. }, part) = (self, &mut object.part);
-        if welded.triangles.is_empty() {
-            return Err(self.not_closed("it has lines but no faces"));
-        }
         sheet::add_bare(part, welded.triangles.clone());
         welded.segments.iter().for_each(|&ends| sheet::add_side(part, ends));
         let filling = keys.solid.clone().map_or_else(check::defaults, Ok)?;
@@ -218,15 +215,16 @@ impl ObjectKind for Mesh {
             return Ok(());
         }
         part.particles.extend(positions.map(|position| Particle::free(position, 0.0)));
+        let has_inside = matches!(keys.role, Use::Solid | Use::Rigid) || keys.pressure.is_some();
+        if has_inside && welded.triangles.is_empty() {
+            return Err(self.not_closed("it has lines but no faces"));
+        }
         if keys.role == Use::Rigid {
             return self.make_rigid(object);
         }
         let grain = keys.grain.as_ref().map_or(Ok(Vector::ZERO), |it| it.nonzero::<D>("grain"))?;
         let grains = |face: usize| [grain, welded.grains[face].resized()];
         sheet::add_fabric(part, welded.triangles.clone(), &keys.fabric, grains);
-        if (keys.role == Use::Solid || keys.pressure.is_some()) && welded.triangles.is_empty() {
-            return Err(self.not_closed("it has lines but no faces"));
-        }
         if keys.role == Use::Solid {
             let filling = keys.solid.clone().map_or_else(check::defaults, Ok)?;
             filling.fill(part).map_err(|side| self.open_at(side))?;
