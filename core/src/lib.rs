@@ -44,6 +44,7 @@ pub use math::rotation::Rotation;
 pub use math::vector::Vector;
 pub use model::joint::{Bond, Joint, JointKind, JointLine, JointPhase, Motor};
 pub use model::rigid::{BodyMotion, Rigid};
+pub use model::rod::RodMaterial;
 pub use model::table::{Item, Table};
 pub use model::topology::Topology;
 pub use model::{
@@ -65,16 +66,25 @@ pub use world::{Report, View, World};
 // Shared with Sinew's other crates, which pin this one's version. No part of the interface.
 #[doc(hidden)]
 pub use {
+    collision::geometry::{Bounds, Tree, piercing, point_triangle, segment_segment},
     collision::neighbours::{Batch, Candidate, Nearby, STILL, Stillness, TOUCH},
     diagnostics::{loads::Sensed, profile::Profile},
     elements::{
-        AnyElement, BendAngle, Cell, CellLaw, Coupling, CouplingLaw, Deformation, Dihedral,
-        Dihedrals, HalfAngle, Span, Spans, Tie, at_nodes, bend_forces,
+        AnyElement, BendAngle, Cell, CellLaw, Coupling, CouplingLaw, Curvature, Deformation,
+        Dihedral, Dihedrals, Director, HalfAngle, RodEdge, RodJoint, RodSlope, Span, Spans, Tie,
+        at_nodes, bend_forces,
     },
     math::{lanes, union_find::UnionFind},
-    model::{frame::Frame, pressure::Vessel, rigid::RigidBody},
+    model::{
+        animation::Animation,
+        frame::Frame,
+        pressure::Vessel,
+        rigid::RigidBody,
+        rod::{Clamp, Rod, RodLink},
+    },
     parallel::{Schedule, Shared},
     prebuilt::compile_both_dimensions,
+    safety::untangle::{Moves, winding_number},
     stages::substep::GRAB_RATE,
     world::{
         AnyProbe, Moment, Probe,
@@ -87,4 +97,4 @@ pub use {
 
 /// The revision of this crate's behaviour. It goes up whenever the same blueprint, stages and
 /// commands come to give different bits, or a snapshot changes its tables.
-pub const REVISION: u32 = 6;
+pub const REVISION: u32 = 7;

@@ -22,6 +22,7 @@ fn entry_points<const D: usize>() {
         World::<D>::new as *const (),
         World::<D>::step_probed as _,
         World::<D>::check as _,
+        Blueprint::<D>::untangle as _,
         World::<D>::clone as _,
         World::<D>::drop_scratch as _,
         World::<D>::figures as _,

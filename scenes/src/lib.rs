@@ -17,7 +17,7 @@
 //!
 //! | Folder | Holds |
 //! |---|---|
-//! | `format`, `import` | The text of a scene, its overrides, keys and errors; OBJ and SVG files |
+//! | `format`, `import` | The text of a scene, its overrides, keys and errors; OBJ, glTF and SVG files |
 //! | `plugin`, `catalog` | The traits and the registry; the kinds, forces, solvers and scenes that come with Sinew |
 //! | `build` | From tables to a blueprint, and again for the tables that a change touches |
 //! | `simulation` | A running scene: its ticks, commands and queries |
@@ -47,7 +47,7 @@ pub use simulation::{AnyWorld, Error, Input, Simulation};
 // Shared with Sinew's other crates, which pin this one's version. No part of the interface.
 #[doc(hidden)]
 pub use {
-    build::layout::{Layout, Piece, Scripted},
+    build::layout::{Animated, Layout, Piece, Scripted},
     build::look::{Camera, Look},
     catalog::scenes::{Builtin, builtin_scenes},
     format::fault::{Diagnosis, Step},

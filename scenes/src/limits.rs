@@ -29,6 +29,15 @@ pub const MAX_REMOVED: u64 = 2 * sinew_core::limits::MAX_PARTICLES as u64;
 /// Largest OBJ file, in bytes. It holds about two million triangles.
 pub const MAX_OBJ_SIZE: usize = 128 << 20;
 
+/// Largest glTF file with all its buffers, in bytes. Much of that may be textures.
+pub const MAX_GLTF_SIZE: usize = 512 << 20;
+
+/// Most numbers that are taken from a glTF file, or from a run of numbered OBJ files. A mesh that several nodes show counts for each.
+pub const MAX_NUMBERS: usize = 60_000_000;
+
+/// Most numbered OBJ files in a run.
+pub const MAX_FRAMES: usize = 100_000;
+
 /// Most corners of one face. Cutting a face into triangles can cost the square of their number.
 pub const MAX_CORNERS: usize = 10_000;
 

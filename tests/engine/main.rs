@@ -5,6 +5,7 @@
 mod accuracy;
 mod admission;
 mod bounce;
+mod characters;
 mod cloth;
 mod commands;
 mod contact;
@@ -32,8 +33,10 @@ mod panics;
 mod piles;
 mod pressure;
 mod rigid;
+mod rods;
 mod roller;
 mod scripts;
+mod seams;
 mod sleep;
 mod soak;
 mod solids;

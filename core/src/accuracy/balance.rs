@@ -8,7 +8,8 @@
 //!
 //! A method may take its forces from any moment of the substep, and the doubt is what that can explain. A
 //! leapfrog takes them from the start, and then keeps energy and spin. Its r is thus its own doing, and the power
-//! of that is what it drains. So is the power of any pull that a spring takes from later in the substep. The error is the share of the motion that this would take in `HORIZON`. That
+//! of that is what it drains. So is the power of any pull that a spring takes from later in the substep.
+//! The error is the share of the motion that this would take in `HORIZON`. That
 //! supposes that the method goes on as it is, so it is asked only of one that has done so all through the tick.
 //!
 //! Strands and networks are checked while they touch nothing, or are taut.
@@ -163,6 +164,7 @@ impl<const D: usize> Balance<'_, '_, D> {
         others
             .chain(hinges)
             .chain(rigids)
+            .chain(model.rods.iter().map(|rod| rod.links[0].ends[0]))
             .for_each(|particle| self.of(particle).is_checked = false);
         self.assemblies.iter().any(|sums| sums.is_checked)
     }

@@ -62,8 +62,9 @@ pub(super) fn errors<const D: usize>(tick: &Tick<'_, D>, motion: &[[f64; 2]]) ->
                 tick.end.reels.iter().filter(|it| it.link == index).map(|it| it.rate).sum();
             let before = length(&tick.last.positions) + reeled * tick.last.duration;
             let elastic = tension - link.damping * (now - before) / tick.last.duration;
-            let [least, most] =
-                [now.min(before), now.max(before)].map(|l| link.stiffness * (l - rest));
+            let lengths = [now, before, length(&tick.last.positions)];
+            let [least, most] = [f64::min, f64::max]
+                .map(|pick| link.stiffness * (lengths.into_iter().fold(now, pick) - rest));
             let excess = elastic - elastic.max(least).min(most);
             let is_stopped = out(now) > -AT_LIMIT && excess * (now - rest) > 0.0;
             let sum = &mut sums[assembly_of[a as usize] as usize];

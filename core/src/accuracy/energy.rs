@@ -71,14 +71,14 @@ pub(super) fn gain<const D: usize>(tick: &Tick<'_, D>) -> StepError {
     if is_negligible(gain) || model.links.live().any(is_changing) {
         return StepError::NONE;
     }
-    let stored = [start, end].map(|it| elastic_energy(model, &it.rest_lengths, &it.positions));
+    let stored = [start, end].map(|it| elastic_energy(model, it, &it.positions));
     let mut rise = stored[1] - stored[0];
     if !is_negligible(gain + rise) {
         // A leapfrog keeps ½ k C₀ C₁ over a substep, which is twice the energy at its middle less the mean.
         let back = |state: &State<D>, lag: f64| {
             let places = state.positions.iter().zip(&state.velocities);
             let at = Vec::from_iter(places.map(|(&x, &velocity)| x - velocity * lag));
-            elastic_energy(model, &state.rest_lengths, &at)
+            elastic_energy(model, state, &at)
         };
         let (before, middle) = (back(end, lags[1]), back(end, 0.5 * lags[1]));
         let kept =

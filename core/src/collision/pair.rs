@@ -188,12 +188,10 @@ impl<const D: usize> Model<D> {
         }
     }
 
-    /// Whether the gate watches a pair: it shares no node, is not fixed to a single mount, and is not exempt.
+    /// Whether the gate watches a pair: it shares no node, and is neither [inert](Self::are_inert) nor exempt.
     #[inline]
     pub(crate) fn is_guarded(&self, pair: Pair) -> bool {
-        let mount = self.mount(pair.0[0]);
-        let rigid = mount.is_some() && pair.0[1..].iter().all(|&node| self.mount(node) == mount);
-        !pair.shares_a_node() && !rigid && !self.is_exempt(pair)
+        !pair.shares_a_node() && !self.are_inert(&pair.0) && !self.is_exempt(pair)
     }
 
     /// Each obstacle's node.

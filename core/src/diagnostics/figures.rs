@@ -32,7 +32,11 @@ impl Figures {
         nearby: &Nearby<'_, D>,
         filled: Option<(&Model<D>, &State<D>)>,
     ) -> Self {
-        let mut figures = Self::extremes(exec, model, topology, state, nearby);
+        let mut figures = Self {
+            worst_strain: worst_strain(model, state),
+            least_gap: least_gap(exec, model, topology, nearby),
+            ..Self::default()
+        };
         let (model, state) = filled.unwrap_or((model, state));
         for i in (0..model.particle_count()).filter(|&i| !model.pinned[i]) {
             let (mass, velocity) = (model.mass[i], state.velocities[i]);
@@ -43,46 +47,50 @@ impl Figures {
         for force in &model.forces {
             figures.gravitational_energy += force.potential(model, &state.positions);
         }
-        figures.elastic_energy = elastic_energy(model, &state.rest_lengths, &state.positions);
-        figures
-    }
-
-    /// The least gap and the worst strain alone.
-    pub(crate) fn extremes<const D: usize>(
-        exec: &Executor,
-        model: &Model<D>,
-        topology: &Topology,
-        state: &State<D>,
-        nearby: &Nearby<'_, D>,
-    ) -> Self {
-        let mut figures = Self::default();
-        for (index, &Link { ends: [a, b], .. }) in model.links.live() {
-            let rest = state.rest_lengths[index as usize];
-            let length = (state.positions[b as usize] - state.positions[a as usize]).length();
-            if rest > 0.0 {
-                figures.worst_strain = figures.worst_strain.max((length - rest).abs() / rest);
-            }
-        }
-        let note = |least: &mut Option<f64>, pair: Pair| {
-            let gap = nearby.motion.start.closest(pair).distance;
-            if least.is_none_or(|least| gap < least) && touches(model, topology, pair, gap) {
-                *least = Some(gap);
-            }
-        };
-        let gaps = nearby.lists.scan(exec, Scope::All, note);
-        figures.least_gap = gaps.into_iter().flatten().reduce(f64::min);
+        figures.elastic_energy = elastic_energy(model, state, &state.positions);
         figures
     }
 }
 
-/// The joules in the elements, with the particles at `positions`.
+/// The most that a link's length is out, as a share of its rest length. What an animation moves has no rest.
+pub(crate) fn worst_strain<const D: usize>(model: &Model<D>, state: &State<D>) -> f64 {
+    let links =
+        model.links.live().filter(|it| !it.1.ends.iter().all(|&end| model.is_animated(end)));
+    let strain = |(index, &Link { ends: [a, b], .. }): (u32, &Link)| {
+        let rest = state.rest_lengths[index as usize];
+        let length = (state.positions[b as usize] - state.positions[a as usize]).length();
+        if rest > 0.0 { (length - rest).abs() / rest } else { 0.0 }
+    };
+    links.map(strain).fold(0.0, f64::max)
+}
+
+/// The least distance between any two things that touch.
+pub(crate) fn least_gap<const D: usize>(
+    exec: &Executor,
+    model: &Model<D>,
+    topology: &Topology,
+    nearby: &Nearby<'_, D>,
+) -> Option<f64> {
+    let note = |least: &mut Option<f64>, pair: Pair| {
+        let gap = nearby.motion.start.closest(pair).distance;
+        if least.is_none_or(|least| gap < least) && touches(model, topology, pair, gap) {
+            *least = Some(gap);
+        }
+    };
+    nearby.lists.scan(exec, Scope::All, note).into_iter().flatten().reduce(f64::min)
+}
+
+/// The joules in the elements of a `state`, with the particles at `positions`.
 pub(crate) fn elastic_energy<const D: usize>(
     model: &Model<D>,
-    rest_lengths: &[f64],
+    state: &State<D>,
     positions: &[Vector<D>],
 ) -> f64 {
     let mut energy = 0.0;
-    model.each_element(rest_lengths, &mut |element| energy += element.energy(positions));
+    model.each_element(&state.rest_lengths, &mut |element| energy += element.energy(positions));
+    for rod in model.rods.iter().filter(|_| !state.warm.directors.is_empty()) {
+        energy += rod.energy(positions, &state.warm.directors);
+    }
     energy
 }
 

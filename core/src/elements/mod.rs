@@ -19,6 +19,8 @@ mod hinge;
 mod kind;
 mod link;
 mod membrane;
+#[allow(missing_docs)]
+mod rod;
 mod solid;
 #[allow(missing_docs)]
 mod span;
@@ -33,6 +35,7 @@ pub use kind::{AnyElement, ElementTable};
 pub(crate) use kind::{ElementKind, ElementRows};
 pub use link::{Link, Muscle};
 pub use membrane::Membrane;
+pub use rod::{Curvature, Director, RodEdge, RodJoint, RodSlope};
 pub use solid::Solid;
 pub use span::{Span, Spans};
 pub use tie::Tie;

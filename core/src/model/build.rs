@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::animation::Deformation;
 use super::incidence::Incidence;
+use super::kinematic::Carried;
 use super::object::FIRST_FOREIGN;
 use super::pressure::Pressure;
 use super::rigid::RigidBody;
@@ -20,6 +22,10 @@ use crate::{
 /// gate has nothing to do unless a contact is crushed to a tenth of its thickness.
 const CORE_SHARE: f64 = 0.1;
 
+fn no_object(name: &str) -> String {
+    format!("there is no object called \"{name}\"")
+}
+
 impl<const D: usize> Model<D> {
     /// Checks a blueprint's settings and objects, though not whether they cross.
     pub(crate) fn new(blueprint: &Blueprint<D>) -> Result<Self, Refusal> {
@@ -33,17 +39,24 @@ impl<const D: usize> Model<D> {
         }
         let (mut indices, mut incidence) = (BTreeMap::new(), Incidence::default());
         for (index, object) in (0..).zip(&blueprint.objects) {
+            if object.ties == Part::default() && object.follows.is_none() {
+                continue;
+            }
+            if indices.is_empty() {
+                indices = blueprint.objects.iter().map(|it| &it.name[..]).zip(0..).collect();
+            }
+            let blame = |cause: String| Refusal::of(index, &object.name, cause);
+            if let Some(name) = &object.follows {
+                let host = indices.get(&name[..]).ok_or_else(|| blame(no_object(name)))?;
+                model.add_following(index, *host).map_err(blame)?;
+            }
             if object.ties != Part::default() {
-                if indices.is_empty() {
-                    indices = blueprint.objects.iter().map(|it| &it.name[..]).zip(0..).collect();
-                }
                 incidence.catch_up(&model);
-                model
-                    .add_ties(index, object, &indices, &incidence)
-                    .map_err(|cause| Refusal::of(index, &object.name, cause))?;
+                model.add_ties(index, object, &indices, &incidence).map_err(blame)?;
             }
         }
         model.add_joints(&blueprint.joints)?;
+        model.keep_acting_rods();
         let vessels = blueprint.objects.iter().zip(&model.extents).flat_map(|(object, extent)| {
             object.vessels.iter().map(|it| it.renumbered(|own| extent.particles.start + own))
         });
@@ -77,6 +90,8 @@ impl<const D: usize> Model<D> {
             version: 0,
             rigids: Vec::new(),
             rigid: Vec::new(),
+            rods: Vec::new(),
+            stitches: Vec::new(),
             joints: Vec::new(),
             exemptions: Default::default(),
             obstacles: Vec::new(),
@@ -88,6 +103,8 @@ impl<const D: usize> Model<D> {
             sleep: blueprint.sleep,
             kinematics: Vec::new(),
             kinematic: Vec::new(),
+            is_scenery: Vec::new(),
+            followings: Vec::new(),
             controllers: Vec::new(),
             steerable: Vec::new(),
             extents: Vec::new(),
@@ -131,7 +148,7 @@ impl<const D: usize> Model<D> {
             *node = match foreign.and_then(|place| object.foreign.get(place as usize)) {
                 Some((name, particle)) => match indices.get(&name[..]) {
                     Some(&other) => find(other, *particle)?,
-                    None => return Err(format!("there is no object called \"{name}\"")),
+                    None => return Err(no_object(name)),
                 },
                 None => find(index, (*node).into())?,
             };
@@ -161,10 +178,12 @@ impl<const D: usize> Model<D> {
             self_collides: object.self_collides,
             build: object.build(),
         });
+        self.add_rods(object.rod, before.bends..self.bends.len());
         for handle in &object.handles {
             self.add_kinematic(index, &handle.script, &object.part, handle.particles.clone());
         }
-        let kinematic = object.motion.as_ref().map_or(NONE, |script| {
+        let still = object.animation.as_ref().map(|_| Script::still());
+        let kinematic = object.motion.as_ref().or(still.as_ref()).map_or(NONE, |script| {
             let unclaimed = |&i: &u32| {
                 object.part.particles[i as usize].pinned
                     && self.kinematic[(first + i) as usize] == NONE
@@ -172,6 +191,10 @@ impl<const D: usize> Model<D> {
             let members = (0..object.part.particles.len() as u32).filter(unclaimed).collect();
             self.add_kinematic(index, script, &object.part, members)
         });
+        if let Some(animation) = object.animation.clone() {
+            let deformation = Deformation::new(animation, object.part.particles.len());
+            self.kinematics[kinematic as usize].deformation = Some(Arc::new(deformation));
+        }
         if let Some(mut shape) = object.shape {
             if let Shape::Plane { normal, .. } = &mut shape {
                 *normal = normal.direction();
@@ -181,9 +204,12 @@ impl<const D: usize> Model<D> {
             }
             self.obstacles.push(Obstacle { object: index, shape, kinematic });
         }
-        let mut mounts = (first..self.particle_count() as u32).map(|i| self.mount(i));
-        self.extents[index as usize].mount =
-            mounts.all(|it| it == Some(kinematic)).then_some(kinematic);
+        let mounts = || (first..self.particle_count() as u32).map(|i| self.mount(i));
+        let is_rigid = mounts().all(|it| it == Some(kinematic)) && object.animation.is_none();
+        let has_shape = mounts().len() > 0 || object.shape.is_some();
+        let is_scenery = has_shape && mounts().all(|it| it.is_some());
+        self.extents[index as usize].mount = is_rigid.then_some(kinematic);
+        self.is_scenery.push(is_scenery);
         if let Some(shape) = &object.rigid {
             self.mark_rigid(first..self.particle_count() as u32, self.rigids.len());
             self.rigids.push(RigidBody::new(index, first, &object.part.particles, shape));
@@ -206,12 +232,14 @@ impl<const D: usize> Model<D> {
             let particle = first + member as usize;
             self.pinned[particle] = true;
             self.kinematic[particle] = kinematic;
-            particles.push((particle as u32, part.particles[member as usize].position));
+            let drawn = part.particles[member as usize].position;
+            particles.push(Carried { particle: particle as u32, drawn, vertex: member });
         }
         self.kinematics.push(KinematicBody {
             object,
             script: script.clone(),
             top_rates: script.top_rates(),
+            deformation: None,
             particles,
             obstacle: None,
         });

@@ -13,7 +13,7 @@ pub const MAX_PARTICLES: usize = 2_000_000;
 /// size, it counts those that have been removed.
 pub const MAX_LINKS: usize = 8_000_000;
 
-/// Most rows of joints in a world. Each attached particle is one, and any other joint is four.
+/// Most rows of joints in a world. Each attached particle or stitch is one, and any other joint is four.
 pub const MAX_COUPLINGS: usize = 1_000_000;
 
 /// Most particles that one element joins.
@@ -49,3 +49,6 @@ pub const MAX_THREADS: usize = 1024;
 
 /// Shortest period of a muscle, in seconds. The backends can take twenty substeps in that.
 pub const MIN_PERIOD: f64 = 1e-3;
+
+/// The farthest that untangling moves a vertex, as a share of the longest side of its object's box.
+pub const MAX_UNTANGLING: f64 = 0.05;

@@ -1,7 +1,9 @@
 //! The model: what exists, as parallel arrays. It changes only by commands.
 
+pub(crate) mod animation;
 mod build;
 pub(crate) mod exclusions;
+mod following;
 #[allow(missing_docs)]
 pub(crate) mod frame;
 pub(crate) mod incidence;
@@ -14,6 +16,8 @@ mod part;
 pub(crate) mod pressure;
 #[allow(missing_docs)]
 pub(crate) mod rigid;
+#[allow(missing_docs)]
+pub(crate) mod rod;
 mod script;
 pub(crate) mod subset;
 pub(crate) mod table;
@@ -23,6 +27,7 @@ pub(crate) mod validate;
 use std::ops::Range;
 use std::sync::Arc;
 
+use following::Following;
 use joint::{Bond, Exemptions};
 use kinematic::KinematicBody;
 pub(crate) use object::reshaped;
@@ -81,6 +86,9 @@ pub struct Model<const D: usize> {
     /// The rigid bodies, in the order of their objects.
     #[doc(hidden)]
     pub rigids: Vec<RigidBody<D>>,
+    /// The strands that twist, or are curved at rest.
+    #[doc(hidden)]
+    pub rods: Vec<rod::Rod>,
     /// The blueprint's joints. A model that is shown to forces and stages has them as elements instead.
     pub joints: Vec<Bond<D>>,
     /// The planes and spheres.
@@ -106,6 +114,11 @@ pub struct Model<const D: usize> {
     pub(crate) kinematics: Vec<KinematicBody<D>>,
     /// Each particle's kinematic body, or `NONE`.
     pub(crate) kinematic: Vec<u32>,
+    /// Whether all that each object was built with is fixed, scripted or animated.
+    pub(crate) is_scenery: Vec<bool>,
+    /// In a filled model, those of the seams that hold.
+    pub(crate) stitches: Vec<joint::Stitch>,
+    pub(crate) followings: Vec<Following>,
     pub(crate) controllers: Vec<(u32, Arc<dyn Controller<D>>)>,
     /// Whether each object can be steered.
     pub(crate) steerable: Vec<bool>,
@@ -124,7 +137,7 @@ pub(crate) struct Extent {
     pub links: Range<u32>,
     pub edges: Range<u32>,
     pub triangles: Range<u32>,
-    /// The kinematic body that all of it is fixed to, if there is one. That is `NONE` for the ground.
+    /// The kinematic body that all of it is fixed to, if there is one that keeps its shape. That is `NONE` for the ground.
     pub mount: Option<u32>,
     pub self_collides: bool,
     /// See [`Object::build`].

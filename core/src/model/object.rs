@@ -7,8 +7,8 @@ use super::{Script, Size, validate};
 use crate::elements::ElementKind;
 use crate::math::digest::Digest;
 use crate::{
-    Bend, Controller, Element, ElementTable, Force, Hinge, Joint, Link, Part, Refusal, RefusalKind,
-    Rigid, Vector, Vessel,
+    Animation, Bend, Controller, Element, ElementTable, Force, Hinge, Joint, Link, Part, Refusal,
+    RefusalKind, Rigid, RodMaterial, Vector, Vessel,
 };
 
 /// The first [node](Object::node) that stands for a particle of another object.
@@ -66,10 +66,17 @@ pub struct Object<const D: usize> {
     pub shape: Option<Shape<D>>,
     /// Makes it a rigid body.
     pub rigid: Option<Rigid<D>>,
+    /// How the strands that it is built with twist, and whether they are curved at rest.
+    pub rod: RodMaterial,
     /// Groups of its particles that follow a script.
     pub handles: Vec<Handle<D>>,
     /// Moves the shape and every pinned particle that is in no handle.
     pub motion: Option<Script<D>>,
+    /// Moves the same particles one by one, before any `motion`.
+    #[doc(hidden)]
+    pub animation: Option<Arc<dyn Animation<D>>>,
+    /// The name of a fixed object that its other pinned particles move with. They may start on or inside that.
+    pub follows: Option<String>,
     /// Acts on the world at each tick.
     pub controller: Option<Arc<dyn Controller<D>>>,
     /// Whether it takes [`Command::Steer`](crate::Command::Steer), for its controller to follow.
@@ -95,8 +102,11 @@ impl<const D: usize> Object<D> {
             part: Part::default(),
             shape: None,
             rigid: None,
+            rod: RodMaterial::default(),
             handles: Vec::new(),
             motion: None,
+            animation: None,
+            follows: None,
             controller: None,
             steerable: false,
             self_collides: true,
@@ -164,6 +174,9 @@ impl<const D: usize> Object<D> {
         let motion = (self.shape, &self.rigid, &self.handles, &self.motion);
         digest.text(&format!("{:?}", (traits, motion, &self.foreign)));
         digest.integers((!self.self_collides).then_some(1));
+        digest.numbers([self.rod.is_curved.into(), self.rod.twist_angle]);
+        let animation = self.animation.as_ref().map(|it| it.identity());
+        animation.iter().chain(&self.follows).for_each(|it| digest.text(it));
         digest.finish()
     }
 }

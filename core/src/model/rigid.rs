@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::frame::Frame;
+use super::kinematic::Carried;
 use super::validate::{Verdict, in_world, require};
 use super::{NONE, Object};
 use crate::{Model, Particle, Rotation, Vector};
@@ -276,7 +277,9 @@ impl<const D: usize> Model<D> {
         self.inner_count += D + 1;
         let nodes = first..self.particle_count() as u32;
         if let Some(script) = mount.and_then(|it| self.kinematics.get_mut(it as usize)) {
-            script.particles.extend(nodes.clone().map(|i| (i, self.rest_positions[i as usize])));
+            let drawn = &self.rest_positions[first as usize..];
+            let carried = |(particle, &drawn)| Carried { particle, drawn, vertex: 0 };
+            script.particles.extend(nodes.clone().zip(drawn).map(carried));
             self.kinematic[first as usize..].fill(mount.unwrap_or(NONE));
         }
         nodes

@@ -72,6 +72,17 @@ impl<const D: usize> Script<D> {
         }
     }
 
+    /// Where a point that was drawn on what it moves is at the start.
+    #[doc(hidden)]
+    pub fn start_of(&self, drawn: Vector<D>) -> Vector<D> {
+        self.transform(self.pose_at(0.0)).point(drawn)
+    }
+
+    /// One that moves nothing.
+    pub(crate) fn still() -> Self {
+        Self::new(vec![Key { at: 0.0, pose: Pose::default() }], Vector::ZERO)
+    }
+
     fn is_eased(&self, key: usize) -> bool {
         self.eased.get(key) == Some(&true)
     }
@@ -184,6 +195,11 @@ impl<const D: usize> Transform<D> {
 
     pub(crate) fn direction(&self, direction: Vector<D>) -> Vector<D> {
         direction + self.swing(direction)
+    }
+
+    /// The point that it takes to this one.
+    pub(crate) fn undo(&self, point: Vector<D>) -> Vector<D> {
+        Self { sine: -self.sine, offset: Vector::ZERO, ..*self }.point(point - self.offset)
     }
 
     pub(crate) fn point(&self, point: Vector<D>) -> Vector<D> {

@@ -50,8 +50,10 @@ impl<const D: usize> Model<D> {
             accuracy: self.accuracy,
             sleep: self.sleep,
             forces: restricted.collect(),
+            rods: self.rods_in(subset),
             names: picked(&self.names, objects),
             surfaces: picked(&self.surfaces, objects),
+            is_scenery: picked(&self.is_scenery, objects),
             object: places(objects, &self.object),
             kinematic: places(kinematics, &self.kinematic),
             mass: picked(&self.mass, particles),
@@ -119,7 +121,7 @@ impl<const D: usize> Model<D> {
             },
         );
         for mut body in picked(&self.kinematics, kinematics) {
-            body.particles.iter_mut().for_each(|it| it.0 = place_in(particles, it.0));
+            body.particles.iter_mut().for_each(|it| it.particle = place_in(particles, it.particle));
             let obstacle = body.obstacle.map(|index| place_in(obstacles, index as u32) as usize);
             let object = place_in(objects, body.object);
             model.kinematics.push(KinematicBody { object, obstacle, ..body });

@@ -70,6 +70,11 @@ pub(crate) fn object<const D: usize>(
     elements(&object.part, size, tables, &|particle| (particle as usize) < count)?;
     supports(&object.part, &|_| false, &|_| false)?;
     object.rigid.as_ref().map_or(Ok(()), |rigid| rigid.check(object))?;
+    require!(
+        object.animation.is_none() || (object.rigid.is_none() && object.shape.is_none()),
+        "what is rigid has no animation"
+    );
+    object.rod.check()?;
     object.vessels.iter().try_for_each(|vessel| vessel.check(count))?;
     match object.shape {
         Some(Shape::Plane { point, normal }) => {

@@ -118,6 +118,21 @@ impl<const D: usize> Blueprint<D> {
     }
 }
 
+/// Each crossing that some of what is to enter a world is in, unless there are over `most`.
+pub(super) fn list<const D: usize>(
+    model: &Model<D>,
+    at: Placement<'_, D>,
+    entry: Entry<'_>,
+    most: usize,
+) -> Option<Vec<Crossing<D>>> {
+    let (mut found, test) = (Vec::new(), |pair: Pair| Crossing::of_new_pair(model, at, pair));
+    let outcome = screen(model, at, entry, &test, &mut |crossing| {
+        found.push(crossing);
+        if found.len() > most { Err(Refusal::invalid(String::new())) } else { Ok(()) }
+    });
+    outcome.ok().map(|()| found)
+}
+
 /// Checks that points are inside the world, and that edges are no shorter than `shortest`.
 fn check_extent<const D: usize>(
     model: &Model<D>,
@@ -209,10 +224,12 @@ fn screen<const D: usize>(
 }
 
 /// Two primitives that are not above their floor.
-struct Crossing<const D: usize> {
-    nodes: [Vec<u32>; 2],
-    place: Vector<D>,
-    floor: f64,
+pub(super) struct Crossing<const D: usize> {
+    pub nodes: [Vec<u32>; 2],
+    pub place: Vector<D>,
+    pub floor: f64,
+    /// With none, the first is an edge that passes through the second, which is a face.
+    pub pair: Option<Pair>,
 }
 
 impl<const D: usize> Crossing<D> {
@@ -246,7 +263,7 @@ impl<const D: usize> Crossing<D> {
         }
         let place =
             pair.at_places(closest.along, |node| at.at(node))[0] - closest.normal * at.solid(a);
-        Some(Self { nodes: pair.primitives().map(<[u32]>::to_vec), place, floor })
+        Some(Self { nodes: pair.primitives().map(<[u32]>::to_vec), place, floor, pair: Some(pair) })
     }
 
     /// An edge can pass through a triangle far from its own ends and from the triangle's sides.
@@ -268,17 +285,22 @@ impl<const D: usize> Crossing<D> {
             face.map(|corner| at.at(corner)),
             0.5 * MIN_FLOOR,
         )?;
-        Some(Self { nodes: [ends.to_vec(), face.to_vec()], place, floor: model.floor(pairs[0]) })
+        Some(Self {
+            nodes: [ends.to_vec(), face.to_vec()],
+            place,
+            floor: model.floor(pairs[0]),
+            pair: None,
+        })
     }
 
     /// The later one first.
-    fn objects(&self, model: &Model<D>) -> [u32; 2] {
+    pub fn objects(&self, model: &Model<D>) -> [u32; 2] {
         let [first, second] = self.nodes.each_ref().map(|nodes| model.object_of(nodes[0]));
         [first.max(second), first.min(second)]
     }
 
     /// For each primitive, the first triangle that it is part of, as a [`Refusal`] lists it.
-    fn faces(&self, model: &Model<D>, incidence: &Incidence) -> impl Iterator<Item = [u32; 2]> {
+    pub fn faces(&self, model: &Model<D>, incidence: &Incidence) -> impl Iterator<Item = [u32; 2]> {
         let particles = self.nodes.iter().filter(|nodes| D == 3 && obstacle_of(nodes[0]).is_none());
         particles.filter_map(move |nodes| {
             let has_all =
@@ -292,7 +314,7 @@ impl<const D: usize> Crossing<D> {
         })
     }
 
-    fn refusal(&self, model: &Model<D>, incidence: &Incidence) -> Refusal {
+    pub fn refusal(&self, model: &Model<D>, incidence: &Incidence) -> Refusal {
         let (objects, Self { place, floor, .. }) = (self.objects(model), self);
         let [later, earlier] = objects.map(|object| &model.names[object as usize]);
         let is_alone = objects[0] == objects[1];

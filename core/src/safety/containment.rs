@@ -23,12 +23,12 @@ pub(super) fn check<const D: usize>(
     let points = Vec::from_iter(points.map(|it| it.nodes(model)[0]));
     let tree = Tree::new(&Vec::from_iter(points.iter().map(|&node| Bounds::at(at.at(node)))));
     for body in model.rigids.iter().filter(|body| !model.is_removed(body.particles.start)) {
-        let (first, mount) = (body.particles.start, model.mount(body.particles.start));
+        let first = body.particles.start;
         let is_stranger = |&node: &u32| {
             let objects = [model.object_of(node), body.object];
             objects[0] != objects[1]
                 && model.exemptions.joined.binary_search(&objects).is_err()
-                && (mount.is_none() || model.mount(node) != mount)
+                && !model.are_inert(&[first, node])
         };
         let bounds = Bounds::around(body.particles.clone().map(|i| at.at(i)));
         let near = tree.overlapping(bounds.grown(model.radius[first as usize]));

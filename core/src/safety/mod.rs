@@ -6,3 +6,4 @@ pub(crate) mod audit;
 mod containment;
 pub(crate) mod density;
 pub(crate) mod gate;
+pub(crate) mod untangle;

@@ -31,6 +31,12 @@ pub trait Backend<const D: usize>: Send + Sync {
         false
     }
 
+    /// Whether its own stages solve plain [rods](crate::Rod), and they or its fallback's solve any.
+    #[doc(hidden)]
+    fn solves_rods(&self) -> bool {
+        false
+    }
+
     /// An adaptive backend that takes over where more substeps do not mend the error.
     fn fallback(&self) -> Option<Arc<dyn Backend<D>>> {
         None
@@ -116,6 +122,10 @@ impl<const D: usize> Mix<D> {
         self.backend.is_adaptive() && self.replaced() == Replaced::default()
     }
 
+    pub(crate) fn solves_rods(&self) -> bool {
+        self.backend.solves_rods() && self.integrator.is_none()
+    }
+
     pub(crate) fn stages(&self) -> Stages<D> {
         let mut stages = self.backend.stages(self.replaced());
         if let Some(scheme) = &self.integrator {
@@ -146,6 +156,11 @@ impl<const D: usize> Mix<D> {
                 &view.model.names[body.object as usize],
                 cause.to_owned(),
             ));
+        }
+        if let Some(rod) = view.model.rods.first().filter(|_| !self.solves_rods()) {
+            let object = view.model.object[rod.links[0].ends[0] as usize];
+            let cause = "a strand that holds a `twist` or is at `rest` as drawn needs a built-in backend, with its own `integrator`";
+            return Err(Refusal::of(object, &view.model.names[object as usize], cause.to_owned()));
         }
         self.backend.check(view, self.replaced())?;
         self.integrator.as_ref().map_or(Ok(()), |scheme| scheme.check(view))

@@ -218,7 +218,7 @@ pub(super) fn forget_removed<const D: usize>(model: &mut Arc<Model<D>>, state: &
     let model = Arc::make_mut(model);
     let mut kinematics = std::mem::take(&mut model.kinematics);
     for kinematic in &mut kinematics {
-        kinematic.particles.retain(|&(particle, _)| !model.is_removed(particle));
+        kinematic.particles.retain(|it| !model.is_removed(it.particle));
     }
     model.kinematics = kinematics;
 }

@@ -1,12 +1,12 @@
 //! The insides of solids and rigid bodies.
 //!
-//! The nodes of a lattice or a frame are not among a world's particles. So a world that has any, or has joints, is stepped as a
+//! The nodes of a lattice or a frame are not among a world's particles. So a world that has any, or has joints or rods, is stepped as a
 //! *filled* world. There they are particles that touch nothing, and cells, ties and joints are ordinary elements.
 //! Nothing outside a tick sees a node. Between ticks their motion is kept in tables.
 
 use super::ladder::{Outcome, Terms};
 use super::state::SleepState;
-use super::{World, islands, rigids};
+use super::{World, islands, rigids, seams};
 use crate::model::lattice::Lattice;
 use crate::model::validate::in_world;
 use crate::{History, Memory, Model, State, Vector};
@@ -76,6 +76,7 @@ fn add_node<const D: usize>(state: &mut State<D>, like: usize, row: Row<D>) {
 
 /// Moves the rows of a filled state's nodes to its tables, and leaves it with the particles of the `model`.
 pub(super) fn fold<const D: usize>(model: &Model<D>, interior: &Interior<D>, state: &mut State<D>) {
+    interior.filled.iter().for_each(|filled| seams::fold(&filled.model, state));
     let lattices =
         live(&interior.lattices, model).map(|(solid, it)| (table_name(solid), it.nodes.len()));
     let (count, frames) =
@@ -131,6 +132,7 @@ impl<const D: usize> World<D> {
         if self.model.solids.is_empty()
             && self.model.rigids.is_empty()
             && self.model.joints.is_empty()
+            && self.model.rods.is_empty()
         {
             return;
         }
@@ -143,7 +145,10 @@ impl<const D: usize> World<D> {
         let world = filled.get_or_insert_with(|| {
             let mut filled = model.filled(live(lattices, model).map(|it| it.1));
             filled.fill_rigids();
-            filled.fill_joints();
+            filled.fill_seams();
+            let holders = filled.fill_joints();
+            filled.rods.retain(|rod| mix.solves_rods() || !rod.is_optional());
+            filled.fill_rods(holders);
             Box::new(World::of(filled, State::default(), mix.clone(), exec.clone()))
         });
         let mut whole = state.clone();
@@ -157,7 +162,7 @@ impl<const D: usize> World<D> {
             let like = *free.unwrap_or(&lattice.particles[0]) as usize;
             rows(it, model, &whole).into_iter().for_each(|row| add_node(&mut whole, like, row));
         }
-        // Then come the frames of the rigid bodies, and those of the fixed sides of joints.
+        // Then come the frames of the rigid bodies, and those of the fixed sides of joints and clamps.
         let (filled, first) = (&*world.model, whole.positions.len());
         for i in first..filled.particle_count() {
             let (mut row, mount) = ([Vector::ZERO; VECTORS], filled.mount(i as u32));
@@ -175,6 +180,8 @@ impl<const D: usize> World<D> {
             );
         }
         whole.interiors = Memory::default();
+        seams::unfold(filled, &state.interiors, &mut whole);
+        whole.direct_rods(filled);
         share_pushes(filled, &mut whole);
         world.take_state(whole, model.gravity);
     }
@@ -196,6 +203,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     };
     outcome.lost = outcome.lost.and_then(owner).or(outcome.lost);
     outcome.loads = outcome.loads.by_joint(model);
+    seams::sense(&filled.model, &filled.state.positions, &mut outcome.loads);
     (*state, scratch.has_lost_places) = (filled.state.clone(), true);
     fold(model, &scratch.interior, state);
     outcome

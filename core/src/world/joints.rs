@@ -43,6 +43,11 @@ impl<const D: usize> Model<D> {
             self.begin_joint(state, index);
             self.joints[index].phase = self.phase_due(&self.joints[index], 0);
         }
+        for index in 0..self.followings.len() {
+            let it = &self.followings[index];
+            self.followings[index].near =
+                self.nodes_near(state.placement(), it.particles.clone(), it.objects);
+        }
         self.list_exemptions();
     }
 

@@ -14,7 +14,7 @@ use super::{sleep, substeps};
 use crate::accuracy::{self, StepError};
 use crate::collision::geometry::Bounds;
 use crate::limits::MAX_SUBSTEPS;
-use crate::{History, Loads, Report, State, Vector, View, World};
+use crate::{History, Loads, Reel, Report, State, Vector, View, World};
 
 /// Each rung of shorter substeps has this many times as many.
 const SHORTER: u32 = 4;
@@ -128,7 +128,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     if scripted + world.free_and_awake() == 0 {
         return substeps::idle(world, terms);
     }
-    let (rungs, lowest) = rungs(world);
+    let ((rungs, lowest), scripted_speed) = (rungs(world), world.scripted_speed(speeds));
     let World { model, state, scratch, .. } = &mut *world;
     scratch.find_places(model);
     let free = |i: &usize| !model.pinned[*i];
@@ -136,7 +136,6 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let mut pace = Pace::of(paces);
     state.warm.support_rate = pace.support_rate;
     let (start, tolerance) = (state.clone(), model.accuracy);
-    let scripted_speed = speeds.into_iter().flatten().fold(0.0, f64::max);
     let standing = (pace.rung as usize).clamp(lowest, rungs.len() - 1);
     let first = pace.first(rungs.len() - 1).max(lowest);
     let attempt = |world: &mut World<D>, rung: usize, ends_if_held: bool| {
@@ -228,15 +227,18 @@ fn histories<const D: usize>(velocities: &[Vector<D>], onset: &[Vector<D>]) -> V
 
 /// A given number of substeps and stages of the user's choosing are taken as they are.
 ///
-/// With the rungs comes the lowest that can serve. Solids, rigid bodies, joints and winches are beyond any method that has a
-/// fallback.
+/// With the rungs comes the lowest that can serve. Solids, rigid bodies, joints, winches and rods that are not plain are beyond
+/// any method that has a fallback. A sheet draws its own seams together.
 fn rungs<const D: usize>(world: &World<D>) -> (&'static [Rung], usize) {
-    let World { model, state, mix, .. } = world;
+    let World { model, state, mix, scratch, .. } = world;
     let is_given = model.substeps.is_some() || !mix.is_adaptive();
     let has_solid =
         model.elements.iter().any(|table| table.holds::<crate::Cell>() && table.count() > 0);
-    let needs_newton = (has_solid || model.is_articulated() || !state.reels.is_empty())
-        && mix.integrator.is_none();
+    let is_winch = |it: &Reel| !it.is_stitch() || scratch.topology.faces_at[it.particle].is_empty();
+    let has_rod = model.rods.iter().any(|rod| !rod.is_plain);
+    let needs_newton =
+        (has_solid || has_rod || model.is_articulated() || state.reels.iter().any(is_winch))
+            && mix.integrator.is_none();
     let rungs: &[Rung] = match world.mix.backend.fallback() {
         Some(_) if is_given && needs_newton => &[NEWTON],
         _ if is_given => &[OWN],

@@ -2,6 +2,7 @@
 
 pub(crate) mod command;
 pub(crate) mod controls;
+mod directors;
 mod edits;
 pub(crate) mod error;
 mod interior;
@@ -10,6 +11,7 @@ mod joints;
 mod ladder;
 pub(crate) mod memory;
 mod pace;
+mod pinch;
 mod probe;
 mod queries;
 #[allow(missing_docs)]
@@ -18,6 +20,7 @@ mod restore;
 mod retune;
 mod rigids;
 mod scratch;
+mod seams;
 pub(crate) mod sleep;
 pub(crate) mod snapshot;
 pub(crate) mod state;
@@ -32,14 +35,15 @@ use memory::BLANK;
 pub use probe::{AnyProbe, Moment, Probe};
 use scratch::Scratch;
 
+use crate::collision::geometry::Bounds;
 use crate::collision::primitive::Primitive;
 use crate::diagnostics::profile::Stopwatch;
 use crate::model::incidence::Incidence;
 use crate::safety::admission::{Entry, admit};
 use crate::safety::density;
 use crate::{
-    BlowUp, Blueprint, Command, Controls, Executor, Loads, Mix, Model, Profile, Refusal, Sample,
-    State, Statistics, StepError, Topology, Vector,
+    BlowUp, Blueprint, Command, Controls, Director, Executor, Loads, Mix, Model, Profile, Refusal,
+    Sample, State, Statistics, StepError, Topology, Vector, WarmStart,
 };
 
 /// A running simulation.
@@ -289,7 +293,7 @@ impl<const D: usize> World<D> {
         let speeds = self.script_speeds();
         for (kinematic, _) in self.model.kinematics.iter().zip(speeds).filter(|it| it.1.is_none()) {
             let particles = kinematic.particles.iter();
-            particles.for_each(|&(i, _)| self.state.velocities[i as usize] = Vector::ZERO);
+            particles.for_each(|it| self.state.velocities[it.particle as usize] = Vector::ZERO);
         }
         // A probe is for two dimensions or three, so the world must be known to have one of those.
         let world: &mut dyn Any = self;
@@ -301,9 +305,47 @@ impl<const D: usize> World<D> {
 
     /// The greatest speed of each kinematic body in the coming tick, unless it stays where it is.
     fn script_speeds(&self) -> Vec<Option<f64>> {
+        self.speeds_of(&|_| true)
+    }
+
+    /// The greatest of those `speeds`. Of what deforms, it counts only the vertices whose edges may come among the free particles in
+    /// the tick, so a walker's feet do not set the step of its hair.
+    fn scripted_speed(&self, speeds: Vec<Option<f64>>) -> f64 {
+        let greatest = |speeds: Vec<Option<f64>>| speeds.into_iter().flatten().fold(0.0, f64::max);
+        let (model, state, fastest) = (&*self.model, &self.state, greatest(speeds));
+        if model.kinematics.iter().all(|it| it.deformation.is_none()) {
+            return fastest;
+        }
+        let reach = |i: usize| {
+            2.0 * (model.radius[i] + (fastest + state.velocities[i].length()) / model.rate)
+        };
+        let free = (0..model.particle_count()).filter(|&i| !model.pinned[i]);
+        let around =
+            Bounds::around(free.flat_map(|i| {
+                [-1.0, 1.0].map(|way| state.positions[i] + Vector([way * reach(i); D]))
+            }));
+        let mut is_near =
+            Vec::from_iter(state.positions.iter().map(|&it| around.contains(&Bounds::at(it))));
+        let edges = model.edges.live().map(|(_, &[a, b])| [a, b, b]);
+        for corners in edges
+            .chain(model.triangles.live().map(|it| *it.1))
+            .filter(|it| model.is_animated(it[0]))
+        {
+            let own = Bounds::around(corners.map(|i| state.positions[i as usize]));
+            if own.grown(model.radius[corners[0] as usize]).overlaps(&around) {
+                corners.into_iter().for_each(|i| is_near[i as usize] = true);
+            }
+        }
+        greatest(self.speeds_of(&|i| is_near[i as usize]))
+    }
+
+    fn speeds_of(&self, wanted: &dyn Fn(u32) -> bool) -> Vec<Option<f64>> {
         let (model, time) = (&*self.model, self.time());
         let bodies = model.kinematics.iter().zip(&self.state.poses);
-        bodies.map(|(body, &pose)| body.speed_during(model, pose, time, 1.0 / model.rate)).collect()
+        let (at, seconds) = (&self.state.positions[..], 1.0 / model.rate);
+        bodies
+            .map(|(body, &pose)| body.speed_during(model, (pose, at), time, seconds, wanted))
+            .collect()
     }
 
     fn free_and_awake(&self) -> usize {
@@ -314,7 +356,9 @@ impl<const D: usize> World<D> {
 
     /// Forgets the warm start, which may hold the NaN, so that the world can be stepped again.
     fn blow_up(&mut self, node: u32) -> BlowUp {
-        self.state.warm = Default::default();
+        let directors = std::mem::take(&mut self.state.warm.directors).into_iter();
+        let directors = directors.map(|it| Director { spin: 0.0, rates: [0.0; 4], ..it }).collect();
+        self.state.warm = WarmStart { directors, ..WarmStart::default() };
         self.state.forget_interiors();
         self.state.grow(&self.model, [].iter());
         let object = self.model.object_of(node);

@@ -42,7 +42,7 @@ impl<const D: usize> Probe<D> for () {
 pub struct Moment<'a, const D: usize> {
     /// The model, with all that the tick's commands have added.
     pub model: &'a Model<D>,
-    /// Its tick, positions, velocities, shapes, rest lengths and bodies are of this time. The rest is empty.
+    /// Its tick, positions, velocities, shapes, rest lengths and bodies are of this time, and its directors of the end of the tick. The rest is empty.
     pub state: &'a State<D>,
     /// The mean forces of the tick, if the world is [averaging](World::average_loads) them.
     pub loads: Option<&'a Loads<D>>,
@@ -123,8 +123,12 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
             let mut state =
                 State { tick, positions, velocities, shapes, rest_lengths, ..State::default() };
             state.poses.clone_from(&end.poses);
+            state.warm.directors.clone_from(&end.warm.directors);
             state.flex(model, time / model.rate);
-            let filled = scratch.interior.filled.as_ref().map(|it| (&*it.model, state.clone()));
+            let filled = scratch.interior.filled.as_ref().map(|it| {
+                state.rest_lengths.extend(&it.state.rest_lengths[model.links.len()..]);
+                (&*it.model, state.clone())
+            });
             interior::fold(model, &scratch.interior, &mut state);
             if probe.time(0) == time {
                 let filled = filled.as_ref().map(|(model, state)| (*model, state));

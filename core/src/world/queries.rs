@@ -3,6 +3,7 @@
 use super::World;
 use crate::collision::ray::Ray;
 use crate::diagnostics::contacts::contacts;
+use crate::diagnostics::figures::{least_gap, worst_strain};
 use crate::safety::audit::find_overlap_on;
 use crate::{BodyMotion, Contact, Figures, Loads, Overlap, RayHit, Vector};
 
@@ -22,10 +23,18 @@ impl<const D: usize> World<D> {
     #[doc(hidden)]
     #[inline(never)]
     pub fn extremes(&mut self) -> Figures {
-        let Self { model, state, scratch, exec, .. } = self;
+        let worst_strain = worst_strain(&self.model, &self.state);
+        // The lists of the world that ran the last tick are nearly up to date.
+        self.fill();
+        let world = match self.scratch.interior.filled {
+            Some(ref mut filled) => filled,
+            None => self,
+        };
+        let Self { model, state, scratch, exec, .. } = world;
         scratch.find_places(model);
         let nearby = scratch.lists.at_rest(exec, model, state.placement());
-        Figures::extremes(exec, model, &scratch.topology, state, &nearby)
+        let least_gap = least_gap(exec, model, &scratch.topology, &nearby);
+        Figures { worst_strain, least_gap, ..Figures::default() }
     }
 
     /// Everything that touches, whatever the backend makes of it, with the force that the backend found.
@@ -51,13 +60,10 @@ impl<const D: usize> World<D> {
             return loads.clone();
         }
         self.fill();
-        self.scratch
-            .interior
-            .filled
-            .as_deref()
-            .unwrap_or(self)
-            .standing_loads()
-            .by_joint(&self.model)
+        let world = self.scratch.interior.filled.as_deref().unwrap_or(self);
+        let mut loads = world.standing_loads().by_joint(&self.model);
+        super::seams::sense(&world.model, &world.state.positions, &mut loads);
+        loads
     }
 
     /// Where each rigid body is and how it moves, in the order of their objects.

@@ -32,6 +32,11 @@ impl Reel {
     pub(super) fn new(particle: u32, speed: f64) -> Self {
         Self { particle, speed, link: 0, rate: 0.0 }
     }
+
+    /// Whether it draws a [stitch](super::seams) in for one tick. A winch with no speed is stopped instead.
+    pub(super) fn is_stitch(&self) -> bool {
+        self.speed == 0.0
+    }
 }
 
 /// The end of a strand.

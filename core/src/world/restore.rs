@@ -17,8 +17,8 @@ use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::model::{NONE, Size};
 use crate::safety::admission::{Entry, readmit};
 use crate::{
-    Command, ContactForce, Controls, History, Item, Model, Pair, Particle, Pose, Refusal, Shape,
-    Snapshot, Vector,
+    Command, ContactForce, Controls, Director, History, Item, Model, Pair, Particle, Pose, Refusal,
+    Shape, Snapshot, Vector,
 };
 
 impl<const D: usize> World<D> {
@@ -218,6 +218,13 @@ impl<const D: usize> World<D> {
             state.warm.history.resize(count, History::default());
             state.warm.history[particle as usize] =
                 History { duration: row[2], wait, drift, velocity, acceleration };
+        }
+        for row in tables.any_rows("directors", 1 + Director::WIDTH)? {
+            let link = index(row[0])? as usize;
+            let is_sound = link < model.links.len() && row.iter().all(|it| it.is_finite());
+            require!(is_sound, "a director must be finite, and of a link that exists");
+            state.warm.directors.resize(model.links.len(), Director::default());
+            state.warm.directors[link] = Director::from_numbers(&row[1..]);
         }
         state.paces.clear();
         let mut pace = Pace::default();

@@ -45,6 +45,7 @@ impl<const D: usize> World<D> {
         for (table, tuned) in model.elements.iter_mut().zip(&tuned.elements) {
             table.rows.columns[..tuned.rows.columns.len()].copy_from_slice(&tuned.rows.columns);
         }
+        model.rods = tuned.rods;
         model.muscles = [&tuned.muscles, old.spawned_muscles()].concat();
         // Gravity that a command has set stays, unless this is a change of gravity too.
         if tuned.given_gravity != old.given_gravity {
@@ -63,6 +64,7 @@ impl<const D: usize> World<D> {
             state.rest_lengths[link] = model.links[link].rest;
         }
         state.warm.history.clear();
+        state.warm.directors.truncate(if model.rods.is_empty() { 0 } else { usize::MAX });
         state.flex(&model, state.tick as f64 / model.rate);
         Islands::default().wake(&mut state, 0..model.particle_count() as u32);
         let mut tuned =

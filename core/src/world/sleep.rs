@@ -75,6 +75,7 @@ pub(crate) fn disturbed<const D: usize>(
     let stirs = |node: u32| match model.mount(node) {
         Some(kinematic) => {
             world.poses.get(kinematic as usize) != world.ends.poses.get(kinematic as usize)
+                || nearby.motion.moves(node)
         }
         None => !sleeps(node),
     };

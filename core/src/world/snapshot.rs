@@ -5,7 +5,7 @@
 
 use super::state::Manipulator;
 use super::tables::{Row, Writer};
-use crate::{Field, Item, Model, Shape, State, Subject, Vector};
+use crate::{Director, Field, Item, Model, Shape, State, Subject, Vector};
 
 /// What comes before the name of a solid's table.
 pub(super) const INSIDE: &str = "inside ";
@@ -121,6 +121,9 @@ impl Snapshot {
         tables.add("history", Particle, 3 + 3 * D, warm.histories(), |row, (particle, last)| {
             let row = row.indices(&[particle, last.wait]).number(last.duration);
             row.vector(last.drift).vector(last.velocity).vector(last.acceleration)
+        });
+        tables.add("directors", World, 1 + Director::WIDTH, warm.directed(), |row, (link, it)| {
+            row.number(link).numbers(it.numbers())
         });
         tables.add("reels", Particle, 2, &state.reels, |row, it| {
             row.number(it.particle).number(it.speed)

@@ -5,7 +5,7 @@ use super::reels::Reel;
 use crate::diagnostics::loads::Stance;
 use crate::math::digest::Digest;
 use crate::model::NONE;
-use crate::{Blueprint, Memory, Model, Pair, Particle, Placement, Pose, Shape, Vector};
+use crate::{Blueprint, Director, Memory, Model, Pair, Particle, Placement, Pose, Shape, Vector};
 
 /// Positions, velocities and all that is carried from one tick to the next.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +86,9 @@ pub struct WarmStart<const D: usize> {
     /// Each particle's last substep, for a multistep integrator. Any that are missing have none.
     #[doc(hidden)]
     pub history: Vec<History<D>>,
+    /// Each link's, while any rod is being solved. Any that are missing have none.
+    #[doc(hidden)]
+    pub directors: Vec<Director>,
     /// Whatever else a stage keeps. All stages share it, so each should use names of its own.
     pub memory: Memory,
 }
@@ -109,6 +112,12 @@ impl<const D: usize> WarmStart<D> {
     /// Each particle that has a history, with it.
     pub(crate) fn histories(&self) -> impl Iterator<Item = (u32, &History<D>)> {
         (0..).zip(&self.history).filter(|(_, last)| last.duration != 0.0)
+    }
+
+    /// Each link that has a director, with it.
+    #[doc(hidden)]
+    pub fn directed(&self) -> impl Iterator<Item = (u32, &Director)> {
+        (0..).zip(&self.directors).filter(|(_, it)| it.direction != Vector::ZERO)
     }
 }
 
@@ -137,7 +146,7 @@ impl<const D: usize> State<D> {
             ..Self::default()
         };
         for (kinematic, &pose) in model.kinematics.iter().zip(&state.poses) {
-            kinematic.place(model, pose, &mut state.positions, &mut state.shapes);
+            kinematic.place(model, (pose, 0.0), &mut state.positions, &mut state.shapes);
         }
         state.grow(model, particles);
         state.start_rigids(model);
@@ -194,6 +203,9 @@ impl<const D: usize> State<D> {
             digest.integers([particle, last.wait].map(u64::from));
             digest.numbers([last.duration]);
             digest.vectors([last.drift, last.velocity, last.acceleration]);
+        }
+        for (link, director) in self.warm.directed() {
+            digest.numbers(director.numbers().chain([link.into()]));
         }
         digest.vectors(self.poses.iter().map(|pose| pose.offset));
         digest.numbers(self.poses.iter().map(|pose| pose.angle));

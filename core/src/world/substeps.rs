@@ -1,12 +1,12 @@
 //! The substeps of one tick:
 //!
 //! ```text
-//! scripts -> waking -> integrator -> constraints and contact -> repair -> GATE -> commit
+//! scripts -> waking -> giving way -> integrator -> constraints and contact -> repair -> GATE -> commit
 //! ```
 
 use super::ladder::{Outcome, Terms};
 use super::probe::Glimpse;
-use super::{Report, World, sleep};
+use super::{Report, World, pinch, sleep};
 use crate::accuracy::{LastSubstep, Loss};
 use crate::collision::geometry::Bounds;
 use crate::model::validate::in_world;
@@ -61,6 +61,8 @@ struct Tick<'a, const D: usize> {
     /// Whether the gate has stopped each kinematic body dead. It then waits for the next tick, since trying again
     /// in every substep would cost a full round of repairs each time.
     is_stalled: Vec<bool>,
+    /// For each kinematic body that deforms, where its particles should be now.
+    aims: Vec<Vec<Vector<D>>>,
     /// The substeps running in which the gate has held something. It stays at `JAMMED`.
     held_for: u32,
 }
@@ -70,7 +72,13 @@ impl<'a, const D: usize> Tick<'a, D> {
         let (time, duration) = (world.time(), 1.0 / (world.model.rate * f64::from(substeps)));
         let (report, is_stalled) =
             (Report { substeps, ..Report::default() }, vec![false; world.model.kinematics.len()]);
-        Self { world, is_fallback, time, duration, report, lost: None, is_stalled, held_for: 0 }
+        let bodies = world.model.kinematics.iter().zip(&world.state.poses);
+        let aims = bodies.map(|(body, &pose)| match body.deformation {
+            Some(_) => body.aims(pose, time),
+            None => Vec::new(),
+        });
+        let (aims, lost) = (aims.collect(), None);
+        Self { world, is_fallback, time, duration, report, lost, is_stalled, aims, held_for: 0 }
     }
 
     fn run(mut self, terms: Terms<'_>) -> (Outcome<D>, LastSubstep<D>) {
@@ -98,6 +106,10 @@ impl<'a, const D: usize> Tick<'a, D> {
             self.world.stopwatch.switch("sleep");
             while has_sleepers && self.wake_disturbed() {
                 has_sleepers = self.open();
+            }
+            if self.aims.iter().any(|it| !it.is_empty()) {
+                self.world.stopwatch.switch("giving_way");
+                pinch::give_way(&mut self.substep().0);
             }
             let holds = self.solve();
             if terms.senses {
@@ -139,6 +151,13 @@ impl<'a, const D: usize> Tick<'a, D> {
         self.close();
         self.report.blocked.sort_unstable();
         self.report.blocked.dedup();
+        let World { model, state, .. } = &*self.world;
+        for (body, aims) in model.kinematics.iter().zip(&self.aims).filter(|it| !it.1.is_empty()) {
+            let lags = body.particles.iter().zip(aims);
+            let lags =
+                lags.map(|(it, &aim)| (state.positions[it.particle as usize] - aim).length());
+            self.report.statistics.peak("most_given_way", lags.fold(0.0, f64::max));
+        }
         let drained = loss.map_or(0.0, |loss| loss.joules);
         let (is_jammed, is_given_up) = (self.held_for == JAMMED, is_given_up(&self.report));
         let Self { report, lost, .. } = self;
@@ -273,31 +292,26 @@ impl<'a, const D: usize> Tick<'a, D> {
         ends.positions.clone_from(&state.positions);
         ends.shapes.clone_from(&state.shapes);
         ends.poses.clone_from(&state.poses);
-        for ((kinematic, pose), &is_stalled) in
-            model.kinematics.iter().zip(&mut ends.poses).zip(&self.is_stalled)
-        {
-            if is_stalled {
-                kinematic
-                    .particles
-                    .iter()
-                    .for_each(|&(i, _)| proposal.drift[i as usize] = Vector::ZERO);
+        for (index, (kinematic, pose)) in model.kinematics.iter().zip(&mut ends.poses).enumerate() {
+            let particles = || kinematic.particles.iter().map(|it| it.particle as usize);
+            if self.is_stalled[index] {
+                particles().for_each(|i| proposal.drift[i] = Vector::ZERO);
                 continue;
             }
             *pose = kinematic.script.pursue(*pose, end_time, self.duration, kinematic.top_rates);
-            kinematic.place(model, *pose, &mut ends.positions, &mut ends.shapes);
+            kinematic.place(model, (*pose, end_time), &mut ends.positions, &mut ends.shapes);
+            let aims = &mut self.aims[index];
+            kinematic.lag(aims, self.duration, &state.positions, &mut ends.positions);
             let placed = Placement { positions: &ends.positions, shapes: &ends.shapes };
             if let Some(node) = kinematic.nodes().find(|&node| !in_world(placed.at(node))) {
                 self.lost = self.lost.or(Some(node));
-                kinematic
-                    .particles
-                    .iter()
-                    .for_each(|&(i, _)| ends.positions[i as usize] = state.positions[i as usize]);
+                particles().for_each(|i| ends.positions[i] = state.positions[i]);
                 kinematic
                     .obstacle
                     .iter()
                     .for_each(|&index| ends.shapes[index] = state.shapes[index]);
             }
-            for i in kinematic.particles.iter().map(|&(particle, _)| particle as usize) {
+            for i in particles() {
                 proposal.drift[i] = (ends.positions[i] - state.positions[i]) / self.duration;
             }
         }
@@ -406,8 +420,8 @@ impl<'a, const D: usize> Tick<'a, D> {
             }
         }
         for (index, kinematic) in model.kinematics.iter().enumerate() {
-            if let Some(&share) = kinematic.nodes().next().and_then(|node| holds.shares.get(&node))
-            {
+            let first = kinematic.nodes().next().filter(|_| kinematic.deformation.is_none());
+            if let Some(&share) = first.and_then(|node| holds.shares.get(&node)) {
                 ends.poses[index] = state.poses[index].lerp(ends.poses[index], share);
                 self.is_stalled[index] |= share == 0.0;
             }
@@ -422,6 +436,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         self.report.statistics.mark(Mark::Held, held.filter(is_particle));
         self.report.blocked.extend(holds.blocked);
 
+        state.carry_directors(exec, model, &ends.positions, duration);
         std::mem::swap(&mut state.positions, &mut ends.positions);
         std::mem::swap(&mut state.shapes, &mut ends.shapes);
         std::mem::swap(&mut state.poses, &mut ends.poses);

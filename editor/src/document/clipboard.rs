@@ -80,13 +80,17 @@ fn copy_section(
     section: Section,
     keep: impl Fn(usize, &mut InlineTable) -> bool,
 ) -> BTreeMap<String, String> {
-    let (mut taken, mut renamed) = (BTreeSet::from_iter(section.names(to)), BTreeMap::new());
+    let (mut taken, mut renamed) =
+        (BTreeSet::from_iter(section.names(to)), BTreeMap::<String, String>::new());
     for (index, (table, old)) in section.tables(from).zip(section.names(from)).enumerate() {
         if let Some(Value::InlineTable(mut copy)) = tree::copy(table)
             && keep(index, &mut copy)
         {
             let name = if taken.contains(&old) { fresh_name(&old, &taken) } else { old.clone() };
             copy.insert("name", name.as_str().into());
+            if let Some(host) = copy.get("follow").and_then(|it| renamed.get(it.as_str()?)) {
+                copy.insert("follow", Value::from(host));
+            }
             tree::push_table(to, section.key(), copy);
             taken.insert(name.clone());
             renamed.insert(old, name);

@@ -115,11 +115,21 @@ impl Draft {
         self.solver = given("integrator").unwrap_or(&self.backend).to_owned();
     }
 
-    /// Puts all that follows a script where that has it at a time.
+    /// Puts all that follows a script or an animation where that has it at a time.
     pub fn pose(&mut self, time: f64) {
         let Some(layout) = self.layout.as_ref().filter(|_| self.time != Some(time)) else { return };
         self.time = Some(time);
         for (object, piece) in layout.pieces().iter().enumerate() {
+            let (animated, particles) =
+                (piece.animation.as_ref().map(|it| it.at(time)), &piece.part.particles);
+            let own = |particle: usize| {
+                animated.as_ref().map_or(particles[particle].position, |it| it[particle])
+            };
+            for particle in
+                (0..particles.len()).filter(|&it| animated.is_some() && particles[it].pinned)
+            {
+                self.frame.positions[self.first_particles[object] + particle] = own(particle);
+            }
             for scripted in &piece.scripted {
                 let (script, pose) = (&scripted.script, scripted.script.pose_at(time));
                 let (turn, first) = (keys::rotation(script, pose), self.first_particles[object]);
@@ -129,8 +139,7 @@ impl Draft {
                         + pose.offset
                 };
                 for &particle in &scripted.particles {
-                    self.frame.positions[first + particle as usize] =
-                        place(piece.part.particles[particle as usize].position);
+                    self.frame.positions[first + particle as usize] = place(own(particle as usize));
                 }
                 if let Some(body) =
                     self.frame.bodies.iter_mut().find(|body| body.object as usize == object)
@@ -164,6 +173,11 @@ impl Draft {
         scripts
             .into_iter()
             .any(|it| it.script.pose_at(self.time.unwrap_or(0.0)) != Default::default())
+    }
+
+    /// The particles of its two objects that a seam joins.
+    pub fn stitches(&self, joint: &DraftJoint) -> &[[u32; 2]] {
+        self.layout.as_ref().map_or(&[], |layout| layout.stitches(&joint.name))
     }
 
     pub fn look(&self) -> Option<&sinew_scenes::Look> {

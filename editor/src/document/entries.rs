@@ -129,7 +129,7 @@ pub fn add<'a>(
     tree::count(root.get(section.key())) - 1
 }
 
-/// Deletes some tables of a section, and all that name them.
+/// Deletes some tables of a section, and all that name them. What merely follows one is kept, unless it grew there.
 pub fn delete(root: &mut Item, section: Section, indices: &BTreeSet<usize>) {
     let (names, named) = (section.names(root), references::named(root, section));
     let Some(tables) = tree::entry(root, section.key()).filter(|_| !indices.is_empty()) else {
@@ -143,7 +143,17 @@ pub fn delete(root: &mut Item, section: Section, indices: &BTreeSet<usize>) {
         !indices.contains(&index)
     });
     let gone = BTreeSet::from_iter(indices.iter().filter_map(|&index| names.get(index)));
-    for other in references::REFERRING {
+    if let Some(objects) = tree::entry(root, section.key()).filter(|_| section == Section::Object) {
+        tree::retain(objects, |_, table| {
+            let is_lost =
+                tree::text(table, "follow").is_some_and(|it| gone.iter().any(|name| *name == it));
+            if is_lost && tree::text(table, "kind") != Some("hair") {
+                tree::remove(table, "follow");
+            }
+            true
+        });
+    }
+    for other in Section::ALL {
         let is_lost = |(_, table): &(usize, &Item)| {
             references::in_table(other, table, section).iter().any(|name| gone.contains(name))
         };

@@ -65,6 +65,11 @@ pub fn lines(root: &Item, registry: &Registry, draft: &Draft) -> Vec<JointLine<3
         let ends = match &places::of_entry(root, registry, (Section::Joint, index))[..] {
             [first, second] => vec![[on(0, first.point), on(1, second.point)]],
             [only] => vec![[only.point; 2]],
+            _ if joint.kind == "seam" => {
+                let b = draft.surface(joint.objects[1].or(joint.objects[0]).unwrap_or_default());
+                let ends = |&[i, j]: &[u32; 2]| [a.positions[i as usize], b.positions[j as usize]];
+                draft.stitches(joint).iter().map(ends).collect()
+            }
             _ if joint.kind == "attach" => {
                 joint.particles.iter().map(|&it| [a.positions[it]; 2]).collect()
             }
@@ -178,6 +183,16 @@ impl NewJoint {
                     _ => InlineTable::from_iter([("near", vector(a.positions[particle]))]).into(),
                 };
                 vec![("particles", value)]
+            }
+            "seam" => {
+                let near =
+                    |object: usize, point: Vector<3>| draft.surface(object).particle_near(point);
+                let ends =
+                    near(self.a, self.points[0]).zip(self.b.and_then(|b| near(b, self.points[1])));
+                let (own, other) = ends.ok_or("A seam joins the particles of two things")?;
+                [("particles", own), ("to", other)]
+                    .map(|(key, it)| (key, tree::list([(it as i64).into()])))
+                    .into()
             }
             "rod" => vec![points],
             "spring" => {

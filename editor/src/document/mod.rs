@@ -7,6 +7,7 @@ pub mod clipboard;
 pub mod draft;
 pub mod entries;
 pub mod fixes;
+pub mod hems;
 pub mod join;
 pub mod joints;
 pub mod keys;

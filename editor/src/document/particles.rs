@@ -172,11 +172,10 @@ impl ParticleEditor<'_> {
 
     /// Renumbers an object's particles in the joints, forces and inputs, and deletes those that are left with none.
     pub(super) fn renumber_references(self, root: &mut Item, object: usize, map: Renumbering<'_>) {
-        let referring = references::to_particles_of(root, &self.pieces[object].name);
+        let referring = references::to_particles_of(root, self.registry, &self.pieces[object].name);
         // From the last, so that a deletion moves none that is still to come.
-        for (section, index) in referring.into_iter().rev() {
+        for (section, index, fields) in referring.into_iter().rev() {
             let Some(table) = section.address(index).get_mut(root) else { continue };
-            let fields = section.fields(table, self.registry).unwrap_or_default();
             if !renumber_table(table, &fields, map) {
                 entries::delete(root, section, &BTreeSet::from([index]));
             }

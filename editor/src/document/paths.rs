@@ -10,27 +10,32 @@ use toml_edit::{DocumentMut, Item};
 use super::entries::Section;
 use super::tree::{self, Address};
 
-/// A kind's key for a file, and the extension of that.
-pub fn file_key(plugin: &Plugin) -> Option<(&'static str, &'static str)> {
+/// A kind's key for a file, and the extensions that this may have.
+pub fn file_key(plugin: &Plugin) -> Option<(&'static str, &'static [&'static str])> {
     plugin.schema.fields.iter().find_map(|field: &Field| match field.form {
-        Type::File(extension) => Some((field.key, extension)),
+        Type::File(extensions) => Some((field.key, extensions)),
         _ => None,
     })
 }
 
 /// The extensions of the files that a kind is made from.
 pub fn extensions(plugin: &Plugin) -> Vec<&'static str> {
-    match file_key(plugin) {
-        Some((_, "svg")) => vec!["svg", "svgz"],
-        key => Vec::from_iter(key.map(|(_, extension)| extension)),
-    }
+    let own = file_key(plugin).map_or(&[][..], |it| it.1);
+    own.iter().copied().chain(own.contains(&"svg").then_some("svgz")).collect()
 }
 
-/// The kind that is made from files like this one, by its extension.
-pub fn importer<'a>(registry: &'a Registry, file: &Path) -> Option<&'a Plugin> {
+/// The kind that is made from files like this one, by its extension. Of several, it is the first that suits the `dimension`.
+pub fn importer<'a>(
+    registry: &'a Registry,
+    file: &Path,
+    dimension: Option<usize>,
+) -> Option<&'a Plugin> {
     let given = file.extension()?;
     let takes = |extension: &str| given.eq_ignore_ascii_case(extension);
-    registry.objects().find(|plugin| extensions(plugin).into_iter().any(takes))
+    let able = registry.objects().filter(|plugin| extensions(plugin).into_iter().any(takes));
+    able.min_by_key(|it| {
+        it.only_dimension.zip(dimension).is_some_and(|(only, wanted)| only != wanted)
+    })
 }
 
 /// Each path that an object gives, and where it does.
@@ -52,7 +57,7 @@ pub fn moved(text: &str, registry: &Registry, from: Option<&Path>, to: &Path) ->
         let file = from.unwrap_or(Path::new("")).join(&old);
         let is_meant_whole = from.is_some() && Path::new(&old).is_absolute();
         if !is_meant_whole
-            && file.is_file()
+            && is_there(&file)
             && let Some(new) = written(&file, Some(to))
         {
             address.set(tree.as_item_mut(), new.into());
@@ -60,6 +65,12 @@ pub fn moved(text: &str, registry: &Registry, from: Option<&Path>, to: &Path) ->
         }
     }
     if is_changed { tree.to_string() } else { text.to_owned() }
+}
+
+/// Whether a file is there, or the folder of some numbered ones.
+pub fn is_there(file: &Path) -> bool {
+    let is_numbered = file.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'#'));
+    file.is_file() || (is_numbered && file.parent().is_some_and(Path::is_dir))
 }
 
 /// How a scene in `folder` names a file: by a relative path if they have a folder in common. It is

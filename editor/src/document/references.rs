@@ -1,18 +1,18 @@
-//! Where joints, forces and inputs name other tables of the scene.
+//! Where tables name other tables of the scene.
 
 use std::collections::BTreeSet;
 
+use sinew_scenes::Registry;
+use sinew_scenes::schema::Field;
 use toml_edit::{Item, Key};
 
 use super::entries::Section;
 use super::tree;
 
-/// The sections whose tables may name others.
-pub const REFERRING: [Section; 3] = [Section::Joint, Section::Force, Section::Input];
-
-/// The keys by which a table of `section` names one of `target`. Any particles that it lists are those of the first.
+/// The keys by which a table of `section` names one of `target`.
 pub fn keys(section: Section, target: Section) -> &'static [&'static str] {
     match (section, target) {
+        (Section::Object, Section::Object) => &["follow"],
         (Section::Joint, Section::Object) => &["a", "b"],
         (Section::Force | Section::Input, Section::Object) => &["object"],
         (Section::Input, Section::Joint) => &["joint"],
@@ -43,23 +43,44 @@ pub fn in_table(section: Section, table: &Item, target: Section) -> Vec<String> 
 pub fn named(root: &Item, target: Section) -> BTreeSet<String> {
     let of =
         |section: Section| section.tables(root).flat_map(move |it| in_table(section, it, target));
-    REFERRING.into_iter().flat_map(of).collect()
+    Section::ALL.into_iter().flat_map(of).collect()
 }
 
-/// The tables whose particles are those of the object with this name.
-pub fn to_particles_of(root: &Item, name: &str) -> Vec<(Section, usize)> {
+/// The key that names the object whose particles a `key` of a table lists. With none they are the table's own.
+pub fn owner(section: Section, key: &str) -> Option<&'static str> {
+    match (section, key) {
+        (Section::Object, "scalp") => Some("follow"),
+        (Section::Object, _) => None,
+        (Section::Joint, "to") => Some("b"),
+        _ => Some(keys(section, Section::Object)[0]),
+    }
+}
+
+/// The tables that name the object with this `name`, each with those of its keys that may list particles of that.
+pub fn to_particles_of(
+    root: &Item,
+    registry: &Registry,
+    name: &str,
+) -> Vec<(Section, usize, Vec<Field>)> {
     let of = |section: Section| {
-        let key = keys(section, Section::Object)[0];
-        let own =
-            section.tables(root).enumerate().filter(move |it| tree::text(it.1, key) == Some(name));
-        own.map(move |(index, _)| (section, index))
+        let naming = section
+            .tables(root)
+            .enumerate()
+            .filter(move |it| in_table(section, it.1, Section::Object).iter().any(|it| it == name));
+        naming.map(move |(index, table)| {
+            let mut fields = section.fields(table, registry).unwrap_or_default();
+            fields.retain(|it| {
+                owner(section, it.key).and_then(|key| tree::text(table, key)) == Some(name)
+            });
+            (section, index, fields)
+        })
     };
-    REFERRING.into_iter().flat_map(of).collect()
+    Section::ALL.into_iter().flat_map(of).collect()
 }
 
 /// Has all that names the table `old` of `target` name `new`.
 pub fn rename(root: &mut Item, target: Section, old: &str, new: &str) {
-    for section in REFERRING.into_iter().filter(|_| old != new) {
+    for section in Section::ALL.into_iter().filter(|_| old != new) {
         let Some(tables) = tree::entry(root, section.key()) else { continue };
         tree::retain(tables, |_, table| {
             for key in keys(section, target) {

@@ -29,17 +29,25 @@ pub fn has_table(value: &Item) -> bool {
     value.is_table_like() || tree::items(Some(value)).any(Item::is_table_like)
 }
 
-/// The selectors of an object, and of the joints, forces and inputs that choose from its particles.
+/// The selectors of an object, and of the other tables that choose from its particles.
 pub fn of(root: &Item, registry: &Registry, object: usize, piece: Option<&Piece>) -> Vec<Selector> {
     let mut search = Search::among(piece);
     let name = piece
         .map(|it| it.name.clone())
         .or_else(|| Section::Object.names(root).into_iter().nth(object));
-    let referring = references::to_particles_of(root, &name.unwrap_or_default());
-    for (section, index) in [(Section::Object, object)].into_iter().chain(referring) {
+    let own = Section::Object
+        .address(object)
+        .get(root)
+        .and_then(|it| Section::Object.fields(it, registry));
+    let own =
+        own.into_iter().flatten().filter(|it| references::owner(Section::Object, it.key).is_none());
+    let referring = references::to_particles_of(root, registry, &name.unwrap_or_default());
+    for (section, index, fields) in
+        [(Section::Object, object, own.collect())].into_iter().chain(referring)
+    {
         let address = section.address(index);
         if let Some(table) = address.get(root) {
-            search.table(table, &section.fields(table, registry).unwrap_or_default(), &address);
+            search.table(table, &fields, &address);
         }
     }
     search.found

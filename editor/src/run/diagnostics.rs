@@ -17,6 +17,8 @@ pub struct Diagnostics {
     pub velocities: Vec<Vector<3>>,
     /// How much longer each link is than at rest, as a share of that.
     pub strains: Vec<f32>,
+    /// The ends of each link that can hold a twist, and a direction across it that turns with it.
+    pub directors: Vec<([u32; 2], Vector<3>)>,
     pub asleep: Vec<bool>,
     pub held: Vec<u32>,
     pub zoned: Vec<u32>,
@@ -114,6 +116,12 @@ impl Diagnostics {
             gravity: world.model().gravity.resized(),
             velocities: state.velocities.iter().map(|velocity| velocity.resized()).collect(),
             strains: world.model().links.iter().zip(&state.rest_lengths).map(strain).collect(),
+            directors: state
+                .warm
+                .directed()
+                .map(|(link, it)| (world.model().links[link as usize].ends, it.direction))
+                .filter(|_| D == 3)
+                .collect(),
             asleep: (0..state.positions.len()).map(|particle| state.is_asleep(particle)).collect(),
             grabs: state.grabs().map(|(particle, target)| (particle, target.resized())).collect(),
             steering: state.steering().map(|(object, wanted)| (object, wanted.resized())).collect(),

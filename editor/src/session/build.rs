@@ -231,6 +231,9 @@ impl Session {
     /// Adds an object of any registered kind with its centre at a point, and lifts it clear of the planes.
     pub fn place(&mut self, kind: &'static str, point: Vector<3>) {
         let plugin = self.engine.registry.objects().find(|plugin| plugin.name == kind);
+        if plugin.is_some_and(|it| it.schema.field("scalp").is_some()) {
+            return self.grow(kind);
+        }
         let keys =
             plugin.map(|plugin| self.starter(point).required(&plugin.schema.fields).collect());
         let Some(object) = self.add_object([kind; 2], keys.unwrap_or_default()) else { return };
@@ -239,6 +242,28 @@ impl Session {
             self.draft.centre(object).map_or(Vector::ZERO, |centre| point - centre),
         );
         self.lift_clear(object);
+        self.toolbox.tool = Tool::Select;
+    }
+
+    /// Adds a kind that grows on the selected object, or else on the newest that has faces.
+    fn grow(&mut self, kind: &'static str) {
+        let pieces = self.draft.pieces();
+        let mut hosts = self.selection.only().into_iter().chain((0..pieces.len()).rev());
+        let Some(host) =
+            hosts.find(|&it| pieces.get(it).is_some_and(|it| !it.part.triangles.is_empty()))
+        else {
+            return self
+                .notices
+                .tell("It grows on faces. Add or import something that has some first");
+        };
+        let size = self.draft.bounds(host).map_or(1.0, |[low, high]| (high - low).length());
+        let mut keys =
+            vec![("follow", Value::from(&pieces[host].name)), ("length", tree::rough(0.1 * size))];
+        let chosen = self.selection.particles.iter().map(|&it| i64::from(it).into());
+        if self.selection.only() == Some(host) && chosen.len() > 0 {
+            keys.push(("scalp", tree::list(chosen)));
+        }
+        self.add_object([kind; 2], keys);
         self.toolbox.tool = Tool::Select;
     }
 

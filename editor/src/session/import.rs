@@ -3,7 +3,7 @@
 //! It starts fixed if its kind can be, since a file that was not drawn for simulation often crosses
 //! itself. The file is tried by itself first, so one that cannot be read leaves the scene as it was.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sinew_core::{Shape, Vector};
 use sinew_scenes::schema::Type;
@@ -47,6 +47,11 @@ impl Session {
         }
         self.reread();
 
+        if let Some(all) = numbered(file).and_then(|it| paths::written(&it, self.document.folder()))
+        {
+            let frames = [&[(key, Value::from(all))], &keys[1..]].concat();
+            keys = if self.try_out(plugin, &frames).is_ok() { frames } else { keys };
+        }
         let [low, high] = self.try_out(plugin, &keys)?;
         let excess = longest([low, high]) / (SHARE_OF_VIEW * self.view.projection.span);
         if form("width").is_some() {
@@ -55,9 +60,9 @@ impl Session {
             // A power of ten is what a file in other metric units needs.
             keys.push(("scale", tree::number(libm::exp10(-libm::log10(excess).round()))));
         }
-        if form("offset").is_some() {
+        if let Some(place) = ["offset", "center"].into_iter().find(|it| form(it).is_some()) {
             let offset = self.room_for(self.try_out(plugin, &keys)?);
-            keys.push(("offset", tree::vector(offset, dimension)));
+            keys.push((place, tree::vector(offset, dimension)));
         }
 
         self.choose_tool(Tool::Select);
@@ -111,6 +116,16 @@ impl Session {
         let step = libm::exp10(libm::log10(gap).floor());
         Vector(offset.0.map(|metres| (metres / step).ceil() * step))
     }
+}
+
+/// What stands for a `file` and its fellows, if its name ends in a number with zeros in front and the next is there too.
+fn numbered(file: &Path) -> Option<PathBuf> {
+    let (stem, extension) = (file.file_stem()?.to_str()?, file.extension()?.to_str()?);
+    let (name, digits) = stem.split_at(stem.trim_end_matches(|it: char| it.is_ascii_digit()).len());
+    let (next, width) = (digits.parse::<u32>().ok()?.checked_add(1)?, digits.len());
+    let with = |number: String| file.with_file_name(format!("{name}{number}.{extension}"));
+    (digits.starts_with('0') && with(format!("{next:0width$}")).is_file())
+        .then(|| with("#".repeat(width)))
 }
 
 fn extent(piece: &Piece) -> Option<Extent> {

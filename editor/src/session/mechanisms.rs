@@ -6,6 +6,7 @@ use toml_edit::Value;
 use super::Session;
 use super::build::USUAL_UNIT;
 use crate::document::entries::Section;
+use crate::document::hems::{self, Hem};
 use crate::document::joints::{NewJoint, wheel};
 use crate::document::tree::{self, Address, Step};
 use crate::tools::Outline;
@@ -80,6 +81,13 @@ impl Session {
         match self.document.edit(|root| joint.add(root, &self.draft)) {
             Ok(index) => self.selection.choose_entry((Section::Joint, index)),
             Err(refusal) => self.notices.tell(refusal),
+        }
+        self.refresh();
+    }
+
+    pub fn sew(&mut self, edges: &[Hem; 2]) {
+        if let Ok(index) = self.document.edit(|root| Ok(hems::sew(root, &self.draft, edges))) {
+            self.selection.choose_entry((Section::Joint, index));
         }
         self.refresh();
     }

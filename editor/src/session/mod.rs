@@ -223,7 +223,7 @@ impl Session {
         self.document.save(path, &self.engine.registry)?;
         self.sent.0 = Some(self.document.version());
         for (_, file) in paths::of(self.document.root(), &self.engine.registry) {
-            if !path.with_file_name(&file).is_file() {
+            if !paths::is_there(&path.with_file_name(&file)) {
                 self.notices.error(format!("The saved scene needs {file}, which is not there"));
             }
         }

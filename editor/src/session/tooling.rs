@@ -88,6 +88,7 @@ impl Session {
             }
             ToolAction::AddShape(outline) => self.add_shape(outline),
             ToolAction::AddJoint(joint) => self.add_joint(joint),
+            ToolAction::Sew(hems) => self.sew(&hems),
             ToolAction::RaiseWall(points) => self.raise_wall(points),
             ToolAction::AddParticle(point) => self.add_particle(point),
             ToolAction::AddLink(ends, tool) => self.add_link(ends, tool),

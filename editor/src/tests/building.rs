@@ -230,7 +230,9 @@ fn every_kind_that_needs_no_file_can_be_placed_and_then_runs() {
         let registry = user.session().engine.registry.clone();
         for plugin in registry
             .objects()
-            .filter(|plugin| crate::document::paths::file_key(plugin).is_none())
+            .filter(|plugin| {
+                crate::document::paths::file_key(plugin).is_none() && plugin.name != "hair"
+            })
             .filter(|plugin| plugin.only_dimension.is_none_or(|only| only == dimension))
         {
             user.choose(&["Place", plugin.name]);

@@ -86,7 +86,7 @@ fn a_file_that_does_not_fit_or_cannot_be_read_changes_nothing_and_says_why() {
     assert!(user.sees("line 2 of `torn.svg`"));
     user.choose(&["File", "Import…"]);
     user.enter_path("scene.toml");
-    assert!(user.sees("must end in .svg or .svgz or .obj"));
+    assert!(user.sees("must end in .glb or .gltf or .obj or .svg or .svgz"));
     assert_eq!(user.text(), BRIDGE);
 
     user.click("Place");

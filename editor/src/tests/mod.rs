@@ -2,6 +2,7 @@
 
 mod bodies;
 mod building;
+mod characters;
 mod copying;
 mod earlier_runs;
 mod elements;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sinew_core::{Command, Vector};
 
 use super::{Held, Outline, Tool};
+use crate::document::hems::Hem;
 use crate::document::join::End;
 use crate::document::joints::NewJoint;
 use crate::document::particles::Member;
@@ -29,6 +30,7 @@ pub enum ToolAction {
     },
     AddShape(Outline),
     AddJoint(NewJoint),
+    Sew([Hem; 2]),
     /// Adds an upright plane through two points on the ground.
     RaiseWall([Vector<3>; 2]),
     AddParticle(Vector<3>),

@@ -11,6 +11,7 @@ mod gizmo;
 mod interact;
 mod join;
 mod select;
+mod sew;
 mod shape;
 mod work_grid;
 
@@ -27,6 +28,7 @@ use sinew_scenes::Registry;
 use toml_edit::Item;
 pub use work_grid::{WorkGrid, WorkPlane};
 
+use crate::document::hems::Hem;
 use crate::platform::icons::{self, Icon};
 use crate::platform::theme;
 use crate::viewport::camera::Projection;
@@ -50,6 +52,7 @@ pub enum Tool {
     Polygon,
     Capsule,
     Join,
+    Sew,
     /// Places an object of this kind.
     Place(&'static str),
     Grab,
@@ -59,7 +62,7 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub const BUILDING: [Self; 14] = [
+    pub const BUILDING: [Self; 15] = [
         Self::Select,
         Self::Brush,
         Self::Strand,
@@ -74,6 +77,7 @@ impl Tool {
         Self::Polygon,
         Self::Capsule,
         Self::Join,
+        Self::Sew,
     ];
     pub const INTERACTIVE: [Self; 4] = [Self::Grab, Self::Steer, Self::Drop, Self::Erase];
 
@@ -106,6 +110,7 @@ impl Tool {
             Self::Polygon => ("Polygon", Some(Key::Y)),
             Self::Capsule => ("Capsule", Some(Key::I)),
             Self::Join => ("Join", Some(Key::J)),
+            Self::Sew => ("Sew", Some(Key::Equals)),
             Self::Place(kind) => (kind, None),
             Self::Grab => ("Grab", Some(Key::G)),
             Self::Steer => ("Steer", Some(Key::T)),
@@ -130,6 +135,7 @@ impl Tool {
             Self::Polygon => icons::POLYGON,
             Self::Capsule => icons::CAPSULE,
             Self::Join => icons::JOIN,
+            Self::Sew => icons::SEW,
             Self::Grab => icons::GRAB,
             Self::Steer => icons::STEER,
             Self::Drop => icons::DROP,
@@ -167,6 +173,10 @@ impl Tool {
             Self::Capsule => "Drag from one end to the other, or click.",
             Self::Join => {
                 "Drag from one thing to another, or to empty space for the ground. Click a body to hinge it."
+            }
+            Self::Sew => "Click an open edge of a sheet, and then the edge to sew it to.",
+            Self::Place("hair") => {
+                "Click to grow it on what is selected, or on the particles that the Brush has chosen."
             }
             Self::Place(_) => "Click to place it.",
             Self::Grab => {
@@ -222,6 +232,8 @@ pub enum Work {
     Drawing(add::Polyline),
     /// A drag of the Join tool, or of one that draws a shape, which began here.
     Spanning(Pos2),
+    /// The edge that waits for its partner.
+    Sewing(Hem),
     Holding(interact::Hold),
     Erasing(erase::Stroke),
 }
@@ -258,6 +270,10 @@ impl Work {
             (Tool::Brush | Tool::Pin, _) => {
                 brush::handle(context, gesture, None, out).map(Self::Sweeping)
             }
+            (Tool::Sew, Self::Sewing(first)) => {
+                sew::handle(context, gesture, Some(first), out).map(Self::Sewing)
+            }
+            (Tool::Sew, _) => sew::handle(context, gesture, None, out).map(Self::Sewing),
             (Tool::Erase, Self::Erasing(stroke)) => {
                 erase::handle(context, gesture, Some(stroke), out).map(Self::Erasing)
             }
@@ -296,6 +312,7 @@ impl Work {
             | Self::Selecting(_)
             | Self::Sweeping(_)
             | Self::Spanning(_)
+            | Self::Sewing(_)
             | Self::Erasing(_) => None,
         }
     }
@@ -309,6 +326,7 @@ impl Work {
             | Self::Drawing(_)
             | Self::Sweeping(_)
             | Self::Spanning(_)
+            | Self::Sewing(_)
             | Self::Erasing(_) => None,
         }
     }
@@ -330,6 +348,8 @@ impl Work {
             (Tool::Select, _) => select::paint(painter, context, None, pointer),
             (_, Self::Sweeping(sweep)) => brush::paint(painter, context, Some(sweep), pointer),
             (Tool::Brush | Tool::Pin, _) => brush::paint(painter, context, None, pointer),
+            (_, Self::Sewing(first)) => sew::paint(painter, context, Some(first), pointer),
+            (Tool::Sew, _) => sew::paint(painter, context, None, pointer),
             (_, Self::Holding(hold)) => interact::paint(painter, context, Some(hold), pointer),
             (tool, _) if tool.is_interactive() => interact::paint(painter, context, None, pointer),
             (tool, _) if tool == Tool::Join || tool.is_shape() => {

@@ -36,7 +36,7 @@ fn all<'a>(
     })
 }
 
-/// Adds what lies between two places: rods, springs, and the arm by which a rigid body holds a joint that is outside it.
+/// Adds what lies between two places: rods, springs, stitches, and the arm by which a rigid body holds a joint that is outside it.
 pub fn spans(primitives: &mut Primitives, content: Content<'_>, palette: &Palette) {
     let projection = primitives.projection;
     let shading = if projection.is_flat { Shading::OnTop } else { Shading::Plain };
@@ -46,6 +46,9 @@ pub fn spans(primitives: &mut Primitives, content: Content<'_>, palette: &Palett
             networks::coil(primitives, ends, COIL * projection.pixel_at(a), pen(0.7));
         } else if (b - a).length() > projection.pixel_at(a) {
             primitives.line(ends, pen(if joint.kind == "rod" { 1.6 } else { 0.5 }));
+        }
+        if joint.kind == "seam" {
+            ends.into_iter().for_each(|end| primitives.dot(end, pen(2.2)));
         }
         for (object, end) in joint.objects.into_iter().zip(ends) {
             let body = object.and_then(|object| content.draft.rigid_in(content.frame, object));
@@ -64,7 +67,7 @@ pub fn spans(primitives: &mut Primitives, content: Content<'_>, palette: &Palett
 /// Paints their signs, which nothing hides.
 pub fn paint(painter: &Painter, projection: &Projection, content: Content<'_>) {
     let palette = theme::of(painter.ctx());
-    for (joint, ends, colour) in all(content, palette) {
+    for (joint, ends, colour) in all(content, palette).filter(|it| it.0.kind != "seam") {
         let [Some(a), Some(b)] = ends.map(|end| projection.project(end)) else { continue };
         let (stroke, square) = ((1.8, colour), Rect::from_center_size(a, Vec2::splat(1.8 * SIGN)));
         match &*joint.kind {

@@ -21,6 +21,7 @@ pub enum Overlay {
     ContactForces,
     Tension,
     Strain,
+    Twist,
     Contacts,
     Zones,
     Sleeping,
@@ -28,7 +29,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Labels,
         Self::Trails,
         Self::Velocities,
@@ -37,6 +38,7 @@ impl Overlay {
         Self::ContactForces,
         Self::Tension,
         Self::Strain,
+        Self::Twist,
         Self::Contacts,
         Self::Zones,
         Self::Sleeping,
@@ -66,6 +68,7 @@ impl Overlay {
             Self::ContactForces => "Contact forces",
             Self::Tension => "Tension",
             Self::Strain => "Strain",
+            Self::Twist => "Twist",
             Self::Contacts => "Contacts",
             Self::Zones => "Impact zones",
             Self::Sleeping => "Sleeping",
@@ -88,6 +91,7 @@ impl Overlay {
             Self::Strain => {
                 (theme::STRETCHED, format!("red at +{0}%, blue at -{0}%", FULL_STRAIN * 100.0))
             }
+            Self::Twist => (theme::ZONE, "a stripe that turns with the strand".to_owned()),
             Self::Contacts => (palette.contact, "where things touch".to_owned()),
             Self::Zones => (theme::ZONE, "moved rigidly in this tick".to_owned()),
             Self::Sleeping => (theme::ASLEEP, "at rest, and not simulated".to_owned()),

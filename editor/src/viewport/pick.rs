@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use egui::{Pos2, Rect};
 use sinew_core::{Shape, Vector};
-use sinew_frame::RenderFrame;
+use sinew_frame::{LineKind, RenderFrame};
 
 use super::camera::Projection;
 use crate::document::draft::Draft;
@@ -60,17 +60,34 @@ pub fn particle(frame: &RenderFrame, projection: &Projection, pointer: Pos2) -> 
 
 /// The link whose surface is nearest to the pointer, if that is within reach and in sight.
 pub fn link(frame: &RenderFrame, projection: &Projection, pointer: Pos2) -> Option<usize> {
+    let links =
+        frame.list.links().map(|(index, line)| (index as usize, frame.list.lines[line].ends));
+    nearest_line(frame, projection, pointer, links)
+}
+
+/// The same among the edges that are on one face. It gives the two ends.
+pub fn border(frame: &RenderFrame, projection: &Projection, pointer: Pos2) -> Option<[u32; 2]> {
+    let borders = frame.list.lines.iter().filter(|it| it.kind == LineKind::Border);
+    nearest_line(frame, projection, pointer, borders.map(|it| (it.ends, it.ends)))
+}
+
+/// The same among some `lines`, each with its ends.
+fn nearest_line<T>(
+    frame: &RenderFrame,
+    projection: &Projection,
+    pointer: Pos2,
+    lines: impl Iterator<Item = (T, [u32; 2])>,
+) -> Option<T> {
     let (ray, face) = (projection.ray(pointer), face(frame, projection, pointer));
-    let near = frame.list.links().filter_map(|(index, line)| {
-        let link = frame.list.lines[line];
-        let [a, b] = link.ends.map(|end| frame.at(end));
+    let near = lines.filter_map(|(line, ends)| {
+        let [a, b] = ends.map(|end| frame.at(end));
         let point = a.lerp(b, ray.closest_on(a, b - a).unwrap_or(0.0).clamp(0.0, 1.0));
-        let radius = frame.list.particle(link.ends[0]).radius / projection.pixel_at(point);
+        let radius = frame.list.particle(ends[0]).radius / projection.pixel_at(point);
         let distance = projection.project(point)?.distance(pointer);
         let is_in_sight = face.is_none_or(|(_, hides)| projection.view(point)[2] < hides);
-        (distance < REACH + radius as f32 && is_in_sight).then_some((distance, index as usize))
+        (distance < REACH + radius as f32 && is_in_sight).then_some((distance, line))
     });
-    near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+    near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, line)| line)
 }
 
 /// The object under the pointer. Thin things come before solids, which are easy to hit elsewhere.

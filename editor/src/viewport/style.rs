@@ -15,6 +15,9 @@ use crate::run::Diagnostics;
 /// Segments in each circle of a ball's wireframe.
 const CIRCLE: u32 = 32;
 
+/// The least that the marks of a twist stand out from a strand, in points.
+const FIN: f64 = 7.0;
+
 /// A corner is shaded as a crease if its face turns from the mean there by an angle with a smaller cosine.
 const SMOOTH: f64 = 0.8;
 
@@ -132,9 +135,9 @@ impl Style<'_> {
         }
         self.rigids(primitives, frame);
         self.masses(primitives, frame);
-        let list = &frame.list;
+        let pins = BTreeSet::from_iter(frame.list.pins());
         for (index, particle, at) in frame.particles().filter(|it| !it.1.is_rigid) {
-            if particle.is_pinned && !list.body_of(index).is_wall {
+            if pins.contains(&index) {
                 let (radius, least) = (1.3 * particle.radius, 4.5);
                 primitives
                     .dot(at, Pen { radius, least, colour: theme::PIN, shading: Shading::Shaded });
@@ -269,6 +272,16 @@ impl Style<'_> {
                     primitives.line([at, at + way], Pen::marker(0.6, self.palette.velocity));
                 }
             }
+        }
+        for &(ends, director) in
+            self.overlay(Overlay::Twist).iter().flat_map(|known| &known.directors)
+        {
+            let [Some(a), Some(b)] = ends.map(|end| frame.position(end)) else { continue };
+            let (radius, middle) = (frame.list.particle(ends[0]).radius, a.lerp(b, 0.5));
+            let pen = Pen { radius: 0.35 * radius, least: 0.6, ..Pen::wire(theme::ZONE) };
+            let fin = (2.0 * radius).max(FIN * primitives.projection.pixel_at(middle));
+            primitives.line([a, b].map(|it| it + director * (0.85 * radius)), pen);
+            primitives.line([middle, middle + director * fin], pen);
         }
         for &place in self.overlay(Overlay::Contacts).iter().flat_map(|known| &known.contacts) {
             primitives.dot(place, Pen::marker(2.2, self.palette.contact));

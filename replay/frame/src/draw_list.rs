@@ -3,12 +3,17 @@
 //! It has no positions, so it changes only when the topology does. Bodies go by all that has *ever*
 //! been joined. So the halves of a cut strand keep its colour, and no removal recolours anything else.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use sinew_core::{Item, UnionFind};
 
 use crate::{DrawnJoint, DrawnRigid, RigidForm, TopologyLog};
 
 /// The largest that a weight inside a shell is drawn, in its radii, so that it still fits.
 const MOST_SWELLING: f64 = 6.0;
+
+/// An object with more pinned bodies than this is taken for hair.
+const MOST_ROOTED: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct DrawList {
@@ -122,10 +127,18 @@ impl DrawList {
         Some(&self.rigids[self.rigids.binary_search_by_key(&object, |it| it.object).ok()?])
     }
 
-    /// The pinned particles that are not part of a wall.
+    /// The pinned particles that are marked as such. Those of a wall are not, nor the roots of a head of hair.
     pub fn pins(&self) -> impl Iterator<Item = u32> {
-        let pinned = self.existing().filter(|(_, particle)| particle.is_pinned);
-        pinned.map(|(index, _)| index).filter(|&index| !self.body_of(index).is_wall)
+        let pinned =
+            self.existing().filter(|&(index, it)| it.is_pinned && !self.body_of(index).is_wall);
+        let rooted = self
+            .existing()
+            .filter(|&(index, it)| it.is_pinned && !it.is_loose && !self.body_of(index).is_wall);
+        let mut strands = BTreeMap::<u32, BTreeSet<u32>>::new();
+        rooted.for_each(|(_, it)| _ = strands.entry(it.object).or_default().insert(it.body));
+        let is_hair =
+            move |object: u32| strands.get(&object).is_some_and(|it| it.len() > MOST_ROOTED);
+        pinned.filter(move |it| !is_hair(it.1.object)).map(|it| it.0)
     }
 
     /// Whether a line lies inside an opaque surface, and so is not seen.

@@ -27,6 +27,7 @@ pub enum JointForm {
     Pivot = 4,
     Slider = 5,
     Weld = 6,
+    Seam = 7,
 }
 
 impl JointForm {
@@ -38,13 +39,22 @@ impl JointForm {
             JointKind::Pivot { .. } => Self::Pivot,
             JointKind::Slider { .. } => Self::Slider,
             JointKind::Weld => Self::Weld,
+            JointKind::Seam { .. } => Self::Seam,
             _ => Self::Attach,
         }
     }
 
     /// The one with a stored number. That of a later Sinew is shown as an attachment.
     fn numbered(number: f64) -> Self {
-        let known = [Self::Spring, Self::Rod, Self::Hinge, Self::Pivot, Self::Slider, Self::Weld];
+        let known = [
+            Self::Spring,
+            Self::Rod,
+            Self::Hinge,
+            Self::Pivot,
+            Self::Slider,
+            Self::Weld,
+            Self::Seam,
+        ];
         known.into_iter().find(|&form| f64::from(form as u8) == number).unwrap_or(Self::Attach)
     }
 

@@ -104,8 +104,8 @@ impl Index {
                 .all(|radius| (0.0..=WORLD_SIZE).contains(radius));
         require(is_possible, "its dimension, rate or objects are impossible")?;
         require(groups.len() == manifest.imports.len(), "its groups are not those of its imports")?;
-        let files = manifest.imports.iter().cloned().zip(&groups);
-        let files = files.map(|((path, file), groups)| (path, wire::load_geometry(file, groups)));
+        let files =
+            wire::load_imports(manifest.imports.iter().cloned().zip(groups.iter().cloned()))?;
         let imports = Imports::stored(files).map_err(|error| error.headline().to_owned())?;
         let (model, unshown, unknown_command, revisions, inputs, ticks, frames, keyframes) =
             Default::default();

@@ -20,12 +20,12 @@ pub fn of(simulation: &Simulation) -> io::Result<v2::Manifest> {
         AnyWorld::Three(world) => objects(world),
     };
     let scene = simulation.scene();
-    let store = |(path, geometry)| {
-        wire::store_geometry(&geometry).map(|(geometry, groups)| ((path, geometry), groups))
-    };
-    let files: Option<(Vec<_>, Vec<_>)> = scene.imports().files().into_iter().map(store).collect();
-    let (imports, groups) =
+    let files = Option::<Vec<_>>::from_iter(
+        scene.imports().files().iter().map(|(path, it)| wire::store_import(path, it)),
+    );
+    let files =
         files.ok_or_else(|| io::Error::other("a file is of a kind that cannot be recorded"))?;
+    let (imports, groups) = files.into_iter().flatten().unzip();
     let base = v1::Manifest {
         program: env!("CARGO_PKG_VERSION").to_owned(),
         // Where it was on its maker's disk is nobody else's business.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Folder, assert_mentions};
+use crate::support::{Folder, assert_mentions, fixture};
 
 const MESH: &str = "v 0 1 0\nv 1 1 0\nv 1 1 1\nv 0 1 1\nv 0 2 0\nv 1 2 0\nvt 0.5 0.5\n\
                     f 1/1 4/1 3/1 2/1\nf 1 1 2\nl 5 6\n";
@@ -76,4 +76,19 @@ fn an_export_does_not_replace_the_drawing_that_it_is_of() {
     let refusal = folder.sinew("run scene.toml --export ./a.svg", 2).err;
     assert_mentions(&refusal, &["cannot export to ./a.svg", "the scene imports it"]);
     assert_eq!(folder.text("a.svg"), DRAWING);
+}
+
+#[test]
+fn a_recording_keeps_its_animations_its_stitches_and_its_twists() {
+    let folder = Folder::with(&fs::read_to_string(fixture("formats/v2-character.toml")).unwrap());
+    let files = ["v2-flap.gltf", "v2-lift-1.obj", "v2-lift-2.obj", "v2-panel.svg"];
+    for backend in ["projection", "implicit-cg", "impulse"] {
+        files.iter().for_each(|it| {
+            _ = fs::copy(fixture(&format!("formats/{it}")), folder.path(it)).unwrap()
+        });
+        folder.sinew(&format!("run scene.toml --backend {backend} --record {backend}.sinew --keyframe-interval 0.2"), 0);
+        files.iter().for_each(|it| fs::remove_file(folder.path(it)).unwrap());
+        folder.sinew(&format!("verify {backend}.sinew --threads 1"), 0);
+        folder.sinew(&format!("verify {backend}.sinew --from-tick 25"), 0);
+    }
 }

@@ -23,6 +23,8 @@ parameters! {
         velocity: Option<OneOrEach<Coordinates>> = unit("m/s"),
         /// Particles that forces and contacts do not move.
         pins: Option<Selection>,
+        /// The name of an earlier object that its pinned particles [move with](#following). They may start on or inside that.
+        pub follow: Option<String>,
         /// Groups of particles that each follow a script. They count as pinned.
         handles: Option<Vec<HandleKeys>>,
         /// Springs whose rest length follows [a sine](#muscles).
@@ -75,9 +77,11 @@ pub(crate) fn schema(role: Role) -> Schema {
     let meaningless: &[&str] = match role {
         Role::Body => &[],
         Role::Outline => &["velocity", "pins", "muscles"],
-        Role::Solid => &["velocity", "pins", "muscles", "handles"],
-        Role::Rigid => &["pins", "muscles", "handles"],
-        Role::Source => &["velocity", "pins", "muscles", "handles", "motion", "pivot", "axis"],
+        Role::Solid => &["velocity", "pins", "follow", "muscles", "handles"],
+        Role::Rigid => &["pins", "follow", "muscles", "handles"],
+        Role::Source => {
+            &["velocity", "pins", "follow", "muscles", "handles", "motion", "pivot", "axis"]
+        }
     };
     let mut schema = Common::schema();
     schema.fields.retain(|field| !meaningless.contains(&field.key));

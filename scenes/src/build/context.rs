@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use sinew_core::{Joint, Object, Particle, Vector};
+use sinew_core::{Joint, Object, Particle, Script, Vector};
 
 use super::objects::ObjectInfo;
+use super::repair::{Repair, Repairs};
 use super::usage::{Meter, Resource};
 use crate::import::{Drawing, Format, Geometry, Imports, Key, Mesh, Reading};
 use crate::{Candidates, Fault, Provenance, Role};
@@ -22,6 +23,7 @@ pub struct Context {
     /// While an object is being built again, its index. It and those after it are hidden.
     pub(crate) horizon: Option<usize>,
     pub(crate) meter: Meter,
+    pub(crate) repairs: Arc<Repairs>,
     imports: Imports,
     /// The files that have been asked for.
     imported: RefCell<BTreeSet<Key>>,
@@ -42,6 +44,19 @@ pub(crate) struct Directory {
     positions: Vec<Vector<3>>,
     /// That of each imported object, by its index.
     provenances: BTreeMap<u32, Provenance>,
+    /// Each object's.
+    surfaces: Vec<HostSurface>,
+}
+
+/// What something that follows an object, or grows from it, needs to know of that.
+#[derive(Clone, Debug)]
+pub(crate) struct HostSurface {
+    pub faces: Vec<[u32; 3]>,
+    pub radius: f64,
+    /// Whether all of it is fixed to the ground, to one script or to an animation.
+    pub is_fixed: bool,
+    /// That script.
+    script: Option<Box<Script<3>>>,
 }
 
 /// What an input needs to know of a joint.
@@ -90,8 +105,8 @@ pub struct Member {
 impl Context {
     pub(crate) fn new(rate: f64, gravity: f64, imports: &Imports) -> Self {
         let (imports, imported) = (imports.clone(), RefCell::default());
-        let (directory, horizon, meter) = Default::default();
-        Self { rate, gravity, directory, horizon, meter, imports, imported }
+        let (directory, horizon, meter, repairs) = Default::default();
+        Self { rate, gravity, directory, horizon, meter, repairs, imports, imported }
     }
 
     /// Ticks a second.
@@ -122,17 +137,34 @@ impl Context {
         Candidates { positions, provenance, meter: &self.meter }
     }
 
-    /// The same for the particles of the object that is being built.
+    /// The surface of an object that has been built.
+    pub(crate) fn surface_of(&self, member: &Member) -> &HostSurface {
+        &self.directory.surfaces[member.index as usize]
+    }
+
+    /// Where its particles are once any script has put it in its first pose.
+    pub(crate) fn start_of(&self, member: &Member) -> Vec<Vector<3>> {
+        let (script, drawn) =
+            (&self.surface_of(member).script, self.candidates_of(member).positions);
+        drawn.iter().map(|&point| script.as_ref().map_or(point, |it| it.start_of(point))).collect()
+    }
+
+    /// What untangling has done to the object that is being built.
+    pub(crate) fn repair(&self) -> Option<&Repair> {
+        self.repairs.get(&(self.objects() as u32))
+    }
+
+    /// The [candidates](Self::candidates_of) among the particles of the object that is being built.
     pub fn candidates<const D: usize>(&self, particles: &[Particle<D>]) -> Candidates<'_> {
         let positions = particles.iter().map(|particle| particle.position.resized()).collect();
         Candidates { positions, provenance: None, meter: &self.meter }
     }
 
-    /// The OBJ file at `path` from the scene, with a warning for each sort of thing that was left
+    /// The OBJ or glTF file, or the numbered files, at `path` from the scene, with a warning for each sort of thing that was left
     /// out of it. A recording keeps whatever is read this way.
     #[doc(hidden)]
     pub fn mesh(&self, path: &str) -> Result<(Arc<Mesh>, Vec<String>), Fault> {
-        match self.import(path, Format::Obj)? {
+        match self.import(path, Format::Mesh)? {
             Reading { geometry: Geometry::Mesh(mesh), warnings } => Ok((mesh, warnings)),
             _ => unreachable!("a file is kept under the format of its geometry"),
         }
@@ -170,7 +202,7 @@ impl Context {
     }
 
     pub(crate) fn add<const D: usize>(&mut self, object: &Object<D>, info: &ObjectInfo) {
-        let Directory { members, degrees, pinned, positions, provenances, .. } =
+        let Directory { members, degrees, pinned, positions, provenances, surfaces, .. } =
             Arc::make_mut(&mut self.directory);
         let (index, first) = (members.len() as u32, pinned.len() as u32);
         pinned.extend(object.part.particles.iter().map(|particle| particle.pinned));
@@ -183,6 +215,11 @@ impl Context {
         }
         positions.extend(object.part.particles.iter().map(|particle| particle.position.resized()));
         provenances.extend(info.provenance.clone().map(|provenance| (index, provenance)));
+        let is_fixed =
+            object.part.particles.iter().all(|it| it.pinned) && object.handles.is_empty();
+        let script = object.motion.as_ref().filter(|_| is_fixed).map(|it| Box::new(it.resized()));
+        let (faces, radius) = (object.part.triangles.clone(), object.surface.radius);
+        surfaces.push(HostSurface { faces, radius, is_fixed, script });
         let (role, particles) = (info.role, first..pinned.len() as u32);
         let member = Member { index, role, particles, steerable: object.steerable };
         members.insert(object.name.clone(), member);

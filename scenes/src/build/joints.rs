@@ -43,6 +43,45 @@ parameters! {
 }
 
 parameters! {
+    /// [Sews](#seams) particles of `a` to those of `b`, which may be `a`. Each pair is drawn together until it touches, and stays so.
+    struct Seam {
+        /// The particles of `a`, in order along the seam.
+        particles: Selection = fewest(1),
+        /// Those of `b`, in the same order.
+        to: Selection = fewest(1),
+        /// Whether `to` runs the other way.
+        reverse: bool = default(false),
+        /// Whether the two may differ in number. The fewer are then spread evenly along the others.
+        gather: bool = default(false),
+        /// How long the drawing takes, if nothing is in the way.
+        duration: f64 = default(1.0).unit("s").at_least(0.0).at_most(MAX_TIME),
+        /// The most that each pair is drawn with. Left out, what would stretch the material beside it by a quarter.
+        max_force: Option<f64> = unit("N").above(0.0),
+    }
+}
+
+impl Seam {
+    /// The pairs of particles of `a` and of `b`.
+    fn pairs(&self, [a, b]: [&Member; 2], context: &Context) -> Result<Vec<[u32; 2]>, Fault> {
+        let own = self.particles.resolve("particles", &context.candidates_of(a))?;
+        let mut others = self.to.resolve("to", &context.candidates_of(b))?;
+        if own.len() != others.len() && !self.gather {
+            let advice = format!(
+                "`particles` has {}, and this has {}; give as many, or add `gather = true`",
+                own.len(),
+                others.len()
+            );
+            return Err(Fault::invalid("to", advice));
+        } else if self.reverse {
+            others.reverse();
+        }
+        let last = own.len().min(others.len()) - 1;
+        let pick = |list: &[u32], k: usize| list[(k * (list.len() - 1) + last / 2) / last.max(1)];
+        Ok((0..=last).map(|k| [pick(&own, k), pick(&others, k)]).collect())
+    }
+}
+
+parameters! {
     /// Keeps two points the distance apart that they are when it begins. It collides with nothing.
     struct Rod {
         /// One on `a` and one on `b`. On what is soft, a point means its nearest particle.
@@ -158,6 +197,7 @@ pub(crate) fn kinds() -> &'static BTreeMap<&'static str, Schema> {
     static KINDS: LazyLock<BTreeMap<&str, Schema>> = LazyLock::new(|| {
         BTreeMap::from([
             ("attach", Attach::schema()),
+            ("seam", Seam::schema()),
             ("spring", Spring::schema()),
             ("rod", Rod::schema()),
             ("hinge", Hinge::schema()),
@@ -172,7 +212,7 @@ pub(crate) fn kinds() -> &'static BTreeMap<&'static str, Schema> {
 fn hold<const D: usize>(
     table: &Node,
     schema: &Schema,
-    a: &Member,
+    (a, b): (&Member, Option<&Member>),
     context: &Context,
 ) -> Result<Hold<D>, Fault> {
     let points = |rod: Rod| rod.points.map(Coordinates::vector);
@@ -181,6 +221,19 @@ fn hold<const D: usize>(
             let Attach { particles, stiffness } = check::read(table, schema, D)?;
             let particles = particles.resolve("particles", &context.candidates_of(a))?;
             JointKind::Attach { particles, stiffness: stiffness.unwrap_or(f64::INFINITY) }.into()
+        }
+        Some("seam") => {
+            let seam: Seam = check::read(table, schema, D)?;
+            let b = b.ok_or_else(|| {
+                Fault::new("missing key `b`", "a seam joins two objects, or one to itself")
+            })?;
+            if let Some((key, _)) =
+                [("a", a), ("b", b)].into_iter().find(|it| it.1.role == Role::Rigid)
+            {
+                return Err(Fault::invalid(key, "a rigid body cannot be sewn; use `attach`"));
+            }
+            let Seam { duration, max_force, .. } = seam;
+            JointKind::Seam { pairs: seam.pairs([a, b], context)?, duration, max_force }.into()
         }
         Some("spring") => {
             let Spring { stiffness, damping, rest, rod } = check::read(table, schema, D)?;
@@ -243,8 +296,9 @@ pub(super) fn build<const D: usize>(
     if until.is_some_and(|until| until < from) {
         return Err(Fault::invalid("until", "it must not be before `from`"));
     }
-    let Hold { kind, limits, motor } = hold(table, schema, first, context)?;
-    if !matches!(kind, JointKind::Attach { .. } | JointKind::Spring { .. }) {
+    let Hold { kind, limits, motor } = hold(table, schema, (first, second), context)?;
+    if !matches!(kind, JointKind::Attach { .. } | JointKind::Spring { .. } | JointKind::Seam { .. })
+    {
         let is_soft = |it: &Member| matches!(it.role, Role::Body | Role::Source);
         let soft = [
             ("a", Some(&a), first.role != Role::Rigid),

@@ -1,11 +1,13 @@
 //! A scene's objects as they are drawn, even where the scene as a whole cannot start.
 
-use sinew_core::{Blueprint, Object, Part, Refusal, Script, Shape};
+use std::sync::Arc;
+
+use sinew_core::{Blueprint, JointKind, Object, Part, Refusal, Script, Shape, Vector};
 
 use super::section::Section;
 use super::settings::WorldKeys;
 use super::solver::Solver;
-use super::{joints, look, objects, settings};
+use super::{joints, look, objects, repair, settings};
 use crate::format::check;
 use crate::import::skin;
 use crate::plugin::registry::Factories;
@@ -20,6 +22,7 @@ pub struct Layout {
     blueprint: AnyBlueprint,
     /// One for each of the blueprint's objects.
     skins: Vec<Option<Skin>>,
+    pliable: Vec<bool>,
 }
 
 enum AnyBlueprint {
@@ -45,10 +48,33 @@ pub struct Piece {
     pub steerable: bool,
     /// What follows its own `motion`, and then what follows that of each handle.
     pub scripted: Vec<Scripted>,
+    /// What moves its pinned particles one by one, before its own `motion`.
+    pub animation: Option<Animated>,
     /// Why it cannot be built, and what to do. It is then empty.
     pub fault: Option<Diagnosis>,
     /// What was left out of the files that it imports, a line each.
     pub warnings: Vec<String>,
+}
+
+/// An object's animation.
+#[derive(Clone)]
+pub struct Animated {
+    /// The seconds until it ends, or first repeats.
+    pub duration: f64,
+    pose: Arc<dyn Fn(f64) -> Vec<Vector<3>> + Send + Sync>,
+}
+
+impl Animated {
+    /// Where it has each of the object's particles at a time.
+    pub fn at(&self, time: f64) -> Vec<Vector<3>> {
+        (self.pose)(time)
+    }
+}
+
+impl std::fmt::Debug for Animated {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Animated")
+    }
 }
 
 /// Something of an object that follows a script.
@@ -84,11 +110,30 @@ impl Layout {
         &self.look
     }
 
-    /// Which objects start crossed, by their index among the pieces, and where.
+    /// The particles of `a` and of `b` that the joint with this name sews together.
+    pub fn stitches(&self, joint: &str) -> &[[u32; 2]] {
+        fn of<'a, const D: usize>(blueprint: &'a Blueprint<D>, name: &str) -> &'a [[u32; 2]] {
+            match blueprint.joints.iter().find(|it| it.name == name).map(|it| &it.kind) {
+                Some(JointKind::Seam { pairs, .. }) => pairs,
+                _ => &[],
+            }
+        }
+        match &self.blueprint {
+            AnyBlueprint::Two(blueprint) => of(blueprint, joint),
+            AnyBlueprint::Three(blueprint) => of(blueprint, joint),
+        }
+    }
+
+    /// Which objects start crossed, by their index among the pieces, and where. There are none if starting will repair them.
     pub fn crossings(&self) -> Vec<Refusal> {
         let mut found = match &self.blueprint {
             AnyBlueprint::Two(blueprint) => blueprint.crossings(),
-            AnyBlueprint::Three(blueprint) => blueprint.crossings(),
+            AnyBlueprint::Three(blueprint) => {
+                let found = blueprint.crossings();
+                let is_left =
+                    !found.is_empty() && repair::find(blueprint.clone(), &self.pliable).is_err();
+                if is_left { found } else { Vec::new() }
+            }
         };
         let built = (0..).zip(&self.pieces).filter(|(_, piece)| piece.fault.is_none());
         let indices: Vec<u32> = built.map(|(index, _)| index).collect();
@@ -118,12 +163,14 @@ fn lay_out<const D: usize>(
 
     let section = Section::loosely_named(scene, "object")?;
     let mut context = Context::new(rate, gravity.length(), scene.imports());
-    let (mut pieces, mut skins) = (Vec::new(), Vec::new());
+    let (mut pieces, mut skins, mut pliable) = (Vec::new(), Vec::new(), Vec::new());
     let mut look = Look { colours: Vec::new(), camera: look::camera(scene, D).ok().flatten() };
     for (index, (table, name)) in section.entries().enumerate() {
         match objects::build(table, name, factories, &context) {
             Ok((object, info)) => {
                 context.add(&object, &info);
+                blueprint.joints.extend(info.attachment(blueprint.objects.len() as u32));
+                pliable.push(info.is_pliable);
                 pieces.push(Piece { warnings: info.warnings, ..Piece::of(&object) });
                 blueprint.objects.push(object);
                 skins.push(info.skin);
@@ -142,7 +189,7 @@ fn lay_out<const D: usize>(
     blueprint.joints.extend(
         joints.entries().filter_map(|(table, name)| joints::build(table, name, &context).ok()),
     );
-    Ok(Layout { pieces, look, blueprint: erase(blueprint), skins })
+    Ok(Layout { pieces, look, blueprint: erase(blueprint), skins, pliable })
 }
 
 impl Piece {
@@ -162,7 +209,18 @@ impl Piece {
             let particles = (0..).zip(is_moved).filter(|it| it.1).map(|it| it.0).collect();
             Scripted { handle: None, particles, script: script.resized() }
         });
+        let count = object.part.particles.len();
+        let animation = object.animation.clone().map(|animation| {
+            let duration = animation.duration();
+            let pose = move |time: f64| {
+                let mut positions = vec![Vector::ZERO; count];
+                animation.place(time, &mut positions);
+                positions.into_iter().map(Vector::resized).collect()
+            };
+            Animated { duration, pose: Arc::new(pose) }
+        });
         Self {
+            animation,
             scripted: own.chain(handles.clone()).collect(),
             name: object.name.clone(),
             part: object.part.resized(),

@@ -11,6 +11,7 @@ pub(crate) mod joints;
 pub(crate) mod layout;
 pub(crate) mod look;
 pub(crate) mod objects;
+mod repair;
 pub(crate) mod section;
 pub(crate) mod settings;
 pub(crate) mod solver;
@@ -20,11 +21,13 @@ pub(crate) mod usage;
 
 use std::sync::Arc;
 
-use sinew_core::{Blueprint, Executor, Joint, Mix, Object, Refusal, World};
+use sinew_core::limits::MAX_UNTANGLING;
+use sinew_core::{Blueprint, Executor, Joint, Mix, Object, Refusal, RefusalKind, World};
 
 use self::context::Directory;
 use self::forces::BuiltForce;
 use self::objects::ObjectInfo;
+use self::repair::Repairs;
 use self::section::Section;
 use self::settings::WorldKeys;
 use self::solver::Solver;
@@ -58,16 +61,22 @@ pub(crate) struct Info {
     pub timetable: Arc<Timetable>,
     /// The files that it was built from, and no others.
     pub imports: Imports,
+    repairs: Arc<Repairs>,
     usage: Usage,
 }
 
 impl<const D: usize> Build<D> {
-    fn new(scene: &Scene, factories: &Factories<D>) -> Result<Self, SceneError> {
+    fn new(
+        scene: &Scene,
+        factories: &Factories<D>,
+        repairs: Arc<Repairs>,
+    ) -> Result<Self, SceneError> {
         let world = settings::world::<D>(scene)?;
         let (solver, mix) = solver::read(scene, factories)?;
         let camera = look::camera(scene, D)?;
         let gravity = world.gravity.vector::<D>().length();
         let mut context = Context::new(solver.rate, gravity, scene.imports());
+        context.repairs = repairs.clone();
 
         let (mut objects, mut infos) = (Vec::new(), Vec::new());
         Section::named(scene, "object")?.each(|table, name| {
@@ -77,15 +86,26 @@ impl<const D: usize> Build<D> {
             infos.push(Arc::new(info));
             Ok(())
         })?;
-        let joints = Arc::from(joints::build_all(scene, &context)?);
+        let mut joints = joints::build_all(scene, &context)?;
+        joints.extend(infos.iter().zip(0..).filter_map(|(info, index)| info.attachment(index)));
+        let joints = Arc::from(joints);
         Arc::make_mut(&mut context.directory).add_joints(&joints);
         let forces = forces::build_all(scene, factories, &context)?;
         let timetable = Arc::new(inputs::read_all::<D>(scene, &context)?);
 
         let (imports, usage) = (context.imported(), context.meter.total());
         let directory = context.directory;
-        let info =
-            Info { world, solver, camera, objects: infos, directory, timetable, imports, usage };
+        let info = Info {
+            world,
+            solver,
+            camera,
+            objects: infos,
+            directory,
+            timetable,
+            imports,
+            repairs,
+            usage,
+        };
         Ok(Self { info, mix, objects, joints, forces })
     }
 
@@ -101,8 +121,29 @@ impl<const D: usize> Build<D> {
         blueprint
     }
 
+    /// Builds a scene, and admits it to a new world. If it starts crossed, it is built again with any repairs that can be found.
+    fn start(
+        scene: &Scene,
+        factories: &Factories<D>,
+        executor: Executor,
+    ) -> Result<(Self, World<D>), SceneError> {
+        let mut build = Self::new(scene, factories, Arc::default())?;
+        let refusal = match build.admit(executor.clone()) {
+            Ok(world) => return Ok((build, world)),
+            Err(refusal) if refusal.kind == RefusalKind::Crossing => refusal,
+            Err(refusal) => return Err(refused(scene, &build.info, &refusal, &[])),
+        };
+        let pliable = Vec::from_iter(build.info.objects.iter().map(|it| it.is_pliable));
+        let objects = std::mem::take(&mut build.objects);
+        let repairs = repair::find(build.blueprint(objects), &pliable)
+            .map_err(|all| refused(scene, &build.info, all.first().unwrap_or(&refusal), &all))?;
+        let mut build = Self::new(scene, factories, Arc::new(repairs))?;
+        let world = build.admit(executor).map_err(|it| refused(scene, &build.info, &it, &[]))?;
+        Ok((build, world))
+    }
+
     /// The objects are only lent, since a copy of a large one would be much of the memory that loading takes.
-    fn start(&mut self, executor: Executor) -> Result<World<D>, Refusal> {
+    fn admit(&mut self, executor: Executor) -> Result<World<D>, Refusal> {
         let objects = std::mem::take(&mut self.objects);
         let blueprint = self.blueprint(objects);
         let world = World::new(&blueprint, self.mix.clone(), executor);
@@ -115,7 +156,8 @@ impl<const D: usize> Build<D> {
     }
 }
 
-fn refused(scene: &Scene, info: &Info, refusal: &Refusal) -> SceneError {
+/// If untangling was tried, `crossings` has every place that it could not part.
+fn refused(scene: &Scene, info: &Info, refusal: &Refusal, crossings: &[Refusal]) -> SceneError {
     let all = scene.tables("object");
     let tables = Vec::<&Node>::from_iter(refusal.objects.iter().map(|&index| &all[index as usize]));
     let marks = refusal.objects.iter().zip(&tables).map(|(&index, table)| Mark {
@@ -125,8 +167,26 @@ fn refused(scene: &Scene, info: &Info, refusal: &Refusal) -> SceneError {
     let joint = refusal.joint.and_then(|index| scene.tables("joint").get(index as usize));
     let marks =
         marks.chain(joint.map(|table| Mark { span: table.span, label: "this joint".to_owned() }));
-    let faces = skin::crossed_faces(refusal, |index| info.objects.get(index)?.skin.as_ref());
-    scene.report(&refusal.message, marks.collect(), &tables, &faces)
+    let faces =
+        |it: &Refusal| skin::crossed_faces(it, |index| info.objects.get(index)?.skin.as_ref());
+    let mut notes = faces(refusal);
+    for other in crossings.iter().skip(1) {
+        let place = other.message.split("; they must").next().unwrap_or_default();
+        notes.push(
+            [format!("also, {place}")]
+                .into_iter()
+                .chain(faces(other))
+                .collect::<Vec<_>>()
+                .join("; "),
+        );
+    }
+    if crossings.iter().flat_map(|it| &it.objects).any(|&it| info.objects[it as usize].is_pliable) {
+        let percent = 100.0 * MAX_UNTANGLING;
+        notes.push(format!(
+            "it cannot be untangled by moving a mesh's free vertices up to {percent}% of its size"
+        ));
+    }
+    scene.report(&refusal.message, marks.collect(), &tables, &notes)
 }
 
 /// A build of either dimension.
@@ -137,10 +197,17 @@ pub(crate) enum AnyBuild {
 }
 
 impl AnyBuild {
-    pub fn new(scene: &Scene, registry: &Registry) -> Result<Self, SceneError> {
+    /// Builds a scene, and admits it to a new world.
+    pub fn start(
+        scene: &Scene,
+        registry: &Registry,
+        executor: Executor,
+    ) -> Result<(Self, AnyWorld), SceneError> {
         match settings::dimension(scene)? {
-            2 => Build::new(scene, &registry.two).map(Self::Two),
-            _ => Build::new(scene, &registry.three).map(Self::Three),
+            2 => Build::start(scene, &registry.two, executor)
+                .map(|it| (Self::Two(it.0), AnyWorld::Two(it.1))),
+            _ => Build::start(scene, &registry.three, executor)
+                .map(|it| (Self::Three(it.0), AnyWorld::Three(it.1))),
         }
     }
 
@@ -149,15 +216,6 @@ impl AnyBuild {
             Self::Two(build) => &build.info,
             Self::Three(build) => &build.info,
         }
-    }
-
-    /// Admits it to a new world.
-    pub fn start(&mut self, scene: &Scene, executor: Executor) -> Result<AnyWorld, SceneError> {
-        let world = match self {
-            Self::Two(build) => build.start(executor).map(AnyWorld::Two),
-            Self::Three(build) => build.start(executor).map(AnyWorld::Three),
-        };
-        world.map_err(|refusal| refused(scene, self.info(), &refusal))
     }
 
     /// Follows an `edit` of its scene, or with `None` any number of them. It says whether a world that
@@ -185,6 +243,6 @@ impl AnyBuild {
             (Self::Three(build), AnyWorld::Three(world)) => build.retune(world),
             _ => unreachable!("a build keeps its dimension"),
         };
-        outcome.map_err(|refusal| refused(scene, self.info(), &refusal))
+        outcome.map_err(|refusal| refused(scene, self.info(), &refusal, &[]))
     }
 }

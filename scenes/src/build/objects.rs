@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use sinew_core::Object;
 use sinew_core::limits::{MAX_LINKS, MAX_OBJECTS, MAX_PARTICLES};
+use sinew_core::{Joint, JointKind, Object};
 
 use super::common::{self, Common};
 use super::section;
@@ -32,7 +32,19 @@ pub(crate) struct ObjectInfo {
     pub warnings: Vec<String>,
     pub role: Role,
     pub provenance: Option<Provenance>,
+    pub is_pliable: bool,
+    /// If it follows something that is not fixed: the index of that, and the particles that are attached to it.
+    pub roots: Option<(u32, Vec<u32>)>,
     pub usage: Usage,
+}
+
+impl ObjectInfo {
+    /// The joint that holds its roots, if it has any and is the object with this `index`.
+    pub fn attachment<const D: usize>(&self, index: u32) -> Option<Joint<D>> {
+        let (host, particles) = self.roots.clone()?;
+        let kind = JointKind::Attach { particles, stiffness: f64::INFINITY };
+        Some(Joint::new(format!("{} roots", self.name), index, Some(host), kind))
+    }
 }
 
 /// Builds the object that comes after those in the context.
@@ -72,7 +84,8 @@ pub(crate) fn factory<K: ObjectKind, const D: usize>(
     let keys = narrowed.as_ref().unwrap_or(&plugin.common);
     let filled = plugin.schema.preset(|key| table.text(key)).map(|preset| keys.under(preset));
     let common: Common = check::read(table, filled.as_ref().unwrap_or(keys), D)?;
-    let warnings = kind.load(context)?;
+    let mut warnings = kind.load(context)?;
+    warnings.extend(context.repair().and_then(|it| it.warning()));
 
     let size = kind.size();
     within_limit(
@@ -100,12 +113,64 @@ pub(crate) fn factory<K: ObjectKind, const D: usize>(
         ..context.candidates(&object.part.particles)
     };
     common.finish(&mut object, role, &among, &|velocities| kind.resample(velocities))?;
+    let roots = follow(&mut object, common.follow.as_deref(), context)?;
     let (name, particles_per_strand) = (name.to_owned(), kind.particles_per_strand());
-    let (colour, usage) = (common.color, Usage::default());
+    let (colour, is_pliable, usage) = (common.color, kind.is_pliable(), Usage::default());
     Ok((
         object,
-        ObjectInfo { name, particles_per_strand, colour, skin, warnings, role, provenance, usage },
+        ObjectInfo {
+            name,
+            particles_per_strand,
+            colour,
+            skin,
+            warnings,
+            role,
+            provenance,
+            is_pliable,
+            roots,
+            usage,
+        },
     ))
+}
+
+/// Has an object's pins follow the one that its table names, or that its kind does. If that is not fixed they are freed, and
+/// are returned with its index for a joint to hold.
+fn follow<const D: usize>(
+    object: &mut Object<D>,
+    name: Option<&str>,
+    context: &Context,
+) -> Result<Option<(u32, Vec<u32>)>, Fault> {
+    if object.animation.is_some()
+        && !object.handles.is_empty()
+        && object.part.particles.iter().all(|it| it.pinned)
+    {
+        return Err(Fault::meaningless("handles", "its animation moves all of it"));
+    }
+    let Some(name) = name.or(object.follows.as_deref()).map(str::to_owned) else {
+        object.follows = context.repair().and_then(|it| it.host.clone());
+        return Ok(None);
+    };
+    let host = context.object(&name).map_err(|fault| fault.at("follow"))?;
+    let mut is_root = Vec::from_iter(object.part.particles.iter().map(|it| it.pinned));
+    object.handles.iter().flat_map(|it| &it.particles).for_each(|&it| is_root[it as usize] = false);
+    let roots = Vec::from_iter((0..).zip(is_root).filter(|it| it.1).map(|it| it.0));
+    let is_fixed = context.surface_of(host).is_fixed && host.role != Role::Source;
+    if object.motion.is_some() || object.animation.is_some() {
+        return Err(Fault::new(
+            "it both follows and has a motion",
+            format!("its pins can move either with \"{name}\" or by themselves"),
+        ));
+    } else if roots.is_empty() {
+        return Err(Fault::meaningless("follow", "it moves only what is fixed; add `pins`"));
+    } else if !is_fixed && roots.iter().any(|&it| object.part.particles[it as usize].mass == 0.0) {
+        return Err(Fault::invalid(
+            "follow",
+            format!("what is fixed can follow only what is fixed, and \"{name}\" is not"),
+        ));
+    }
+    roots.iter().for_each(|&it| object.part.particles[it as usize].pinned = is_fixed);
+    object.follows = is_fixed.then_some(name);
+    Ok((!is_fixed).then_some((host.index, roots)))
 }
 
 /// The common keys of an object that has another role than its kind. It may give no others.

@@ -21,13 +21,15 @@ impl<const D: usize> Build<D> {
         factories: &Factories<D>,
     ) -> Result<bool, SceneError> {
         if edit.and_then(|edit| self.update(scene, edit, factories)).is_none() {
-            *self = Self::new(scene, factories)?;
+            *self = Self::new(scene, factories, self.info.repairs.clone())?;
             return Ok(false);
         }
         let solver = &self.info.solver;
         let has_rigids = self.objects.iter().any(|object| object.rigid.is_some());
+        let has_rods = self.objects.iter().any(|object| object.rod != Default::default());
         Ok(solver.integrator.is_none()
             && !has_rigids
+            && !has_rods
             && !factories.backends[&*solver.backend].0.may_refuse)
     }
 
@@ -44,6 +46,7 @@ impl<const D: usize> Build<D> {
         }
         let mut context = Context::new(rate, self.gravity(), scene.imports());
         context.directory = self.info.directory.clone();
+        context.repairs = self.info.repairs.clone();
         context.meter = Meter::starting_at(self.info.usage);
 
         match (edit.key.as_str(), edit.table()) {
@@ -97,7 +100,8 @@ impl<const D: usize> Build<D> {
         context.horizon = None;
         self.objects[index].check_change(&object).ok()?;
         let is_same = object.name == self.objects[index].name
-            && (info.role, &info.provenance) == (old.role, &old.provenance);
+            && (info.role, &info.provenance, &info.roots)
+                == (old.role, &old.provenance, &old.roots);
         (self.objects[index], self.info.objects[index]) = (Arc::new(object), Arc::new(info));
         is_same.then_some(())
     }

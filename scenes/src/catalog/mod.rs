@@ -16,8 +16,8 @@ use self::integrators::{
     ExplicitEuler, ImplicitEuler, Midpoint, Rk4, SymplecticEuler, Verlet, Xpbd,
 };
 use self::objects::{
-    Ball, Block, Capsule, Cloth, Drawing, Emitter, Jellyfish, Lathe, Mesh, Network, Plane, Polygon,
-    Roller, Sphere, Strand, Wall,
+    Ball, Block, Capsule, Cloth, Drawing, Emitter, Hair, Jellyfish, Lathe, Mannequin, Mesh,
+    Network, Pattern, Plane, Polygon, Roller, Sphere, Strand, Wall,
 };
 use crate::Registry;
 
@@ -27,7 +27,7 @@ impl Registry {
         let mut registry = Self::default();
         registry
             .register_object::<Network>("network", 1)
-            .register_object::<Strand>("strand", 2)
+            .register_object::<Strand>("strand", 3)
             .register_object::<Cloth>("cloth", 4)
             .register_object::<Lathe>("lathe", 4)
             .register_object::<Wall>("wall", 1)
@@ -40,8 +40,11 @@ impl Registry {
             .register_object::<Emitter>("emitter", 3)
             .register_object::<Roller>("roller", 1)
             .register_object::<Jellyfish>("jellyfish", 3)
-            .register_object::<Mesh>("mesh", 6)
+            .register_object::<Mesh>("mesh", 7)
             .register_object::<Drawing>("drawing", 2)
+            .register_object::<Pattern>("pattern", 1)
+            .register_object::<Hair>("hair", 1)
+            .register_object::<Mannequin>("mannequin", 1)
             .register_force::<Attractor>("attractor", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)

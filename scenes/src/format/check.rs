@@ -73,7 +73,7 @@ impl Checker<'_> {
             (Type::Choice(words), Data::Text(word)) if !words.contains(&word.as_str()) => {
                 Err(Fault::unknown(self.field.key, word, words.iter().copied()))
             }
-            (Type::Text | Type::Choice(_) | Type::File(_), Data::Text(text)) => {
+            (Type::Text | Type::Label | Type::Choice(_) | Type::File(_), Data::Text(text)) => {
                 Ok(Value::Text(text.clone()))
             }
             (Type::Colour, Data::Text(text)) => match Colour::parse(text) {
@@ -88,7 +88,7 @@ impl Checker<'_> {
             (_, Data::Table(_)) if self.field.takes_selector(form) => {
                 self.value(node, &Type::Table(Selector::schema()))
             }
-            (Type::Count, Data::Integer(count)) => self.count(node, *count),
+            (Type::Count | Type::Label, Data::Integer(count)) => self.count(node, *count),
             (Type::Number, _) => self.number(node).map(Value::Number),
             (Type::Turn, Data::Integer(_) | Data::Float(_)) if self.dimension == 2 => {
                 self.number(node).map(|about| Value::Vector([0.0, 0.0, about]))
@@ -170,6 +170,7 @@ impl Checker<'_> {
         let expected = match form {
             Type::Boolean => "true or false",
             Type::Count => "a whole number",
+            Type::Label => "a name in quotes, or an index",
             Type::Number => "a number",
             Type::Text => "text in quotes",
             Type::Colour => "a colour such as \"#e8a33d\"",

@@ -104,6 +104,7 @@ fn form(field: &Field, of: &Type) -> Json {
         Type::Text | Type::File(_) => (json!({ "type": "string" }), None),
         Type::Colour => (json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{6}$" }), None),
         Type::Choice(words) => (json!({ "enum": words }), None),
+        Type::Label => (json!({ "type": ["string", "integer"], "minimum": 0 }), None),
         Type::Particle => (json!({ "type": "integer" }), None),
         Type::Vector => (list(&Type::Number, 2), Some(3)),
         Type::Turn => {

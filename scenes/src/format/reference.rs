@@ -18,9 +18,9 @@ use crate::build::solver::Solver;
 use crate::format::fault::list;
 use crate::format::selection::Selector;
 use crate::limits::{
-    MAX_BIRTHS, MAX_CHANGES, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_NAME_LENGTH, MAX_NESTING,
-    MAX_NUMBER, MAX_OBJ_SIZE, MAX_REMOVED, MAX_SEARCHED, MAX_STYLE_STEPS, MAX_SVG_DEPTH,
-    MAX_SVG_SIZE,
+    MAX_BIRTHS, MAX_CHANGES, MAX_CORNERS, MAX_CURVES, MAX_FILE_SIZE, MAX_FRAMES, MAX_GLTF_SIZE,
+    MAX_NAME_LENGTH, MAX_NESTING, MAX_NUMBER, MAX_NUMBERS, MAX_OBJ_SIZE, MAX_REMOVED, MAX_SEARCHED,
+    MAX_STYLE_STEPS, MAX_SVG_DEPTH, MAX_SVG_SIZE,
 };
 use crate::schema::{Absence, Field, Parameters, Type};
 use crate::{Registry, Schema, builtin_scenes};
@@ -37,7 +37,8 @@ fn describe(form: &Type) -> String {
         Type::Text => "text".to_owned(),
         Type::Colour => "`\"#rrggbb\"`".to_owned(),
         Type::Choice(words) => format!("one of {}", list(words.iter().copied())),
-        Type::File(extension) => format!("path of an `.{extension}` file"),
+        Type::Label => "text or integer".to_owned(),
+        Type::File(extensions) => format!("path of an `.{}` file", extensions.join("` or `.")),
         Type::Vector => "vector".to_owned(),
         Type::Turn => "number in 2D, vector in 3D".to_owned(),
         Type::Particle => "particle".to_owned(),
@@ -128,7 +129,7 @@ fn limits() -> String {
         ("Springs and rods", MAX_LINKS.to_string()),
         ("Objects", MAX_OBJECTS.to_string()),
         (
-            "Rows of joints: one for each attached particle, and four for any other joint",
+            "Rows of joints: one for each attached particle or stitch, and four for any other joint",
             sinew_core::limits::MAX_COUPLINGS.to_string(),
         ),
         ("Planes", MAX_PLANES.to_string()),
@@ -146,6 +147,9 @@ fn limits() -> String {
         ("Segments that an emitter feeds in a tick", MAX_BIRTHS.to_string()),
         ("File size", format!("{} MiB", MAX_FILE_SIZE >> 20)),
         ("Size of an OBJ file", format!("{} MiB", MAX_OBJ_SIZE >> 20)),
+        ("Size of a glTF file with its buffers", format!("{} MiB", MAX_GLTF_SIZE >> 20)),
+        ("Numbered OBJ files in a run", MAX_FRAMES.to_string()),
+        ("Numbers taken from a glTF file, or from such a run", MAX_NUMBERS.to_string()),
         ("Corners of one face", MAX_CORNERS.to_string()),
         ("Size of an SVG file, packed or unpacked", format!("{} MiB", MAX_SVG_SIZE >> 20)),
         ("Lines and curves in an SVG file", MAX_CURVES.to_string()),

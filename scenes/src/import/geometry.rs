@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use sinew_core::limits::MAX_TRIANGLES;
 
-use super::{Format, Groups};
+use super::{Format, Groups, Movement};
 use crate::limits::{MAX_CORNERS, MAX_CURVES, MAX_NUMBER};
 
 /// The contents of an imported file.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Geometry {
-    /// From an OBJ file.
+    /// From OBJ or glTF.
     Mesh(Arc<Mesh>),
     /// From an SVG file.
     Drawing(Arc<Drawing>),
@@ -34,8 +34,10 @@ pub struct Mesh {
     pub uvs: Vec<[f32; 2]>,
     /// The two vertices of each segment of each line.
     pub segments: Vec<[u32; 2]>,
-    /// The faces and segments of each `g` and `o`.
+    /// The faces and segments of each `g` and `o`, or of each glTF node and mesh.
     pub groups: Groups,
+    /// Where the vertices really are [at each time](Self::posed), for glTF or numbered files.
+    pub movement: Option<Arc<Movement>>,
 }
 
 /// A polygon of a [`Mesh`].
@@ -43,7 +45,7 @@ pub struct Mesh {
 pub struct Face {
     /// How many corners it has.
     pub size: u32,
-    /// The line of the file that it starts on, from 1.
+    /// The line of the file that it starts on, from 1, or 0 if the file has no lines.
     pub line: u32,
 }
 
@@ -86,16 +88,21 @@ impl Outline {
 impl Geometry {
     pub(super) fn format(&self) -> Format {
         match self {
-            Self::Mesh(_) => Format::Obj,
+            Self::Mesh(_) => Format::Mesh,
             Self::Drawing(_) => Format::Svg,
         }
     }
 
-    /// Whether they are the same but for their groups.
+    /// Whether they are the same but for their groups and movement.
     pub(super) fn is_shaped_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Mesh(own), Self::Mesh(other)) => {
-                **own == Mesh { groups: own.groups.clone(), ..Mesh::clone(other) }
+                **own
+                    == Mesh {
+                        groups: own.groups.clone(),
+                        movement: own.movement.clone(),
+                        ..Mesh::clone(other)
+                    }
             }
             (Self::Drawing(own), Self::Drawing(other)) => own.outlines == other.outlines,
             _ => false,
@@ -126,7 +133,7 @@ impl Mesh {
     }
 
     fn is_sound(&self) -> bool {
-        let Self { vertices, colours, faces, corners, uvs, segments, groups } = self;
+        let Self { vertices, colours, faces, corners, uvs, segments, groups, movement } = self;
         let sizes = || faces.iter().map(|face| face.size as usize);
         let mut indices = corners.iter().chain(segments.as_flattened());
         vertices.as_flattened().iter().copied().all(is_moderate)
@@ -139,6 +146,7 @@ impl Mesh {
             && uvs.as_flattened().iter().all(|number| number.is_finite())
             && indices.all(|&vertex| (vertex as usize) < vertices.len())
             && groups.fit(faces.len() + segments.len())
+            && movement.as_ref().is_none_or(|it| it.is_sound(vertices.len()))
     }
 }
 

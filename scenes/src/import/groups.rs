@@ -1,7 +1,10 @@
-//! The names that a file gives to its parts: OBJ's `g` and `o`, and SVG's `id`.
+//! The names that a file gives to its parts: OBJ's `g` and `o`, glTF's nodes and meshes, and SVG's `id`.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+use crate::Fault;
+use crate::format::fault::excerpt;
 
 /// Named sets of a file's elements, which may overlap.
 ///
@@ -22,10 +25,24 @@ impl Groups {
         Some(self.0.get(name)?.iter().cloned().flatten())
     }
 
+    /// The same, or a fault that suggests the nearest name.
+    pub(crate) fn named(&self, name: &str) -> Result<impl Iterator<Item = usize> + use<'_>, Fault> {
+        let elements = self.get(name).ok_or_else(|| unknown_group(name, self.0.keys()))?;
+        Ok(elements.map(|element| element as usize))
+    }
+
     /// Whether they are all among so many elements.
     pub(super) fn fit(&self, elements: usize) -> bool {
         self.0.values().flatten().all(|run| run.end as usize <= elements)
     }
+}
+
+pub(crate) fn unknown_group<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> Fault {
+    Fault::unknown(
+        "group",
+        name,
+        Vec::from_iter(known.map(|it| excerpt(it))).iter().map(String::as_str),
+    )
 }
 
 /// The runs may come in any order, and a name more than once. A group with no elements is left out.

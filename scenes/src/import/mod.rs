@@ -3,30 +3,32 @@
 //! A reader may use any arithmetic, since a recording stores the [`Geometry`] that it gives. From
 //! there to particles, every step must give the same bits on every machine.
 
+mod disk;
+mod frames;
 mod geometry;
+mod gltf;
 mod groups;
+pub mod movement;
 mod obj;
+mod posing;
 pub(crate) mod skin;
 mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
-use flate2::read::MultiGzDecoder;
+use disk::Disk;
 pub use geometry::{Curve, Drawing, Face, Geometry, Mesh, Outline};
 pub use groups::Groups;
+pub(crate) use groups::unknown_group;
+use movement::Movement;
 
 use crate::format::fault::excerpt;
-use crate::limits::{MAX_OBJ_SIZE, MAX_SVG_SIZE};
+use crate::limits::{MAX_GLTF_SIZE, MAX_OBJ_SIZE, MAX_SVG_SIZE};
 use crate::{Fault, SceneError};
-
-/// What a compressed file, such as an `.svgz`, starts with.
-const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// Where a scene's files are, and what has been read from them.
 ///
@@ -45,7 +47,7 @@ pub(crate) type Key = (String, Format);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Format {
-    Obj,
+    Mesh,
     Svg,
 }
 
@@ -53,11 +55,8 @@ pub(crate) enum Format {
 struct Entry {
     outcome: Result<Reading, Fault>,
     /// Where it was looked for and what was there, unless it came from a recording.
-    source: Option<(PathBuf, Stamp)>,
+    source: Option<(PathBuf, Disk)>,
 }
-
-/// A file's size and the time of its last change, if it exists.
-type Stamp = Option<(u64, Option<SystemTime>)>;
 
 /// What a file gave, with a sentence for each sort of thing in it that was left out.
 #[derive(Clone, Debug)]
@@ -104,7 +103,12 @@ impl Imports {
     /// Where on the disk each file that was looked for is. What was [stored](Self::stored) is nowhere.
     pub fn paths(&self) -> Vec<PathBuf> {
         let entries = self.entries();
-        entries.values().flat_map(|entry| &entry.source).map(|(path, _)| path.clone()).collect()
+        entries
+            .values()
+            .flat_map(|entry| &entry.source)
+            .flat_map(|(_, disk)| disk.paths())
+            .cloned()
+            .collect()
     }
 
     /// Whether `file` has the geometry of one of these files, whatever its name and wherever it is.
@@ -112,7 +116,8 @@ impl Imports {
     pub fn holds(&self, file: &Path) -> bool {
         let files = self.files();
         let formats = BTreeSet::from_iter(files.iter().map(|(_, geometry)| geometry.format()));
-        let mut readings = formats.into_iter().flat_map(|format| read("", file, format));
+        let mut readings =
+            formats.into_iter().flat_map(|format| read("", file, format, &mut Disk::default()));
         readings.any(|reading| {
             files.iter().any(|(_, geometry)| geometry.is_shaped_as(&reading.geometry))
         })
@@ -121,7 +126,7 @@ impl Imports {
     /// Whether a file has changed, come or gone since it was looked for.
     pub fn is_outdated(&self) -> bool {
         let entries = self.entries();
-        entries.values().flat_map(|entry| &entry.source).any(|(path, then)| stamp(path) != *then)
+        entries.values().flat_map(|entry| &entry.source).any(|(_, disk)| disk.is_outdated())
     }
 
     /// Looks in `folder`, and reads again whatever has changed or is at another place from there.
@@ -129,9 +134,8 @@ impl Imports {
     pub fn refreshed(&self, folder: impl Into<PathBuf>) -> Self {
         let (folder, mut entries) = (folder.into(), self.entries().clone());
         entries.retain(|(name, _), entry| {
-            let is_current = |(path, then): &(PathBuf, Stamp)| {
-                *path == folder.join(name) && stamp(path) == *then
-            };
+            let is_current =
+                |(path, disk): &(PathBuf, Disk)| *path == folder.join(name) && !disk.is_outdated();
             entry.source.as_ref().is_none_or(is_current)
         });
         Self { folder, is_closed: false, entries: Arc::new(Mutex::new(entries)) }
@@ -157,10 +161,9 @@ impl Imports {
             let advice = "a run has only the files that it started with";
             return Err(Fault::new(format!("cannot import `{}`", excerpt(name)), advice));
         }
-        let path = self.folder.join(name);
-        let (stamp, outcome) = (stamp(&path), read(name, &path, *format));
-        entries
-            .insert(key.clone(), Entry { outcome: outcome.clone(), source: Some((path, stamp)) });
+        let (path, mut disk) = (self.folder.join(name), Disk::default());
+        let outcome = read(name, &path, *format, &mut disk);
+        entries.insert(key.clone(), Entry { outcome: outcome.clone(), source: Some((path, disk)) });
         outcome
     }
 
@@ -175,57 +178,64 @@ impl fmt::Debug for Imports {
     }
 }
 
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).ok().map(|facts| (facts.len(), facts.modified().ok()))
+fn read(name: &str, path: &Path, format: Format, disk: &mut Disk) -> Result<Reading, Fault> {
+    match format {
+        Format::Svg => {
+            let bytes = disk
+                .contents(path, MAX_SVG_SIZE)
+                .map_err(|error| unreadable(name, path, &error))?;
+            read_text(name, &bytes, svg::read)
+        }
+        Format::Mesh => match frames::find(name, path, disk) {
+            Some(files) => frames::read(name, &files?, disk),
+            None => read_mesh(name, path, disk),
+        },
+    }
 }
 
-fn read(name: &str, path: &Path, format: Format) -> Result<Reading, Fault> {
-    let name = excerpt(name);
-    let (limit, reader): (_, fn(&str) -> _) = match format {
-        Format::Obj => (MAX_OBJ_SIZE, obj::read),
-        Format::Svg => (MAX_SVG_SIZE, svg::read),
-    };
-    let bytes = contents(path, limit).map_err(|error| {
-        let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let place = excerpt(&whole.to_string_lossy());
-        Fault::new(format!("cannot read `{name}`"), error.to_string())
-            .note(format!("paths are relative to the scene file, so this one is {place}"))
-    })?;
+/// Reads one OBJ or glTF file.
+fn read_mesh(name: &str, path: &Path, disk: &mut Disk) -> Result<Reading, Fault> {
+    let extension = path.extension().unwrap_or_default();
+    let is_gltf = ["glb", "gltf", "vrm"].iter().any(|it| extension.eq_ignore_ascii_case(it));
+    let bytes = disk.contents(path, if is_gltf { MAX_GLTF_SIZE } else { MAX_OBJ_SIZE });
+    let bytes = bytes.map_err(|error| unreadable(name, path, &error))?;
+    if !is_gltf {
+        return read_text(name, &bytes, obj::read);
+    }
+    let folder = path.parent().unwrap_or(path);
+    gltf::read(&bytes, &mut |beside, limit| disk.bytes(&folder.join(beside), limit))
+        .map_err(|cause| ReadError { line: None, cause }.fault(name))
+}
+
+fn unreadable(name: &str, path: &Path, error: &io::Error) -> Fault {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let place = excerpt(&whole.to_string_lossy());
+    Fault::new(format!("cannot read `{}`", excerpt(name)), error.to_string())
+        .note(format!("paths are relative to the scene file, so this one is {place}"))
+}
+
+fn read_text(
+    name: &str,
+    bytes: &[u8],
+    reader: fn(&str) -> Result<Reading, ReadError>,
+) -> Result<Reading, Fault> {
     // A byte that is not UTF-8 can only be in a name or a comment, so it changes no shape.
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let reading = if text.chars().take(2).any(|letter| letter == '\0') {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.chars().take(2).any(|letter| letter == '\0') {
         let cause = "it is binary, or UTF-16 with no byte order mark; save it as UTF-8";
-        Err(ReadError { line: None, cause: cause.to_owned() })
-    } else {
-        reader(&text)
-    };
-    reading.map_err(|ReadError { line, cause }| match line {
-        Some(line) => Fault::new(format!("cannot import line {line} of `{name}`"), cause),
-        None => Fault::new(format!("cannot import `{name}`"), cause),
-    })
+        return Err(ReadError { line: None, cause: cause.to_owned() }.fault(name));
+    }
+    reader(&text).map_err(|error| error.fault(name))
 }
 
-/// The bytes of a file, unpacked if it is compressed. `limit` holds before and after.
-fn contents(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not an ordinary file"));
+impl ReadError {
+    fn fault(self, name: &str) -> Fault {
+        let name = excerpt(name);
+        match self.line {
+            Some(line) => Fault::new(format!("cannot import line {line} of `{name}`"), self.cause),
+            None => Fault::new(format!("cannot import `{name}`"), self.cause),
+        }
     }
-    let bytes = at_most(limit, File::open(path)?)?;
-    if bytes.starts_with(&GZIP) {
-        at_most(limit, MultiGzDecoder::new(&bytes[..]))
-    } else {
-        Ok(bytes)
-    }
-}
-
-fn at_most(limit: usize, source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit {
-        return Err(io::Error::other(format!("it is past the limit of {} MiB", limit >> 20)));
-    }
-    Ok(bytes)
 }
 
 /// Counts the places in a file that share a fault, so that one warning can tell of them all.
@@ -246,6 +256,9 @@ impl Tally {
         let line = self.first_line;
         match self.count {
             0 => None,
+            count if line == 0 => {
+                Some(format!("{verb} {count} {}", if count == 1 { one } else { many }))
+            }
             1 => Some(format!("{verb} 1 {one}, on line {line}")),
             count => Some(format!("{verb} {count} {many}, the first on line {line}")),
         }

@@ -50,7 +50,10 @@ impl Skin {
         let mut faces = Vec::from_iter(faces.filter(|&face| known.insert(face)));
         let rest = faces.split_off(faces.len().min(MOST_NAMED)).len();
         faces.sort_unstable();
-        let named = faces.iter().map(|[number, line]| format!("face {number} (line {line})"));
+        let named = faces.iter().map(|[number, line]| match line {
+            0 => format!("face {number}"),
+            _ => format!("face {number} (line {line})"),
+        });
         let mut named = Vec::from_iter(named.chain((rest > 0).then(|| format!("{rest} more"))));
         let last = named.pop()?;
         let others = if named.is_empty() { String::new() } else { named.join(", ") + " and " };

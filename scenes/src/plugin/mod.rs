@@ -64,6 +64,12 @@ pub trait ObjectKind: Parameters {
         None
     }
 
+    /// Whether it builds its particles where untangling has [moved](Context::repair) them.
+    #[doc(hidden)]
+    fn is_pliable(&self) -> bool {
+        false
+    }
+
     /// For a kind that feeds strands: how many particles make one.
     #[doc(hidden)]
     fn particles_per_strand(&self) -> Option<u32> {

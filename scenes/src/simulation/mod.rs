@@ -113,8 +113,7 @@ impl Simulation {
         registry: &Registry,
         executor: Executor,
     ) -> Result<Self, SceneError> {
-        let mut build = AnyBuild::new(scene, registry)?;
-        let world = build.start(scene, executor)?;
+        let (build, world) = AnyBuild::start(scene, registry, executor)?;
         // A change must not bring in a file that a recording of the start would lack.
         let scene = scene.clone().with_imports(build.info().imports.clone());
         let loaded = Arc::new(Loaded::new(build, &scene, registry));

@@ -43,7 +43,7 @@ fn unknown_words_get_the_nearest_valid_one() {
     refuses("[[object]]", "[[objects]]", 8, &["did you mean `object`"]);
     refuses("backend =", "sweep = 3\nbackend =", 6, &["[solver]", "did you mean `sweeps`"]);
     refuses("\"strand\"", "\"strnad\"", 9, &["`strnad`", "did you mean `strand`"]);
-    refuses("\"strand\"", "\"teapot\"", 9, &["the nearest kind", "`network`, `plane`"]);
+    refuses("\"strand\"", "\"teapot\"", 9, &["the nearest kind", "`network`, `pattern`"]);
     refuses("kind", "knid", 9, &["did you mean `kind`"]);
     refuses_added("motion = [\n{ at = 0, ofset = [0, 0] }]", 17, &["did you mean `offset`"]);
     refuses_added("[[force]]\nkind = 'darg'", 17, &["did you mean `drag`"]);

@@ -17,7 +17,7 @@ const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
 
 /// A weightless scene of one object called "it", whose `file` is on line 6 and `keys` on line 7.
-fn scene_of(name: &str, keys: &str) -> String {
+pub fn scene_of(name: &str, keys: &str) -> String {
     let (kind, dimension) = if name.contains(".svg") { ("drawing", 2) } else { ("mesh", 3) };
     let gravity = vec![0; dimension];
     format!(
@@ -36,10 +36,14 @@ pub fn import(
     contents: impl AsRef<[u8]>,
     keys: &str,
 ) -> Result<Simulation, SceneError> {
+    among(&[(name, contents.as_ref())], &scene_of(name, keys))
+}
+
+/// Starts the scene with this `text`, beside some files.
+pub fn among(files: &[(&str, &[u8])], text: &str) -> Result<Simulation, SceneError> {
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join(name), contents).unwrap();
-    let scene = Scene::parse("test.toml", &scene_of(name, keys))?;
-    begin(&scene.with_imports(Imports::in_folder(folder.path())))
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    begin(&Scene::parse("test.toml", text)?.with_imports(Imports::in_folder(folder.path())))
 }
 
 /// A scene file that imports a triangle from a folder beside it.

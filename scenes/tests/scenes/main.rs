@@ -1,5 +1,6 @@
 //! Tests of the scene format through its public API, and the helpers that they share.
 
+mod animations;
 mod bad_input;
 mod changes;
 mod double_sided;
@@ -7,6 +8,7 @@ mod drawing;
 mod emitter;
 mod files;
 mod forces_and_inputs;
+mod garments;
 mod imports;
 mod joints;
 mod json_schema;
@@ -21,6 +23,7 @@ mod removal;
 mod roller;
 mod selection;
 mod styles;
+mod untangling;
 
 use sinew_core::{Executor, World};
 use sinew_scenes::{AnyWorld, Registry, Scene, SceneError, Simulation};

@@ -144,7 +144,10 @@ fn strides_per_second<const D: usize>(view: &View<'_, D>) -> f64 {
         |link: &Link| link.ends.iter().filter(|&&i| model.pinned[i as usize]).count() == 1;
     let at_rest = view.is_near_fixed || model.links.live().any(|(_, link)| is_held(link));
     let touching = || (0..model.particle_count()).take_while(|&i| !model.is_inner(i as u32));
-    let all = touching().map(|i| (&state.velocities[i], &model.pinned[i]));
+    // The scripted speed speaks for what is animated.
+    let all = touching()
+        .filter(|&i| !model.is_animated(i as u32))
+        .map(|i| (&state.velocities[i], &model.pinned[i]));
     let moving = all.filter(|&(&velocity, &pinned)| !pinned || velocity != Vector::ZERO);
     for velocity in moving.map(|(velocity, _)| velocity).chain(at_rest.then_some(&Vector::ZERO)) {
         for k in 0..D {

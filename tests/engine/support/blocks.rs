@@ -56,20 +56,21 @@ impl Blocks {
         Self { points: self.points.into_iter().map(to).collect(), ..self }
     }
 
+    /// As an OBJ file.
+    pub fn text(&self) -> String {
+        let points =
+            self.points.iter().map(|it| format!("v {:?} {:?} {:?}\n", it[0], it[1], it[2]));
+        let quads = self.quads.iter().map(|it| it.map(|i| i + 1));
+        points.chain(quads.map(|[a, b, c, d]| format!("f {a} {b} {c} {d}\n"))).collect()
+    }
+
     /// Writes it to a file of its own, and gives the key that names that file.
     pub fn file(&self) -> String {
         static FILES: AtomicU32 = AtomicU32::new(0);
         let number = FILES.fetch_add(1, Ordering::Relaxed);
         let file =
             format!("{}/solid-{}-{number}.obj", env!("CARGO_TARGET_TMPDIR"), std::process::id());
-        let points =
-            self.points.iter().map(|it| format!("v {:?} {:?} {:?}\n", it[0], it[1], it[2]));
-        let quads = self
-            .quads
-            .iter()
-            .map(|it| it.map(|i| i + 1))
-            .map(|[a, b, c, d]| format!("f {a} {b} {c} {d}\n"));
-        std::fs::write(&file, String::from_iter(points.chain(quads))).unwrap();
+        std::fs::write(&file, self.text()).unwrap();
         format!("file = '{file}'")
     }
 

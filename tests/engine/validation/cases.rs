@@ -155,16 +155,19 @@ fn stick_slip() {
     case.validate();
 }
 
+/// The square of the rate at which a nudge would grow with no `drag`, from its sizes 0.3 s apart. That is nearly linear in the load.
+fn undamped_growth([early, late]: [f64; 2], drag: f64) -> f64 {
+    let rate = libm::log(late / early) / 0.3;
+    rate * (rate + drag)
+}
+
 /// The Γ at which a nudge stops dying away, between those of a run on either side of it.
 fn buckling_load(_: usize, width: f64) -> f64 {
-    // The square of the rate at which it would grow with no drag. That is nearly linear in the stiffness.
     let growth = |gamma: f64| {
         let rows = (width / segment(15)).round() as u32 + 1;
         let draft = plate(gamma, xy(0.0, 0.2 * width), rows, "velocity = (0, 0, 1e-4)");
         let mut run = draft.solver("sleep = false").force("drag", "rate = 20").start();
-        let [early, late] = [0.6, 0.9].map(|time| run.until(time).at(16)[2].abs());
-        let rate = libm::log(late / early) / 0.3;
-        rate * (rate + 20.0)
+        undamped_growth([0.6, 0.9].map(|time| run.until(time).at(16)[2].abs()), 20.0)
     };
     let [low, high] = [0.85, 1.15].map(|share| share * theory::lateral_buckling(width));
     let [below, above] = [low, high].map(growth);
@@ -181,6 +184,54 @@ fn lateral_buckling() {
         exact: theory::lateral_buckling,
         measure: buckling_load,
         bound: 10.0,
+        ..USUAL
+    };
+    case.validate();
+}
+
+/// The same for a rod that is curved at rest to a radius of 1 cm, and hangs from an upright clamp.
+fn coiling_load(_: usize, length: f64) -> f64 {
+    let segments = (5.0 * length) as u32;
+    let (step, tip) = (length * segment(segments), segments as usize + 1);
+    // Its turns lie a hair apart, which is also the nudge.
+    let point = |k: u32| {
+        let angle = (f64::from(k) - 0.5) * step;
+        heading(-angle.to_degrees()) * 0.01 + Point::axis(2) * (1e-6 * angle)
+    };
+    let points = list((0..=segments + 1).map(point));
+    let growth = |ratio: f64| {
+        let bend = 0.01 * G * libm::pow(0.01 / ratio, 3.0);
+        let material =
+            format!("density = 0.01; bend = {bend}; twist = {}; radius = 1e-6", bend / 1.5);
+        let mut run = Draft::new(3)
+            // More weight first pulls out its loops.
+            .gravity(xy(0.0, -5.0 * G))
+            .object(
+                "strand",
+                "rod",
+                &format!("points = {points}; pins = [0, 1]; rest = 'drawn'; {material}"),
+            )
+            .solver("sleep = false")
+            .force("drag", "rate = 60")
+            .input(2.0, "gravity", &format!("value = (0, {})", -G))
+            .start();
+        undamped_growth([5.0, 5.3].map(|time| run.until(time).velocity(tip)[2].abs()), 60.0)
+    };
+    let [low, high] = [0.98, 1.02].map(|share| share * theory::bend_twist(length));
+    let [below, above] = [low, high].map(growth);
+    assert!(below > 0.0 && above < 0.0, "{below} and {above} at {length}");
+    low + (high - low) * below / (below - above)
+}
+
+#[test]
+fn bend_twist() {
+    let case = Case {
+        name: "bend-twist",
+        axes: ["L / R", "R / (EI / weight)^⅓ at which it coils"],
+        dimensions: &[3],
+        samples: &[6.5, 8.0, 10.0],
+        exact: theory::bend_twist,
+        measure: coiling_load,
         ..USUAL
     };
     case.validate();

@@ -86,6 +86,60 @@ pub fn lateral_buckling(width: f64) -> f64 {
     1.0 / twist[STEPS - 1].sqrt()
 }
 
+/// Whether a hanging rod is stable in its plane. It is `length` times as long as its radius of curvature at rest, and that radius is
+/// the unit here. With T = `weight` × the length below, θ from straight down, and M = θ′ − 1, it hangs with θ″ = T sin θ. Small turns φ
+/// about its tangent and ψ about its normal then cost
+///
+/// ```text
+/// ∫ ⅔ a² + b² − M (φ b − ψ a) + T ψ (ψ cos θ + φ sin θ)        a = φ′ − θ′ ψ,  b = ψ′ + θ′ φ
+/// ```
+fn hangs_flat(length: f64, weight: f64) -> bool {
+    // From the tip, where M = 0, to the top, where θ = 0.
+    let h = length / STEPS as f64;
+    let shape = |tip: f64| {
+        let step = |[angle, curvature]: &mut [f64; 2], k: usize| {
+            let (middle, tension, before) =
+                (*angle - 0.5 * h * *curvature, weight * h * (k as f64 + 0.5), *curvature);
+            *curvature -= h * tension * sin(middle);
+            *angle = middle - 0.5 * h * *curvature;
+            Some([middle, 0.5 * (before + *curvature), tension, *angle])
+        };
+        Vec::from_iter((0..STEPS).scan([tip, 1.0], step))
+    };
+    let overshoot = |tip: f64| {
+        shape(tip).iter().map(|it| it[3]).find(|it| !(0.0..=tip).contains(it)).unwrap_or(1.0)
+    };
+    // Each step's lower node is eliminated in turn, and every pivot must be positive.
+    let mut below = [[0.0; 2]; 2];
+    shape(bisect(1.0, 4.0, overshoot)).into_iter().all(|[angle, curvature, tension, _]| {
+        let (phi, psi) = ([0.5, 0.0, 0.5, 0.0], [0.0, 0.5, 0.0, 0.5]);
+        let a: [f64; 4] = from_fn(|k| [1.0, 0.0, -1.0, 0.0][k] / h - curvature * psi[k]);
+        let b: [f64; 4] = from_fn(|k| [0.0, 1.0, 0.0, -1.0][k] / h + curvature * phi[k]);
+        let term = |i: usize, j: usize| {
+            2.0 / 3.0 * a[i] * a[j] + b[i] * b[j]
+                - (curvature - 1.0) * (phi[i] * b[j] - psi[i] * a[j])
+                + tension * psi[i] * (psi[j] * cos(angle) + phi[j] * sin(angle))
+        };
+        let mut form: [[f64; 4]; 4] = from_fn(|i| {
+            from_fn(|j| term(i, j) + term(j, i) + if i.max(j) < 2 { below[i][j] } else { 0.0 })
+        });
+        let is_positive = (0..2).all(|k| {
+            let row = form[k];
+            form[k + 1..]
+                .iter_mut()
+                .for_each(|it| *it = from_fn(|j| it[j] - it[k] * row[j] / row[k]));
+            row[k] > 0.0
+        });
+        below = from_fn(|i| from_fn(|j| form[2 + i][2 + j]));
+        is_positive
+    })
+}
+
+/// The R / (EI / weight)^⅓ above which such a rod hangs flat, and below which it coils.
+pub fn bend_twist(length: f64) -> f64 {
+    bisect(0.55, 0.75, |ratio| if hangs_flat(length, ratio * ratio * ratio) { 1.0 } else { -1.0 })
+}
+
 #[test]
 fn each_gives_its_classical_limit() {
     use crate::support::assert_near;

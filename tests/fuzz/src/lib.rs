@@ -27,14 +27,13 @@ pub fn step(mut simulation: Simulation) {
     }
 }
 
-/// Loads `bytes` as a file called `name`, for an object of this kind, in each of its `roles`.
-pub fn import(name: &str, bytes: &[u8], kind: &str, dimension: usize, roles: &[&str]) {
+/// Loads some `files`, for an object with each of these sets of `keys`.
+pub fn import(files: &[(&str, &[u8])], dimension: usize, keys: impl IntoIterator<Item = String>) {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), bytes).unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     let imports = Imports::in_folder(folder.path());
-    for role in roles {
-        let object = format!("kind = '{kind}'\nfile = '{name}'\nrole = '{role}'");
-        let text = format!("dimension = {dimension}\n[[object]]\n{object}");
+    for keys in keys {
+        let text = format!("dimension = {dimension}\nobject = [{{ {keys} }}]");
         load(&Scene::parse("fuzz", &text).unwrap().with_imports(imports.clone()));
     }
 }

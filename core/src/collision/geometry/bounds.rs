@@ -5,7 +5,7 @@ use std::array::from_fn;
 use crate::Vector;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds<const D: usize> {
+pub struct Bounds<const D: usize> {
     pub low: Vector<D>,
     pub high: Vector<D>,
 }

@@ -72,7 +72,7 @@ pub(super) fn point_segment_squared_up<const D: usize>(
     Closest::from_offset(offset, [0.0, place])
 }
 
-pub(crate) fn segment_segment<const D: usize>(
+pub fn segment_segment<const D: usize>(
     first: [Vector<D>; 2],
     second: [Vector<D>; 2],
 ) -> Closest<D> {

@@ -1,7 +1,9 @@
 //! Distances between primitives, at one moment and along a substep, and boxes to cull them by.
 
 mod apart;
+#[allow(missing_docs)]
 mod bounds;
+#[allow(missing_docs)]
 mod closest;
 mod lanes;
 mod motion;
@@ -9,11 +11,12 @@ mod tree;
 mod triangle;
 
 pub(crate) use apart::{Segments, Triangles};
-pub(crate) use bounds::Bounds;
-pub use closest::Closest;
-pub(crate) use closest::{nearest_on_segment, segment_segment};
+pub use bounds::Bounds;
+pub(crate) use closest::nearest_on_segment;
+pub use closest::{Closest, segment_segment};
 pub use lanes::Couples;
 pub(crate) use motion::Swept;
 pub use motion::{Motion, Placement};
-pub(crate) use tree::{Tree, halve};
-pub(crate) use triangle::{piercing, point_triangle};
+pub use tree::Tree;
+pub(crate) use tree::halve;
+pub use triangle::{piercing, point_triangle};

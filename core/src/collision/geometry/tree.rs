@@ -18,7 +18,7 @@ pub(crate) fn halve<const D: usize>(items: &mut [(Vector<D>, u32)]) -> usize {
 
 /// Nodes are in depth-first order, so a search needs no stack.
 #[derive(Default)]
-pub(crate) struct Tree<const D: usize> {
+pub struct Tree<const D: usize> {
     nodes: Vec<Node<D>>,
 }
 
@@ -37,6 +37,11 @@ impl<const D: usize> Tree<D> {
         let mut tree = Self { nodes: Vec::with_capacity(2 * boxes.len()) };
         tree.build(boxes, &mut items);
         tree
+    }
+
+    /// A tree of the box round each of some sets of points.
+    pub fn around<const N: usize>(sets: impl Iterator<Item = [Vector<D>; N]>) -> Self {
+        Self::new(&Vec::from_iter(sets.map(Bounds::around)))
     }
 
     fn build(&mut self, boxes: &[Bounds<D>], items: &mut [(Vector<D>, u32)]) -> Bounds<D> {
@@ -61,6 +66,19 @@ impl<const D: usize> Tree<D> {
     /// The boxes that overlap `bounds`.
     pub fn overlapping(&self, bounds: Bounds<D>) -> impl Iterator<Item = u32> {
         self.search(move |other| other.overlaps(&bounds))
+    }
+
+    /// The box whose contents have the least `distance` from a point.
+    pub fn nearest(&self, point: Vector<D>, distance: impl Fn(u32) -> f64) -> Option<u32> {
+        let (least, mut nearest) = (std::cell::Cell::new(f64::INFINITY), None);
+        for id in self.search(|it| it.gap_squared(&Bounds::at(point)).sqrt() < least.get()) {
+            let own = distance(id);
+            if own < least.get() {
+                least.set(own);
+                nearest = Some(id);
+            }
+        }
+        nearest
     }
 
     /// The boxes that pass a `test`, which every box round such a box passes too.

@@ -5,10 +5,7 @@ use crate::Vector;
 
 /// A place on a side or at a corner has weights of exactly 0 for the other corners. A triangle too
 /// thin to have a sure normal is taken as its sides.
-pub(crate) fn point_triangle<const D: usize>(
-    point: Vector<D>,
-    [a, b, c]: [Vector<D>; 3],
-) -> Closest<D> {
+pub fn point_triangle<const D: usize>(point: Vector<D>, [a, b, c]: [Vector<D>; 3]) -> Closest<D> {
     let (u, v, arm) = (b - a, c - a, point - a);
     let normal = u.cross(v);
     let squared = normal.length_squared();
@@ -35,7 +32,7 @@ pub(crate) fn point_triangle<const D: usize>(
 }
 
 /// Where a segment passes through a triangle's plane, if that is within `range` of the triangle.
-pub(crate) fn piercing<const D: usize>(
+pub fn piercing<const D: usize>(
     ends: [Vector<D>; 2],
     corners: [Vector<D>; 3],
     range: f64,

@@ -45,7 +45,7 @@ pub(super) struct Cluster {
     /// Whether some of its pairs may not be [guarded](Model::is_guarded), though they share no node.
     pub may_be_exempt: bool,
     pub has_unpinned: bool,
-    /// The kinematic body that every node is fixed to, if there is one.
+    /// The kinematic body that every node is fixed to, if there is one and they are [inert](Model::are_inert).
     pub mount: Option<u32>,
     /// Its object, if that is a rigid body.
     pub rigid: Option<u32>,
@@ -150,7 +150,7 @@ impl Cluster {
         });
         self.rigid = model.rigid_at(self.nodes[0]).map(|body| body.object);
         self.has_unpinned = self.nodes().iter().any(|&node| model.mount(node).is_none());
-        let mount = model.mount(self.nodes[0]);
+        let mount = model.mount(self.nodes[0]).filter(|_| model.are_inert(self.nodes()));
         self.mount = mount.filter(|_| self.nodes().iter().all(|&node| model.mount(node) == mount));
         self.radius = self.nodes().iter().map(|&node| model.radius_of(node)).fold(0.0, f64::max);
         self.core = self.nodes().iter().map(|&node| model.core_of(node)).fold(0.0, f64::max);

@@ -3,7 +3,7 @@
 //! | Joint | Exempt |
 //! |---|---|
 //! | A hinge, pivot, slider or weld between two rigid bodies | All of one from all of the other |
-//! | An attachment | What has an attached particle, from what has a node of `b` that was *near* |
+//! | An attachment, or pins that follow `b` | What has an attached particle, from what has a node of `b` that was *near* |
 //!
 //! A node is near if a point, edge or face with it touched one with that particle when the joint began.
 //! An object that does not collide with itself is a linkage, and is exempt from itself.
@@ -66,6 +66,10 @@ impl<const D: usize> Model<D> {
                 .extend(objects.filter(|it| joint.is_mount() && self.rigid_of(it[1]).is_some()));
             all.nodes.extend(&bond.near);
         }
+        for following in &self.followings {
+            all.joined.push(following.objects);
+            all.nodes.extend(&following.near);
+        }
         for list in [&mut all.objects, &mut all.nodes, &mut all.joined] {
             *list = list.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
             list.sort_unstable();
@@ -99,13 +103,22 @@ impl<const D: usize> Model<D> {
             return Vec::new();
         };
         let first = self.extents[joint.a as usize].particles.start;
-        let mut particles = Vec::from_iter(particles.iter().map(|index| first + index));
+        self.nodes_near(at, particles.iter().map(|index| first + index).collect(), [joint.a, b])
+    }
+
+    /// The same for some `particles` of an object `a`, and an object `b`.
+    pub(crate) fn nodes_near(
+        &self,
+        at: Placement<'_, D>,
+        mut particles: Vec<u32>,
+        [a, b]: [u32; 2],
+    ) -> Vec<[u32; 2]> {
         particles.sort_unstable();
         let (planes, others): (Vec<_>, Vec<_>) =
             self.primitives_of(b).into_iter().partition(|it| it.is_plane(self));
         let tree = Tree::new(&Vec::from_iter(others.iter().map(|it| it.reach(self, at))));
         let mut near = Vec::new();
-        for own in self.primitives_of(joint.a) {
+        for own in self.primitives_of(a) {
             let attached = own.nodes(self).iter().filter(|it| particles.binary_search(it).is_ok());
             for &particle in attached {
                 let found = tree.overlapping(own.reach(self, at)).map(|it| &others[it as usize]);

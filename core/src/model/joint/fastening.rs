@@ -105,7 +105,7 @@ impl<const D: usize> Model<D> {
         })
     }
 
-    /// Where the joints that hold are in a `state`, in order: one line for each attached particle, and one for any other joint.
+    /// Where the joints that hold are in a `state`, in order: one line for each attached particle or stitch, and one for any other joint.
     pub fn joint_lines(&self, state: &State<D>) -> Vec<JointLine<D>> {
         let mut lines = Vec::new();
         for (bond, joint) in
@@ -119,6 +119,8 @@ impl<const D: usize> Model<D> {
             let is_gone = |object: u32| {
                 self.rigid_of(object).is_some_and(|it| self.is_removed(it.particles.start))
             };
+            let stitches = self.sewn(&bond.joint).filter_map(|[a, b]| Some([at(a)?, at(b)?]));
+            lines.extend(stitches.map(|ends| JointLine { joint, ends }));
             let count =
                 if matches!(bond.joint.kind, JointKind::Attach { .. }) { usize::MAX } else { 1 };
             for it in bond
@@ -168,7 +170,7 @@ impl<const D: usize> Model<D> {
                 let length = Some((from - to).length()).filter(|&it| it >= MIN_LENGTH);
                 vec![between(CouplingLaw::Distance, length.unwrap_or(0.0), [a, b])]
             }
-            (kind, [Some(a), Some(b)]) => {
+            (kind, [Some(a), Some(b)]) if joint.is_mount() => {
                 let centre = self.rigid_of(joint.a).map_or(Vector::ZERO, |body| body.shape.centre);
                 mount(kind, centre, a, b)
             }

@@ -1,16 +1,20 @@
 //! Joints: what a blueprint says of each, and how each stands in a model.
 //!
 //! A joint that holds is a few [couplings](Coupling), which only a filled model has as elements.
+//! A [seam] is links instead.
 
 mod exemptions;
 mod fastening;
+mod seam;
 
 use std::sync::Arc;
 
 pub(crate) use exemptions::Exemptions;
+pub(crate) use seam::Stitch;
 
 use super::NONE;
 use super::frame::Frame;
+use super::rod::{Clamp, Holders};
 use super::validate::{Verdict, in_world, is_amount, is_direction, require};
 use crate::elements::{Coupling, CouplingLaw, ElementKind};
 use crate::limits::MAX_COUPLINGS;
@@ -68,6 +72,15 @@ pub enum JointKind<const D: usize> {
         damping: f64,
         /// Metres. With `None`, the distance when it begins.
         rest: Option<f64>,
+    },
+    /// Particles of `a` to those of `b`, which may be `a`. Each pair is drawn together until it touches.
+    Seam {
+        /// By their indices in `a` and in `b`.
+        pairs: Vec<[u32; 2]>,
+        /// The seconds that the drawing takes, if nothing is in the way.
+        duration: f64,
+        /// The most newtons that each pair is drawn with. With `None`, those that would stretch the material by a quarter.
+        max_force: Option<f64>,
     },
     /// A rigid body to a line, about which it turns.
     Hinge {
@@ -133,7 +146,10 @@ impl<const D: usize> Joint<D> {
 
     /// Whether it is one of those for rigid bodies alone.
     fn is_mount(&self) -> bool {
-        !matches!(self.kind, JointKind::Attach { .. } | JointKind::Spring { .. })
+        !matches!(
+            self.kind,
+            JointKind::Attach { .. } | JointKind::Spring { .. } | JointKind::Seam { .. }
+        )
     }
 
     /// The same with none of the numbers that may change during a run.
@@ -143,6 +159,9 @@ impl<const D: usize> Joint<D> {
             JointKind::Spring { points, .. } => {
                 JointKind::Spring { points, stiffness: 0.0, damping: 0.0, rest: None }
             }
+            JointKind::Seam { pairs, .. } => {
+                JointKind::Seam { pairs, duration: 0.0, max_force: None }
+            }
             other => other,
         };
         Self { from: self.from, ..Self::new(&self.name, self.a, self.b, kind) }
@@ -150,7 +169,11 @@ impl<const D: usize> Joint<D> {
 
     /// How many rows it has in the table of couplings, whether or not it uses them.
     pub(crate) fn rows(&self) -> usize {
-        if let JointKind::Attach { particles, .. } = &self.kind { particles.len() } else { ROWS }
+        match &self.kind {
+            JointKind::Attach { particles, .. } => particles.len(),
+            JointKind::Seam { .. } => 0,
+            _ => ROWS,
+        }
     }
 
     fn check(&self, model: &Model<D>) -> Verdict {
@@ -187,6 +210,24 @@ impl<const D: usize> Joint<D> {
                     "its stiffness, damping and rest length must be numbers, not negative"
                 );
                 (points.to_vec(), None)
+            }
+            JointKind::Seam { ref pairs, duration, max_force } => {
+                let is_sewable = objects.iter().all(|&it| model.rigid_of(it).is_none());
+                require!(
+                    self.b.is_some() && is_sewable,
+                    "a seam needs an `a` and a `b` that are not rigid"
+                );
+                let counts = objects.map(|it| model.extents[it as usize].particles.len());
+                let exist = pairs.iter().all(|pair| (0..2).all(|k| (pair[k] as usize) < counts[k]));
+                require!(
+                    exist && !pairs.is_empty(),
+                    "it needs particles that \"{a}\" and \"{b}\" have"
+                );
+                require!(
+                    is_amount(duration) && max_force.is_none_or(|it| it > 0.0),
+                    "its duration must be finite and not negative, and its force above 0"
+                );
+                (vec![], None)
             }
             JointKind::Hinge { point, axis } => (vec![point], (D == 3).then_some(axis)),
             JointKind::Pivot { point } => (vec![point], None),
@@ -314,7 +355,11 @@ impl<const D: usize> Model<D> {
     pub(super) fn add_joints(&mut self, joints: &[Joint<D>]) -> Result<(), Refusal> {
         let mut rows = 0;
         for (index, joint) in (0..).zip(joints) {
-            rows += joint.rows();
+            rows += if let JointKind::Seam { pairs, .. } = &joint.kind {
+                pairs.len()
+            } else {
+                joint.rows()
+            };
             let crowd =
                 || format!("it takes the world past the limit of {MAX_COUPLINGS} rows of joints");
             let verdict = if rows > MAX_COUPLINGS { Err(crowd()) } else { joint.check(self) };
@@ -354,8 +399,9 @@ impl<const D: usize> Model<D> {
     }
 
     /// Makes elements of the joints that hold, in a model whose rigid bodies have their nodes. A side that is fixed gets a frame
-    /// of its own, so that the ground joins no two islands.
-    pub(crate) fn fill_joints(&mut self) {
+    /// of its own, so that the ground joins no two islands. Returns what holds each attached particle.
+    pub(crate) fn fill_joints(&mut self) -> Holders {
+        let mut holders = Holders::new();
         let mut table = ElementTable::new(ElementKind::of_couplings());
         for bond in std::mem::take(&mut self.joints) {
             let (joint, end) = (&*bond.joint, table.count() + bond.joint.rows());
@@ -363,7 +409,10 @@ impl<const D: usize> Model<D> {
             let is_gone = |object: &u32| {
                 self.rigid_of(*object).is_some_and(|body| self.is_removed(body.particles.start))
             };
-            if bond.phase == JointPhase::Holding && !sides.iter().flatten().any(is_gone) {
+            if bond.phase == JointPhase::Holding
+                && joint.rows() > 0
+                && !sides.iter().flatten().any(is_gone)
+            {
                 let firsts = [0, 1].map(|side| {
                     match (self.carrier(sides[side]), self.frame_of(joint, side)) {
                         (Some(Carrier::Rigid(index)), _) => {
@@ -383,6 +432,17 @@ impl<const D: usize> Model<D> {
                     let is_lost = coupling.nodes.iter().any(|&node| self.is_removed(node));
                     table.tombstones.mark(table.count() as u32, is_lost);
                     table.rows.push(&coupling);
+                    if matches!(joint.kind, JointKind::Attach { .. })
+                        && !is_lost
+                        && !self.rods.is_empty()
+                    {
+                        let is_ground = self.carrier(joint.b) == Some(Carrier::Mount(NONE));
+                        let clamp = Clamp::Carried(std::array::from_fn(|k| coupling.nodes[4 + k]));
+                        holders.insert(
+                            coupling.nodes[0],
+                            (joint.b.filter(|_| !is_ground).unwrap_or(NONE), clamp),
+                        );
+                    }
                 }
             }
             while table.count() < end {
@@ -391,6 +451,7 @@ impl<const D: usize> Model<D> {
             }
         }
         self.elements.extend((table.count() > 0).then_some(table));
+        holders
     }
 
     /// The table of the couplings, in a filled model that has joints.

@@ -67,7 +67,7 @@ pub enum Overlap {
 ///
 /// Edges are their centre lines, and touching counts. Two edges that share a particle overlap only
 /// when one folds back exactly onto the other. Fixed geometry may cross itself, and so may a group
-/// that one script moves rigidly, a rigid body, and what a joint exempts. The same input always gives the same pair.
+/// that one script moves rigidly, an animated collider with all else that is fixed, a rigid body, and what a joint exempts. The same input always gives the same pair.
 ///
 /// # Panics
 ///
@@ -139,13 +139,17 @@ fn may_meet<const D: usize>(model: &Model<D>, ends: [u32; 2], others: &[u32]) ->
         || ends.iter().any(is_tied)
 }
 
-/// Whether all the particles are fixed, or all follow the same script.
+/// Whether all the particles are fixed, or all follow the same script. If one is animated, they must all be scenery.
 fn move_as_one<const D: usize>(model: &Model<D>, ends: [u32; 2], others: &[u32]) -> bool {
-    let kinematic = model.kinematic[ends[0] as usize];
-    let follows = |&particle: &u32| {
-        model.pinned[particle as usize] && model.kinematic[particle as usize] == kinematic
+    let all = || ends.iter().chain(others).map(|&particle| particle as usize);
+    let is_animated = |i: usize| {
+        model.kinematics.get(model.kinematic[i] as usize).is_some_and(|it| it.deformation.is_some())
     };
-    ends.iter().chain(others).all(follows)
+    all().all(|i| model.pinned[i])
+        && match all().any(is_animated) {
+            true => all().all(|i| model.is_scenery[model.object[i] as usize]),
+            false => all().all(|i| model.kinematic[i] == model.kinematic[ends[0] as usize]),
+        }
 }
 
 /// An edge from a corner can enter its triangle only by lying in it.

@@ -5,7 +5,7 @@
 //! safe before, so this ends, and a pair is checked at most nine times. Rounds are synchronous, so
 //! the order of pairs does not matter.
 //!
-//! A rigid body drops as a whole, and so does all that a script moves.
+//! A rigid body drops as a whole, and so does all that a script moves. Each vertex of an animation drops by itself.
 //!
 //! A script that is backing away drops last. Otherwise whatever it had crushed could hold it for
 //! ever by springing after it.
@@ -53,9 +53,13 @@ pub(crate) fn hold_back<const D: usize>(
                 match kinematic_of(node) {
                     Some(_) if is_chased && !advances(&motion, pair, slot) => {}
                     Some(kinematic) => {
-                        kinematics.insert(kinematic);
+                        if model.deforms(kinematic) {
+                            lowered.push(node);
+                        } else {
+                            kinematics.insert(kinematic);
+                        }
                         holds.blocked.insert([
-                            model.kinematics[kinematic as usize].object,
+                            model.object_of(node),
                             model.objects(pair)[1 - pair.side_of(slot)],
                         ]);
                     }

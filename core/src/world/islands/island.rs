@@ -122,6 +122,10 @@ impl<const D: usize> Island<D> {
                 contacts: contacts.iter().filter_map(contact).collect(),
                 tensions: picked(&warm.tensions, links),
                 moments: picked(&warm.moments, subset.of(Item::Bend)),
+                directors: picked(
+                    &warm.directors,
+                    if warm.directors.is_empty() { &[] } else { links },
+                ),
                 history: particles
                     .iter()
                     .filter(|_| !warm.history.is_empty())
@@ -152,6 +156,7 @@ impl<const D: usize> Island<D> {
         put(&own.poses, &subset.kinematics, &mut whole.poses);
         put(&own.rest_lengths, links, &mut whole.rest_lengths);
         put(&own.warm.tensions, links, &mut warm.tensions);
+        put(&own.warm.directors, links, &mut warm.directors);
         put(&own.warm.moments, subset.of(Item::Bend), &mut warm.moments);
         for (&i, &rest) in particles.iter().zip(&own.sleep) {
             let island = if rest.island == NONE { NONE } else { self.outer(rest.island) };

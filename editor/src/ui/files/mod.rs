@@ -182,7 +182,7 @@ impl Files {
     pub fn leave_for(&mut self, next: Next) {
         self.finish_tool();
         if let Next::File(path) = &next
-            && paths::importer(&self.engine.registry, path).is_some()
+            && paths::importer(&self.engine.registry, path, None).is_some()
         {
             self.import(path);
         } else if self.is_modified() {
@@ -248,7 +248,8 @@ impl Files {
 
     fn try_import(&mut self, path: &Path) -> Result<(), String> {
         let engine = self.engine.clone();
-        let plugin = paths::importer(&engine.registry, path)
+        let dimension = self.session.as_ref().map(|it| it.draft.dimension);
+        let plugin = paths::importer(&engine.registry, path, dimension)
             .ok_or_else(|| format!("its name must end in .{}", self.importable().join(" or .")))?;
         if let Some(session) = &mut self.session {
             return session.import(plugin, path);
@@ -262,7 +263,8 @@ impl Files {
 
     /// The extensions of the files that objects can be made from.
     fn importable(&self) -> Vec<&'static str> {
-        self.engine.registry.objects().flat_map(paths::extensions).collect()
+        let all = self.engine.registry.objects().flat_map(paths::extensions);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(all))
     }
 
     fn install(&mut self, session: Option<Session>) {

@@ -326,7 +326,7 @@ impl Form {
                     self.set(slot.address, truth);
                 }
             }
-            (Type::Number | Type::Count | Type::Particle, _, Some(number)) => {
+            (Type::Number | Type::Count | Type::Particle | Type::Label, _, Some(number)) => {
                 drag(ui, slot, slot.name, slot.field.unit, number, width)
                     .into_iter()
                     .for_each(|new| self.set(slot.address, new));
@@ -338,9 +338,17 @@ impl Form {
                     self.set(slot.address, word);
                 }
             }
-            (Type::Number | Type::Count | Type::Particle | Type::Text | Type::File(_), ..) => {
+            (
+                Type::Number
+                | Type::Count
+                | Type::Particle
+                | Type::Text
+                | Type::Label
+                | Type::File(_),
+                ..,
+            ) => {
                 let text = value.and_then(Item::as_str).unwrap_or_default();
-                let is_text = matches!(slot.form, Type::Text | Type::File(_));
+                let is_text = matches!(slot.form, Type::Text | Type::Label | Type::File(_));
                 match type_in(ui, slot, text, &absent, width) {
                     Some(text) if text.is_empty() && slot.field.absence != Absence::Refused => {
                         self.changes.push((slot.address.clone(), None))

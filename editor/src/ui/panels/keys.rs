@@ -27,13 +27,13 @@ fn scripts(session: &Session) -> impl Iterator<Item = (usize, &Scripted)> {
     pieces.flat_map(|(object, piece)| piece.scripted.iter().map(move |it| (object, it)))
 }
 
-/// The time of the last, in seconds.
+/// The time of the last, or the end of the longest animation, in seconds.
 pub fn last(session: &Session) -> f64 {
-    let all = session.draft.pieces().iter().flat_map(|piece| &piece.scripted);
-    all.filter_map(|it| it.script.keys.last())
-        .map(|key| key.at)
-        .filter(|&at| at <= 120.0)
-        .fold(0.0, f64::max)
+    let pieces = session.draft.pieces().iter();
+    let keys =
+        pieces.clone().flat_map(|it| &it.scripted).filter_map(|it| Some(it.script.keys.last()?.at));
+    let animations = pieces.filter_map(|it| Some(it.animation.as_ref()?.duration));
+    keys.chain(animations).filter(|&at| at <= 120.0).fold(0.0, f64::max)
 }
 
 /// They lie along the height `y`, and stay a `tick` of so many seconds apart.

@@ -17,8 +17,10 @@ fn shareable(mut field: Field) -> Option<Field> {
     if let Type::OneOrEach(one) = field.form {
         field.form = *one;
     }
-    let is_plain =
-        !matches!(field.form, Type::List(_) | Type::Table(_) | Type::Text | Type::File(_));
+    let is_plain = !matches!(
+        field.form,
+        Type::List(_) | Type::Table(_) | Type::Text | Type::Label | Type::File(_)
+    );
     (is_plain && !field.is_place).then_some(field)
 }
 

@@ -48,6 +48,7 @@ pub fn paint_marks(canvas: &mut Canvas<impl Medium>, frame: &RenderFrame, camera
             JointForm::Slider => Mark::Frame,
             JointForm::Weld => Mark::Square,
             JointForm::Attach | JointForm::Spring | JointForm::Rod => Mark::Dot,
+            JointForm::Seam => continue,
         };
         for &end in &line.ends[..if form.is_span() { 2 } else { 1 }] {
             camera.seen(end).into_iter().for_each(|at| canvas.joint(at, mark));

@@ -1,11 +1,7 @@
 //! Between the program's own types, which may change, and those on the wire, which may not.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use sinew_core::{Command, Field, Snapshot, Subject};
 use sinew_scenes::Input;
-use sinew_scenes::import::{Curve, Drawing, Face, Geometry, Groups, Mesh, Outline};
 
 use super::{v1, v2};
 
@@ -25,56 +21,6 @@ pub fn load_input(input: v2::Input) -> Result<Input, String> {
         v2::Input::Command(tables) => Command::from_tables(&load_tables(tables))
             .map(Input::Command)
             .map_err(|refusal| refusal.message),
-    }
-}
-
-/// `None` for geometry that the format has no place for.
-pub fn store_geometry(geometry: &Geometry) -> Option<(v1::Geometry, v2::Groups)> {
-    let groups = |groups: &Groups| -> v2::Groups {
-        let store = |run: &Range<u32>| [run.start, run.end];
-        groups
-            .iter()
-            .map(|(name, runs)| (name.to_owned(), runs.iter().map(store).collect()))
-            .collect()
-    };
-    match geometry {
-        Geometry::Mesh(mesh) => {
-            let Mesh { vertices, colours, faces, corners, uvs, segments, .. } = Mesh::clone(mesh);
-            let faces = faces.iter().map(|face| [face.size, face.line]).collect();
-            let stored = v1::Geometry::Mesh { vertices, colours, faces, corners, uvs, segments };
-            Some((stored, groups(&mesh.groups)))
-        }
-        Geometry::Drawing(drawing) => {
-            let outline = |Outline { start, curves }: &Outline| {
-                (*start, curves.iter().map(|curve| (curve.controls, curve.end)).collect())
-            };
-            let stored = v1::Geometry::Drawing(drawing.outlines.iter().map(outline).collect());
-            Some((stored, groups(&drawing.groups)))
-        }
-        _ => None,
-    }
-}
-
-pub fn load_geometry(geometry: v1::Geometry, groups: &v2::Groups) -> Geometry {
-    let load = |runs: &[[u32; 2]]| Vec::from_iter(runs.iter().map(|&[start, end]| start..end));
-    let groups = groups.iter().map(|(name, runs)| (name.clone(), load(runs)));
-    match geometry {
-        v1::Geometry::Mesh { vertices, colours, faces, corners, uvs, segments } => {
-            let mut mesh = Mesh::default();
-            (mesh.vertices, mesh.colours, mesh.segments) = (vertices, colours, segments);
-            (mesh.corners, mesh.uvs, mesh.groups) = (corners, uvs, groups.collect());
-            mesh.faces.extend(faces.into_iter().map(|[size, line]| Face { size, line }));
-            Geometry::Mesh(Arc::new(mesh))
-        }
-        v1::Geometry::Drawing(outlines) => {
-            let mut drawing = Drawing::default();
-            drawing.groups = groups.collect();
-            for (start, curves) in outlines {
-                let curves = curves.into_iter().map(|(controls, end)| Curve { controls, end });
-                drawing.outlines.push(Outline { start, curves: curves.collect() });
-            }
-            Geometry::Drawing(Arc::new(drawing))
-        }
     }
 }
 

@@ -1,15 +1,16 @@
 //! The bytes of a chunk's contents. This is the only module that knows of bincode.
 
 mod convert;
+mod imports;
 mod upgrade;
 pub mod v1;
 pub mod v2;
 
 use bincode::config::{self, Config};
 pub use convert::{
-    load_geometry, load_input, load_snapshot, load_tables, rows, store_geometry, store_input,
-    store_snapshot, store_tables,
+    load_input, load_snapshot, load_tables, rows, store_input, store_snapshot, store_tables,
 };
+pub use imports::{load_imports, store_import};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use upgrade::Unshown;

@@ -42,6 +42,8 @@ pub enum Geometry {
     },
     /// The start and the curves of each outline.
     Drawing(Vec<([f64; 2], Vec<Curve>)>),
+    /// Only in version 2. It belongs to the mesh that comes before it.
+    Movement(super::v2::Movement),
 }
 
 /// The inner control points of a cubic Bézier curve, unless it is straight, and its end.

@@ -19,6 +19,32 @@ pub struct Manifest {
 /// mesh's faces and then its segments, or a drawing's outlines.
 pub type Groups = Vec<(String, Vec<[u32; 2]>)>;
 
+/// The animation of an imported mesh, as its file has it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Movement {
+    /// Each frame after the first: its number counted from that one, and each vertex's move from there.
+    Frames(Vec<(u32, Vec<[f32; 3]>)>),
+    /// See [`Rig`](sinew_scenes::import::movement::Rig).
+    Rig {
+        nodes: Vec<(Option<u32>, [[f32; 3]; 4])>,
+        controls: Vec<f32>,
+        bones: Vec<(u32, [[f32; 3]; 4])>,
+        influences: Vec<(u32, u32, f32)>,
+        targets: Vec<(u32, u32, Vec<[f32; 3]>)>,
+        clips: Vec<(String, Vec<Channel>)>,
+    },
+}
+
+/// The first control, whether it is a rotation, the interpolation, and the times and values of the keys.
+pub type Channel = (u32, bool, Interpolation, Vec<f32>, Vec<f32>);
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    Cubic,
+}
+
 /// Ticks, each with what it added to the model and removed from it, as an edit of a
 /// [`TopologyLog`](sinew_frame::TopologyLog). Tick 0 adds all that the run starts with.
 pub type Edits = Vec<(u64, Vec<Field>)>;

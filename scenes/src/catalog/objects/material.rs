@@ -20,8 +20,8 @@ parameters! {
         density: f64 = default(0.1).unit("kg/m").above(0.0),
         /// The stiffness in stretching, EA. Left out, the strand keeps its length.
         stretch: Option<f64> = unit("N").above(0.0),
-        /// The stiffness in bending, EI. The strand is straight at rest.
-        bend: f64 = default(0.0).unit("N·m²").at_least(0.0),
+        /// The stiffness in bending, EI.
+        pub bend: f64 = default(0.0).unit("N·m²").at_least(0.0),
         /// Each segment's dashpot is this times its stiffness. It acts only with `stretch`.
         damping: f64 = default(0.0).unit("s").at_least(0.0),
         /// Each joint's dashpot is this times its stiffness. It acts only with `bend`.
@@ -35,7 +35,12 @@ parameters! {
 impl Material {
     /// That of its preset, in metres.
     pub fn radius(&self) -> Option<f64> {
-        ROPES.iter().find(|preset| self.material.as_deref() == Some(preset.name))?.get("radius")
+        self.preset("radius")
+    }
+
+    /// The value that its preset gives a key.
+    pub fn preset(&self, key: &str) -> Option<f64> {
+        ROPES.iter().find(|preset| self.material.as_deref() == Some(preset.name))?.get(key)
     }
 
     /// The kilograms that a segment `rest` metres long gives to each of its ends.

@@ -1,16 +1,20 @@
 //! The built-in kinds of object.
 
 mod cloth;
+mod cord;
+mod curl;
 mod delaunay;
 mod drawing;
 mod emitter;
 mod fabric;
 mod filling;
 mod fixed;
+mod hair;
 mod hinges;
 mod jellyfish;
 mod lathe;
 mod lines;
+mod mannequin;
 mod material;
 mod mesh;
 pub(crate) mod muscle;
@@ -24,11 +28,13 @@ mod shell;
 mod strand;
 
 pub(crate) use cloth::Cloth;
-pub(crate) use drawing::Drawing;
+pub(crate) use drawing::{Drawing, Pattern};
 pub(crate) use emitter::Emitter;
 pub(crate) use fixed::{Plane, Sphere, Wall};
+pub(crate) use hair::Hair;
 pub(crate) use jellyfish::Jellyfish;
 pub(crate) use lathe::Lathe;
+pub(crate) use mannequin::Mannequin;
 pub(crate) use mesh::Mesh;
 pub(crate) use network::Network;
 pub(crate) use rigid::{Ball, Block, Capsule, Polygon};

@@ -13,9 +13,9 @@ pub(super) const FABRICS: &[Preset] = &[
 
 #[rustfmt::skip]
 pub(super) const ROPES: &[Preset] = &[
-    Preset::new("twine", &[("radius", 0.001), ("density", 0.002), ("stretch", 1000.0), ("bend", 2e-6), ("damping", 1e-3), ("bend_damping", 0.02)]),
-    Preset::new("rope", &[("radius", 0.005), ("density", 0.065), ("stretch", 2e4), ("bend", 2e-3), ("damping", 1e-3), ("bend_damping", 0.02)]),
-    Preset::new("bungee", &[("radius", 0.004), ("density", 0.05), ("stretch", 100.0), ("bend", 4e-4), ("damping", 5e-3), ("bend_damping", 0.02)]),
-    Preset::new("cable", &[("radius", 0.003), ("density", 0.15), ("stretch", 1e6), ("bend", 0.05), ("damping", 1e-4), ("bend_damping", 0.01)]),
-    Preset::new("spaghetti", &[("radius", 0.0015), ("density", 0.008), ("stretch", 0.7), ("bend", 4e-7), ("damping", 0.02), ("bend_damping", 0.05)]),
+    Preset::new("twine", &[("radius", 0.001), ("density", 0.002), ("stretch", 1000.0), ("bend", 2e-6), ("twist", 1e-6), ("damping", 1e-3), ("bend_damping", 0.02)]),
+    Preset::new("rope", &[("radius", 0.005), ("density", 0.065), ("stretch", 2e4), ("bend", 2e-3), ("twist", 1e-3), ("damping", 1e-3), ("bend_damping", 0.02)]),
+    Preset::new("bungee", &[("radius", 0.004), ("density", 0.05), ("stretch", 100.0), ("bend", 4e-4), ("twist", 2.7e-4), ("damping", 5e-3), ("bend_damping", 0.02)]),
+    Preset::new("cable", &[("radius", 0.003), ("density", 0.15), ("stretch", 1e6), ("bend", 0.05), ("twist", 0.04), ("damping", 1e-4), ("bend_damping", 0.01)]),
+    Preset::new("spaghetti", &[("radius", 0.0015), ("density", 0.008), ("stretch", 0.7), ("bend", 4e-7), ("twist", 2.7e-7), ("damping", 0.02), ("bend_damping", 0.05)]),
 ];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sinew_core::{Object, UnionFind, Vector, Vessel};
+use sinew_core::{Object, UnionFind, Vector, Vessel, winding_number};
 
 use super::sheet::Sides;
 
@@ -30,14 +30,10 @@ impl Shell {
         Self { bounds: [corner(f64::min), corner(f64::max)], faces }
     }
 
-    /// Whether its faces fill all the view from a `point`, by their solid angles (Van Oosterom and Strackee 1983).
+    /// Whether its faces fill all the view from a `point`.
     pub fn surrounds(&self, point: Vector<3>, at: &dyn Fn(u32) -> Vector<3>) -> bool {
-        let half_angle = |face: &[u32; 3]| {
-            let [a, b, c] = face.map(|corner| (at(corner) - point).direction());
-            libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
-        };
         (0..3).all(|k| self.bounds[0][k] < point[k] && point[k] < self.bounds[1][k])
-            && self.faces.iter().map(half_angle).sum::<f64>() > std::f64::consts::PI
+            && winding_number(self.faces.iter().map(|face| face.map(at)), point) > 0.5
     }
 }
 

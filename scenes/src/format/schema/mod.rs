@@ -13,7 +13,7 @@ use std::fmt;
 use sinew_core::limits::WORLD_SIZE;
 
 #[doc(hidden)]
-pub use parameter::Colour;
+pub use parameter::{Colour, Label};
 pub use parameter::{Coordinates, OneOrEach, Parameter, Parameters, ParticleIndex, Turn};
 #[doc(hidden)]
 pub use preset::Preset;
@@ -64,12 +64,14 @@ pub enum Type {
     Number,
     /// Text.
     Text,
+    /// A name, or an index from 0.
+    Label,
     /// A colour, as `"#rrggbb"`.
     Colour,
     /// One of these words.
     Choice(Vec<&'static str>),
-    /// The path of a file, relative to the scene. This is the usual extension of its format.
-    File(&'static str),
+    /// The path of a file, relative to the scene. These are the usual extensions of its formats.
+    File(&'static [&'static str]),
     /// As many numbers as the scene has dimensions.
     Vector,
     /// Something about an axis: a number in 2D, and a vector in 3D.
@@ -227,10 +229,10 @@ impl Field {
         Self { bounds: Bounds { most: Some(most), ..self.bounds }, ..self }
     }
 
-    /// Takes the path of a file whose name usually ends in `extension`, which has no dot.
+    /// Takes the path of a file whose name usually ends in one of these `extensions`, which have no dot.
     #[doc(hidden)]
-    pub fn file(self, extension: &'static str) -> Self {
-        Self { form: Type::File(extension), ..self }
+    pub fn file(self, extensions: &'static [&'static str]) -> Self {
+        Self { form: Type::File(extensions), ..self }
     }
 
     /// Takes points in the world.

@@ -219,6 +219,16 @@ impl ParticleIndex {
     }
 }
 
+/// One of a file's things, by its name or by its index from 0.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub enum Label {
+    /// Its index.
+    Index(u32),
+    /// Its name.
+    Name(String),
+}
+
 /// One value for all of an object's points, or one for each.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged)]
@@ -260,6 +270,7 @@ forms! {
     u32 => Type::Count,
     f64 => Type::Number,
     String => Type::Text,
+    Label => Type::Label,
     Colour => Type::Colour,
     Coordinates => Type::Vector,
     Turn => Type::Turn,

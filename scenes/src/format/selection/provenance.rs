@@ -1,11 +1,11 @@
 //! Which particles an imported file's vertices and groups have become.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Fault;
-use crate::format::fault::excerpt;
-use crate::import::{Drawing, Mesh};
+use crate::import::{Drawing, Mesh, unknown_group};
 
 /// Where an object's particles came from, so that a scene can choose them by `group` and `vertices`.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,7 @@ pub struct Provenance(Source);
 enum Source {
     Mesh(Arc<Mesh>, Arc<[Option<u32>]>),
     Drawing(Arc<Drawing>, Arc<[Range<u32>]>),
+    Lists(Arc<BTreeMap<String, Vec<u32>>>),
 }
 
 impl Provenance {
@@ -28,6 +29,11 @@ impl Provenance {
         Self(Source::Drawing(drawing, particles.into()))
     }
 
+    /// For what has only `groups`, each with its particles in an order of its own.
+    pub fn of_lists(groups: BTreeMap<String, Vec<u32>>) -> Self {
+        Self(Source::Lists(Arc::new(groups)))
+    }
+
     /// Whether it agrees with its file, and with an object of so many particles.
     pub(crate) fn fits(&self, count: usize) -> bool {
         match &self.0 {
@@ -39,6 +45,7 @@ impl Provenance {
                 particles.len() == drawing.outlines.len()
                     && particles.iter().all(|run| run.end as usize <= count)
             }
+            Source::Lists(groups) => groups.values().flatten().all(|&it| (it as usize) < count),
         }
     }
 
@@ -49,30 +56,27 @@ impl Provenance {
                 mesh.faces.len() + mesh.corners.len() + 2 * mesh.segments.len()
             }
             Source::Drawing(_, particles) => particles.iter().map(|run| 1 + run.len()).sum(),
+            Source::Lists(groups) => groups.values().map(Vec::len).max().unwrap_or(0),
         }
     }
 
     /// The particles of a group, in order.
     pub(super) fn group(&self, name: &str) -> Result<Vec<u32>, Fault> {
-        let groups = match &self.0 {
-            Source::Mesh(mesh, _) => &mesh.groups,
-            Source::Drawing(drawing, _) => &drawing.groups,
-        };
-        let names = groups.iter().map(|(name, _)| excerpt(name));
-        let unknown =
-            || Fault::unknown("group", name, Vec::from_iter(names).iter().map(String::as_str));
-        let elements = groups.get(name).ok_or_else(unknown)?.map(|element| element as usize);
         let mut chosen: Vec<u32> = match &self.0 {
             Source::Mesh(mesh, particles) => {
                 let faces = Vec::from_iter(mesh.faces_with_corners().map(|(_, corners)| corners));
-                let vertices = elements.flat_map(|element| match faces.get(element) {
-                    Some(corners) => &mesh.corners[corners.clone()],
-                    None => &mesh.segments[element - faces.len()][..],
-                });
+                let vertices =
+                    mesh.groups.named(name)?.flat_map(|element| match faces.get(element) {
+                        Some(corners) => &mesh.corners[corners.clone()],
+                        None => &mesh.segments[element - faces.len()][..],
+                    });
                 vertices.filter_map(|&vertex| particles[vertex as usize]).collect()
             }
-            Source::Drawing(_, particles) => {
-                elements.flat_map(|outline| particles[outline].clone()).collect()
+            Source::Drawing(drawing, particles) => {
+                drawing.groups.named(name)?.flat_map(|outline| particles[outline].clone()).collect()
+            }
+            Source::Lists(groups) => {
+                return groups.get(name).cloned().ok_or_else(|| unknown_group(name, groups.keys()));
             }
         };
         chosen.sort_unstable();
@@ -87,7 +91,7 @@ impl Provenance {
                 Some(None) => "no face or line uses it; vertices count from 0 here".to_owned(),
                 None => format!("the file has {}, and they count from 0 here", particles.len()),
             },
-            Source::Drawing(..) => {
+            Source::Drawing(..) | Source::Lists(_) => {
                 "a drawing has no vertices; use `group`, `box` or `near`".to_owned()
             }
         };

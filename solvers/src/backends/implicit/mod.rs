@@ -70,6 +70,10 @@ impl<const D: usize> Backend<D> for ImplicitCg {
         true
     }
 
+    fn solves_rods(&self) -> bool {
+        true
+    }
+
     fn moves_rigid_bodies(&self) -> bool {
         true
     }

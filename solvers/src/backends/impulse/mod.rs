@@ -21,9 +21,10 @@ pub use zones::ImpactZones;
 
 use crate::ImplicitCg;
 use crate::direct::Blocks;
-use crate::elements::ElementMask;
+use crate::elements::rods::Rods;
 use crate::elements::rows::ElementRows;
-use crate::elements::sheets::{self, Sheets};
+use crate::elements::sheets::Sheets;
+use crate::elements::{ElementMask, solved_whole};
 use crate::prebuilt::prebuilt;
 use crate::stepping::control;
 
@@ -73,6 +74,10 @@ impl<const D: usize> Backend<D> for Impulse {
         *self == Self::default()
     }
 
+    fn solves_rods(&self) -> bool {
+        true
+    }
+
     fn fallback(&self) -> Option<Arc<dyn Backend<D>>> {
         Some(Arc::new(ImplicitCg::default()))
     }
@@ -83,17 +88,18 @@ fn stages<const D: usize>(backend: &Impulse, replaced: Replaced) -> Stages<D> {
     let whole =
         ElementMask { strain_limits: backend.strain_limit, ..ElementMask::left_by(replaced) };
     let filter = Blocks::by_body(move |step| {
-        let mask = |(too_stiff, is_sheet): (bool, bool)| match is_sheet {
+        let mask = |(too_stiff, is_taken): (bool, bool)| match is_taken {
             true => ElementMask::NONE,
             false => ElementMask { elasticity: whole.elasticity && too_stiff, ..whole },
         };
         let too_stiff = springs::too_stiff(step.model, step.topology);
-        too_stiff.into_iter().zip(sheets::bodies(step.model, step.topology)).map(mask).collect()
+        too_stiff.into_iter().zip(solved_whole(step.model, step.topology)).map(mask).collect()
     });
     if D == 3 {
         stages.constraints.push(Box::new(Sheets::new(whole)));
     }
     stages.constraints.push(Box::new(filter));
+    stages.constraints.push(Box::new(Rods::default()));
     stages.constraints.push(Box::new(ElementRows::new(whole)));
     stages.responses =
         vec![backend.penalty.response(), backend.collisions.response(), ImpactZones.response()];

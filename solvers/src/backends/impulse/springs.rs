@@ -12,7 +12,7 @@ use sinew_core::{
     bend_forces, with_lanes,
 };
 
-use crate::elements::{modes_at, modes_at_rest, sheets};
+use crate::elements::{modes_at, modes_at_rest, solved_whole};
 use crate::stepping::Predictor;
 
 /// The fastest ringing that substeps are taken for, in rad/s.
@@ -25,13 +25,13 @@ const RADIANS: f64 = 1.5;
 /// The most radians that are followed in a substep whose length the scene gives.
 const STABLE: f64 = 1.8;
 
-/// Whether each body rings too fast to follow, or is part of a sheet and so is solved with that.
+/// Whether each body rings too fast to follow, or is [solved whole](solved_whole).
 pub(super) fn too_stiff<const D: usize>(model: &Model<D>, topology: &Topology) -> Vec<bool> {
     let modes = modes_at_rest(model, topology);
     let fastest = model.substeps.map_or(FASTEST, |given| STABLE * model.rate * f64::from(given));
     let is_fast = |&particle: &u32| modes[particle as usize].frequency > fastest;
-    let bodies = topology.bodies.iter().zip(sheets::bodies(model, topology));
-    bodies.map(|(body, is_sheet)| is_sheet || body.iter().any(is_fast)).collect()
+    let bodies = topology.bodies.iter().zip(solved_whole(model, topology));
+    bodies.map(|(body, is_taken)| is_taken || body.iter().any(is_fast)).collect()
 }
 
 /// The substeps a second that the other bodies need.

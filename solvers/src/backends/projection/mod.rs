@@ -14,9 +14,10 @@ use sinew_core::{Backend, ContactScheme, Replaced, Stages, View};
 
 use crate::ImplicitCg;
 use crate::direct::Blocks;
-use crate::elements::ElementMask;
+use crate::elements::rods::Rods;
 use crate::elements::rows::ElementRows;
-use crate::elements::sheets::{self, Sheets};
+use crate::elements::sheets::Sheets;
+use crate::elements::{ElementMask, solved_whole};
 use crate::prebuilt::prebuilt;
 use crate::stepping::Predictor;
 use crate::stepping::control;
@@ -48,6 +49,10 @@ impl<const D: usize> Backend<D> for Projection {
         true
     }
 
+    fn solves_rods(&self) -> bool {
+        true
+    }
+
     fn fallback(&self) -> Option<Arc<dyn Backend<D>>> {
         Some(Arc::new(ImplicitCg::default()))
     }
@@ -60,9 +65,10 @@ fn stages<const D: usize>(backend: &Projection, replaced: Replaced) -> Stages<D>
         stages.constraints.push(Box::new(Sheets::new(mask)));
     }
     stages.constraints.push(Box::new(Blocks::by_body(move |step| {
-        let left = |is_sheet| if is_sheet { ElementMask::NONE } else { mask };
-        sheets::bodies(step.model, step.topology).into_iter().map(left).collect()
+        let left = |is_taken| if is_taken { ElementMask::NONE } else { mask };
+        solved_whole(step.model, step.topology).into_iter().map(left).collect()
     })));
+    stages.constraints.push(Box::new(Rods::default()));
     stages.constraints.push(Box::new(ElementRows::new(mask)));
     stages.responses.push(backend.contact.response());
     stages

@@ -2,5 +2,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    sinew_fuzz::import("in.obj", bytes, "mesh", 3, &["cloth", "solid", "fixed"]);
+    let keys = |role| format!("kind = 'mesh', file = 'in.obj', role = '{role}'");
+    sinew_fuzz::import(&[("in.obj", bytes)], 3, ["cloth", "solid", "fixed"].map(keys));
 });

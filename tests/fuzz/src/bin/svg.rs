@@ -1,6 +1,8 @@
-//! An SVG file, in each role.
+//! An SVG file, in each role and as a pattern.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    sinew_fuzz::import("in.svg", bytes, "drawing", 2, &["strand", "fixed"]);
+    let keys = |role| format!("kind = 'drawing', file = 'in.svg', role = '{role}'");
+    sinew_fuzz::import(&[("in.svg", bytes)], 2, ["strand", "fixed"].map(keys));
+    sinew_fuzz::import(&[("in.svg", bytes)], 3, ["kind = 'pattern', file = 'in.svg'".to_owned()]);
 });

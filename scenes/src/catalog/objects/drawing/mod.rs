@@ -1,12 +1,15 @@
 //! The `drawing` kind: the outlines of an SVG file, as strands or walls.
 
 mod cut;
+mod panel;
+mod pattern;
 
 use serde::Deserialize;
 use sinew_core::limits::{MAX_PARTICLES, MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Object, Particle, Vector};
 
-use super::material::Material;
+pub(crate) use self::pattern::Pattern;
+use super::cord::Cord;
 use super::{lines, rigid};
 use crate::schema::{Coordinates, Parameters, Turn};
 use crate::{Context, Fault, ObjectKind, Provenance, Role, Schema, Size, choices, parameters};
@@ -29,7 +32,7 @@ parameters! {
     /// Every visible outline of an SVG file, upright. It is for 2D scenes.
     struct Keys {
         /// The drawing, relative to the scene file. It may be an `.svgz`.
-        file: String = file("svg"),
+        file: String = file(&["svg"]),
         /// Whether the outlines become strands or walls. Walls have a `radius` of 0 by default,
         /// take no `velocity` or `pins`, and have no use for a material.
         role: Use = default("strand"),
@@ -41,7 +44,7 @@ parameters! {
         rotation: Option<Turn> = unit("degrees"),
         /// The length of a segment, or less to fit between corners. Left out, a fiftieth of that box's longer side.
         segment_length: Option<f64> = unit("m").at_least(1e-5).at_most(WORLD_SIZE),
-        ..material: Material,
+        ..cord: Cord,
     }
 }
 
@@ -130,7 +133,8 @@ impl ObjectKind for Drawing {
             lines::add_fixed(part, &self.segments);
         } else {
             part.particles.extend(positions.map(|position| Particle::free(position, 0.0)));
-            lines::add_strands(part, &self.segments, &self.keys.material);
+            lines::add_strands(part, &self.segments, self.keys.cord.material());
+            object.rod = self.keys.cord.rod::<D>(false)?;
         }
         Ok(())
     }

@@ -1,17 +1,21 @@
-//! The `mesh` kind: the faces and lines of an OBJ file, as cloth, a soft solid, a rigid body or a fixed collider.
+//! The `mesh` kind: the faces and lines of an OBJ or glTF file, as cloth, a soft solid, a rigid body or a fixed collider.
 
 mod backs;
+mod playback;
 mod polygon;
 mod weld;
+
+use std::sync::Arc;
 
 use serde::Deserialize;
 use sinew_core::limits::{MIN_LENGTH, WORLD_SIZE};
 use sinew_core::{Membrane, Object, Particle, Vector};
 
+use self::playback::{Placing, Playback, Playing};
 use self::weld::Welded;
+use super::cord::Cord;
 use super::fabric::Fabric;
 use super::filling::Filling;
-use super::material::Material;
 use super::rigid::{self, Inert, Moments, WATER};
 use super::{lines, sheet, shell};
 use crate::format::check;
@@ -39,10 +43,12 @@ choices! {
 }
 
 parameters! {
-    /// The faces of an OBJ file as a surface, and its lines as strands. It is for 3D scenes.
+    /// The faces of an OBJ or glTF file as a surface, and its lines as strands. It is for 3D scenes.
     struct Keys {
-        /// The mesh, relative to the scene file.
-        file: String = file("obj"),
+        /// The mesh, relative to the scene file. A run of `#` stands for the numbers of an [animation](#colliders-that-deform)'s files.
+        file: String = file(&["obj", "glb", "gltf"]),
+        /// The groups of the file to take, such as a glTF file's nodes. Left out, all of it.
+        groups: Option<Vec<String>> = fewest(1),
         /// A `solid` is elastic right through. It must be closed, and so must what is `rigid`, whose `radius` is a weightless skin. What is `fixed` has a `radius`
         /// of 0 by default, takes no `velocity` or `pins`, and has no use for a material.
         role: Use = default("cloth"),
@@ -55,7 +61,7 @@ parameters! {
         /// Where the origin of the file goes.
         offset: Coordinates = default([0.0; 3]).place(),
         /// The material of its lines, with the keys and defaults of a `strand`.
-        strand: Option<Material>,
+        strand: Option<Cord>,
         /// What a `solid` is filled with. Its skin is a cloth, with the keys below. With a `solid.material`, its `stretch` and `bend` default to 0. What is `rigid` takes only the `density`, which is then 1,000 by default.
         solid: Option<Filling>,
         /// The direction of the threads in the scene, laid onto each face. Left out, they follow the
@@ -63,6 +69,7 @@ parameters! {
         grain: Option<Coordinates> = shift(),
         /// The [pressure](#pressure) inside a `cloth`, above the outside. It must then be closed.
         pressure: Option<f64> = unit("Pa"),
+        ..playing: Playing,
         ..fabric: Fabric,
         ..inert: Inert,
     }
@@ -76,9 +83,22 @@ pub(crate) struct Mesh {
     welded: Welded,
     #[serde(skip)]
     provenance: Option<Provenance>,
+    #[serde(skip)]
+    playback: Option<Arc<Playback>>,
 }
 
 impl Mesh {
+    /// Whether each face of its file, and then each segment, is in its `groups`.
+    fn chosen(&self, mesh: &crate::import::Mesh) -> Result<Vec<bool>, Fault> {
+        let mut chosen = vec![self.keys.groups.is_none(); mesh.faces.len() + mesh.segments.len()];
+        for (item, name) in self.keys.groups.iter().flatten().enumerate() {
+            let elements =
+                mesh.groups.named(name).map_err(|fault| fault.at("groups").item(item))?;
+            elements.for_each(|element| chosen[element] = true);
+        }
+        Ok(chosen)
+    }
+
     fn not_closed(&self, cause: &str) -> Fault {
         let (purpose, advice, key) = match self.keys.role {
             Use::Cloth => ("hold a `pressure`", "mend the file, or remove this key", "pressure"),
@@ -144,6 +164,12 @@ impl ObjectKind for Mesh {
             return Err(Fault::meaningless("pressure", "it is for `role = \"cloth\"`"));
         }
         if *role == Use::Rigid {
+            if let Some(key) = ["fps", "delay", "repeat"].into_iter().find(|key| has(&[key])) {
+                return Err(Fault::meaningless(
+                    key,
+                    "what is `rigid` does not deform; use `role = \"fixed\"`",
+                ));
+            }
             if has(&["density"]) {
                 return Err(Fault::meaningless(
                     "density",
@@ -166,20 +192,29 @@ impl ObjectKind for Mesh {
         let Keys { file, scale, up, .. } = &self.keys;
         let (mesh, mut warnings) = context.mesh(file).map_err(|fault| fault.at("file"))?;
         let turn = self.keys.rotation.map(|it| rigid::rotation(Some(it)));
-        let place = |&[x, y, z]: &[f64; 3]| {
-            let point = Vector(if *up == Up::Z { [x, z, -y] } else { [x, y, z] }) * *scale;
-            turn.map_or(point, |it| it.apply(point))
+        let (placing, clip) = (
+            Placing { scale: *scale, is_z_up: *up == Up::Z, turn },
+            self.keys.playing.clip(mesh.clone())?,
+        );
+        let placed = |vertices: Vec<Vector<3>>| {
+            Vec::from_iter(vertices.into_iter().map(|it| placing.apply(it)))
         };
-        let positions = Vec::from_iter(mesh.vertices.iter().map(place));
+        let plays = clip.moves()
+            && (self.keys.role == Use::Fixed
+                || (self.keys.role != Use::Rigid && self.keys.playing.is_given()));
+        let (positions, courses) = (placed(clip.start()), plays.then(|| placed(clip.courses())));
+        let courses = courses.as_ref().unwrap_or(&positions);
         // An offset can bring back into the world what is up to twice its size away.
-        let is_far = |position: &Vector<3>| position.0.iter().any(|at| at.abs() > 2.0 * WORLD_SIZE);
-        if let Some(vertex) = positions.iter().position(is_far) {
+        let is_far =
+            |position: &Vector<3>| !position.0.iter().all(|at| at.abs() <= 2.0 * WORLD_SIZE);
+        if let Some(vertex) = positions.iter().position(is_far).or(courses.iter().position(is_far))
+        {
             let problem =
                 format!("vertex {} of `{file}` is past the limit of {WORLD_SIZE:e} m", vertex + 1);
             return Err(Fault::new(problem, "use a smaller `scale`").at("scale"));
         }
-        self.welded =
-            Welded::new(&mesh, &positions, matches!(self.keys.role, Use::Solid | Use::Rigid));
+        let is_solid = matches!(self.keys.role, Use::Solid | Use::Rigid);
+        self.welded = Welded::new(&mesh, [&positions, courses], &self.chosen(&mesh)?, is_solid);
         if self.welded.points.is_empty() {
             let advice =
                 format!("at this `scale`, every face and line is under {MIN_LENGTH:e} m across");
@@ -188,13 +223,25 @@ impl ObjectKind for Mesh {
         self.welded.skin.file.clone_from(file);
         warnings.extend(self.welded.warnings.iter().map(|warning| format!("`{file}`: {warning}")));
         let particles = std::mem::take(&mut self.welded.particles);
+        let mut vertices = vec![0; self.welded.points.len()];
+        for (vertex, particle) in particles.iter().enumerate().rev() {
+            particle.iter().for_each(|&it| vertices[it as usize] = vertex as u32);
+        }
+        let (offset, rate) = (self.keys.offset.vector(), context.rate());
+        self.playback = plays.then(|| Arc::new(Playback { clip, placing, offset, vertices, rate }));
+        let moves = context.repair().into_iter().flat_map(|it| &it.moves);
+        self.welded.points.iter_mut().zip(moves).for_each(|(point, &it)| *point += it);
         self.provenance = Some(Provenance::of_mesh(mesh, particles));
         Ok(warnings)
     }
 
     fn default_radius(&self) -> Option<f64> {
         let has_strands = self.role() == Role::Body && !self.welded.segments.is_empty();
-        self.keys.strand.as_ref().filter(|_| has_strands)?.radius()
+        self.keys.strand.as_ref().filter(|_| has_strands)?.material().radius()
+    }
+
+    fn is_pliable(&self) -> bool {
+        matches!(self.keys.role, Use::Cloth | Use::Solid)
     }
 
     fn size(&self) -> Size {
@@ -206,6 +253,7 @@ impl ObjectKind for Mesh {
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
+        object.animation = self.playback.clone().map(|it| it as _);
         let (Self { keys, welded, .. }, part) = (self, &mut object.part);
         let positions = welded.points.iter().map(|point| point.resized() + keys.offset.vector());
         if keys.role == Use::Fixed {
@@ -229,8 +277,9 @@ impl ObjectKind for Mesh {
             let filling = keys.solid.clone().map_or_else(check::defaults, Ok)?;
             filling.fill(part).map_err(|side| self.open_at(side))?;
         }
-        let material = keys.strand.clone().map_or_else(check::defaults, Ok)?;
-        lines::add_strands(part, &welded.segments, &material);
+        let cord = keys.strand.clone().map_or_else(check::defaults, Ok)?;
+        lines::add_strands(part, &welded.segments, cord.material());
+        object.rod = cord.rod::<D>(false)?;
         if !welded.triangles.is_empty() {
             object.declare::<Membrane>();
         }

@@ -39,15 +39,21 @@ pub(super) struct Welded {
 type Facet = ([u32; 3], u32);
 
 impl Welded {
-    /// `positions` are those of the mesh's vertices, in metres and within the world.
-    pub fn new(mesh: &Mesh, positions: &[Vector<3>], is_solid: bool) -> Self {
-        let (points, point_of) = merge(positions);
+    /// `positions` are those of the mesh's vertices, in metres and within the world. Two are one only if their `courses` are too.
+    /// Only the faces and segments that are `chosen` are taken.
+    pub fn new(
+        mesh: &Mesh,
+        [positions, courses]: [&[Vector<3>]; 2],
+        chosen: &[bool],
+        is_solid: bool,
+    ) -> Self {
+        let (points, point_of) = merge(positions, courses);
         let (mut degenerate, mut crossed) = (Tally::default(), Tally::default());
         let (mut facets, mut flat, mut known) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (index, (face, range)) in (0..).zip(mesh.faces_with_corners()) {
             let vertices = &mesh.corners[range];
             let corners = ring(vertices.iter().map(|&vertex| point_of[vertex as usize]));
-            if known.insert(canonical(&corners)) {
+            if chosen[index as usize] && known.insert(canonical(&corners)) {
                 let triangles = triangulate(&corners, &points).unwrap_or_else(|| {
                     crossed.add(face.line);
                     fan(&corners).collect()
@@ -70,12 +76,14 @@ impl Welded {
 
         let (mut skin, mut is_kept) = (Skin::default(), vec![false; mesh.faces.len()]);
         facets.iter().for_each(|&(_, face)| is_kept[face as usize] = true);
-        for ((face, range), is_kept) in mesh.faces_with_corners().zip(is_kept) {
+        for (((face, range), is_kept), &is_chosen) in
+            mesh.faces_with_corners().zip(is_kept).zip(chosen)
+        {
             if is_kept {
                 skin.polygon_sizes.push(face.size);
                 skin.corners.extend(&mesh.corners[range.clone()]);
                 skin.uvs.extend(mesh.uvs.get(range).into_iter().flatten());
-            } else {
+            } else if is_chosen {
                 degenerate.add(face.line);
             }
         }
@@ -84,7 +92,8 @@ impl Welded {
         if !mesh.segments.is_empty() {
             known.extend(facets.iter().flat_map(|&(triangle, _)| sides(triangle)));
         }
-        let segments = mesh.segments.iter().map(|ends| ends.map(|end| point_of[end as usize]));
+        let segments = mesh.segments.iter().zip(&chosen[mesh.faces.len()..]).filter(|it| *it.1);
+        let segments = segments.map(|(ends, _)| ends.map(|end| point_of[end as usize]));
         let segments = segments.filter(|&[a, b]| a != b && known.insert([a.min(b), a.max(b)]));
 
         skin.particles = point_of.clone();
@@ -145,25 +154,29 @@ pub(super) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
 }
 
 /// The distinct points in order of first appearance, and the one that each position is at.
-fn merge(positions: &[Vector<3>]) -> (Vec<Vector<3>>, Vec<u32>) {
+fn merge(positions: &[Vector<3>], courses: &[Vector<3>]) -> (Vec<Vector<3>>, Vec<u32>) {
     // Rounding puts 0, where so many coordinates lie, in the middle of a cell.
     let cell = |coordinate: f64| (coordinate / CELL).round() as i64;
-    let (mut points, mut grid) = (Vec::<Vector<3>>::new(), BTreeSet::<(i64, i64, i64, u32)>::new());
-    let find = |&position: &Vector<3>| {
-        let [xs, ys, zs] =
-            position.0.map(|at| [cell(at - WELD_DISTANCE), cell(at + WELD_DISTANCE)]);
+    let (mut firsts, mut grid) = (Vec::<usize>::new(), BTreeSet::<(i64, i64, i64, u32)>::new());
+    let find = |(vertex, &course): (usize, &Vector<3>)| {
+        let [xs, ys, zs] = course.0.map(|at| [cell(at - WELD_DISTANCE), cell(at + WELD_DISTANCE)]);
         let columns = (xs[0]..=xs[1]).flat_map(|x| (ys[0]..=ys[1]).map(move |y| (x, y)));
-        let near = columns.flat_map(|(x, y)| grid.range((x, y, zs[0], 0)..(x, y, zs[1] + 1, 0)));
-        let is_same = |&point: &u32| (points[point as usize] - position).length() < WELD_DISTANCE;
+        let near =
+            columns.flat_map(|(x, y)| grid.range((x, y, zs[0], 0)..=(x, y, zs[1], u32::MAX)));
+        let is_same = |&point: &u32| {
+            let gaps =
+                [positions, courses].map(|it| (it[firsts[point as usize]] - it[vertex]).length());
+            gaps.into_iter().all(|gap| gap < WELD_DISTANCE)
+        };
         near.map(|&(.., point)| point).find(is_same).unwrap_or_else(|| {
-            let [x, y, z] = position.0.map(cell);
-            grid.insert((x, y, z, points.len() as u32));
-            points.push(position);
-            points.len() as u32 - 1
+            let [x, y, z] = course.0.map(cell);
+            grid.insert((x, y, z, firsts.len() as u32));
+            firsts.push(vertex);
+            firsts.len() as u32 - 1
         })
     };
-    let point_of = positions.iter().map(find).collect();
-    (points, point_of)
+    let point_of = courses.iter().enumerate().map(find).collect();
+    (firsts.into_iter().map(|vertex| positions[vertex]).collect(), point_of)
 }
 
 /// The corners of a polygon, with none the same as the one before it.

@@ -8,12 +8,14 @@ mod coupling;
 mod interior;
 mod plan;
 mod rigid;
+mod rod;
 mod system;
 
 use coupling::{CouplingTerm, Stance};
 use interior::Interior;
 pub(super) use plan::plan;
 use rigid::RigidTerm;
+use rod::RodTerm;
 use sinew_core::{Bend, HalfAngle, Hinge, History, Model, Substep, Vector, WarmStart};
 
 use super::bdf::Inertia;
@@ -52,11 +54,20 @@ enum Role {
     Shift,
     /// ... and its spin, with its place among them.
     Spin(u32),
+    /// The spin of an edge of a rod.
+    Twist,
+}
+
+impl Role {
+    /// Whether it is a velocity, and not a spin.
+    fn shifts(self) -> bool {
+        matches!(self, Self::Particle | Self::Shift)
+    }
 }
 
 pub(super) struct Body<const D: usize> {
     /// The free particles, with any nodes of lattices last, and then those that its elements hang from. Of a rigid body there are
-    /// only the two that stand for its nodes.
+    /// only the two that stand for its nodes. The spins of its rods are [among them](rod::spin_of).
     particles: Vec<u32>,
     free: usize,
     links: Vec<(Wiring<2>, LinkTerm<D>)>,
@@ -65,6 +76,7 @@ pub(super) struct Body<const D: usize> {
     membranes: Membranes<D>,
     others: Vec<ElementTerm<D>>,
     couplings: Vec<CouplingTerm<D>>,
+    rods: Vec<RodTerm<D>>,
     /// In the order of their particles.
     pub rigids: Vec<RigidTerm<D>>,
     /// What each free node is.
@@ -126,7 +138,7 @@ impl<const D: usize> Body<D> {
 
     /// The free nodes that are velocities, and not spins.
     pub fn shifting(&self) -> impl Iterator<Item = usize> {
-        (0..self.free).filter(|&node| !matches!(self.roles[node], Role::Spin(_)))
+        (0..self.free).filter(|&node| self.roles[node].shifts())
     }
 
     /// The place among its rigid bodies of the one whose frame begins with this particle.
@@ -211,6 +223,9 @@ impl<const D: usize> Body<D> {
     ) {
         let (h, mut has_bounced) = (step.duration, false);
         for (node, i) in self.particles.iter().map(|&particle| particle as usize).enumerate() {
+            if self.roles.get(node) == Some(&Role::Twist) {
+                continue;
+            }
             (self.start[node], self.drift[node]) = (step.positions[i], step.proposal.drift[i]);
             if self.roles.get(node) == Some(&Role::Particle) {
                 let inertia = &mut self.inertia[node];
@@ -232,8 +247,13 @@ impl<const D: usize> Body<D> {
             }
             has_bounced |= is_deflected;
         }
+        for (node, spin) in self.rods.iter().flat_map(|term| term.spins(step.warm)) {
+            self.inertia[node] = Inertia::new(self.own_mass[node], 0.0, [spin; 2], None);
+            self.before[node] = spin;
+        }
         let most = if self.is_whipping(step) { 0.0 } else { 1.0 };
-        self.weigh(self.inertia.iter().map(|it| it.weight(h)).fold(most, f64::min), h);
+        let stepped = self.inertia.iter().zip(&self.roles).filter(|it| *it.1 != Role::Twist);
+        self.weigh(stepped.map(|it| it.0.weight(h)).fold(most, f64::min), h);
         (self.is_struck, self.is_in_flight, self.is_guess) = (false, false, true);
         if has_bounced && self.has_elements() && !self.is_cushioned(h) {
             self.strike(h);
@@ -254,6 +274,7 @@ impl<const D: usize> Body<D> {
         let at =
             Stance { start: &self.start, drift: &self.drift, rigids: &self.rigids, duration: h };
         self.couplings.iter_mut().for_each(|term| term.begin(step, at, self.mask, terms));
+        self.rods.iter_mut().for_each(|term| term.begin(step, &self.rigids));
         self.interior.iter_mut().for_each(|it| it.begin(&|node| self.start[node].resized()));
         self.is_due = true;
     }
@@ -298,13 +319,16 @@ impl<const D: usize> Body<D> {
     /// sticks, and carry it out of its cone.
     pub fn guess_for_contact(&mut self) {
         if self.is_guess && self.is_second_order() {
-            self.drift.iter_mut().zip(&self.inertia).for_each(|(drift, it)| *drift = it.last()[0]);
+            for node in (0..self.free).filter(|&node| self.roles[node] != Role::Twist) {
+                self.drift[node] = self.inertia[node].last()[0];
+            }
         }
     }
 
     fn weigh(&mut self, weight: f64, duration: f64) {
         self.weight = weight;
         for (node, inertia) in self.inertia.iter().enumerate() {
+            let weight = if self.roles[node] == Role::Twist { 0.0 } else { weight };
             (self.mass[node], self.goal[node]) = inertia.equation(weight, duration);
         }
     }
@@ -330,7 +354,8 @@ impl<const D: usize> Body<D> {
     /// Returns the greatest change, as a share of a radius in the substep.
     pub fn follow(&mut self, step: &Substep<'_, D>) -> f64 {
         let mut greatest: f64 = 0.0;
-        for (node, i) in self.particles[..self.free].iter().map(|&i| i as usize).enumerate() {
+        let particles = self.particles[..self.free].iter().map(|&i| i as usize).enumerate();
+        for (node, i) in particles.filter(|it| self.roles[it.0] != Role::Twist) {
             let change = step.proposal.drift[i] - self.drift[node];
             self.inertia[node].add(change);
             greatest = greatest.max(change.length() * step.duration / step.model.radius[i]);
@@ -381,6 +406,7 @@ impl<const D: usize> Body<D> {
                 take(step, self.particles[node] as usize, history);
             }
         }
+        self.rods.iter().for_each(|term| term.answer(&self.drift, step.warm));
         (self.is_guess, self.is_in_flight, self.is_due) = (false, false, false);
     }
 

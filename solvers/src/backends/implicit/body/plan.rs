@@ -11,6 +11,7 @@ use super::super::membrane::Membranes;
 use super::coupling::{self, CouplingTerm};
 use super::interior::{self, Interior};
 use super::rigid::RigidTerm;
+use super::rod::{self, RodTerm};
 use super::{Body, MOST_RIGIDITY, Role, Wiring};
 use crate::elements::{ElementMask, solids};
 use crate::linear::{Assembly, Band};
@@ -49,8 +50,13 @@ pub(in super::super) fn plan<const D: usize>(
     });
     let others = CsrLists::new(count, others);
 
+    let rods = model.rods.iter().zip(0..);
+    let rods =
+        CsrLists::new(count, rods.map(|(rod, i)| (body_of[rod.links[0].ends[0] as usize], i)));
+
     places.clear();
-    places.resize(model.particle_count(), [u32::MAX; 2]);
+    let spins = if model.rods.is_empty() { 0 } else { model.links.len() };
+    places.resize(model.particle_count() + spins, [u32::MAX; 2]);
     let mut bodies = Vec::new();
     for (members, index) in all_members.iter().zip(0..) {
         if members.iter().any(is_free) {
@@ -58,7 +64,7 @@ pub(in super::super) fn plan<const D: usize>(
                 step,
                 mask,
                 members,
-                [&links[index], &bends[index], &hinges[index]],
+                [&links[index], &bends[index], &hinges[index], &rods[index]],
                 &others[index],
                 places,
             );
@@ -85,7 +91,7 @@ impl<const D: usize> Body<D> {
         step: &Substep<'_, D>,
         mask: ElementMask,
         members: &[u32],
-        [links, bends, hinges]: [&[u32]; 3],
+        [links, bends, hinges, rods]: [&[u32]; 4],
         others: &[[u32; 2]],
         places: &mut [[u32; 2]],
     ) -> Self {
@@ -95,9 +101,17 @@ impl<const D: usize> Body<D> {
         particles.retain(|&i| {
             model.rigid_at(i).is_none_or(|it| i == it.particles.start || i == it.nodes.start)
         });
+        let rods = Vec::from_iter(rods.iter().map(|&i| &model.rods[i as usize]));
+        let spins = rods
+            .iter()
+            .flat_map(|it| &it.links)
+            .filter_map(|it| Some((rod::spin_of(step, it)?, it)));
+        particles.extend(spins.clone().map(|it| it.0));
+        let is_spin = |i: u32| i as usize >= model.particle_count();
         // With no elasticity to solve for, the node of a lattice is a loose particle.
-        let is_inside =
-            |i: &u32| mask.elasticity && model.is_inner(*i) && model.rigid_at(*i).is_none();
+        let is_inside = |&i: &u32| {
+            mask.elasticity && model.is_inner(i) && !is_spin(i) && model.rigid_at(i).is_none()
+        };
         particles.sort_by_key(|i| {
             (is_inside(i), model.rigid_at(*i).map_or(*i, |it| it.particles.start))
         });
@@ -136,8 +150,12 @@ impl<const D: usize> Body<D> {
                 .chain(over)
                 .chain(among)
                 .chain(bodies.iter().map(|it| [it.particles.start, it.nodes.start]));
-            let joined = couplings.iter().flat_map(|(_, it)| {
-                let ports = coupling::ports(step, &it.nodes, places);
+            let of_couplings =
+                couplings.iter().map(|(_, it)| coupling::ports(step, &it.nodes, places));
+            let of_rods = rods
+                .iter()
+                .flat_map(|it| (0..it.joints.len()).map(|k| rod::ports(step, it, k, places)));
+            let joined = of_couplings.chain(of_rods).flat_map(|ports| {
                 Vec::from_iter(
                     (0..ports.len())
                         .flat_map(|j| (0..j).map(move |k| [k, j]))
@@ -209,9 +227,13 @@ impl<const D: usize> Body<D> {
             (roles[term.nodes[0] as usize], roles[term.nodes[1] as usize]) =
                 (Role::Shift, Role::Spin(index));
         }
-        let mass = |&i: &u32| model.rigid_at(i).map_or(model.mass[i as usize], |it| it.mass);
-        let own_mass = Vec::from_iter(particles[..free].iter().map(mass));
-        let shifting = own_mass.iter().zip(&roles).filter(|it| !matches!(it.1, Role::Spin(_)));
+        let own = |i: u32| model.mass.get(i as usize).copied().unwrap_or(0.0);
+        let mass = |&i: &u32| model.rigid_at(i).map_or(own(i), |it| it.mass);
+        let mut own_mass = Vec::from_iter(particles[..free].iter().map(mass));
+        for (node, link) in spins.map(|(i, link)| (places[i as usize][1] as usize, link)) {
+            (roles[node], own_mass[node]) = (Role::Twist, rod::spin_mass(step, link));
+        }
+        let shifting = own_mass.iter().zip(&roles).filter(|it| it.1.shifts());
         let total: f64 = shifting.map(|it| it.0).sum();
         let lightest = own_mass[..outer]
             .iter()
@@ -247,6 +269,7 @@ impl<const D: usize> Body<D> {
                 .iter()
                 .map(|&it| CouplingTerm::new(step, it, places, &matrix, (&own_mass, &rigids)))
                 .collect(),
+            rods: rods.iter().map(|it| RodTerm::new(step, it, places, &matrix)).collect(),
             rigids,
             roles,
             total,

@@ -79,12 +79,13 @@ impl<const D: usize> Body<D> {
         self.others.iter_mut().for_each(|term| term.linearise(tables, path, matrix, &mut push));
         let at = Stance { start: &self.start, drift, rigids: &self.rigids, duration };
         self.couplings.iter_mut().for_each(|term| term.linearise(at, matrix, &mut push));
+        self.rods.iter_mut().for_each(|term| term.linearise(at, matrix, &mut push));
         self.preconditioner.clear();
-        let shifts = |node: &u32| !matches!(self.roles[*node as usize], Role::Spin(_));
+        let shifts = |node: &u32| self.roles[*node as usize].shifts();
         let mut whole = Matrix::ZERO;
         for (place @ [row, column], block) in matrix.blocks() {
             self.preconditioner.add(place, block);
-            if self.rigids.is_empty() || place.iter().all(shifts) {
+            if (self.rigids.is_empty() && self.rods.is_empty()) || place.iter().all(shifts) {
                 let mut both = if row == column { Matrix::ZERO } else { block.transposed() };
                 both += *block;
                 whole += both;
@@ -147,7 +148,15 @@ impl<const D: usize> Body<D> {
         });
         let change = |node: usize| if node < self.free { get(step, node) } else { Vector::ZERO };
         let couplings = self.couplings.iter().map(|term| term.turn_squared(change, duration));
-        self.links.iter().map(turn).chain(cells).chain(rigids).chain(couplings).fold(0.0, f64::max)
+        let rods = self.rods.iter().map(|term| term.turn_squared(change, duration));
+        self.links
+            .iter()
+            .map(turn)
+            .chain(cells)
+            .chain(rigids)
+            .chain(couplings)
+            .chain(rods)
+            .fold(0.0, f64::max)
     }
 
     /// Takes a `share` of a Newton `step` that took so many `iterations`, and returns the worst misfit of an element.
@@ -175,6 +184,9 @@ impl<const D: usize> Body<D> {
         let at = Stance { start: &self.start, drift: &self.drift, rigids: &self.rigids, duration };
         for term in &mut self.couplings {
             worst = worst.worst(term.advance(at, change, share));
+        }
+        for term in &mut self.rods {
+            worst = worst.worst(term.advance(at, change, share, &self.mass));
         }
         for term in &self.rigids {
             let velocity = term.misfit(change(term.nodes[1] as usize) * share, duration);
