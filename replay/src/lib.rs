@@ -19,8 +19,13 @@ mod runner;
 
 #[cfg(feature = "cli")]
 pub use cli::command_line;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::command_line_with;
 #[cfg(feature = "export")]
 #[doc(hidden)]
 pub use export::{Export, ExportFailure, Exported};
 pub use fingerprint::Fingerprint;
+#[doc(hidden)]
+pub use recording::checkpoint;
 pub use recording::{Divergence, Recorder, Recording, RecordingError, Spacing, ViewFrame};

@@ -249,9 +249,9 @@ impl<const D: usize> State<D> {
             .map(|((i, &now), _)| (i, now))
     }
 
-    /// Gives the muscles their rest lengths at `time`.
+    /// Gives the muscles their rest lengths at `time`. One with no amplitude is left to commands.
     pub(crate) fn flex(&mut self, model: &Model<D>, time: f64) {
-        for muscle in model.live_muscles() {
+        for muscle in model.live_muscles().filter(|it| it.amplitude > 0.0) {
             let link = muscle.link as usize;
             self.rest_lengths[link] = model.links[link].rest * muscle.stretch_at(time);
         }

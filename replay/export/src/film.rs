@@ -5,12 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use sinew_core::Executor;
+use sinew_frame::{Frame, RenderFrame, TopologyLog};
+use sinew_scenes::Simulation;
 use tiny_skia::{IntSize, Pixmap};
 
 use crate::ExportError;
+use crate::Metadata;
 use crate::file::{ExportFile, png};
 use crate::formats::gif::{Animation, Census};
 use crate::output::{Destination, Outputs, Series, hold_drafts, stamp};
+use crate::picture::Framing;
 
 /// The program that encodes a video.
 const FFMPEG: &str = "ffmpeg";
@@ -35,6 +40,20 @@ impl Picture {
         pixmap.ok_or_else(|| io::Error::other("the picture has no size"))
     }
 
+    /// A simulation as it stands, from its scene's camera.
+    pub fn of(simulation: &Simulation) -> Self {
+        let mut topology = TopologyLog::default();
+        let frame = RenderFrame::new(&Frame::of(simulation.world(), &mut topology), &topology);
+        let renderer =
+            Framing::ending_with(&frame, simulation.dimension(), &Metadata::of(simulation)).small();
+        Self { size: renderer.size(), rgba: renderer.draw(&frame, &Executor::serial()).take() }
+    }
+
+    /// The bytes of a `.png` file.
+    pub fn encode(self) -> io::Result<Vec<u8>> {
+        png(&self.pixmap()?)
+    }
+
     /// Reads a `.png` file.
     pub fn decode(bytes: &[u8]) -> io::Result<Self> {
         let pixmap = Pixmap::decode_png(bytes).map_err(io::Error::other)?;
@@ -43,7 +62,7 @@ impl Picture {
 
     /// An address that holds it as a `.png`.
     pub fn data_uri(self) -> io::Result<String> {
-        Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png(&self.pixmap()?)?)))
+        Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(self.encode()?)))
     }
 }
 

@@ -10,6 +10,7 @@ mod sink;
 mod summary;
 mod sweep;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -85,13 +86,18 @@ impl Failure {
 /// }
 /// ```
 pub fn command_line(registry: &Registry) -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    ExitCode::from(command_line_with(std::env::args_os().collect(), registry))
+}
+
+/// The same with these `arguments`, of which the first is the program's name.
+pub fn command_line_with(arguments: Vec<OsString>, registry: &Registry) -> u8 {
+    let arguments = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
         Err(usage) => {
             // Help and the version arrive here too. A reader that has gone needs neither.
             let _ = usage.print();
             let status = if usage.use_stderr() { Status::Refused } else { Status::Done };
-            return ExitCode::from(status as u8);
+            return status as u8;
         }
     };
     let mut console = Console { out: &mut io::stdout(), err: &mut io::stderr() };
@@ -113,7 +119,7 @@ pub fn command_line(registry: &Registry) -> ExitCode {
         console.tell(failure);
         Status::Refused
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn print_completions(shell: Shell, console: &mut Console) -> Result<Status, Failure> {

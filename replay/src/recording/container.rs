@@ -66,6 +66,7 @@ impl Tag {
 }
 
 /// Writes chunks, each with one call so that a killed program leaves at most one unfinished.
+#[derive(Clone)]
 pub struct Writer<W> {
     pub out: W,
     offset: u64,

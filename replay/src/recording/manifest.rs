@@ -4,7 +4,8 @@ use std::io;
 use std::path::Path;
 
 use sinew_core::{Shape, World};
-use sinew_scenes::{AnyWorld, Simulation};
+use sinew_scenes::import::Imports;
+use sinew_scenes::{AnyWorld, Scene, SceneError, Simulation};
 
 use super::wire::{self, v1, v2};
 
@@ -35,7 +36,11 @@ pub fn of(simulation: &Simulation) -> io::Result<v2::Manifest> {
             .to_string_lossy()
             .into_owned(),
         text: scene.text().to_owned(),
-        overrides: scene.overrides().map(str::to_owned).collect(),
+        overrides: scene
+            .overrides()
+            .take(scene.overrides().len() - simulation.changes().len())
+            .map(str::to_owned)
+            .collect(),
         imports,
         dimension,
         rate: simulation.rate(),
@@ -43,4 +48,11 @@ pub fn of(simulation: &Simulation) -> io::Result<v2::Manifest> {
         obstacles,
     };
     Ok(v2::Manifest { base, groups })
+}
+
+/// The scene that a `manifest` is of, with its files.
+pub fn scene(manifest: &v1::Manifest, imports: Imports) -> Result<Scene, SceneError> {
+    let mut scene = Scene::parse(&manifest.label, &manifest.text)?.with_imports(imports);
+    manifest.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
+    Ok(scene)
 }

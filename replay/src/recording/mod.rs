@@ -4,6 +4,7 @@
 //! frames, with no solver or plugin. And it verifies bit for bit under the same behaviour revisions.
 
 mod cadence;
+pub mod checkpoint;
 mod compare;
 mod container;
 mod digest;
@@ -128,11 +129,7 @@ impl Recording {
 
     /// The scene, as it was at the start. Its files come from the recording, never from the disk.
     pub fn scene(&self) -> Result<Scene, RecordingError> {
-        let manifest = &self.index.manifest;
-        let mut scene =
-            Scene::parse(&manifest.label, &manifest.text)?.with_imports(self.index.imports.clone());
-        manifest.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
-        Ok(scene)
+        Ok(manifest::scene(&self.index.manifest, self.index.imports.clone())?)
     }
 
     /// All that ever exists in it.

@@ -40,6 +40,7 @@ impl Default for Spacing {
 }
 
 /// Records a simulation, tick by tick.
+#[derive(Clone)]
 pub struct Recorder<W: Write> {
     writer: Writer<W>,
     keyframe_ticks: u64,

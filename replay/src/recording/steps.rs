@@ -54,7 +54,7 @@ impl Grid {
 }
 
 /// A list of rows as the frame before had it. A row that it lacks starts from the row before.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Differences(Vec<i64>);
 
 impl Differences {

@@ -31,6 +31,7 @@ pub fn grid(radii: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Gathers a chunk of frames.
+#[derive(Clone)]
 pub struct Encoder {
     chunk: v2::Frames,
     /// Those of the particles, the rigid bodies and the joints.

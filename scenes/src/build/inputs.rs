@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use sinew_core::limits::WORLD_SIZE;
 use sinew_core::{Command, Item, Motor};
 
+use super::Info;
 use super::section::{self, Section};
 use super::timetable::{Timed, Timetable};
 use super::usage::Resource;
@@ -256,6 +257,15 @@ pub(super) fn read_all<const D: usize>(
         Ok(())
     })?;
     Ok(timetable)
+}
+
+impl Info {
+    /// Reads the inputs of another `scene`, as if they were among those of this one.
+    pub fn inputs_of<const D: usize>(&self, scene: &Scene) -> Result<Vec<Input>, SceneError> {
+        let mut context = Context::new(self.solver.rate, 0.0, &self.imports);
+        context.directory = self.directory.clone();
+        Ok(read_all::<D>(scene, &context)?.iter().map(|it| it.1.clone()).collect())
+    }
 }
 
 pub(super) fn read<const D: usize>(table: &Node, context: &Context) -> Result<Timed, Fault> {

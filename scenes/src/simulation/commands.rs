@@ -2,7 +2,8 @@
 
 use sinew_core::{Command, Item, Vector};
 
-use super::{Error, Simulation};
+use super::{Error, Input, Simulation};
+use crate::Scene;
 
 impl Simulation {
     /// Gives any command. A 2D scene ignores z. On an error, as with all commands, nothing is sent.
@@ -16,6 +17,44 @@ impl Simulation {
         self.spawns.is_closed |= matches!(command, Command::Spawn { .. });
         self.commands.push(command);
         Ok(())
+    }
+
+    /// Gives the `[[input]]` tables of some `text`, whatever their times.
+    #[doc(hidden)]
+    pub fn send_text(&mut self, text: &str) -> Result<(), Error> {
+        let (scene, info) = (Scene::parse("send", text)?, self.info());
+        let read = if self.dimension() == 2 {
+            info.inputs_of::<2>(&scene)
+        } else {
+            info.inputs_of::<3>(&scene)
+        };
+        read?.into_iter().try_for_each(|input| match input {
+            Input::Command(command) => self.send(command),
+            Input::Set(assignment) => Ok(self.change(&assignment)?),
+            Input::RemoveAll(object) => self.send(self.removal_of(object)),
+        })
+    }
+
+    /// The [inputs](Self::inputs) of the last tick, and those that wait for the next. A snapshot has neither.
+    #[doc(hidden)]
+    pub fn traffic(&self) -> [Vec<Input>; 2] {
+        let commands = self.commands.iter().cloned().map(Input::Command);
+        [self.sent.clone(), self.changed.iter().cloned().chain(commands).collect()]
+    }
+
+    /// Gives those back to one that has just been [restored](Self::restore), with its changes already made.
+    #[doc(hidden)]
+    pub fn restore_traffic(&mut self, [sent, waiting]: [Vec<Input>; 2]) {
+        self.sent = sent;
+        for input in waiting {
+            match input {
+                Input::Command(command) => {
+                    self.spawns.is_closed |= matches!(command, Command::Spawn { .. });
+                    self.commands.push(command);
+                }
+                change => self.changed.push(change),
+            }
+        }
     }
 
     /// Strikes a free particle with an `impulse`, in N·s.

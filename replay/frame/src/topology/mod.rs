@@ -53,6 +53,19 @@ pub struct TopologyLog {
     drawn: Mutex<Option<(u32, Arc<DrawList>)>>,
 }
 
+impl Clone for TopologyLog {
+    fn clone(&self) -> Self {
+        let (tables, by_name) = (self.tables.clone(), self.by_name.clone());
+        Self {
+            tables,
+            by_name,
+            edited: self.edited.clone(),
+            degrees: self.degrees.clone(),
+            drawn: Mutex::default(),
+        }
+    }
+}
+
 impl Default for TopologyLog {
     fn default() -> Self {
         Self::with(BUILT_IN.map(|(name, width, arity)| TableLog::new(name, width, arity)).into())
