@@ -63,11 +63,15 @@ impl Coupling {
     }
 }
 
+/// A free particle's inverse mass, and each row that has it, with which of its gradients is there.
+type Hub = (f64, Vec<(u32, u8)>);
+
 #[derive(Debug)]
 pub(super) struct Schur<const D: usize> {
     is_taut: bool,
     sources: Vec<Source>,
     couplings: Vec<Coupling>,
+    hubs: Vec<Hub>,
     matrix: Envelope,
     /// What takes the place of `matrix` in a taut Schur system that is dense, if it is much smaller.
     shortcut: Option<Woodbury<D>>,
@@ -113,7 +117,7 @@ impl<const D: usize> Schur<D> {
                 Source::Bend(index, _) => (&bends[index].particles, &bends[index].inverse_mass),
             }
         };
-        let mut users: BTreeMap<u32, Vec<(u32, u8)>> = BTreeMap::new();
+        let mut hubs: BTreeMap<u32, Hub> = BTreeMap::new();
         let (mut couplings, mut first) = (Vec::new(), Vec::new());
         for (row, (particles, inverse_masses)) in (0..).zip(sources.iter().map(members)) {
             let mut earliest = row;
@@ -121,7 +125,7 @@ impl<const D: usize> Schur<D> {
                 (0..).zip(particles.iter().zip(inverse_masses))
             {
                 if inverse_mass > 0.0 {
-                    let users = users.entry(particle).or_default();
+                    let (_, users) = hubs.entry(particle).or_insert((inverse_mass, Vec::new()));
                     users.push((row, slot));
                     earliest = earliest.min(users[0].0);
                     let coupling = |&(other, its): &(u32, u8)| Coupling {
@@ -140,6 +144,7 @@ impl<const D: usize> Schur<D> {
         Self {
             is_taut,
             couplings,
+            hubs: hubs.into_values().collect(),
             matrix,
             shortcut: shortcut.flatten(),
             factored: Vec::new(),
@@ -296,11 +301,14 @@ impl<const D: usize> Schur<D> {
         left.extend(rows.map(|((error, impulse), compliance)| {
             error - (compliance + softening.each_row) * impulse
         }));
-        for coupling in &self.couplings {
-            let ([row, column], entry) =
-                (coupling.rows.map(|row| row as usize), coupling.entry(&self.gradients));
-            left[row] -= entry * impulses[column];
-            left[column] -= if row == column { 0.0 } else { entry * impulses[row] };
+        for (inverse_mass, users) in &self.hubs {
+            let each = users
+                .iter()
+                .map(|&(row, slot)| (row as usize, self.gradients[row as usize][slot as usize]));
+            let push =
+                each.clone().fold(Vector::ZERO, |sum, (row, slope)| sum + slope * impulses[row])
+                    * *inverse_mass;
+            each.for_each(|(row, slope)| left[row] -= slope.dot(push));
         }
         let fits = dot(left, left) <= LEFT * LEFT * dot(errors, errors);
         if !fits {
