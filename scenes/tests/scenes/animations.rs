@@ -129,6 +129,11 @@ fn a_turn_goes_evenly_and_by_the_short_way_under_its_parent() {
     file.push("nodes", json!({ "children": [0], "scale": [2, 2, 2], "translation": [0, 0, 1] }));
     file.animate((0, "rotation"), "LINEAR", "VEC4", &[0., 0., 0., 1., 0., 0., -half, -half]);
     file.assert_tip("", 8, [3f64.sqrt(), 1.0, 1.0]);
+
+    assert!(file.start("").unwrap().warnings().is_empty());
+    file.animate((1, "translation"), "STEP", "VEC3", &[0.; 6]);
+    assert!(file.start("").unwrap().warnings()[0].contains("`STEP` is not"));
+    assert!(file.start("animation = 0").unwrap().warnings().is_empty());
 }
 
 #[test]
@@ -151,7 +156,7 @@ fn a_buffer_may_be_beside_the_text_or_in_it() {
     let mut file = Gltf::new();
     let escaped = String::from_iter(file.1.iter().map(|byte| format!("%{byte:02x}")));
     for uri in ["the%20data.bin".to_owned(), format!("data:application/octet-stream,{escaped}")] {
-        file.0["buffers"] = json!([{ "byteLength": 36, "uri": uri }]);
+        file.0["buffers"] = json!([{ "byteLength": 36.0, "uri": uri }]);
         let text = format!("\u{feff}{}", file.0);
         let files = [("a.gltf", text.as_bytes()), ("the data.bin", &file.1)];
         assert_eq!(
@@ -168,7 +173,8 @@ fn a_broken_document_is_refused_with_its_cause() {
         ("/accessors/0/count", json!(4), "accessor 0"),
         ("/accessors/0/count", json!(4_000_000_000u32), "accessor 0"),
         ("/nodes/0", json!({ "mesh": 0, "children": [0] }), "its own ancestors"),
-        ("/nodes/0/mesh", json!(3), "mesh 3"),
+        ("/nodes/0/mesh", json!(3.0), "mesh 3"),
+        ("/nodes/0/mesh", json!(0.5), "nodes[0].mesh"),
         ("/nodes", json!([]), "no faces"),
     ] {
         let mut file = Gltf::new();

@@ -9,6 +9,8 @@ mod shapes;
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use self::accessors::{Accessors, Beside};
 use self::document::{Document, find};
 use self::shapes::Shapes;
@@ -25,8 +27,8 @@ const HARMLESS: [&str; 5] = ["material", "texture", "light", "mesh_quantization"
 pub(super) fn read(bytes: &[u8], beside: Beside<'_>) -> Result<Reading, String> {
     let (text, binary) = if bytes.starts_with(MAGIC) { chunks(bytes)? } else { (bytes, None) };
     let (text, ..) = encoding_rs::UTF_8.decode(text);
-    let document: Document = serde_json::from_str(text.trim_end_matches('\0'))
-        .map_err(|error| format!("it is not a glTF document: {}", excerpt(&error.to_string())))?;
+    let document = parse(text.trim_end_matches('\0'))
+        .map_err(|cause| format!("it is not a glTF document: {}", excerpt(&cause)))?;
     if !document.asset.version.starts_with("2.") {
         return Err("it does not say that it is glTF 2; export it as glTF 2.0".to_owned());
     }
@@ -56,6 +58,25 @@ pub(super) fn read(bytes: &[u8], beside: Beside<'_>) -> Result<Reading, String> 
     let geometry = Geometry::Mesh(Arc::new(mesh));
     let reading = geometry.is_sound().then_some(Reading { geometry, warnings });
     reading.ok_or_else(|| "a number in it is too great".to_owned())
+}
+
+/// glTF lets a whole number be written as `3.0`.
+fn parse(text: &str) -> Result<Document, String> {
+    fn make_whole(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(make_whole),
+            Value::Object(keys) => keys.values_mut().for_each(make_whole),
+            _ => {
+                let whole = value
+                    .as_f64()
+                    .filter(|&it| it.is_sign_positive() && it == f64::from(it as u32));
+                whole.into_iter().for_each(|it| *value = (it as u32).into());
+            }
+        }
+    }
+    let mut value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    make_whole(&mut value);
+    serde_path_to_error::deserialize(value).map_err(|error| error.to_string())
 }
 
 /// The text of a `.glb`, and any buffer that follows.

@@ -221,7 +221,14 @@ impl ObjectKind for Mesh {
             return Err(Fault::new(format!("nothing is left of `{file}`"), advice).at("file"));
         }
         self.welded.skin.file.clone_from(file);
-        warnings.extend(self.welded.warnings.iter().map(|warning| format!("`{file}`: {warning}")));
+        let unplayed = self.keys.playing.warning(&mesh).filter(|_| plays);
+        warnings.extend(
+            self.welded
+                .warnings
+                .iter()
+                .chain(&unplayed)
+                .map(|warning| format!("`{file}`: {warning}")),
+        );
         let particles = std::mem::take(&mut self.welded.particles);
         let mut vertices = vec![0; self.welded.points.len()];
         for (vertex, particle) in particles.iter().enumerate().rev() {

@@ -1,12 +1,13 @@
 //! Plays the movement of a mesh's file.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sinew_core::{Animation, Rotation, Vector};
 
 use crate::format::fault::excerpt;
 use crate::import::Mesh;
-use crate::import::movement::Movement;
+use crate::import::movement::{Channel, Movement};
 use crate::limits::MAX_TIME;
 use crate::schema::Label;
 use crate::{Fault, parameters};
@@ -66,6 +67,24 @@ impl Playing {
             || self.animation.is_some()
             || self.delay.is_some()
             || self.repeat.is_some()
+    }
+
+    /// A warning if no animation was chosen, and the first leaves still all that another moves. Such are meant to play together.
+    pub fn warning(&self, mesh: &Mesh) -> Option<String> {
+        let Movement::Rig(rig) = mesh.movement.as_deref().filter(|_| self.animation.is_none())?
+        else {
+            return None;
+        };
+        let ((first, channels), others) = rig.clips.split_first()?;
+        let moved = BTreeSet::from_iter(channels.iter().map(|it| it.control));
+        let is_apart = |channels: &[Channel]| {
+            !channels.is_empty() && !channels.iter().any(|it| moved.contains(&it.control))
+        };
+        let [first, other] =
+            [first, &others.iter().find(|it| is_apart(&it.1))?.0].map(|it| excerpt(it));
+        Some(format!(
+            "the animation `{first}` is played, and `{other}` is not; to play both, export them merged into one"
+        ))
     }
 
     pub fn clip(&self, mesh: Arc<Mesh>) -> Result<Clip, Fault> {
