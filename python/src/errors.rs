@@ -1,12 +1,13 @@
 //! Sinew's errors as exceptions, and the one way that its work is called: without the GIL, and with no panic let out.
 
+use std::ffi::CString;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use pyo3::create_exception;
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use sinew_export::ExportError;
 use sinew_replay::ExportFailure;
@@ -36,6 +37,10 @@ pub type Outcome<T> = Result<T, Raised>;
 
 pub fn mistake(message: impl Into<String>) -> Raised {
     Raised(SceneError::new_err(message.into()))
+}
+
+pub fn warn(py: Python<'_>, message: &str) -> PyResult<()> {
+    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(message.replace('\0', ""))?, 1)
 }
 
 macro_rules! raises {

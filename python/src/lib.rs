@@ -1,6 +1,8 @@
 //! The module `sinew._native`. Its doc comments are Python's docstrings, and `package/sinew/_native.pyi` has its types.
 
 mod errors;
+mod inputs;
+mod part;
 mod readings;
 mod recording;
 mod run;
@@ -23,7 +25,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{recording::Recording, simulation::Inputs, simulation::Simulation, worlds::Worlds};
+    use crate::{inputs::Inputs, recording::Recording, simulation::Simulation, worlds::Worlds};
 
     /// The name of each built-in scene, with what it shows.
     #[pyfunction]

@@ -1,12 +1,14 @@
 //! What is read from a simulation, as dicts and arrays. A vector has the scene's dimension.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use numpy::ndarray::{ArrayD, IxDyn};
 use numpy::{Element, IntoPyArray, PyArrayDyn};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use sinew_core::{Statistic, Vector};
+use sinew_core::{Statistics, Vector};
 use sinew_export::Picture;
 use sinew_scenes::Simulation;
 
@@ -83,7 +85,12 @@ pub struct Report {
     error: f64,
     refused: Vec<String>,
     blocked: Vec<(String, String)>,
-    statistics: BTreeMap<&'static str, f64>,
+    #[pyo3(into_py_with = by_name)]
+    statistics: Statistics,
+}
+
+fn by_name<'py>(all: Cow<'_, Statistics>, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    BTreeMap::from_iter(all.iter().map(|(name, _)| (name, all.get(name)))).into_bound_py_any(py)
 }
 
 impl Report {
@@ -98,13 +105,7 @@ impl Report {
             .iter()
             .map(|it| it.map(|object| name(simulation, object)).into())
             .collect();
-        for (name, figure) in tick.statistics.iter() {
-            let sum = self.statistics.entry(name).or_default();
-            *sum = match figure {
-                Statistic::Count(times) => *sum + times as f64,
-                Statistic::Peak(value) => sum.max(value),
-            };
-        }
+        self.statistics.merge(&tick.statistics);
     }
 }
 

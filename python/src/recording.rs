@@ -1,21 +1,20 @@
 //! The class `Recording`.
 
-use std::ffi::CString;
 use std::io::{self, Cursor};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 use sinew_core::Executor;
 use sinew_replay::{Export, Exported};
 
 use crate::REGISTRY;
-use crate::errors::{Outcome, Patience, RecordingError, detached};
+use crate::errors::{Outcome, Patience, RecordingError, detached, warn};
+use crate::inputs::Inputs;
 use crate::readings::Divergence;
 use crate::run::Run;
-use crate::simulation::{Inputs, Simulation};
+use crate::simulation::Simulation;
 
 /// A `.sinew` file, which has been checked from end to end.
 #[pyclass(frozen, module = "sinew")]
@@ -178,14 +177,7 @@ impl Recording {
             Ok(self.recording.export(&export, &REGISTRY, Executor::new(threads)?, progress)?)
         })?;
         let Exported::Approximately(cause) = exported else { return Ok(()) };
-        let warning =
-            format!("these frames are the recording's rounded view frames, since {cause}");
-        PyErr::warn(
-            py,
-            &py.get_type::<PyUserWarning>(),
-            &CString::new(warning.replace('\0', ""))?,
-            1,
-        )
+        warn(py, &format!("these frames are the recording's rounded view frames, since {cause}"))
     }
 
     /// The arrays of its `.npz` export, by name.

@@ -1,6 +1,6 @@
 //! A simulation with the recording that is being made of it.
 
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
 use sinew_core::{Executor, Report};
 use sinew_export::Picture;
@@ -15,18 +15,20 @@ pub struct Run {
     pub simulation: Simulation,
     recorder: Option<Recorder<Vec<u8>>>,
     pub threads: usize,
-    pub averages_loads: bool,
+    averages_loads: bool,
 }
 
 /// A run in plain values: its checkpoint, any recording, its threads, and whether it averages its loads.
 pub type Pickled = (Vec<u8>, Option<Vec<u8>>, usize, bool);
 
+fn recorder_of(simulation: &Simulation) -> io::Result<Recorder<Vec<u8>>> {
+    Recorder::new(Vec::new(), simulation, Spacing::default())
+}
+
 impl Run {
     /// That of a simulation at its start.
     pub fn new(simulation: Simulation, records: bool, threads: usize) -> Outcome<Self> {
-        let recorder = records
-            .then(|| Recorder::new(Vec::new(), &simulation, Spacing::default()))
-            .transpose()?;
+        let recorder = records.then(|| recorder_of(&simulation)).transpose()?;
         Ok(Self { simulation, recorder, threads, averages_loads: false })
     }
 
@@ -51,8 +53,9 @@ impl Run {
 
     pub fn reset(&mut self) -> Outcome<()> {
         self.simulation.reset();
-        self.recorder =
-            Self::new(self.simulation.clone(), self.recorder.is_some(), self.threads)?.recorder;
+        if let Some(recorder) = &mut self.recorder {
+            *recorder = recorder_of(&self.simulation)?;
+        }
         self.average_loads(self.averages_loads);
         Ok(())
     }

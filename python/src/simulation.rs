@@ -1,37 +1,22 @@
 //! The class `Simulation`.
 
-use std::ffi::CString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use pyo3::exceptions::{PyTypeError, PyUserWarning};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use sinew_core::{Executor, Item, Link, Part, Particle, Vector};
+use sinew_core::{Executor, Item};
 use sinew_scenes::Input;
 
 use crate::REGISTRY;
-use crate::errors::{Outcome, Patience, detached, locked, mistake};
+use crate::errors::{Outcome, Patience, detached, locked, warn};
+use crate::inputs::Inputs;
+use crate::part::part;
 use crate::readings::{Array, Body, Contact, Figures, Loads, RayHit, Report};
 use crate::recording::Recording;
 use crate::run::{self, Pickled, Run};
 use crate::values::{self, Source};
-
-/// All that went into one tick, for `Simulation.replay`.
-#[pyclass(frozen, eq, module = "sinew")]
-#[derive(PartialEq)]
-pub struct Inputs(pub Vec<Input>);
-
-#[pymethods]
-impl Inputs {
-    fn __len__(&self) -> usize {
-        self.0.len()
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<sinew.Inputs {:?}>", self.0)
-    }
-}
 
 /// A running scene, in 2D or 3D.
 ///
@@ -83,37 +68,6 @@ impl Simulation {
     }
 }
 
-/// A part of some free particles, with each spring or rod at its present length.
-fn part<const D: usize>(
-    points: &[Vec<f64>],
-    velocity: &[f64],
-    mass: f64,
-    links: &[[u32; 2]],
-    stiffness: f64,
-) -> Outcome<Part<D>> {
-    let vector = |it: &[f64]| {
-        let wrong =
-            |_| mistake(format!("expected {D} numbers in a {D}D scene, found {}", it.len()));
-        it.try_into().map(Vector).map_err(wrong)
-    };
-    let (mut part, velocity) =
-        (Part::default(), if velocity.is_empty() { Vector::ZERO } else { vector(velocity)? });
-    for point in points {
-        let mut particle = Particle::free(vector(point)?, mass);
-        particle.velocity = velocity;
-        part.particles.push(particle);
-    }
-    for &ends in links {
-        let [Some(a), Some(b)] = ends.map(|end| part.particles.get(end as usize)) else {
-            return Err(mistake(format!(
-                "the link {ends:?} has an end that is not among the points"
-            )));
-        };
-        part.links.push(Link::spring(ends, (b.position - a.position).length(), stiffness));
-    }
-    Ok(part)
-}
-
 #[pymethods]
 impl Simulation {
     #[new]
@@ -129,14 +83,7 @@ impl Simulation {
         let run = detached(py, || {
             Run::new(source.read()?.start(&REGISTRY, Executor::new(threads)?)?, record, threads)
         })?;
-        for warning in run.simulation.warnings() {
-            PyErr::warn(
-                py,
-                &py.get_type::<PyUserWarning>(),
-                &CString::new(warning.replace('\0', ""))?,
-                1,
-            )?;
-        }
+        run.simulation.warnings().iter().try_for_each(|it| warn(py, it))?;
         Ok(run.into())
     }
 

@@ -37,9 +37,15 @@ pub struct Worlds {
 }
 
 impl Worlds {
-    fn episode(&self, py: Python<'_>, index: usize) -> PyResult<Episode> {
+    /// What is `read` from one world's episode.
+    fn episode<T: Send>(
+        &self,
+        py: Python<'_>,
+        index: usize,
+        read: fn(&Episode) -> T,
+    ) -> PyResult<T> {
         let missing = || PyIndexError::new_err(format!("there is no world {index}")).into();
-        locked(py, &self.episodes, |all| all.get(index).cloned().ok_or_else(missing))
+        locked(py, &self.episodes, |all| all.get(index).map(read).ok_or_else(missing))
     }
 }
 
@@ -124,17 +130,20 @@ impl Worlds {
 
     /// The centre of mass of one world's creature, and the particles that make it.
     fn creature(&self, py: Python<'_>, index: usize) -> PyResult<(Array, Vec<usize>)> {
-        Ok((Array::rows(self.episode(py, index)?.centre, &[]), self.creature.particles.clone()))
+        Ok((
+            Array::rows(self.episode(py, index, |it| it.centre.clone())?, &[]),
+            self.creature.particles.clone(),
+        ))
     }
 
     /// A copy of one world as it stands.
     fn simulation(&self, py: Python<'_>, index: usize) -> PyResult<Simulation> {
-        Ok(self.episode(py, index)?.run.into())
+        Ok(self.episode(py, index, |it| it.run.clone())?.into())
     }
 
     /// The episode of one world so far, which is run again for this.
     fn recording(&self, py: Python<'_>, index: usize) -> PyResult<Recording> {
-        let Episode { run, controls, .. } = self.episode(py, index)?;
+        let Episode { run, controls, .. } = self.episode(py, index, Episode::clone)?;
         detached(py, || {
             let (first, actions) = controls.split_at(self.creature.labels.len());
             let (mut again, mut patience) =
