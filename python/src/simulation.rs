@@ -277,6 +277,21 @@ impl Simulation {
         self.with(py, |it| Ok(Array::rows(it.masses().to_vec(), &[])))
     }
 
+    /// The particle that a tear or a cut has split each one from, or -1.
+    #[getter]
+    fn parents(&self, py: Python<'_>) -> PyResult<Array<i64>> {
+        self.with(py, |it| {
+            let each = (0..it.masses().len() as u32).map(|i| it.parent(i).map_or(-1, i64::from));
+            Ok(Array::rows(each.collect(), &[]))
+        })
+    }
+
+    /// The greatest strain at each particle, as a share of the `tear_strain`. It is empty if nothing can tear.
+    #[getter]
+    fn wear(&self, py: Python<'_>) -> PyResult<Array> {
+        self.with(py, |it| Ok(Array::rows(it.wear(), &[])))
+    }
+
     /// Each particle's radius, in metres.
     #[getter]
     fn radii(&self, py: Python<'_>) -> PyResult<Array> {

@@ -113,6 +113,18 @@ def test_commands_cut_throw_and_drive():
     assert sim.velocities[bead] == pytest.approx([0, 1]) and 10 not in sim.particles("rope")
 
 
+def test_a_blade_splits_a_particle_and_wear_is_read():
+    line = {"points": [[0, 1], [0, 0]], "segments": 4, "pins": [0], "stretch": 100, "damping": 0.05}
+    strand = {"kind": "strand", "tear_strain": 0.1} | line
+    sim = sinew.Simulation({"dimension": 2, "object": [strand]})
+    sim.step(60)
+    assert sim.wear[0] == pytest.approx(0.0875 * 9.81 / 100 / 0.1, rel=0.02)
+    sim.send("cut", value=[[-1, 0.48], [1, 0.48]])
+    sim.step(30)
+    assert list(sim.parents) == [-1] * 5 + [2] and sim.masses.sum() == pytest.approx(0.1)
+    assert sim.positions[5, 1] < -0.5 < 0.45 < sim.positions[2, 1]
+
+
 def test_readings_weigh_a_box_and_a_bob():
     box = {"kind": "box", "name": "box", "center": [0, 0.105], "size": [0.2, 0.2], "mass": 2}
     bob = {"kind": "ball", "name": "bob", "center": [3, 1], "radius": 0.1, "mass": 5, "spin": 1}

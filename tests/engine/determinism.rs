@@ -18,6 +18,7 @@ on_every_backend!(
     caches_do_not_change_ropes_in_3d,
     a_triangle_that_is_squashed_into_a_line_can_be_restored,
     caches_do_not_change_a_jumble_of_every_kind,
+    neither_threads_nor_caches_change_tears,
 );
 
 /// Runs `scene` on 1, 2 and 5 threads, compares every tick, and returns one of the runs.
@@ -40,7 +41,8 @@ fn compare_caches(scene: &Scene, seconds: f64) -> (Run, Vec<usize>) {
     let sleepers = plain.trace(seconds, |plain| {
         if forgetful.simulation.tick().is_multiple_of(3) {
             let snapshot = forgetful.simulation.snapshot();
-            forgetful.simulation = Run::new(scene).simulation.restore(&[], &snapshot).unwrap();
+            let changes = Vec::from_iter(forgetful.simulation.changes().map(str::to_owned));
+            forgetful.simulation = Run::new(scene).simulation.restore(&changes, &snapshot).unwrap();
         }
         forgetful.simulation.drop_scratch();
         watched.simulation.figures();
@@ -152,6 +154,15 @@ fn caches_do_not_change_a_jumble_of_every_kind() {
         let scene = Run::fixture(fixture, &[]);
         let (run, _) = compare_caches(&scene, 1.0);
         assert_below(run.centre("beads")[1], Run::new(&scene).centre("beads")[1] - 0.1);
+    }
+}
+
+fn neither_threads_nor_caches_change_tears() {
+    let scene = Run::fixture("torn.toml", &[]);
+    compare_threads(&scene, 0.6);
+    let (run, _) = compare_caches(&scene, 0.6);
+    for name in ["strip", "cord", "threads"] {
+        assert!(run.pieces(name).len() > 1, "{name} is whole");
     }
 }
 

@@ -97,9 +97,7 @@ fn work<const D: usize>(tick: &Tick<'_, D>) -> f64 {
         let fastest = start.velocities[i].length().max(end.velocities[i].length());
         shift(i).length().max(fastest / model.rate)
     };
-    let mut later = tick.sample(end);
-    later.time += 1.0 / model.rate;
-    let forces = [tick.sample(start), later].map(|sample| tick.applied_forces(sample));
+    let forces = [start, end].map(|state| tick.applied_forces(tick.sample(state)));
     let applied = tick.free().map(|i| {
         let (first, second) = (forces[0][i], forces[1][i]);
         let mean = 0.5 * (first + second).dot(shift(i));

@@ -11,6 +11,10 @@ pub(crate) const FIRST_OBSTACLE: u32 = 1 << 31;
 /// The floor between two things of no thickness, in metres: ten times the gate's margin.
 pub(crate) const MIN_FLOOR: f64 = 1e-7;
 
+/// Two primitives that have been torn apart rest this many floors from each other. They were joined, so at their whole thickness
+/// they would spring apart.
+pub(crate) const LIP_FLOORS: f64 = 2.5;
+
 /// A point and an edge, two points, or a point and a plane; in 3D also two edges, or a point and a
 /// triangle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,10 +104,11 @@ pub(crate) fn obstacle_of(node: u32) -> Option<usize> {
 }
 
 impl<const D: usize> Model<D> {
-    /// The distance at which a pair rests: the sum of the radii.
+    /// The distance at which a pair rests: the sum of the radii, unless they are the two lips of a tear.
     #[inline(always)]
     pub fn thickness(&self, pair: Pair) -> f64 {
-        self.radius_of(pair.0[0]) + self.radius_of(pair.0[2])
+        let whole = self.radius_of(pair.0[0]) + self.radius_of(pair.0[2]);
+        if self.lineage.are_kin(pair) { whole.min(LIP_FLOORS * self.floor(pair)) } else { whole }
     }
 
     /// The distance that the gate never lets a pair close below.

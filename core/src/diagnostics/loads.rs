@@ -1,5 +1,7 @@
 //! The forces in links, contacts and joints.
 
+use std::ops::AddAssign;
+
 use crate::elements::Coupling;
 use crate::{Element, Link, Model, Pair, Span, Vector, WarmStart, at_nodes};
 
@@ -117,6 +119,17 @@ impl<const D: usize> Loads<D> {
                 self.joints[index as usize] -= on_a * (share * tension);
             });
         }
+    }
+
+    /// Adds those of a later part of the same tick.
+    pub(crate) fn absorb(&mut self, later: &Self) {
+        fn add<T: Copy + Default + AddAssign>(sums: &mut Vec<T>, terms: &[T]) {
+            sums.resize(sums.len().max(terms.len()), T::default());
+            sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += term);
+        }
+        add(&mut self.tensions, &later.tensions);
+        add(&mut self.contacts, &later.contacts);
+        add(&mut self.joints, &later.joints);
     }
 
     /// Sums those of the couplings over each joint of a `model`.

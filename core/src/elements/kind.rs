@@ -127,6 +127,13 @@ impl ElementRows {
         self.columns.extend(element.columns());
     }
 
+    /// Writes over a row.
+    pub fn set(&mut self, index: usize, nodes: &[u32], columns: impl IntoIterator<Item = f64>) {
+        let [width, count] = self.widths;
+        self.nodes[index * width..][..width].copy_from_slice(nodes);
+        self.columns[index * count..][..count].iter_mut().zip(columns).for_each(|it| *it.0 = it.1);
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len() / self.widths[0]
     }

@@ -24,6 +24,8 @@ pub struct Link {
     pub damping: f64,
     /// The most that the length may differ from `rest`, as a share of it. Infinite for no limit.
     pub max_strain: f64,
+    /// It breaks when it is longer than at rest by this share. Infinite for never.
+    pub tear_strain: f64,
     /// Whether the link is also an edge that others collide with.
     pub collide: bool,
 }
@@ -31,7 +33,8 @@ pub struct Link {
 impl Link {
     /// An undamped, colliding spring with no strain limit.
     pub fn spring(ends: [u32; 2], rest: f64, stiffness: f64) -> Self {
-        Self { ends, rest, stiffness, damping: 0.0, max_strain: f64::INFINITY, collide: true }
+        let [max_strain, tear_strain] = [f64::INFINITY; 2];
+        Self { ends, rest, stiffness, damping: 0.0, max_strain, tear_strain, collide: true }
     }
 
     /// A colliding link that keeps its length.
@@ -53,7 +56,7 @@ impl Link {
 impl Element for Link {
     const NAME: &str = "link";
     const NODES: usize = 2;
-    const COLUMNS: usize = 5;
+    const COLUMNS: usize = 6;
 
     #[inline]
     fn nodes(&self) -> &[u32] {
@@ -61,12 +64,14 @@ impl Element for Link {
     }
 
     fn columns(&self) -> impl IntoIterator<Item = f64> {
-        [self.rest, self.stiffness, self.damping, self.max_strain, self.collide.into()]
+        let Self { rest, stiffness, damping, max_strain, collide, tear_strain, .. } = *self;
+        [rest, stiffness, damping, max_strain, collide.into(), tear_strain]
     }
 
     fn from_row(nodes: &[u32], columns: &[f64]) -> Self {
         let spring = Self::spring([nodes[0], nodes[1]], columns[0], columns[1]);
-        Self { damping: columns[2], max_strain: columns[3], collide: columns[4] != 0.0, ..spring }
+        let (damping, max_strain, tear_strain) = (columns[2], columns[3], columns[5]);
+        Self { damping, max_strain, tear_strain, collide: columns[4] != 0.0, ..spring }
     }
 
     fn check(&self) -> Result<(), String> {
@@ -75,6 +80,7 @@ impl Element for Link {
             "its rest length, stiffness and damping must be numbers, not negative"
         );
         require!(self.max_strain >= 0.0, "its strain limit must not be negative");
+        require!(self.tear_strain > 0.0, "the strain that it breaks at must be above 0");
         require!(!self.is_rod() || self.rest >= MIN_LENGTH, "it is a rod of zero length");
         Ok(())
     }

@@ -18,6 +18,13 @@ use crate::model::validate::{is_amount, require};
 /// The `jam` of a weave over its `stretch`. It doubles the shear stress of a cotton at about 27°.
 const JAM: f64 = 0.05;
 
+/// So many of each of two sides make a `vector` in their plane.
+fn in_sides(vector: Vector<3>, [first, second]: [Vector<3>; 2]) -> [f64; 2] {
+    let normal = first.cross(second);
+    [second.cross(normal), normal.cross(first)]
+        .map(|dual| dual.dot(vector) / normal.length_squared())
+}
+
 /// A triangle that resists stretching along two threads, and shearing between them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -38,6 +45,8 @@ pub struct Membrane {
     pub damping: f64,
     /// The most that a thread may stretch, as a share of its length. Infinite for no limit.
     pub max_strain: f64,
+    /// The sheet tears here when a thread stretches by this share. Infinite for never.
+    pub tear_strain: f64,
 }
 
 impl Membrane {
@@ -51,18 +60,37 @@ impl Membrane {
     ) -> Self {
         let [first, second] = [1, 2].map(|k| (corners[k] - corners[0]).resized::<3>());
         let threads = threads.map(|thread| thread.direction().resized::<3>());
-        let normal = first.cross(second);
-        let duals = [second.cross(normal), normal.cross(first)];
         Self {
             particles,
-            threads: threads.map(|it| duals.map(|dual| dual.dot(it) / normal.length_squared())),
+            threads: threads.map(|it| in_sides(it, [first, second])),
             slant: threads[0].dot(threads[1]),
-            area: 0.5 * normal.length(),
+            area: 0.5 * first.cross(second).length(),
             stretch,
             shear,
             damping: 0.0,
             max_strain: f64::INFINITY,
+            tear_strain: f64::INFINITY,
         }
+    }
+
+    /// The triangle of the same material that has these strains once a `corner` has gone from `at` to a new `place`. Its threads
+    /// turn with it about the far side.
+    pub(crate) fn with_corner<const D: usize>(
+        &self,
+        at: [Vector<D>; 3],
+        corner: usize,
+        place: Vector<D>,
+    ) -> Self {
+        let (old, mut new) = (at.map(Vector::resized::<3>), at.map(Vector::resized::<3>));
+        new[corner] = place.resized();
+        let origin = old[(corner + 1) % 3];
+        let axis = (old[(corner + 2) % 3] - origin).direction();
+        let [from, to] = [old, new].map(|it| (it[corner] - origin).across(axis));
+        let turned =
+            |it: Vector<3>| axis * it.dot(axis) + to.direction() * it.dot(from.direction());
+        let sides = [1, 2].map(|k| new[k] - new[0]);
+        let threads = self.threads_at(&old).map(|it| in_sides(turned(it), sides));
+        Self { threads, area: self.area * to.length() / from.length(), ..*self }
     }
 
     /// The modulus of its jamming, in N/m. A sheet that is as stiff on the bias as along its threads has none.
@@ -102,7 +130,7 @@ impl Membrane {
 impl Element for Membrane {
     const NAME: &str = "membrane";
     const NODES: usize = 3;
-    const COLUMNS: usize = 10;
+    const COLUMNS: usize = 11;
     /// Warp, weft and shear, and then the limit on each thread if it has one.
     const STRAINS: usize = 5;
 
@@ -113,7 +141,7 @@ impl Element for Membrane {
 
     fn columns(&self) -> impl IntoIterator<Item = f64> {
         let Self { threads: [[a, b], [c, d]], slant, area, stretch, shear, damping, .. } = *self;
-        [a, b, c, d, slant, area, stretch, shear, damping, self.max_strain]
+        [a, b, c, d, slant, area, stretch, shear, damping, self.max_strain, self.tear_strain]
     }
 
     #[inline]
@@ -127,6 +155,7 @@ impl Element for Membrane {
             shear: columns[7],
             damping: columns[8],
             max_strain: columns[9],
+            tear_strain: columns[10],
         }
     }
 
@@ -141,6 +170,7 @@ impl Element for Membrane {
             "its stiffnesses and damping must be finite, not negative"
         );
         require!(self.max_strain >= 0.0, "its strain limit must not be negative");
+        require!(self.tear_strain > 0.0, "the strain that it tears at must be above 0");
         Ok(())
     }
 

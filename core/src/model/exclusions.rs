@@ -20,7 +20,10 @@ impl Exclusions {
     pub fn find<const D: usize>(model: &Model<D>, links_at: &CsrLists) -> (Self, Option<u32>) {
         let count = model.particle_count();
         let (mut lists, mut crowded) = (CsrLists::default(), None);
-        let mut walk = Walk { distances: vec![f64::INFINITY; count], ..Walk::default() };
+        let (distances, juniors) = (vec![f64::INFINITY; count], model.lineage.juniors());
+        let mut walk =
+            Walk { distances, juniors: CsrLists::new(count, juniors), ..Walk::default() };
+        let family = |particle: u32| model.lineage.family(particle);
         for origin in 0..count as u32 {
             if crowded.is_none() && model.rigid_at(origin).is_none() {
                 walk.spread(model, links_at, origin);
@@ -28,7 +31,7 @@ impl Exclusions {
             crowded = crowded.or((walk.reached.len() > MAX_CROWDING + 1).then_some(origin));
             walk.reached.sort_unstable();
             walk.reached.iter().for_each(|&it| walk.distances[it as usize] = f64::INFINITY);
-            lists.push(walk.reached.drain(..).filter(|&it| it != origin));
+            lists.push(walk.reached.drain(..).filter(|&it| family(it) != family(origin)));
         }
         // What is that near to an attached particle overlaps by construction what that is tied to.
         let pairs = || (0..count as u32).flat_map(|a| lists[a].iter().map(move |&b| (a, b)));
@@ -68,11 +71,14 @@ fn is_listed(lists: &CsrLists, pair: Pair) -> bool {
 }
 
 /// Shortest paths along the links, by Bellman and Ford's queue. Links are mostly alike, so few particles join it twice.
+/// A path steps over a tear, since what overlapped before that still does.
 #[derive(Default)]
 struct Walk {
     /// They are infinite for particles that have not been reached.
     distances: Vec<f64>,
     reached: Vec<u32>,
+    /// The others of each family, at its first.
+    juniors: CsrLists,
     queue: VecDeque<(u32, f64)>,
 }
 
@@ -81,10 +87,8 @@ impl Walk {
     fn spread<const D: usize>(&mut self, model: &Model<D>, links_at: &CsrLists, origin: u32) {
         let range = EXCLUSION_RADII * model.radius[origin as usize];
         let is_fixed = |particle: u32| model.pinned[particle as usize];
-        self.distances[origin as usize] = 0.0;
-        self.reached.push(origin);
         self.queue.clear();
-        self.queue.push_back((origin, 0.0));
+        self.reach(model.lineage.family(origin), 0.0);
         while self.reached.len() <= MAX_CROWDING + 1
             && let Some((particle, gone)) = self.queue.pop_front()
         {
@@ -94,16 +98,22 @@ impl Walk {
             for &link in &links_at[particle] {
                 let link = &model.links[link as usize];
                 let (distance, next) = (gone + link.rest, link.far_end(particle));
-                let known = &mut self.distances[next as usize];
                 // A wall needs no exclusions of its own, however finely it is drawn.
-                if distance < range.min(*known)
+                if distance < range.min(self.distances[next as usize])
                     && !(is_fixed(origin) && is_fixed(particle) && is_fixed(next))
                 {
-                    self.reached.extend(known.is_infinite().then_some(next));
-                    *known = distance;
-                    self.queue.push_back((next, distance));
+                    self.reach(model.lineage.family(next), distance);
                 }
             }
+        }
+    }
+
+    /// Puts the whole of a `family` at a `distance`.
+    fn reach(&mut self, family: u32, distance: f64) {
+        for &member in [family].iter().chain(&self.juniors[family]) {
+            let known = std::mem::replace(&mut self.distances[member as usize], distance);
+            self.reached.extend(known.is_infinite().then_some(member));
+            self.queue.push_back((member, distance));
         }
     }
 }

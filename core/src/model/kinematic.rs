@@ -126,6 +126,18 @@ impl<const D: usize> KinematicBody<D> {
 }
 
 impl<const D: usize> Model<D> {
+    /// Where a particle was drawn on its kinematic body, if it has one.
+    pub(crate) fn drawn_on_mount(&self, particle: u32) -> Option<Vector<D>> {
+        let body = self.kinematics.get(self.kinematic[particle as usize] as usize)?;
+        body.particles.iter().find(|it| it.particle == particle).map(|it| it.drawn)
+    }
+
+    /// Fixes a pinned particle to a kinematic body that keeps its shape.
+    pub(crate) fn fix_to(&mut self, mount: u32, particle: u32, drawn: Vector<D>) {
+        self.kinematic[particle as usize] = mount;
+        self.kinematics[mount as usize].particles.push(Carried { particle, drawn, vertex: 0 });
+    }
+
     /// Whether a mount is a kinematic body that has an animation.
     #[inline]
     pub(crate) fn deforms(&self, mount: u32) -> bool {

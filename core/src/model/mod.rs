@@ -11,6 +11,7 @@ pub(crate) mod joint;
 mod kinematic;
 pub(crate) mod lattice;
 pub mod limits;
+mod lineage;
 mod object;
 mod part;
 pub(crate) mod pressure;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use following::Following;
 use joint::{Bond, Exemptions};
 use kinematic::KinematicBody;
+use lineage::Lineage;
 pub(crate) use object::reshaped;
 pub use object::{Blueprint, Handle, Object, Shape, Surface};
 pub use part::{Part, Particle};
@@ -102,8 +104,9 @@ pub struct Model<const D: usize> {
     /// Each particle's half of the gate's floor. It is also kept well under the particle's shortest
     /// link and thinnest triangle, so that a thick, finely cut thing clears the floor at rest.
     pub(crate) core: Vec<f64>,
-    /// How many of the particles, at the end, are [inner](Self::is_inner).
-    pub(crate) inner_count: usize,
+    /// The particles that are [inner](Self::is_inner).
+    pub(crate) inner: Range<u32>,
+    pub(crate) lineage: Lineage,
     /// Each particle's rigid body, or `NONE`. It ends after the last that has one.
     pub(crate) rigid: Vec<u32>,
     pub(crate) exemptions: Exemptions,
@@ -174,10 +177,21 @@ impl<const D: usize> Model<D> {
     }
 
     /// Whether a particle is a node inside a solid or a rigid body, which has mass and touches nothing. Only forces and
-    /// stages are shown those, after all the others.
+    /// stages are shown those, after all the others that their tick began with.
     #[inline]
     pub fn is_inner(&self, particle: u32) -> bool {
-        particle as usize + self.inner_count >= self.particle_count()
+        self.inner.contains(&particle)
+    }
+
+    /// Makes the latest particles inner, from the `first`. They follow any others that are.
+    fn mark_inner(&mut self, first: u32) {
+        self.inner = first - self.inner.len() as u32..self.particle_count() as u32;
+    }
+
+    /// The particles that are not.
+    #[doc(hidden)]
+    pub fn outer_particles(&self) -> impl Iterator<Item = u32> + Clone + use<D> {
+        (0..self.inner.start).chain(self.inner.end..self.particle_count() as u32)
     }
 
     /// The particles that have been removed, in the order in which they went.

@@ -274,7 +274,7 @@ impl<const D: usize> Model<D> {
             ..Particle::free(frame.origin + arm, mass)
         };
         self.add_particles(object, &Vec::from_iter(frame.arms[..=D].iter().map(node)));
-        self.inner_count += D + 1;
+        self.mark_inner(first);
         let nodes = first..self.particle_count() as u32;
         if let Some(script) = mount.and_then(|it| self.kinematics.get_mut(it as usize)) {
             let drawn = &self.rest_positions[first as usize..];

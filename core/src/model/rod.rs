@@ -229,11 +229,18 @@ impl Rod {
         self.joints.last_mut().into_iter().for_each(|it| it.offset += whole);
     }
 
-    /// The runs of it that its live bends join.
-    fn pieces<const D: usize>(&self, model: &Model<D>) -> Vec<Self> {
+    /// The runs of it that its live bends join, with the rows that tears have made in place of its own.
+    fn pieces<const D: usize>(mut self, model: &Model<D>) -> Vec<Self> {
+        self.bends.iter_mut().for_each(|it| *it = model.lineage.latest(Item::Bend(*it)));
+        for it in &mut self.links {
+            let is_reversed = model.links[it.link as usize].ends[0] != it.ends[0];
+            it.link = model.lineage.latest(Item::Link(it.link));
+            it.ends = model.links[it.link as usize].ends;
+            it.ends.rotate_left(is_reversed.into());
+        }
         let is_live = |&k: &usize| self.bends.get(k).is_some_and(|&it| model.bends.is_live(it));
         let count = self.links.len();
-        let Some(gap) = (0..count).rfind(|k| !is_live(k)) else { return vec![self.clone()] };
+        let Some(gap) = (0..count).rfind(|k| !is_live(k)) else { return vec![self] };
         let order = Vec::from_iter((1..=count).map(|k| (gap + k) % count));
         let piece = |run: &[usize]| {
             let joints = &run[..run.len() - 1];
@@ -241,7 +248,7 @@ impl Rod {
                 links: run.iter().map(|&k| self.links[k]).collect(),
                 joints: joints.iter().map(|&k| self.joints[k]).collect(),
                 bends: joints.iter().map(|&k| self.bends[k]).collect(),
-                ..*self
+                ..self
             }
         };
         order.split_inclusive(|k| !is_live(k)).map(piece).collect()
@@ -307,6 +314,12 @@ impl<const D: usize> Model<D> {
         self.rods.retain(|rod| rod.acts(clamps(rod)));
     }
 
+    /// Parts the rods of a filled model wherever they have been broken.
+    pub(crate) fn part_rods(&mut self) {
+        let pieces = std::mem::take(&mut self.rods).into_iter().flat_map(|rod| rod.pieces(self));
+        self.rods = pieces.filter(|rod| !rod.joints.is_empty()).collect();
+    }
+
     /// Leaves a filled model with the rods that must be solved now. `holders` has those of the attached particles.
     pub(crate) fn fill_rods(&mut self, mut holders: Holders) {
         if self.rods.is_empty() {
@@ -319,9 +332,8 @@ impl<const D: usize> Model<D> {
         }
         let (mut degrees, mut frames) = (vec![0; self.particle_count()], BTreeMap::new());
         self.links.live().flat_map(|it| it.1.ends).for_each(|end| degrees[end as usize] += 1);
-        let pieces = Vec::from_iter(self.rods.iter().flat_map(|rod| rod.pieces(self)));
-        self.rods.clear();
-        for mut rod in pieces.into_iter().filter(|rod| !rod.joints.is_empty()) {
+        self.part_rods();
+        for mut rod in std::mem::take(&mut self.rods) {
             for link in &mut rod.links {
                 link.clamp = self.clamp_of(link, &holders, &mut frames);
             }
@@ -384,6 +396,9 @@ impl<const D: usize> Model<D> {
             |&link: &u32| self.rods.binary_search_by_key(&link, |it| it.links[0].link).ok();
         let mut rods =
             Vec::from_iter(links.iter().filter_map(starting).map(|it| self.rods[it].clone()));
+        for bend in rods.iter_mut().flat_map(|rod| &mut rod.bends) {
+            *bend = place_in(subset.of(Item::Bend), *bend);
+        }
         for it in rods.iter_mut().flat_map(|rod| &mut rod.links) {
             (it.link, it.ends) = (place_in(links, it.link), it.ends.map(particle));
             if let Clamp::Carried(nodes) = &mut it.clamp {

@@ -34,7 +34,7 @@ impl Subset {
 }
 
 impl<const D: usize> Model<D> {
-    /// It can be stepped, but not edited: it has no controllers, and no record of how it was built.
+    /// It can be stepped and torn, but takes no commands: it has no controllers, and no record of how it was built.
     pub(crate) fn subset(&self, subset: &Subset) -> Self {
         let Subset { particles, obstacles, objects, kinematics, muscles, .. } = subset;
         let renumber =
@@ -42,6 +42,7 @@ impl<const D: usize> Model<D> {
         let places = |list: &[u32], values: &[u32]| {
             Vec::from_iter(particles.iter().map(|&i| place_in(list, values[i as usize])))
         };
+        let before = |index: u32| particles.partition_point(|&it| it < index) as u32;
         let restricted = self.forces.iter().filter_map(|it| it.clone().restrict(self, particles));
         let mut model = Self {
             gravity: self.gravity,
@@ -59,7 +60,8 @@ impl<const D: usize> Model<D> {
             mass: picked(&self.mass, particles),
             radius: picked(&self.radius, particles),
             core: picked(&self.core, particles),
-            inner_count: particles.iter().filter(|&&i| self.is_inner(i)).count(),
+            inner: before(self.inner.start)..before(self.inner.end),
+            lineage: self.lineage.subset(particles),
             pinned: picked(&self.pinned, particles),
             rest_positions: picked(&self.rest_positions, particles),
             ..Self::empty(&Blueprint::default())

@@ -42,7 +42,13 @@ pub(crate) fn admit<const D: usize>(
 ) -> Result<(), Refusal> {
     check_extent(model, at, entry.new, MIN_LENGTH)?;
     let test = |pair: Pair| Crossing::of_new_pair(model, at, pair);
-    screen(model, at, entry, &test, &mut |crossing| Err(crossing.refusal(model, incidence)))?;
+    screen(
+        model,
+        at,
+        entry,
+        (&test, 0.0),
+        &mut |crossing| Err(crossing.refusal(model, incidence)),
+    )?;
     containment::check(model, at, entry.new)
 }
 
@@ -71,7 +77,22 @@ pub(crate) fn readmit<const D: usize>(
         Crossing::unless_above(model, at, pair, &closest, closest.distance)
             .filter(|_| is_listed(pair))
     };
-    screen(model, at, entry, &test, &mut |crossing| Err(crossing.refusal(model, incidence)))
+    screen(model, at, entry, (&test, 0.0), &mut |crossing| Err(crossing.refusal(model, incidence)))
+}
+
+/// Whether what a tear has drawn back is above its floors. Nothing can have been swept through if all but its own lips are
+/// farther off than that by the `lift`, which is how far it has left the surface that it was part of.
+pub(crate) fn is_drawn_clear<const D: usize>(
+    model: &Model<D>,
+    at: Placement<'_, D>,
+    entry: Entry<'_>,
+    lift: f64,
+) -> bool {
+    let margin = |pair: Pair| if model.lineage.are_kin(pair) { 0.0 } else { lift };
+    let test = |pair: Pair| Crossing::within(model, at, pair, margin(pair));
+    let mut refuse = |_| Err(Refusal::invalid(String::new()));
+    check_extent(model, at, entry.new, MIN_LENGTH).is_ok()
+        && screen(model, at, entry, (&test, lift), &mut refuse).is_ok()
 }
 
 impl<const D: usize> Blueprint<D> {
@@ -92,7 +113,7 @@ impl<const D: usize> Blueprint<D> {
         let (mut found, mut known, mut faces) =
             (Vec::<Refusal>::new(), BTreeMap::new(), BTreeSet::new());
         let test = |pair: Pair| Crossing::of_new_pair(&model, state.placement(), pair);
-        let outcome = screen(&model, state.placement(), entry, &test, &mut |crossing| {
+        let outcome = screen(&model, state.placement(), entry, (&test, 0.0), &mut |crossing| {
             match known.get(&crossing.objects(&model)) {
                 Some(&index) => {
                     let refusal: &mut Refusal = &mut found[index];
@@ -126,7 +147,7 @@ pub(super) fn list<const D: usize>(
     most: usize,
 ) -> Option<Vec<Crossing<D>>> {
     let (mut found, test) = (Vec::new(), |pair: Pair| Crossing::of_new_pair(model, at, pair));
-    let outcome = screen(model, at, entry, &test, &mut |crossing| {
+    let outcome = screen(model, at, entry, (&test, 0.0), &mut |crossing| {
         found.push(crossing);
         if found.len() > most { Err(Refusal::invalid(String::new())) } else { Ok(()) }
     });
@@ -165,17 +186,17 @@ fn check_extent<const D: usize>(
     Ok(())
 }
 
-/// Shows `judge` each crossing that what enters is in, until it refuses one.
+/// Shows `judge` each crossing that what enters is in, until it refuses one. The `test` asks for at most a `margin` over the floor.
 fn screen<const D: usize>(
     model: &Model<D>,
     at: Placement<'_, D>,
     entry: Entry<'_>,
-    test: &dyn Fn(Pair) -> Option<Crossing<D>>,
+    (test, margin): (&dyn Fn(Pair) -> Option<Crossing<D>>, f64),
     judge: &mut dyn FnMut(Crossing<D>) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
     let bounds = |primitive: &Primitive| {
         let cores = primitive.nodes(model).iter().map(|&node| model.core_of(node));
-        primitive.bounds(model, at).grown(cores.fold(0.0, f64::max) + MIN_FLOOR)
+        primitive.bounds(model, at).grown(cores.fold(0.0, f64::max) + MIN_FLOOR + margin)
     };
     let mut crossing = |first: Primitive, second: Primitive| {
         let against = |[a, b]: [u32; 2], face: [u32; 3]| match a == b {
@@ -235,6 +256,11 @@ pub(super) struct Crossing<const D: usize> {
 impl<const D: usize> Crossing<D> {
     /// Asks for a direction that separates the pair, as the gate will. Crossed edges have none.
     fn of_new_pair(model: &Model<D>, at: Placement<'_, D>, pair: Pair) -> Option<Self> {
+        Self::within(model, at, pair, 0.0)
+    }
+
+    /// The same, with a `margin` of so many metres more.
+    fn within(model: &Model<D>, at: Placement<'_, D>, pair: Pair, margin: f64) -> Option<Self> {
         if !model.is_guarded(pair) {
             return None;
         }
@@ -247,7 +273,7 @@ impl<const D: usize> Crossing<D> {
             let leads = swept.leads(closest.normal).into_iter().map(|lead| lead.0);
             (closest, leads.fold(f64::INFINITY, f64::min))
         };
-        Self::unless_above(model, at, pair, &closest, separation - END_MARGIN)
+        Self::unless_above(model, at, pair, &closest, separation - END_MARGIN - margin)
     }
 
     fn unless_above(
@@ -309,7 +335,7 @@ impl<const D: usize> Crossing<D> {
                 incidence.at(model, nodes[0]).filter(|item| matches!(item, Item::Triangle(_)));
             let (face, object) =
                 (faces.filter(has_all).min()?.address()[1], model.object_of(nodes[0]));
-            let built = &model.extents[object as usize].triangles;
+            let built = &model.extents.get(object as usize)?.triangles;
             built.contains(&face).then(|| [object, face - built.start])
         })
     }

@@ -18,6 +18,9 @@ pub enum Command<const D: usize> {
     /// Takes things out for good, with all that needs them: a particle takes its links, and a link its
     /// edge, bends, hinges and triangles. No index changes. What has gone already is passed over.
     Remove(Vec<Item>),
+    /// Parts every strand, spring and sheet that a blade crosses, after the tick's other commands. The blade is this triangle, or in
+    /// 2D the segment between its first two corners.
+    Cut([Vector<D>; 3]),
     /// Moves a free particle at a set velocity, as if its mass were infinite, until it is released.
     Drive {
         /// The particle.
@@ -98,6 +101,7 @@ impl<const D: usize> Command<D> {
         match *self {
             Self::Spawn { object, ref part } => Command::Spawn { object, part: part.resized() },
             Self::Remove(ref items) => Command::Remove(items.clone()),
+            Self::Cut(corners) => Command::Cut(corners.map(Vector::resized)),
             Self::Drive { particle, velocity } => {
                 Command::Drive { particle, velocity: velocity.resized() }
             }
@@ -152,6 +156,7 @@ impl<const D: usize> Command<D> {
                 tables.0.retain(|table| !table.values.is_empty());
             }
             Self::Remove(ref items) => tables.add_items("remove", items.iter().copied()),
+            Self::Cut(ref corners) => head("cut", &[], Vector::flatten(corners)),
             Self::Drive { particle, velocity } => head("drive", &[particle.into()], &velocity.0),
             Self::Grab { particle, target, max_force } => {
                 head("grab", &[particle.into(), max_force], &target.0);
@@ -195,6 +200,7 @@ impl<const D: usize> Command<D> {
                 Self::Spawn { object: index(head(1)?[0])?, part }
             }
             "remove" => Self::Remove(tables.items(name)?),
+            "cut" => head(3 * D).map(|row| Self::Cut([0, 1, 2].map(|k| vector(&row[k * D..]))))?,
             "drive" => aimed().map(|(particle, velocity)| Self::Drive { particle, velocity })?,
             "grab" => {
                 let row = head(2 + D)?;

@@ -62,6 +62,7 @@ impl<const D: usize> Controls<'_, D> {
                 let removal = self.try_removal(items)?;
                 self.keep_removed(removal);
             }
+            Command::Cut(corners) => self.cut(corners),
             Command::Drive { particle, velocity } => {
                 self.manipulate(particle, Some(Manipulator::Drive { velocity }));
             }
@@ -88,10 +89,13 @@ impl<const D: usize> Controls<'_, D> {
                 }
             }
             Command::SetRestLength { link, length } => {
-                let old = &mut self.state.rest_lengths[link as usize];
-                if std::mem::replace(old, length.abs()) != length && self.model.links.is_live(link)
-                {
-                    self.wake(self.model.links[link as usize].ends);
+                let heirs = Vec::from_iter(self.model.lineage.heirs(Item::Link(link)));
+                let whole = self.model.links[link as usize].rest;
+                self.set_rest_length(link, length.abs());
+                // What a tear has left of a link takes its share.
+                for heir in heirs.into_iter().filter(|_| whole > 0.0) {
+                    let share = self.model.links[heir as usize].rest / whole;
+                    self.set_rest_length(heir, share * length.abs());
                 }
             }
             // It wakes nothing: a controller runs while its object sleeps, and wakes it by acting.
@@ -203,7 +207,7 @@ impl<const D: usize> Controls<'_, D> {
                 let name = named(object)?;
                 return self.vet_numbers(command).map_err(|cause| Refusal::of(object, name, cause));
             }
-            Command::SetGravity(_) => {}
+            Command::SetGravity(_) | Command::Cut(_) => {}
         }
         self.vet_numbers(command).map_err(Refusal::invalid)
     }
@@ -214,6 +218,9 @@ impl<const D: usize> Controls<'_, D> {
             | Command::Remove(_)
             | Command::Release { .. }
             | Command::SetMotor { .. } => {}
+            Command::Cut(corners) => {
+                require!(corners.into_iter().all(in_world), "a blade must be inside the world");
+            }
             Command::Reel { speed, .. } => {
                 require!(
                     speed.abs() <= WORLD_SIZE,
@@ -264,6 +271,13 @@ impl<const D: usize> Controls<'_, D> {
             }
         }
         Ok(())
+    }
+
+    fn set_rest_length(&mut self, link: u32, length: f64) {
+        let old = std::mem::replace(&mut self.state.rest_lengths[link as usize], length);
+        if old != length && self.model.links.is_live(link) {
+            self.wake(self.model.links[link as usize].ends);
+        }
     }
 
     fn pushed(&self, particle: u32, impulse: Vector<D>) -> Vector<D> {

@@ -30,10 +30,30 @@ impl<'a, const D: usize> Edits<'a, D> {
 /// A part that is in the model on trial.
 pub(super) struct Addition {
     /// The size of the model without it.
-    before: Size,
+    pub before: Size,
     /// The older particles that it joins, each with the core that it had.
     joined: Vec<(u32, f64)>,
-    primitives: Vec<Primitive>,
+    pub primitives: Vec<Primitive>,
+}
+
+impl Addition {
+    /// Puts a validated part into a model, and no more of it into the `state` than its positions.
+    pub fn new<const D: usize>(
+        (model, state): (&mut Model<D>, &mut State<D>),
+        object: u32,
+        part: &Part<D>,
+        incidence: &Incidence,
+    ) -> Self {
+        let (before, mut elements) = (model.size(), part.clone());
+        let core = |node: &mut u32| Some((*node, *model.core.get(*node as usize)?));
+        let joined = elements.nodes_mut().filter_map(core).collect();
+        model.add_particles(object, &part.particles);
+        model.add_elements(elements, incidence);
+        state.positions.extend(part.particles.iter().map(|particle| particle.position));
+        let mut new = Vec::from_iter(model.size().since(&before).filter_map(Primitive::of::<D>));
+        new.sort_unstable();
+        Self { before, joined, primitives: new }
+    }
 }
 
 impl<const D: usize> Controls<'_, D> {
@@ -49,19 +69,11 @@ impl<const D: usize> Controls<'_, D> {
         .and_then(|()| validate::addition(part, self.model, incidence))
         .map_err(|cause| Refusal::of(object, &self.model.names[object as usize], cause))?;
 
-        let (model, mut elements) = (Arc::make_mut(self.model), part.clone());
-        let core = |node: &mut u32| Some((*node, *model.core.get(*node as usize)?));
-        let joined = elements.nodes_mut().filter_map(core).collect();
-        model.add_particles(object, &part.particles);
-        model.add_elements(elements, incidence);
-        self.state.positions.extend(part.particles.iter().map(|particle| particle.position));
-
-        let mut new = Vec::from_iter(model.size().since(&before).filter_map(Primitive::of::<D>));
-        new.sort_unstable();
-        let at = self.state.placement();
-        let near = self.edits.search.around(model, at, &new);
-        let verdict = admit(model, at, Entry { new: &new, near: &near }, incidence);
-        let addition = Addition { before, joined, primitives: new };
+        let model = Arc::make_mut(self.model);
+        let addition = Addition::new((model, self.state), object, part, incidence);
+        let (at, new) = (self.state.placement(), &addition.primitives);
+        let near = self.edits.search.around(model, at, new);
+        let verdict = admit(model, at, Entry { new, near: &near }, incidence);
         match verdict {
             Ok(()) => Ok(addition),
             Err(refusal) => {
@@ -79,6 +91,11 @@ impl<const D: usize> Controls<'_, D> {
     pub(super) fn keep_spawned(&mut self, addition: Addition, part: &Part<D>) {
         Arc::make_mut(self.model).version += 1;
         self.state.grow(self.model, part.particles.iter());
+        self.announce(addition);
+    }
+
+    /// Lets later edits find what has been kept, and wakes what it joins.
+    pub(super) fn announce(&mut self, addition: Addition) {
         self.edits.search.add(self.model, self.state.placement(), addition.primitives);
         self.wake(addition.joined.into_iter().map(|(particle, _)| particle));
     }
@@ -127,8 +144,19 @@ impl<const D: usize> Controls<'_, D> {
         }
     }
 
-    /// Makes a removal final, and wakes what was joined to it or may have leant on it.
+    /// Makes a removal final.
     pub(super) fn keep_removed(&mut self, marked: Vec<Item>) {
+        self.wake_around(&marked);
+        for item in marked {
+            confirm_removal(Arc::make_mut(self.model), self.state, item);
+            if let Item::Particle(particle) = item {
+                self.manipulate(particle, None);
+            }
+        }
+    }
+
+    /// Wakes what was joined to some items that have been `marked`, or may have leant on them.
+    pub(super) fn wake_around(&mut self, marked: &[Item]) {
         let model = &**self.model;
         let gone = Vec::from_iter(marked.iter().copied().filter_map(Primitive::of::<D>));
         let near = self.edits.search.around(model, self.state.placement(), &gone);
@@ -136,20 +164,22 @@ impl<const D: usize> Controls<'_, D> {
         let nodes = nodes.chain(marked.iter().flat_map(|&item| model.nodes_of(item)));
         let particles = nodes.copied().filter(|&node| (node as usize) < model.particle_count());
         self.edits.islands.wake(self.state, particles);
-        for item in marked {
-            let model = Arc::make_mut(self.model);
-            model.confirm_removal(item);
-            model.version += 1;
-            match item {
-                Item::Particle(particle) => {
-                    self.state.velocities[particle as usize] = Vector::ZERO;
-                    self.manipulate(particle, None);
-                }
-                Item::Link(link) => self.state.warm.tensions[link as usize] = 0.0,
-                Item::Bend(bend) => self.state.warm.moments[bend as usize] = Vector::ZERO,
-                _ => {}
-            }
-        }
+    }
+}
+
+/// Makes final the removal of an item that has been marked.
+pub(super) fn confirm_removal<const D: usize>(
+    model: &mut Model<D>,
+    state: &mut State<D>,
+    item: Item,
+) {
+    model.confirm_removal(item);
+    model.version += 1;
+    match item {
+        Item::Particle(particle) => state.velocities[particle as usize] = Vector::ZERO,
+        Item::Link(link) => state.warm.tensions[link as usize] = 0.0,
+        Item::Bend(bend) => state.warm.moments[bend as usize] = Vector::ZERO,
+        _ => {}
     }
 }
 

@@ -4,12 +4,16 @@
 //! *filled* world. There they are particles that touch nothing, and cells, ties and joints are ordinary elements.
 //! Nothing outside a tick sees a node. Between ticks their motion is kept in tables.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::ladder::{Outcome, Terms};
 use super::state::SleepState;
 use super::{World, islands, rigids, seams};
+use crate::collision::pair::obstacle_of;
 use crate::model::lattice::Lattice;
 use crate::model::validate::in_world;
-use crate::{History, Memory, Model, State, Vector};
+use crate::{History, Item, Memory, Model, State, Vector};
 
 /// The vectors in a node's row: its position, its velocity and those of its history, with its length and its wait.
 pub(super) const VECTORS: usize = 6;
@@ -74,14 +78,27 @@ fn add_node<const D: usize>(state: &mut State<D>, like: usize, row: Row<D>) {
     state.paces.push(state.paces[like]);
 }
 
+/// Takes any of these `rows` out of a table of this `width`.
+pub(super) fn take_out<T>(table: &mut Vec<T>, rows: &Range<u32>, width: usize) {
+    let [start, end] = [rows.start, rows.end].map(|row| (width * row as usize).min(table.len()));
+    table.drain(start..end);
+}
+
+/// The index that a row has once those `rows` are out. Only what a tear has made comes after them.
+fn without(rows: &Range<u32>, index: u32) -> u32 {
+    let is_later = index >= rows.end && obstacle_of(index).is_none();
+    if is_later { index - rows.len() as u32 } else { index }
+}
+
 /// Moves the rows of a filled state's nodes to its tables, and leaves it with the particles of the `model`.
 pub(super) fn fold<const D: usize>(model: &Model<D>, interior: &Interior<D>, state: &mut State<D>) {
-    interior.filled.iter().for_each(|filled| seams::fold(&filled.model, state));
+    let Some(filled) = &interior.filled else { return };
+    seams::fold(&filled.model, state);
     let lattices =
         live(&interior.lattices, model).map(|(solid, it)| (table_name(solid), it.nodes.len()));
-    let (count, frames) =
-        (model.particle_count(), (rigids::TABLE.to_owned(), (D + 1) * model.rigids.len()));
-    let mut nodes = count..;
+    let (inner, frames) =
+        (&filled.model.inner, (rigids::TABLE.to_owned(), (D + 1) * model.rigids.len()));
+    let mut nodes = inner.start as usize..;
     for (name, length) in lattices.chain([frames]) {
         let table = state.interiors.table_mut(&name);
         for i in nodes.by_ref().take(length) {
@@ -98,12 +115,19 @@ pub(super) fn fold<const D: usize>(model: &Model<D>, interior: &Interior<D>, sta
             table.extend(Vector::flatten(&row));
         }
     }
-    state.positions.truncate(count);
-    state.velocities.truncate(count);
-    state.sleep.truncate(count);
-    state.paces.truncate(count);
-    state.warm.history.truncate(count);
-    state.warm.memory.truncate_forces(D * count);
+    take_out(&mut state.positions, inner, 1);
+    take_out(&mut state.velocities, inner, 1);
+    take_out(&mut state.sleep, inner, 1);
+    take_out(&mut state.paces, inner, 1);
+    take_out(&mut state.warm.history, inner, 1);
+    state.warm.memory.forces_mut().for_each(|table| take_out(table, inner, D));
+    if filled.model.particle_count() > inner.end as usize {
+        state.sleep.iter_mut().for_each(|it| it.island = without(inner, it.island));
+        state.respites.iter_mut().for_each(|it| it.0 = without(inner, it.0));
+        for it in &mut state.warm.contacts {
+            it.pair = it.pair.renumbered(|node| Some(without(inner, node))).unwrap_or(it.pair);
+        }
+    }
 }
 
 /// Gives the pushes of a filled `state` to what they really move.
@@ -187,7 +211,7 @@ impl<const D: usize> World<D> {
     }
 }
 
-/// Runs a tick. Its glimpses have the nodes in them, after the particles.
+/// Runs a tick. Its glimpses and its tears have the numbers of any filled world.
 pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
     world.fill();
     let World { model, state, scratch, stopwatch, .. } = &mut *world;
@@ -195,13 +219,23 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     std::mem::swap(stopwatch, &mut filled.stopwatch);
     let mut outcome = islands::step(filled, terms);
     std::mem::swap(stopwatch, &mut filled.stopwatch);
+    let (inner, stitches) = (&filled.model.inner, seams::links(&filled.model));
+    let item = |item: Item| match item {
+        Item::Link(index) => Item::Link(without(&stitches, index)),
+        _ => item,
+    };
+    for tear in &outcome.tears {
+        let tear = tear.clone().renumbered(&|node| without(inner, node), &item);
+        tear.repeat(Arc::make_mut(model), state);
+    }
+    outcome.report.statistics.renumber(|particle| without(inner, particle));
     // A node is blamed as the first particle of its object.
     let owner = |node: u32| {
         let object =
             *filled.model.object.get(node as usize).filter(|_| filled.model.is_inner(node))?;
         model.object.iter().position(|&it| it == object).map(|it| it as u32)
     };
-    outcome.lost = outcome.lost.and_then(owner).or(outcome.lost);
+    outcome.lost = outcome.lost.map(|node| owner(node).unwrap_or(without(inner, node)));
     outcome.loads = outcome.loads.by_joint(model);
     seams::sense(&filled.model, &filled.state.positions, &mut outcome.loads);
     (*state, scratch.has_lost_places) = (filled.state.clone(), true);

@@ -153,7 +153,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let is_frail =
         |it: &Bond<D>| it.phase == JointPhase::Holding && it.joint.break_force.is_finite();
     while world.model.joints.iter().any(is_frail) {
-        let start = world.state.clone();
+        let (model, start) = (world.model.clone(), world.state.clone());
         let outcome = interior::step(world, Terms { senses: true, ..terms });
         let forces = outcome.loads.joints.iter().zip(&world.model.joints);
         let shares =
@@ -162,7 +162,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
         else {
             return outcome;
         };
-        world.state = start;
+        world.rewind(model, start);
         let place = (worst, &mut Islands::default());
         change(&mut world.model, &mut world.state, place, |it| it.phase = JointPhase::Broken);
         world.scratch.follow(&world.model);
@@ -170,15 +170,18 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     interior::step(world, terms)
 }
 
-/// Adds how a model's joints stand to a snapshot. Those that began at the start have the places that the blueprint gives.
+/// Adds how a model's joints stand to a snapshot. Those that began at the start have the places that the blueprint gives,
+/// unless a tear has moved them.
 pub(super) fn write<const D: usize>(model: &Model<D>, tables: &mut Writer) {
     tables.add("joints", Subject::World, 5, &model.joints, |row, bond| {
         let motor = bond.motor.map_or([0.0; 3], |it| [1.0, it.speed, it.most]);
         row.number(bond.phase as u8).number(bond.is_exempting).numbers(motor)
     });
     let late = || model.joints.iter().zip(0u32..).filter(|(bond, _)| bond.joint.from > 0.0);
+    let is_torn = |bond: &Bond<D>| bond.particles().any(|it| model.parent_of(it).is_some());
+    let moved = model.joints.iter().zip(0u32..).filter(|it| it.0.joint.from > 0.0 || is_torn(it.0));
     let couplings =
-        late().flat_map(|(bond, joint)| bond.couplings.iter().map(move |it| (joint, it)));
+        moved.flat_map(|(bond, joint)| bond.couplings.iter().map(move |it| (joint, it)));
     tables.add("couplings", Subject::World, COUPLING, couplings, |row, (joint, it)| {
         row.number(joint).indices(it.nodes()).numbers(it.columns())
     });
@@ -208,8 +211,11 @@ pub(super) fn read<const D: usize>(model: &mut Model<D>, tables: Reader<'_>) -> 
     }
     let missing = "it names a joint that does not exist";
     for row in tables.any_rows("couplings", COUPLING)? {
+        model.joints.get_mut(index(row[0])? as usize).ok_or(missing)?.couplings.clear();
+    }
+    for row in tables.any_rows("couplings", COUPLING)? {
         let (nodes, columns) = row[1..].split_at(Coupling::NODES);
-        let bond = model.joints.get_mut(index(row[0])? as usize).ok_or(missing)?;
+        let bond = &mut model.joints[row[0] as usize];
         bond.couplings.push(Coupling::from_row(&nodes_in(nodes)?, columns));
     }
     for row in tables.any_rows("exemptions", 3)? {

@@ -8,8 +8,10 @@
 //! island is left on that rung for a while. A try that can no longer be the best is given up. So a crush costs
 //! little more than it would with no control.
 
+use super::legs::{Leg, Overstrain};
 use super::pace::{CRUSH, Pace};
 use super::probe::Glimpse;
+use super::tearing::Tear;
 use super::{sleep, substeps};
 use crate::accuracy::{self, StepError};
 use crate::collision::geometry::Bounds;
@@ -59,6 +61,7 @@ pub(super) struct Terms<'a> {
     pub senses: bool,
     /// Whether to give up as soon as the gate holds a particle, since the try can then no longer be the best.
     pub ends_if_held: bool,
+    pub leg: Leg,
 }
 
 /// What it gives.
@@ -81,6 +84,10 @@ pub(super) struct Outcome<const D: usize> {
     pub is_jammed: bool,
     /// Whether it ended early, as its terms asked.
     pub is_given_up: bool,
+    /// What ended it early, if something was strained past what its leg allowed.
+    pub overstrain: Option<Overstrain>,
+    /// What has been done to the model, in order.
+    pub tears: Vec<Tear<D>>,
 }
 
 impl<const D: usize> From<Outcome<D>> for Result<Report, u32> {
@@ -120,7 +127,7 @@ impl<const D: usize> Try<D> {
     }
 }
 
-/// Runs a tick of a world that is one island.
+/// Runs a tick of a world that is one island, or one leg of that.
 pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
     let speeds = world.script_speeds();
     let moving = world.model.kinematics.iter().zip(&speeds).filter(|(_, speed)| speed.is_some());
@@ -204,7 +211,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     report.statistics.peak("worst_error", error.size);
     report.errors.extend(failure);
     report.awake = scripted + world.free_and_awake();
-    if outcome.lost.is_none() {
+    if outcome.lost.is_none() && world.state.elapsed == 1.0 {
         world.stopwatch.switch("sleep");
         sleep::settle(world, &start.velocities);
     }
@@ -225,13 +232,18 @@ fn histories<const D: usize>(velocities: &[Vector<D>], onset: &[Vector<D>]) -> V
     velocities.iter().zip(onset).map(instant).collect()
 }
 
-/// A given number of substeps and stages of the user's choosing are taken as they are.
-///
-/// With the rungs comes the lowest that can serve. Solids, rigid bodies, joints, winches and rods that are not plain are beyond
+impl<const D: usize> World<D> {
+    /// A given number of substeps and stages of the user's choosing are taken as they are.
+    pub(super) fn has_given_steps(&self) -> bool {
+        self.model.substeps.is_some() || !self.mix.is_adaptive()
+    }
+}
+
+/// The rungs, with the lowest that can serve. Solids, rigid bodies, joints, winches and rods that are not plain are beyond
 /// any method that has a fallback. A sheet draws its own seams together.
 fn rungs<const D: usize>(world: &World<D>) -> (&'static [Rung], usize) {
     let World { model, state, mix, scratch, .. } = world;
-    let is_given = model.substeps.is_some() || !mix.is_adaptive();
+    let is_given = world.has_given_steps();
     let has_solid =
         model.elements.iter().any(|table| table.holds::<crate::Cell>() && table.count() > 0);
     let is_winch = |it: &Reel| !it.is_stitch() || scratch.topology.faces_at[it.particle].is_empty();
@@ -267,8 +279,8 @@ fn attempt<const D: usize>(
     let (topology, is_near_fixed) = (&scratch.topology, terms.is_near_fixed);
     let view = View { model, topology, state, scripted_speed, is_near_fixed };
     let asked = || fallback.as_ref().unwrap_or(mix).substeps(&view).max(1);
-    let count =
-        model.substeps.unwrap_or_else(|| asked().saturating_mul(rung.factor).min(MAX_SUBSTEPS));
+    let wanted = || asked().saturating_mul(rung.factor).max(terms.leg.substeps).min(MAX_SUBSTEPS);
+    let count = model.substeps.unwrap_or_else(wanted);
     if let Some(fallback) = fallback {
         scratch.fallback.get_or_insert_with(|| fallback.stages());
     }

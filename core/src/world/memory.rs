@@ -36,10 +36,9 @@ impl Memory {
         name.ends_with(" forces")
     }
 
-    /// Cuts each of those to this `length`.
-    pub(crate) fn truncate_forces(&mut self, length: usize) {
-        let tables = self.0.iter_mut().filter(|(name, _)| Self::has_forces(name));
-        tables.for_each(|(_, table)| table.truncate(length));
+    /// Each of those.
+    pub(crate) fn forces_mut(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
+        self.0.iter_mut().filter(|(name, _)| Self::has_forces(name)).map(|(_, table)| table)
     }
 
     /// Adds it to a digest, under the number of its `owner`.

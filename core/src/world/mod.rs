@@ -9,6 +9,7 @@ mod interior;
 mod islands;
 mod joints;
 mod ladder;
+mod legs;
 pub(crate) mod memory;
 mod pace;
 mod pinch;
@@ -26,6 +27,7 @@ pub(crate) mod snapshot;
 pub(crate) mod state;
 mod substeps;
 pub(crate) mod tables;
+mod tearing;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -94,7 +96,7 @@ impl<'a, const D: usize> View<'a, D> {
     /// Whether something is being crushed: a script lags because it has been blocked, or rods or contacts gave way
     /// in the last tick and no means could mend that.
     pub fn is_crushed(&self) -> bool {
-        let time = self.state.tick as f64 / self.model.rate;
+        let time = self.state.time(self.model);
         let mut bodies = self.model.kinematics.iter().zip(&self.state.poses);
         bodies.any(|(body, &pose)| pose != body.script.pose_at(time))
             || self.state.paces.iter().any(|pace| pace.is_crushed)
@@ -109,7 +111,7 @@ impl<'a, const D: usize> View<'a, D> {
         Sample {
             model: self.model,
             topology: self.topology,
-            time: self.state.tick as f64 / self.model.rate,
+            time: self.state.time(self.model),
             duration: 0.0,
             positions: &self.state.positions,
             velocities: &self.state.velocities,
@@ -144,6 +146,19 @@ pub struct Report {
     pub statistics: Statistics,
 }
 
+impl Report {
+    /// Adds what another island, or a later leg of the same, has reported. It leaves the substeps and those awake.
+    fn absorb(&mut self, other: Self) {
+        self.repairs += other.repairs;
+        self.held += other.held;
+        self.blocked.extend(other.blocked);
+        self.blocked.sort_unstable();
+        self.blocked.dedup();
+        self.errors.extend(other.errors);
+        self.statistics.merge(&other.statistics);
+    }
+}
+
 impl<const D: usize> World<D> {
     /// Builds a world, or says which object cannot be admitted and why.
     #[inline(never)]
@@ -166,6 +181,14 @@ impl<const D: usize> World<D> {
     fn of(model: Model<D>, state: State<D>, mix: Mix<D>, exec: Executor) -> Self {
         let (scratch, stopwatch) = (Scratch::new(mix.stages()), Stopwatch::default());
         Self { model: Arc::new(model), state, scratch, mix, exec, stopwatch, loads: None }
+    }
+
+    /// Goes back to the start of a tick that is to be run again.
+    fn rewind(&mut self, model: Arc<Model<D>>, state: State<D>) {
+        if !Arc::ptr_eq(&self.model, &model) {
+            self.drop_scratch();
+        }
+        (self.model, self.state, self.scratch.has_lost_places) = (model, state, true);
     }
 
     /// The forces that its warm start has.
@@ -210,7 +233,7 @@ impl<const D: usize> World<D> {
 
     /// Seconds since the start.
     pub fn time(&self) -> f64 {
-        self.state.tick as f64 / self.model.rate
+        self.state.time(&self.model)
     }
 
     /// Runs one tick: the commands, then the controllers, then the substeps.
@@ -234,6 +257,7 @@ impl<const D: usize> World<D> {
         self.scratch.follow(&self.model);
         let outcome = self.advance(probe);
         self.stopwatch.switch(None);
+        self.state.respites.retain(|it| it.1 > self.state.tick);
         self.state.tick += 1;
         match outcome {
             Ok(report) => Ok(Report { refused, stalled, ..report }),
@@ -271,7 +295,11 @@ impl<const D: usize> World<D> {
         }
         let removed = self.model.removed_particles().len();
         let mut controls = self.controls();
-        let refused = commands.iter().filter_map(|command| controls.apply(command).err()).collect();
+        // Cuts come last, since a spawn numbers its particles as they were before the tick.
+        let (cuts, others): (Vec<_>, Vec<_>) =
+            commands.iter().partition(|it| matches!(it, Command::Cut(_)));
+        let in_order = others.into_iter().chain(cuts);
+        let refused = in_order.filter_map(|command| controls.apply(command).err()).collect();
         for index in 0..controls.model.controllers.len() {
             let (object, controller) = controls.model.controllers[index].clone();
             let mut memory = std::mem::take(&mut controls.state.memories[index]);
@@ -349,9 +377,8 @@ impl<const D: usize> World<D> {
     }
 
     fn free_and_awake(&self) -> usize {
-        (0..self.model.particle_count() - self.model.inner_count)
-            .filter(|&i| !self.model.pinned[i] && !self.state.is_asleep(i))
-            .count()
+        let outer = self.model.outer_particles().map(|i| i as usize);
+        outer.filter(|&i| !self.model.pinned[i] && !self.state.is_asleep(i)).count()
     }
 
     /// Forgets the warm start, which may hold the NaN, so that the world can be stepped again.

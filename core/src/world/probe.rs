@@ -7,6 +7,7 @@
 //! is shown them once the tick stands.
 
 use super::ladder::{Outcome, Terms};
+use super::legs::Leg;
 use super::{World, interior, joints};
 use crate::collision::neighbours::Neighbours;
 use crate::{Executor, Figures, Loads, Model, Shape, State, Topology, Vector};
@@ -48,7 +49,6 @@ pub struct Moment<'a, const D: usize> {
     pub loads: Option<&'a Loads<D>>,
     /// The same two with the nodes of any solids.
     filled: Option<(&'a Model<D>, &'a State<D>)>,
-    topology: &'a Topology,
     exec: &'a Executor,
 }
 
@@ -56,9 +56,10 @@ impl<const D: usize> Moment<'_, D> {
     /// Measures it. The world's own neighbour lists are of another time, so this makes others.
     #[inline(never)]
     pub fn figures(&self) -> Figures {
-        let mut lists = Neighbours::new(self.model, self.topology);
+        let topology = Topology::new(self.model);
+        let mut lists = Neighbours::new(self.model, &topology);
         let nearby = lists.at_rest(self.exec, self.model, self.state.placement());
-        Figures::measure(self.exec, self.model, self.topology, self.state, &nearby, self.filled)
+        Figures::measure(self.exec, self.model, &topology, self.state, &nearby, self.filled)
     }
 }
 
@@ -102,7 +103,7 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
     loop {
         let wanted = (0..=most).map(|after| probe.time(after));
         let mut times = Vec::from_iter(wanted.take_while(|&time| time < tick as f64 + 1.0));
-        let start = (times.len() > most).then(|| world.state.clone());
+        let start = (times.len() > most).then(|| (world.model.clone(), world.state.clone()));
         times.truncate(most);
         let senses = world.loads.is_some();
         let terms = Terms {
@@ -111,6 +112,7 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
             leaves_trail: false,
             senses,
             ends_if_held: false,
+            leg: Leg::WHOLE,
         };
         let mut outcome = joints::step(world, terms);
         world.loads = senses.then(|| Some(std::mem::take(&mut outcome.loads)));
@@ -119,16 +121,15 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
         for (time, Glimpse { positions, velocities, shapes }) in
             times.into_iter().zip(outcome.glimpses.drain(..))
         {
+            let filled = scratch.interior.filled.as_deref();
+            let (stepped, end) = filled.map_or((&*model, &*end), |it| (&it.model, &it.state));
             let rest_lengths = end.rest_lengths.clone();
             let mut state =
                 State { tick, positions, velocities, shapes, rest_lengths, ..State::default() };
             state.poses.clone_from(&end.poses);
             state.warm.directors.clone_from(&end.warm.directors);
-            state.flex(model, time / model.rate);
-            let filled = scratch.interior.filled.as_ref().map(|it| {
-                state.rest_lengths.extend(&it.state.rest_lengths[model.links.len()..]);
-                (&*it.model, state.clone())
-            });
+            state.flex(stepped, time / model.rate);
+            let filled = filled.map(|it| (&*it.model, state.clone()));
             interior::fold(model, &scratch.interior, &mut state);
             if probe.time(0) == time {
                 let filled = filled.as_ref().map(|(model, state)| (*model, state));
@@ -137,12 +138,11 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
                     state: &state,
                     loads: loads.as_ref().and_then(Option::as_ref),
                     filled,
-                    topology: &scratch.topology,
                     exec,
                 });
             }
         }
-        let Some(start) = start else { return outcome };
-        (*end, scratch.has_lost_places) = (start, true);
+        let Some((model, state)) = start else { return outcome };
+        world.rewind(model, state);
     }
 }

@@ -66,6 +66,14 @@ impl<const D: usize> World<D> {
         loads
     }
 
+    /// For each particle, how near the springs and membranes at it are to breaking: the greatest strain among them, as a share of
+    /// its `tear_strain`. It is empty if nothing can tear.
+    #[inline(never)]
+    pub fn wear(&mut self) -> Vec<f64> {
+        self.scratch.follow(&self.model);
+        self.scratch.frail.at_particles(&self.model, &self.state)
+    }
+
     /// Where each rigid body is and how it moves, in the order of their objects.
     pub fn bodies(&self) -> Vec<BodyMotion<D>> {
         self.state.bodies(&self.model)

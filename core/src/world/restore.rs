@@ -41,6 +41,7 @@ impl<const D: usize> World<D> {
         }
         let tables = Reader(&snapshot.fields);
         self.restore_growth(tables).map_err(Refusal::invalid)?;
+        super::tearing::read(Arc::make_mut(&mut self.model), tables).map_err(Refusal::invalid)?;
         let incidence =
             restore_removals(Arc::make_mut(&mut self.model), tables).map_err(Refusal::invalid)?;
         super::joints::read(Arc::make_mut(&mut self.model), tables).map_err(Refusal::invalid)?;
@@ -225,6 +226,10 @@ impl<const D: usize> World<D> {
             require!(is_sound, "a director must be finite, and of a link that exists");
             state.warm.directors.resize(model.links.len(), Director::default());
             state.warm.directors[link] = Director::from_numbers(&row[1..]);
+        }
+        for row in tables.any_rows("respites", 2)? {
+            require!(is_particle(index(row[0])?), "a respite names a particle that does not exist");
+            state.respites.push((row[0] as u32, row[1] as u64));
         }
         state.paces.clear();
         let mut pace = Pace::default();

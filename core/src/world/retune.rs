@@ -10,7 +10,8 @@ impl<const D: usize> World<D> {
     /// the stages of `mix`. Everything wakes. On an error nothing has changed.
     ///
     /// The blueprint must describe the same things, built in the same places, at the same rate.
-    /// Particles that were spawned keep their mass and their elements, and what was removed stays so.
+    /// Particles that were spawned keep their mass and their elements, and what was removed stays so. What was torn
+    /// from something changes with that.
     /// Each force keeps its memory, unless there come to be more or fewer of them.
     #[inline(never)]
     pub fn retune(&mut self, blueprint: &Blueprint<D>, mix: Mix<D>) -> Result<(), Refusal> {
@@ -47,6 +48,7 @@ impl<const D: usize> World<D> {
         }
         model.rods = tuned.rods;
         model.muscles = [&tuned.muscles, old.spawned_muscles()].concat();
+        model.retune_descendants(old);
         // Gravity that a command has set stays, unless this is a change of gravity too.
         if tuned.given_gravity != old.given_gravity {
             (model.gravity, model.given_gravity) = (tuned.gravity, tuned.gravity);

@@ -2,6 +2,7 @@
 
 use super::interior::Interior;
 use super::islands::{Bodies, Island};
+use super::tearing::Frail;
 use crate::collision::neighbours::Neighbours;
 use crate::model::NONE;
 use crate::model::incidence::Incidence;
@@ -15,6 +16,7 @@ pub(super) struct Scratch<const D: usize> {
     pub fallback: Option<Stages<D>>,
     pub topology: Topology,
     pub lists: Neighbours<D>,
+    pub frail: Frail,
     /// Whether things have moved without the lists.
     pub has_lost_places: bool,
     pub bodies: Option<Bodies<D>>,
@@ -39,6 +41,7 @@ impl<const D: usize> Scratch<D> {
             stages,
             lists: Neighbours::default(),
             topology: Topology::default(),
+            frail: Frail::default(),
             inverse_mass: Vec::new(),
             generation: 0,
             proposal: Proposal::default(),
@@ -65,7 +68,7 @@ impl<const D: usize> Scratch<D> {
         (self.lists, self.topology) = (Neighbours::new(model, &topology), topology);
         (self.has_lost_places, self.bodies, self.islands, self.interior.filled) =
             Default::default();
-        self.version = Some(model.version());
+        (self.frail, self.version) = (Frail::of(model, &self.topology), Some(model.version()));
         self.generation += 1;
     }
 

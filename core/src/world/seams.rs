@@ -6,6 +6,9 @@
 //!
 //! The winch slows as the stitch nears its greatest force, and later makes up what it can. It never pays out, so what is sewn stays so.
 
+use std::ops::Range;
+
+use super::interior::take_out;
 use super::sleep::Islands;
 use crate::model::joint::Stitch;
 use crate::model::validate::is_amount;
@@ -20,6 +23,12 @@ const ARRIVED: f64 = 1e-9;
 /// The table among the state's interiors with a row for each stitch of a seam: its rest length, its tension and the gap that it began with.
 fn table_name(joint: u32) -> String {
     format!("seam {joint}")
+}
+
+/// The links that are stitches.
+pub(super) fn links<const D: usize>(filled: &Model<D>) -> Range<u32> {
+    let first = filled.stitches.first().map_or(0, |it| it.link);
+    first..first + filled.stitches.len() as u32
 }
 
 fn seams<const D: usize>(filled: &Model<D>) -> impl Iterator<Item = &[Stitch]> {
@@ -68,10 +77,9 @@ pub(super) fn fold<const D: usize>(filled: &Model<D>, state: &mut State<D>) {
             (row[0], row[1]) = (state.rest_lengths[link], state.warm.tensions[link]);
         }
     }
-    let count = filled.links.len() - filled.stitches.len();
-    state.rest_lengths.truncate(count);
-    state.warm.tensions.truncate(count);
-    state.warm.directors.truncate(count);
+    take_out(&mut state.rest_lengths, &links(filled), 1);
+    take_out(&mut state.warm.tensions, &links(filled), 1);
+    take_out(&mut state.warm.directors, &links(filled), 1);
     state.reels.retain(|it| !it.is_stitch());
 }
 
@@ -82,5 +90,5 @@ pub(super) fn sense<const D: usize>(filled: &Model<D>, at: &[Vector<D>], loads: 
         let tension = loads.tensions.get(stitch.link as usize).copied().unwrap_or(0.0);
         loads.joints[stitch.joint as usize] += (b - a).direction() * tension;
     }
-    loads.tensions.truncate(filled.links.len() - filled.stitches.len());
+    take_out(&mut loads.tensions, &links(filled), 1);
 }

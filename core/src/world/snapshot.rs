@@ -128,7 +128,11 @@ impl Snapshot {
         tables.add("reels", Particle, 2, &state.reels, |row, it| {
             row.number(it.particle).number(it.speed)
         });
+        tables.add("respites", Particle, 2, &state.respites, |row, &(particle, last)| {
+            row.number(particle).number(last as f64)
+        });
         super::joints::write(model, &mut tables);
+        super::tearing::write(model, &mut tables);
         let memories = state.force_memories.iter().enumerate();
         let memories = memories.map(|(force, memory)| (memory_prefix(Some(force)), memory));
         for (prefix, memory) in memories

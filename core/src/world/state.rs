@@ -13,6 +13,8 @@ use crate::{Blueprint, Director, Memory, Model, Pair, Particle, Placement, Pose,
 pub struct State<const D: usize> {
     /// How many ticks have run.
     pub tick: u64,
+    /// The share of the next that has, while an island runs it in [legs](super::legs). It is 0 between ticks.
+    pub(crate) elapsed: f64,
     /// Each particle's position, in metres.
     pub positions: Vec<Vector<D>>,
     /// Each particle's velocity, in m/s.
@@ -31,6 +33,8 @@ pub struct State<const D: usize> {
     pub(crate) reels: Vec<Reel>,
     /// Each object that has been steered, in order, with the velocity that it was last given.
     pub(crate) steering: Vec<(u32, Vector<D>)>,
+    /// Particles beside which something has just broken, each with the last tick of its body's [respite](super::tearing::Frail).
+    pub(crate) respites: Vec<(u32, u64)>,
     /// Each controller's numbers.
     pub(crate) memories: Vec<Vec<f64>>,
     /// Each force's tables.
@@ -154,6 +158,11 @@ impl<const D: usize> State<D> {
         state
     }
 
+    /// Seconds since the start.
+    pub(crate) fn time(&self, model: &Model<D>) -> f64 {
+        (self.tick as f64 + self.elapsed) / model.rate
+    }
+
     /// Each particle that is grabbed, in order, with the point that it is pulled to.
     pub fn grabs(&self) -> impl Iterator<Item = (u32, Vector<D>)> {
         self.manipulators.iter().filter_map(|&(particle, manipulator)| match manipulator {
@@ -219,6 +228,7 @@ impl<const D: usize> State<D> {
             }
         }
         digest.numbers(self.reels.iter().flat_map(|reel| [reel.particle.into(), reel.speed]));
+        digest.integers(self.respites.iter().flat_map(|&(particle, last)| [particle.into(), last]));
         for &(object, velocity) in &self.steering {
             digest.integers([u64::from(object)]);
             digest.vectors([velocity]);

@@ -5,6 +5,7 @@
 //! ```
 
 use super::ladder::{Outcome, Terms};
+use super::legs::Overstrain;
 use super::probe::Glimpse;
 use super::{Report, World, pinch, sleep};
 use crate::accuracy::{LastSubstep, Loss};
@@ -31,7 +32,8 @@ const LONE_SWEEPS: usize = 16;
 /// Lets a tick pass in which nothing moves.
 pub(super) fn idle<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
     let (end, rate) = (world.state.tick as f64 + 1.0, world.model.rate);
-    Tick::new(world, 0, false).advance_forces(end / rate, 1.0 / rate);
+    let left = 1.0 - std::mem::replace(&mut world.state.elapsed, 1.0);
+    Tick::new(world, 0, 0.0, false).advance_forces(end / rate, left / rate);
     Outcome {
         loads: if terms.senses { world.standing_loads() } else { Loads::default() },
         glimpses: terms.times.iter().map(|_| Glimpse::of(&world.state)).collect(),
@@ -39,14 +41,17 @@ pub(super) fn idle<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     }
 }
 
-/// Runs so many `substeps`, with the backend's own stages or with those of its fallback.
+/// Runs a leg at so many `substeps` a tick, with the backend's own stages or with those of its fallback.
 pub(super) fn run<const D: usize>(
     world: &mut World<D>,
     substeps: u32,
     is_fallback: bool,
     terms: Terms<'_>,
 ) -> (Outcome<D>, LastSubstep<D>) {
-    Tick::new(world, substeps, is_fallback).run(terms)
+    let span = terms.leg.until - world.state.elapsed;
+    // A share of one substep that is only rounding does not count.
+    let substeps = ((f64::from(substeps) * span - 1e-6).ceil() as u32).max(1);
+    Tick::new(world, substeps, span, is_fallback).run(terms)
 }
 
 struct Tick<'a, const D: usize> {
@@ -68,8 +73,9 @@ struct Tick<'a, const D: usize> {
 }
 
 impl<'a, const D: usize> Tick<'a, D> {
-    fn new(world: &'a mut World<D>, substeps: u32, is_fallback: bool) -> Self {
-        let (time, duration) = (world.time(), 1.0 / (world.model.rate * f64::from(substeps)));
+    /// So many `substeps` make this `span` of a tick.
+    fn new(world: &'a mut World<D>, substeps: u32, span: f64, is_fallback: bool) -> Self {
+        let (time, duration) = (world.time(), span / (world.model.rate * f64::from(substeps)));
         let (report, is_stalled) =
             (Report { substeps, ..Report::default() }, vec![false; world.model.kinematics.len()]);
         let bodies = world.model.kinematics.iter().zip(&world.state.poses);
@@ -84,7 +90,12 @@ impl<'a, const D: usize> Tick<'a, D> {
     fn run(mut self, terms: Terms<'_>) -> (Outcome<D>, LastSubstep<D>) {
         let (tick, substeps, rate) =
             (self.world.state.tick as f64, self.report.substeps, self.world.model.rate);
-        let ticks_at = |substep: u32| tick + f64::from(substep) / f64::from(substeps);
+        let (start, until) = (self.world.state.elapsed, terms.leg.until);
+        let elapsed_at = |substep: u32| match substep == substeps {
+            true => until,
+            false => start + (until - start) * (f64::from(substep) / f64::from(substeps)),
+        };
+        let ticks_at = |substep: u32| tick + elapsed_at(substep);
         let time_at = |substep: u32| ticks_at(substep) / rate;
         let (mut glimpses, mut trails, mut last) = (Vec::new(), Vec::new(), LastSubstep::default());
         let (mut onset, mut is_staggered) = (Vec::new(), true);
@@ -98,6 +109,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             terms.ends_if_held && report.statistics.marked(Mark::Held).next().is_some()
         };
         let (mut loads, mut sensed) = (Loads::default(), Sensed::default());
+        let (mut wear, mut overstrain) = (self.worst_wear(), None);
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
@@ -113,7 +125,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             }
             let holds = self.solve();
             if terms.senses {
-                self.sense(&mut sensed, &mut loads);
+                self.sense(&mut sensed, &mut loads, (until - start) / f64::from(substeps));
             }
             self.world.stopwatch.switch("moving");
             let (from, to) = (ticks_at(substep), ticks_at(substep + 1));
@@ -126,7 +138,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 let changes = scratch.proposal.drift.iter().zip(&state.velocities);
                 onset.extend(changes.map(|(&drift, &velocity)| (drift - velocity) / self.duration));
             }
-            if substep + 1 == substeps {
+            if substep + 1 == substeps || !scratch.frail.is_empty() {
                 last = self.last_substep(is_staggered);
             }
             self.commit(holds);
@@ -146,6 +158,14 @@ impl<'a, const D: usize> Tick<'a, D> {
                 trails.iter_mut().zip(places).for_each(|(it, x)| *it = it.union(Bounds::at(x)));
             }
             self.advance_forces(time_at(substep + 1), self.duration);
+            self.world.state.elapsed = elapsed_at(substep + 1);
+            let before = std::mem::replace(&mut wear, self.worst_wear());
+            if terms.leg.ends_at([before, wear]) {
+                let times = [substep, substep + 1].map(elapsed_at);
+                overstrain = Some(Overstrain { times, wear: [before, wear] });
+                self.report.substeps = substep + 1;
+                break;
+            }
         }
         self.world.stopwatch.switch("planning");
         self.close();
@@ -172,13 +192,20 @@ impl<'a, const D: usize> Tick<'a, D> {
                 drained,
                 is_jammed,
                 is_given_up,
+                overstrain,
+                tears: Vec::new(),
             },
             last,
         )
     }
 
-    /// Adds the forces of a substep that has been solved to the means.
-    fn sense(&mut self, sensed: &mut Sensed<D>, loads: &mut Loads<D>) {
+    fn worst_wear(&self) -> f64 {
+        let World { scratch, state, .. } = &*self.world;
+        scratch.frail.worst(&scratch.topology, state)
+    }
+
+    /// Adds the forces of a substep that has been solved to the means. It is this `share` of the tick.
+    fn sense(&mut self, sensed: &mut Sensed<D>, loads: &mut Loads<D>, share: f64) {
         let (step, stages) = self.substep();
         sensed.begin(step.model, step.warm);
         stages.responses.iter().rev().for_each(|stage| stage.sense(&step, sensed));
@@ -188,7 +215,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         let (by_law, mut at) = (mix.integrator.is_some(), state.stance());
         // Newton's method takes its forces at the end.
         at.positions = if by_law { at.positions } else { &scratch.ends.positions };
-        loads.add(model, sensed, at, by_law, 1.0 / f64::from(self.report.substeps));
+        loads.add(model, sensed, at, by_law, share);
     }
 
     /// The substep that is about to be committed.
@@ -430,8 +457,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             self.held_for = if holds.shares.is_empty() { 0 } else { self.held_for + 1 };
         }
         let is_particle = |&node: &u32| (node as usize) < model.particle_count();
-        let held =
-            holds.shares.keys().copied().filter(|it| !(is_particle(it) && model.is_inner(*it)));
+        let held = holds.shares.keys().copied().filter(|&it| !model.is_inner(it));
         self.report.held += held.clone().count() as u64;
         self.report.statistics.mark(Mark::Held, held.filter(is_particle));
         self.report.blocked.extend(holds.blocked);

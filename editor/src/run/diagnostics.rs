@@ -17,6 +17,8 @@ pub struct Diagnostics {
     pub velocities: Vec<Vector<3>>,
     /// How much longer each link is than at rest, as a share of that.
     pub strains: Vec<f32>,
+    /// The greatest strain at each particle, as a share of that at which it tears. It is empty if nothing can.
+    pub wear: Vec<f64>,
     /// The ends of each link that can hold a twist, and a direction across it that turns with it.
     pub directors: Vec<([u32; 2], Vector<3>)>,
     pub asleep: Vec<bool>,
@@ -94,6 +96,7 @@ impl Diagnostics {
         let contacts = if with_contacts { simulation.contacts() } else { Vec::new() };
         Self {
             hash: simulation.hash(),
+            wear: simulation.wear(),
             backend: simulation.backend().to_owned(),
             strands_fed: simulation.strands_fed(),
             held: statistics.marked(Mark::Held).collect(),

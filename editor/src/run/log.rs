@@ -186,6 +186,7 @@ fn describe(input: &Input) -> String {
         Input::Command(Command::Steer { .. }) => "Steer".to_owned(),
         Input::Command(Command::Spawn { .. }) => "Drop".to_owned(),
         Input::Command(Command::Remove(_)) => "Erase".to_owned(),
+        Input::Command(Command::Cut(_)) => "Cut".to_owned(),
         Input::Command(Command::SetGravity(gravity)) => format!("Gravity {gravity}"),
         _ => "Command".to_owned(),
     }

@@ -105,7 +105,7 @@ impl Subject {
                 let (mut mass, mut moment, mut momentum) = (0.0, Vector::ZERO, Vector::ZERO);
                 for i in particles.existing(version).filter(is_own) {
                     // What is fixed may have no mass.
-                    let own = topology.particle(i).1.max(f64::MIN_POSITIVE.sqrt());
+                    let own = topology.mass(i, frame.version).max(f64::MIN_POSITIVE.sqrt());
                     (mass, moment, momentum) = (
                         mass + own,
                         moment + frame.positions[i] * own,

@@ -4,6 +4,7 @@ mod bodies;
 mod building;
 mod characters;
 mod copying;
+mod cutting;
 mod earlier_runs;
 mod elements;
 mod erasing;

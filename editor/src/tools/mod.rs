@@ -10,6 +10,7 @@ mod erase;
 mod gizmo;
 mod interact;
 mod join;
+mod knife;
 mod select;
 mod sew;
 mod shape;
@@ -59,7 +60,14 @@ pub enum Tool {
     Steer,
     Drop,
     Erase,
+    Knife,
 }
+
+/// How a tool finishes a drag from one point to another, and how it shows that.
+struct Span(
+    fn(&Context<'_>, [Pos2; 2]) -> Option<ToolAction>,
+    fn(&Painter, &Context<'_>, [Pos2; 2]),
+);
 
 impl Tool {
     pub const BUILDING: [Self; 15] = [
@@ -79,15 +87,21 @@ impl Tool {
         Self::Join,
         Self::Sew,
     ];
-    pub const INTERACTIVE: [Self; 4] = [Self::Grab, Self::Steer, Self::Drop, Self::Erase];
+    pub const INTERACTIVE: [Self; 5] =
+        [Self::Grab, Self::Steer, Self::Drop, Self::Erase, Self::Knife];
 
     pub fn is_interactive(self) -> bool {
         Self::INTERACTIVE.contains(&self)
     }
 
-    /// Whether it draws a rigid body from two points.
-    fn is_shape(self) -> bool {
-        matches!(self, Self::Box | Self::Ball | Self::Capsule)
+    /// What it does with the two ends of a drag, if it needs no more.
+    fn span(self) -> Option<Span> {
+        match self {
+            Self::Box | Self::Ball | Self::Capsule => Some(Span(shape::finish, shape::paint)),
+            Self::Join => Some(Span(join::finish, join::paint)),
+            Self::Knife => Some(Span(knife::finish, knife::paint)),
+            _ => None,
+        }
     }
 
     fn is_link(self) -> bool {
@@ -116,6 +130,7 @@ impl Tool {
             Self::Steer => ("Steer", Some(Key::T)),
             Self::Drop => ("Drop", Some(Key::O)),
             Self::Erase => ("Erase", Some(Key::E)),
+            Self::Knife => ("Knife", Some(Key::Slash)),
         }
     }
 
@@ -140,6 +155,7 @@ impl Tool {
             Self::Steer => icons::STEER,
             Self::Drop => icons::DROP,
             Self::Erase => icons::ERASE,
+            Self::Knife => icons::KNIFE,
             Self::Place(_) => icons::ADD,
         }
     }
@@ -189,6 +205,10 @@ impl Tool {
             Self::Erase => {
                 "Click or drag to remove particles from the run, with all that they hold."
             }
+            Self::Knife if dimension == 3 => {
+                "Drag a line to cut every strand, spring and sheet that lies behind it."
+            }
+            Self::Knife => "Drag a line to cut every strand and spring that it crosses.",
         }
     }
 }
@@ -230,7 +250,7 @@ pub enum Work {
     Selecting(select::Drag),
     Sweeping(brush::Sweep),
     Drawing(add::Polyline),
-    /// A drag of the Join tool, or of one that draws a shape, which began here.
+    /// A drag of a tool that has a [span](Tool::span), which began here.
     Spanning(Pos2),
     /// The edge that waits for its partner.
     Sewing(Hem),
@@ -281,10 +301,7 @@ impl Work {
             (_, Self::Holding(hold)) => {
                 interact::handle(context, gesture, Some(hold), out).map(Self::Holding)
             }
-            (tool, _) if tool.is_interactive() => {
-                interact::handle(context, gesture, None, out).map(Self::Holding)
-            }
-            (tool, work) if tool == Tool::Join || tool.is_shape() => {
+            (tool, work) if let Some(Span(finish, _)) = tool.span() => {
                 let ends = match (gesture, work.origin()) {
                     (Gesture::Start(origin), _) | (Gesture::Drag(_), Some(origin)) => {
                         return (Self::Spanning(origin), actions);
@@ -293,9 +310,11 @@ impl Work {
                     (Gesture::End(at), Some(origin)) => Some([origin, at]),
                     _ => None,
                 };
-                let finish = if tool == Tool::Join { join::finish } else { shape::finish };
                 out.extend(ends.and_then(|ends| finish(context, ends)));
                 None
+            }
+            (tool, _) if tool.is_interactive() => {
+                interact::handle(context, gesture, None, out).map(Self::Holding)
             }
             (_, Self::Drawing(line)) => add::handle(context, gesture, line, out).map(Self::Drawing),
             _ => add::handle(context, gesture, add::Polyline::default(), out).map(Self::Drawing),
@@ -351,13 +370,12 @@ impl Work {
             (_, Self::Sewing(first)) => sew::paint(painter, context, Some(first), pointer),
             (Tool::Sew, _) => sew::paint(painter, context, None, pointer),
             (_, Self::Holding(hold)) => interact::paint(painter, context, Some(hold), pointer),
-            (tool, _) if tool.is_interactive() => interact::paint(painter, context, None, pointer),
-            (tool, _) if tool == Tool::Join || tool.is_shape() => {
-                let paint = if tool == Tool::Join { join::paint } else { shape::paint };
+            (tool, _) if let Some(Span(_, paint)) = tool.span() => {
                 if let Some(pointer) = pointer {
                     paint(painter, context, [self.origin().unwrap_or(pointer), pointer]);
                 }
             }
+            (tool, _) if tool.is_interactive() => interact::paint(painter, context, None, pointer),
             (_, Self::Drawing(line)) => add::paint(painter, context, line, pointer),
             _ => add::paint(painter, context, &add::Polyline::default(), pointer),
         }

@@ -21,6 +21,7 @@ pub enum Overlay {
     ContactForces,
     Tension,
     Strain,
+    Wear,
     Twist,
     Contacts,
     Zones,
@@ -29,7 +30,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Labels,
         Self::Trails,
         Self::Velocities,
@@ -38,6 +39,7 @@ impl Overlay {
         Self::ContactForces,
         Self::Tension,
         Self::Strain,
+        Self::Wear,
         Self::Twist,
         Self::Contacts,
         Self::Zones,
@@ -68,6 +70,7 @@ impl Overlay {
             Self::ContactForces => "Contact forces",
             Self::Tension => "Tension",
             Self::Strain => "Strain",
+            Self::Wear => "Near breaking",
             Self::Twist => "Twist",
             Self::Contacts => "Contacts",
             Self::Zones => "Impact zones",
@@ -90,6 +93,9 @@ impl Overlay {
             Self::Tension => (theme::STRETCHED, format!("red at {full} N, blue in thrust")),
             Self::Strain => {
                 (theme::STRETCHED, format!("red at +{0}%, blue at -{0}%", FULL_STRAIN * 100.0))
+            }
+            Self::Wear => {
+                (theme::STRETCHED, "grey at rest, and red where it is about to tear".to_owned())
             }
             Self::Twist => (theme::ZONE, "a stripe that turns with the strand".to_owned()),
             Self::Contacts => (palette.contact, "where things touch".to_owned()),

@@ -128,10 +128,10 @@ impl Primitives {
         self.line([centre; 2], pen);
     }
 
-    /// A triangle, with a normal at each corner that may point to either side.
-    pub fn face(&mut self, corners: [(Vector<3>, Vector<3>); 3], colour: Color32) {
-        let faces = if colour.is_opaque() { &mut self.sheets } else { &mut self.panes };
-        faces.extend(corners.map(|(place, normal)| Corner {
+    /// A triangle, with a normal at each corner that may point to either side, and a colour.
+    pub fn face(&mut self, corners: [(Vector<3>, Vector<3>, Color32); 3]) {
+        let faces = if corners[0].2.is_opaque() { &mut self.sheets } else { &mut self.panes };
+        faces.extend(corners.map(|(place, normal, colour)| Corner {
             place: narrow(self.projection.view(place)),
             normal: narrow(self.projection.turn(normal)),
             colour: colour.to_srgba_unmultiplied(),

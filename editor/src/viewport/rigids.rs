@@ -23,7 +23,7 @@ impl Style<'_> {
                 frame.list.bodies.len() as f64 - f64::from(frame.list.particle(corners[0]).body);
             let back = towards_eye * (-LAYER * projection.span * behind);
             let colour = filling(self.pen(frame, corners[0], None).colour);
-            primitives.face(corners.map(|corner| (frame.at(corner) + back, towards_eye)), colour);
+            primitives.face(corners.map(|corner| (frame.at(corner) + back, towards_eye, colour)));
         }
         // A disc is a ball that is not shaded, so what is drawn on it must be lifted above that.
         let lift = |radius: f64| towards_eye * (3.0 * RIM * projection.pixel() * radius).sqrt();

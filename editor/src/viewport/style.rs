@@ -160,11 +160,15 @@ impl Style<'_> {
     pub(super) fn pen(&self, frame: &RenderFrame, index: u32, link: Option<usize>) -> Pen {
         let (particle, is_wall) = (frame.list.particle(index), frame.list.body_of(index).is_wall);
         let given = self.draft.colour(particle.object as usize);
+        let wear = self.overlay(Overlay::Wear).and_then(|known| known.wear.get(index as usize));
         let colour = match (link.and_then(|link| self.load(link)), self.overlay(Overlay::Sleeping))
         {
             _ if is_wall => given.unwrap_or(self.palette.wall),
             (_, Some(known)) if known.asleep[index as usize] => theme::ASLEEP,
             (Some(share), _) => self.load_colour(share),
+            _ if let Some(&wear) = wear => {
+                self.palette.slack.lerp_to_gamma(theme::STRETCHED, (wear * wear).min(1.0) as f32)
+            }
             _ => self
                 .lane_colour
                 .or(given)
@@ -256,10 +260,13 @@ impl Style<'_> {
             let smoothed = |corner: u32| {
                 Some(means[corner as usize]).filter(|mean| !is_cage && mean.dot(own) > least)
             };
-            let colour = self.pen(frame, corners[0], None).colour;
-            let colour = colour.gamma_multiply(if is_cage { 0.2 } else { 1.0 });
-            primitives
-                .face(corners.map(|corner| (at(corner), smoothed(corner).unwrap_or(own))), colour);
+            let shows_wear = self.overlay(Overlay::Wear).is_some();
+            primitives.face(corners.map(|corner| {
+                let colour =
+                    self.pen(frame, if shows_wear { corner } else { corners[0] }, None).colour;
+                let opacity = if is_cage { 0.2 } else { 1.0 };
+                (at(corner), smoothed(corner).unwrap_or(own), colour.gamma_multiply(opacity))
+            }));
         }
     }
 

@@ -159,10 +159,10 @@ impl DrawList {
     fn add_particles(&mut self, topology: &TopologyLog, version: u32) {
         let table = topology.particles();
         self.particles.extend((0..table.born_by(version)).map(|index| {
-            let (object, mass, radius, is_pinned) = topology.particle(index);
+            let (object, _, radius, is_pinned) = topology.particle(index);
             DrawnParticle {
                 object,
-                mass,
+                mass: topology.mass(index, version),
                 radius,
                 shown_radius: radius,
                 is_pinned,

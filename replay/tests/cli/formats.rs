@@ -7,8 +7,8 @@ use sinew_scenes::{Registry, Scene};
 use crate::support::{Folder, assert_mentions, fixture};
 
 /// Each is a scene, and a recording of it.
-const NAMES: [&str; 6] =
-    ["v1-2d", "v1-3d", "v2-removals", "v2-mechanisms", "v2-looks", "v2-character"];
+const NAMES: [&str; 7] =
+    ["v1-2d", "v1-3d", "v2-removals", "v2-mechanisms", "v2-looks", "v2-character", "v2-tears"];
 
 #[test]
 fn every_kind_force_and_command_is_in_a_frozen_scene() {

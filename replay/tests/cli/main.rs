@@ -20,5 +20,6 @@ mod removals;
 mod stopping;
 mod support;
 mod sweeps;
+mod tears;
 mod usd;
 mod vtk;

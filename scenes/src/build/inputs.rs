@@ -149,6 +149,30 @@ parameters! {
 }
 
 parameters! {
+    /// [Parts](#tearing-and-cutting) every strand, spring and sheet that a blade crosses.
+    struct Cut {
+        /// The blade: the two ends of a segment in 2D, and the three corners of a triangle in 3D.
+        value: Vec<Coordinates> = place().fewest(2),
+    }
+}
+
+impl Cut {
+    fn input<const D: usize>(&self) -> Result<Input, Fault> {
+        let shape = ["a segment with 2 ends", "a triangle with 3 corners"][D - 2];
+        if self.value.len() != D {
+            return Err(Fault::invalid("value", format!("in {D}D a blade is {shape}")));
+        }
+        let corners @ [a, b, c] = [0, 1, D - 1].map(|k| self.value[k].vector::<D>().resized::<3>());
+        let size = if D == 2 { b - a } else { (b - a).cross(c - a) };
+        if size.length() == 0.0 {
+            let advice = ["its ends are in one place", "its corners are in one line"][D - 2];
+            return Err(Fault::new("a blade with no size", advice).at("value"));
+        }
+        Ok(Input::Command(Command::Cut(corners)))
+    }
+}
+
+parameters! {
     /// Changes the scene in mid-run: a material, a force or the solver, but no shape.
     struct Set {
         /// `KEY=VALUE`, as in an [override](#overrides).
@@ -234,7 +258,9 @@ pub(crate) fn commands<const D: usize>() -> Commands {
         |table, schema, context| check::read::<Reel>(table, schema, D)?.input(context);
     let motor: Reader =
         |table, schema, context| check::read::<Drive>(table, schema, D)?.input(context);
+    let cut: Reader = |table, schema, _| check::read::<Cut>(table, schema, D)?.input::<D>();
     BTreeMap::from([
+        ("cut", (Cut::schema(), cut)),
         ("reel", (Reel::schema(), reel)),
         ("motor", (Drive::schema(), motor)),
         ("remove", (Remove::schema(), remove)),

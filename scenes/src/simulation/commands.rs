@@ -1,6 +1,6 @@
 //! The commands that a program gives between ticks. Each is checked at once, and goes into the next tick.
 
-use sinew_core::{Command, Item, Vector};
+use sinew_core::{Command, Item, Refusal, Vector};
 
 use super::{Error, Input, Simulation};
 use crate::Scene;
@@ -97,6 +97,17 @@ impl Simulation {
     /// Takes particles or elements out for good, with all that needs them. Nothing is renumbered.
     pub fn remove(&mut self, items: impl IntoIterator<Item = Item>) -> Result<(), Error> {
         self.send(Command::Remove(items.into_iter().collect()))
+    }
+
+    /// Parts every strand, spring and sheet that a `blade` crosses. That is the two ends of a segment in 2D, and the three corners of a
+    /// triangle in 3D.
+    pub fn cut(&mut self, blade: &[&[f64]]) -> Result<(), Error> {
+        if blade.len() != self.dimension() {
+            let cause = format!("a blade needs {} points, not {}", self.dimension(), blade.len());
+            return Err(Refusal::new(&[], cause).into());
+        }
+        let [a, b, c] = [0, 1, blade.len() - 1].map(|k| self.vector(blade[k]));
+        self.send(Command::Cut([a?, b?, c?]))
     }
 
     /// The command that removes all the particles that an object now has.

@@ -72,6 +72,16 @@ impl Simulation {
         either!(&self.world, world => &world.model().mass)
     }
 
+    /// The particle that a tear or a cut has split this one from, if any has.
+    pub fn parent(&self, particle: u32) -> Option<u32> {
+        either!(&self.world, world => world.model().parent_of(particle))
+    }
+
+    /// For each particle, the greatest strain at it as a share of the `tear_strain`. It is empty if nothing can tear.
+    pub fn wear(&mut self) -> Vec<f64> {
+        either!(&mut self.world, world => world.wear())
+    }
+
     /// Each particle's radius, in metres.
     pub fn radii(&self) -> &[f64] {
         either!(&self.world, world => &world.model().radius)
@@ -214,7 +224,8 @@ impl Simulation {
         let objects = &self.info().objects;
         objects.iter().find_map(|object| object.particles_per_strand)?;
         let mut born = vec![0_u64; objects.len()];
-        self.owners().iter().for_each(|&owner| born[owner as usize] += 1);
+        let fed = self.owners().iter().zip(0..).filter(|it| self.parent(it.1).is_none());
+        fed.for_each(|(&owner, _)| born[owner as usize] += 1);
         let strands = born
             .iter()
             .zip(objects)

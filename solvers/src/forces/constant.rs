@@ -36,9 +36,14 @@ struct Constant<const D: usize> {
     value: Vector<D>,
 }
 
+/// A load stays with its particle when that is split, and so is not doubled.
+fn bears<const D: usize>(model: &Model<D>, particle: u32) -> bool {
+    !model.is_inner(particle) && model.parent_of(particle).is_none()
+}
+
 impl<const D: usize> Force<D> for Constant<D> {
     fn accumulate(&self, sample: &Sample<'_, D>, forces: &mut [Vector<D>]) {
-        let everything = (0..forces.len() as u32).filter(|&i| !sample.model.is_inner(i));
+        let everything = (0..forces.len() as u32).filter(|&i| bears(sample.model, i));
         let load = |particle: u32| forces[particle as usize] += self.value;
         match &self.targets {
             Targets::All => everything.for_each(load),
@@ -57,14 +62,11 @@ impl<const D: usize> Force<D> for Constant<D> {
     fn restrict(self: Arc<Self>, model: &Model<D>, particles: &[u32]) -> Option<Arc<dyn Force<D>>> {
         let those = |test: &dyn Fn(u32) -> bool| {
             Vec::from_iter(
-                (0..)
-                    .zip(particles)
-                    .filter(|it| test(*it.1) && !model.is_inner(*it.1))
-                    .map(|it| it.0),
+                (0..).zip(particles).filter(|it| test(*it.1) && bears(model, *it.1)).map(|it| it.0),
             )
         };
         let listed = match &self.targets {
-            Targets::All => return Some(self),
+            Targets::All => those(&|_| true),
             Targets::Range(range) => those(&|i| range.contains(&i)),
             Targets::Listed(list) => those(&|i| list.binary_search(&i).is_ok()),
             Targets::Object(object) => those(&|i| model.object[i as usize] == *object),

@@ -143,7 +143,7 @@ fn strides_per_second<const D: usize>(view: &View<'_, D>) -> f64 {
     let is_held =
         |link: &Link| link.ends.iter().filter(|&&i| model.pinned[i as usize]).count() == 1;
     let at_rest = view.is_near_fixed || model.links.live().any(|(_, link)| is_held(link));
-    let touching = || (0..model.particle_count()).take_while(|&i| !model.is_inner(i as u32));
+    let touching = || model.outer_particles().map(|i| i as usize);
     // The scripted speed speaks for what is animated.
     let all = touching()
         .filter(|&i| !model.is_animated(i as u32))

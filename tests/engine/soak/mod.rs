@@ -16,8 +16,8 @@ use sinew_core::Executor;
 use sinew_replay::{Recorder, Recording, Spacing};
 use sinew_scenes::{Registry, Scene};
 
-use self::scene::{TICKS, Trial};
-use crate::support::{Run, assert_above, assert_below, greatest};
+use self::scene::{Extra, TICKS, Trial};
+use crate::support::{Run, assert_above, assert_below, assert_near, greatest};
 
 /// Only a scene that has hung takes this long. The slowest crush rollers.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -30,23 +30,24 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn random_scenes_are_safe_and_repeat() {
-    soak(false);
+    soak(Extra::Nothing);
 }
 
 #[test]
 fn random_machines_are_safe_and_repeat() {
-    soak(true);
+    soak(Extra::Machines);
 }
 
-fn soak(has_machines: bool) {
+#[test]
+fn random_tears_and_cuts_are_safe_and_repeat() {
+    soak(Extra::Tears);
+}
+
+fn soak(extra: Extra) {
     let fails = |&seed: &u64| {
-        let path = format!(
-            "{}/{}-{seed}.toml",
-            env!("CARGO_TARGET_TMPDIR"),
-            if has_machines { "machine" } else { "soak" }
-        );
+        let path = format!("{}/soak-{extra:?}-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
         let (trial, start, (sender, outcome)) =
-            (Trial::new(seed, has_machines), Instant::now(), mpsc::channel());
+            (Trial::new(seed, extra), Instant::now(), mpsc::channel());
         std::fs::write(&path, &trial.text).unwrap();
         std::thread::spawn(move || sender.send(endure(&trial, seed)));
         let held = outcome.recv_timeout(PATIENCE);
@@ -68,7 +69,7 @@ fn soak(has_machines: bool) {
 #[test]
 fn blows_in_a_crush_do_not_blow_up() {
     for seed in [547, 567, 623, 781, 1757] {
-        assert_above(endure(&Trial::new(seed, false), seed) as f64, 0.0);
+        assert_above(endure(&Trial::new(seed, Extra::Nothing), seed) as f64, 0.0);
     }
 }
 
@@ -89,6 +90,8 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
     let mut recorder = Recorder::new(Vec::new(), &run.simulation, spacing).unwrap();
     let (start, free, mut furthest) = (run.positions(), run.free(), 0.0);
     let (energy, mut strains) = (run.energy(), run.rod_strains());
+    let mass = |run: &Run| run.simulation.masses().iter().sum::<f64>();
+    let whole = mass(&run);
     let (mut liveliest, mut is_excused) = (run.simulation.figures().kinetic_energy, false);
     for _ in 0..TICKS {
         run.tick();
@@ -116,6 +119,9 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
             greatest(free.iter().map(|&i| (run.at(i) - start[i]).length()).chain([furthest]));
     }
     assert_above(furthest, 0.01 * trial.reach);
+    if !["emitter", "reel"].iter().any(|word| trial.text.contains(word)) {
+        assert_near(mass(&run) / whole, 1.0, 1e-12);
+    }
 
     let recording =
         Recording::read(Cursor::new(recorder.finish(&run.simulation).unwrap())).unwrap();

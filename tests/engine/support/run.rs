@@ -122,6 +122,26 @@ impl Run {
             .collect()
     }
 
+    /// The particles of each set that an object's links join, the largest first.
+    pub fn pieces(&self, name: &str) -> Vec<Vec<usize>> {
+        let mut pieces = Vec::<BTreeSet<usize>>::new();
+        for (_, ends) in self.simulation.links(name).unwrap() {
+            let ends = ends.map(|end| end as usize);
+            let joined = pieces.extract_if(.., |it| ends.iter().any(|end| it.contains(end)));
+            let joined = joined.flatten().chain(ends).collect();
+            pieces.push(joined);
+        }
+        pieces.sort_by_key(|it| std::cmp::Reverse(it.len()));
+        pieces.into_iter().map(Vec::from_iter).collect()
+    }
+
+    /// The square metres of an object's faces.
+    pub fn area(&self, name: &str) -> f64 {
+        let faces = self.simulation.triangles(name).unwrap();
+        let corners = faces.into_iter().map(|(_, face)| face.map(|it| self.at(it as usize)));
+        corners.map(|[a, b, c]| 0.5 * (b - a).cross(c - a).length()).sum()
+    }
+
     pub fn body(&self, name: &str) -> BodyMotion<3> {
         self.simulation.body(name).unwrap()
     }

@@ -209,7 +209,8 @@ impl Clusters {
             }
             clusters.own_edge(index, edge, ends);
         }
-        let loose = (0..(model.particle_count() - model.inner_count) as u32)
+        let loose = model
+            .outer_particles()
             .filter(|&particle| latest[particle as usize] == NONE && !model.is_removed(particle));
         let (planes, spheres): (Vec<u32>, Vec<u32>) =
             model.obstacle_nodes().partition(|&node| model.is_plane(node));

@@ -7,7 +7,7 @@ use crate::collision::geometry::{Bounds, Tree, nearest_on_segment, point_triangl
 use crate::elements::{Coupling, CouplingLaw};
 use crate::limits::MIN_LENGTH;
 use crate::model::frame::Frame;
-use crate::{Model, Rotation, State, Vector};
+use crate::{Element, Model, Rotation, State, Vector};
 
 /// An offset of under this share of a particle's radius is none.
 const SLIGHT: f64 = 0.01;
@@ -140,6 +140,38 @@ impl<const D: usize> Model<D> {
         lines
     }
 
+    /// Keeps each attachment to one of these edges or `faces` at its place, now that a `copy` has taken them from its `parent`.
+    pub(crate) fn refasten(&mut self, [parent, copy]: [u32; 2], faces: &[Vec<u32>]) {
+        let (at, object) = (&self.rest_positions, self.object[parent as usize]);
+        let moved = |mut it: Coupling| {
+            let own = &it.nodes[4..];
+            let is_it = |face: &&Vec<u32>| {
+                own.iter().all(|i| face.contains(i)) && face.iter().all(|i| own.contains(i))
+            };
+            let others = faces.iter().find(is_it)?.iter().copied().filter(|&i| i != parent);
+            let nodes = Vec::from_iter([copy].into_iter().chain(others));
+            let places = Vec::from_iter(nodes.iter().map(|&i| at[i as usize]));
+            let shares = foot(at[parent as usize], &places);
+            it.nodes[4..].iter_mut().filter(|i| **i == parent).for_each(|i| *i = copy);
+            let slot = |node: u32| (4..8).find(|&k| it.nodes[k] == node).unwrap_or(4);
+            for weights in &mut it.weights {
+                let whole = std::mem::take(&mut weights[slot(copy)]);
+                nodes.iter().zip(shares).for_each(|(&i, share)| weights[slot(i)] += whole * share);
+            }
+            Some(it)
+        };
+        for bond in self.joints.iter_mut().filter(|bond| bond.joint.b == Some(object)) {
+            bond.couplings.iter_mut().for_each(|it| *it = moved(*it).unwrap_or(*it));
+        }
+        if let Some(table) = self.elements.last_mut().filter(|table| table.holds::<Coupling>()) {
+            for index in 0..table.count() {
+                if let Some(it) = table.get(index as u32).and_then(moved) {
+                    table.rows.set(index, it.nodes(), it.columns());
+                }
+            }
+        }
+    }
+
     /// Those of a `joint` that begins in this `state`.
     pub(crate) fn fasten(&self, state: &State<D>, joint: &Joint<D>) -> Vec<Coupling> {
         let sides = [0, 1].map(|side| self.posed(state, joint, side));
@@ -212,6 +244,25 @@ impl<const D: usize> Model<D> {
     }
 }
 
+/// The weights of two or three `corners` that give the place on their line or plane which is nearest to a `point`.
+fn foot<const D: usize>(point: Vector<D>, corners: &[Vector<D>]) -> [f64; 3] {
+    let (u, arm) = (corners[1] - corners[0], point - corners[0]);
+    let (exact, nearest) = match *corners {
+        [a, b, c] => {
+            let normal = u.cross(c - a);
+            let areas = [arm.cross(c - a), u.cross(arm)];
+            let exact = areas.map(|it| it.dot(normal) / normal.length_squared());
+            (exact, point_triangle(point, [a, b, c]).along)
+        }
+        _ => {
+            let nearest = nearest_on_segment(point, [corners[0], corners[1]]).0;
+            ([arm.dot(u) / u.length_squared(), 0.0], [nearest, 0.0])
+        }
+    };
+    let [s, t] = if (exact[0] + exact[1]).is_finite() { exact } else { nearest };
+    [1.0 - s - t, s, t]
+}
+
 /// Ties a particle to the line or plane through some `nodes`, at the offset that it has.
 fn tie_to<const D: usize>(
     particle: u32,
@@ -223,22 +274,13 @@ fn tie_to<const D: usize>(
     let real = |offset: f64| if offset.abs() > slight { offset } else { 0.0 };
     match *nodes {
         [a, b, c] => {
-            let (u, v, arm) = (at(b) - at(a), at(c) - at(a), point - at(a));
-            let normal = u.cross(v);
-            let [s, t] =
-                [arm.cross(v), u.cross(arm)].map(|it| it.dot(normal) / normal.length_squared());
-            let [s, t] = if (s + t).is_finite() {
-                [s, t]
-            } else {
-                point_triangle(point, [a, b, c].map(at)).along
-            };
-            let foot = Blend::of(1, nodes, &[1.0 - s - t, s, t]);
+            let (normal, arm) = ((at(b) - at(a)).cross(at(c) - at(a)), point - at(a));
+            let foot = Blend::of(1, nodes, &foot(point, &[a, b, c].map(at)));
             between(CouplingLaw::Point, real(arm.dot(normal.direction())), [own, foot])
         }
         [a, b] => {
             let (edge, arm) = (at(b) - at(a), point - at(a));
-            let t = Some(arm.dot(edge) / edge.length_squared()).filter(|it| it.is_finite());
-            let t = t.unwrap_or_else(|| nearest_on_segment(point, [at(a), at(b)]).0);
+            let t = foot(point, &[a, b].map(at))[1];
             let (foot, offset) = (Blend::of(1, nodes, &[1.0 - t, t]), arm - edge * t);
             if D == 2 || real(offset.length()) == 0.0 {
                 let height = real(offset.dot(edge.perpendicular().direction()));

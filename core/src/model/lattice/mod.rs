@@ -250,7 +250,7 @@ impl<const D: usize> Model<D> {
             model.add_particles(self.object[lattice.particles[0] as usize], &nodes);
             // They touch nothing, so this is only the scale of their motion.
             model.radius[first..].iter_mut().for_each(|it| *it = it.max(0.1 * lattice.spacing));
-            model.inner_count += nodes.len();
+            model.mark_inner(first as u32);
             for mut cell in lattice.cells.iter().copied() {
                 cell.nodes.iter_mut().for_each(|node| *node += first as u32);
                 cells.rows.push(&cell);

@@ -94,7 +94,7 @@ pub(crate) fn hold_back<const D: usize>(
             }
         }
 
-        lowered.retain(|&node| obstacle_of(node).is_some() || !model.is_inner(node));
+        lowered.retain(|&node| !model.is_inner(node));
         let (pairs, motion) = (unproven_at(&lowered), world.ends.motion(world.start));
         let fails = |pair: &&Pair| certify(&motion, **pair, model.floor(**pair)).is_err();
         let check = |range: std::ops::Range<usize>| {

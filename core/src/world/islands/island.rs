@@ -1,5 +1,7 @@
 //! An island as a world of its own, and the passage of the state between that and the whole.
 
+use std::sync::Arc;
+
 use super::bodies::Bodies;
 use super::partition::Roster;
 use crate::collision::pair::{FIRST_OBSTACLE, obstacle_of};
@@ -7,12 +9,14 @@ use crate::model::NONE;
 use crate::model::subset::{Subset, picked, place_in};
 use crate::world::probe::Glimpse;
 use crate::world::state::SleepState;
+use crate::world::tearing::Tear;
 use crate::{
     ContactForce, History, Item, Loads, Memory, Model, Reel, Report, State, WarmStart, World,
 };
 
 /// It is scratch: all of its state is taken from the whole at each tick.
 pub(crate) struct Island<const D: usize> {
+    /// Its bodies by their first nodes, which a tear elsewhere does not change as it does their numbers.
     pub(super) roster: Roster,
     subset: Subset,
     pub world: World<D>,
@@ -53,7 +57,7 @@ impl<const D: usize> Island<D> {
             whole.mix.clone(),
             whole.exec.clone(),
         );
-        Self { roster, subset, world }
+        Self { roster: roster.by_nodes(bodies), subset, world }
     }
 
     /// The node of the whole that one of its own is.
@@ -62,6 +66,26 @@ impl<const D: usize> Island<D> {
             Some(index) => FIRST_OBSTACLE + self.subset.obstacles[index],
             None => self.subset.particles[node as usize],
         }
+    }
+
+    /// Whether it has a model that the whole would no longer give it.
+    pub fn is_torn(&self) -> bool {
+        self.world.model.version() > 0
+    }
+
+    /// Makes the next of its own tears in the `whole`, and returns it with the numbers there.
+    pub fn pass_on(&mut self, tear: Tear<D>, whole: &mut World<D>) -> Tear<D> {
+        let before = whole.model.size();
+        self.subset.particles.extend(tear.split.is_some().then_some(before.particles as u32));
+        let tear = tear.renumbered(&|node| self.outer(node), &|item| {
+            let [table, row] = item.address();
+            Item::at([table, self.subset.rows[table as usize][row as usize]])
+        });
+        tear.repeat(Arc::make_mut(&mut whole.model), &mut whole.state);
+        for [table, row] in whole.model.size().since(&before).map(Item::address) {
+            self.subset.rows[table as usize].push(row);
+        }
+        tear
     }
 
     fn inner(&self, node: u32) -> Option<u32> {
@@ -115,6 +139,11 @@ impl<const D: usize> Island<D> {
             poses: picked(&whole.poses, &subset.kinematics),
             manipulators: manipulators.filter_map(|&(i, it)| Some((self.inner(i)?, it))).collect(),
             reels: whole.reels.iter().filter_map(reel).collect(),
+            respites: whole
+                .respites
+                .iter()
+                .filter_map(|&(i, it)| Some((self.inner(i)?, it)))
+                .collect(),
             force_memories: whole.force_memories.clone(),
             sleep: particles.iter().zip(0..).map(rest).collect(),
             paces: picked(&whole.paces, particles),
@@ -201,12 +230,9 @@ impl<const D: usize> Island<D> {
         let object = |index: u32| self.subset.objects[index as usize];
         own.statistics.renumber(|particle| self.outer(particle));
         own.errors.iter_mut().for_each(|error| error.object = object(error.object));
+        own.blocked.as_flattened_mut().iter_mut().for_each(|it| *it = object(*it));
         whole.substeps = whole.substeps.max(own.substeps);
-        whole.repairs += own.repairs;
-        whole.held += own.held;
         whole.awake += own.awake;
-        whole.blocked.extend(own.blocked.iter().map(|objects| objects.map(object)));
-        whole.errors.extend(own.errors);
-        whole.statistics.merge(&own.statistics);
+        whole.absorb(own);
     }
 }

@@ -14,7 +14,8 @@ pub(super) use bodies::Bodies;
 pub(super) use island::Island;
 use partition::Roster;
 
-use super::ladder::{self, Outcome, Terms};
+use super::ladder::{Outcome, Terms};
+use super::legs;
 use super::probe::Glimpse;
 use crate::collision::geometry::Bounds;
 use crate::collision::neighbours::reach;
@@ -29,7 +30,7 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let speeds = world.script_speeds();
     let mut restricted = world.model.forces.iter().map(|it| it.clone().restrict(&world.model, &[]));
     if !world.mix.is_adaptive() || restricted.any(|force| force.is_none()) {
-        return ladder::step(world, terms);
+        return legs::step(world, terms);
     }
     let World { model, state, scratch, .. } = &mut *world;
     let bodies = scratch
@@ -53,16 +54,22 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
             before.iter().map(|it| &it.0).eq(plan.iter().map(|it| &it.0))
         };
         outcome = is_settled.then(|| tick.commit(world, terms));
-        world.scratch.islands = tick.islands.into_iter().map(|it| it.island).collect();
+        let islands = tick.islands.into_iter().map(|it| it.island);
+        world.scratch.islands = islands.filter(|it| !it.is_torn()).collect();
         if is_settled {
             break;
         }
     }
     world.scratch.bodies = Some(bodies);
+    if outcome.as_ref().is_some_and(|it| !it.tears.is_empty()) {
+        let untouched = std::mem::take(&mut world.scratch.islands);
+        world.scratch.follow(&world.model);
+        world.scratch.islands = untouched;
+    }
     outcome.unwrap_or_else(|| {
         world.scratch.islands.clear();
         let is_near_fixed = plan.iter().any(|&(_, is_near_fixed)| is_near_fixed);
-        ladder::step(world, Terms { is_near_fixed, ..terms })
+        legs::step(world, Terms { is_near_fixed, ..terms })
     })
 }
 
@@ -106,7 +113,8 @@ impl<'a, const D: usize> Apart<'a, D> {
         let mut island_of = vec![NONE; bodies.nodes.iter().len()];
         for (roster, is_near_fixed) in plan {
             roster.members.iter().for_each(|&body| island_of[body as usize] = islands.len() as u32);
-            let island = kept.remove(&roster.members[0]).filter(|island| island.roster == roster);
+            let named = roster.by_nodes(bodies);
+            let island = kept.remove(&named.members[0]).filter(|island| island.roster == named);
             islands.push(Running {
                 island: island.unwrap_or_else(|| Island::new(world, bodies, roster)),
                 terms: Terms { is_near_fixed, leaves_trail: true, ..terms },
@@ -126,7 +134,7 @@ impl<'a, const D: usize> Apart<'a, D> {
         let World { model, state, exec, stopwatch, .. } = world;
         let run = |index: usize, Running { island, terms, outcome }: &mut Running<'_, D>| {
             island.gather(model, state, &contacts[index as u32]);
-            *outcome = ladder::step(&mut island.world, *terms);
+            *outcome = legs::step(&mut island.world, *terms);
         };
         if stopwatch.0.is_none() {
             return exec.each(&mut self.islands, run);
@@ -148,7 +156,9 @@ impl<'a, const D: usize> Apart<'a, D> {
             for (node, trail) in nodes.zip(&outcome.trails) {
                 let trail =
                     trail.grown(reach(model.radius_of(node)) + state.placement().solid(node));
-                if let Some(index) = bodies.member(island.outer(node))
+                // What it has torn off in this tick is still part of the same body.
+                let eldest = std::iter::successors(Some(node), |&it| model.parent_of(it)).last();
+                if let Some(index) = bodies.member(island.outer(eldest.unwrap_or(node)))
                     && !reaches[index].contains(&trail)
                 {
                     (reaches[index], has_grown) = (reaches[index].union(trail), true);
@@ -159,9 +169,13 @@ impl<'a, const D: usize> Apart<'a, D> {
     }
 
     fn commit(&mut self, world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
+        let mut tears = Vec::new();
+        for Running { island, outcome, .. } in &mut self.islands {
+            tears.extend(outcome.tears.drain(..).map(|tear| island.pass_on(tear, world)));
+        }
         let glimpses = terms.times.iter().map(|_| Glimpse::of(&world.state)).collect();
         let (mut whole, mut homes) =
-            (Outcome { glimpses, ..Outcome::default() }, self.homes.iter());
+            (Outcome { glimpses, tears, ..Outcome::default() }, self.homes.iter());
         world.state.warm.contacts.retain(|_| homes.next() == Some(&NONE));
         if terms.senses {
             whole.loads = world.standing_loads();
@@ -175,8 +189,6 @@ impl<'a, const D: usize> Apart<'a, D> {
             glimpses.iter().zip(&mut whole.glimpses).for_each(|(own, all)| island.show(own, all));
             whole.lost = whole.lost.or(lost.map(|node| island.outer(node)));
         }
-        whole.report.blocked.sort_unstable();
-        whole.report.blocked.dedup();
         if !self.islands.is_empty() {
             scratch.has_lost_places = true;
         }

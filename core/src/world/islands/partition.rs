@@ -26,6 +26,15 @@ pub(super) struct Roster {
     pub copies: Vec<u32>,
 }
 
+impl Roster {
+    /// The same with the first node of each body.
+    pub fn by_nodes<const D: usize>(&self, bodies: &Bodies<D>) -> Self {
+        let [members, copies] = [&self.members, &self.copies]
+            .map(|list| list.iter().map(|&body| bodies.nodes[body][0]).collect());
+        Self { members, copies }
+    }
+}
+
 /// The box of each of the members, in their order. `speeds` has that of each script.
 pub(super) fn reaches<const D: usize>(
     model: &Model<D>,

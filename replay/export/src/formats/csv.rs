@@ -158,7 +158,8 @@ pub fn text(text: &str) -> String {
 fn motion(frame: &Frame, topology: &TopologyLog) -> (f64, [f64; 3]) {
     let (mut energy, mut momentum) = (0.0, Vector::ZERO);
     for i in topology.particles().existing(frame.version) {
-        let (object, mass, _, false) = topology.particle(i) else { continue };
+        let (object, _, _, false) = topology.particle(i) else { continue };
+        let mass = topology.mass(i, frame.version);
         // The particles of a rigid body have its mass, but not its centre or its inertia.
         let (velocity, turning) = match frame.bodies.binary_search_by_key(&object, |it| it.object) {
             Ok(index) => {

@@ -41,10 +41,12 @@ pub(crate) fn write(source: &mut Source, file: &File) -> io::Result<()> {
     }
 
     let each = ever(particles).map(|i| topology.particle(i));
-    archive.list("mass", each.clone().map(|(_, mass, ..)| mass))?;
+    archive.list("mass", ever(particles).map(|i| topology.mass(i, last.version)))?;
     archive.list("radius", each.clone().map(|(_, _, radius, _)| radius))?;
     archive.list("pinned", each.clone().map(|(.., pinned)| pinned))?;
     archive.list("object", each.map(|(object, ..)| i64::from(object)))?;
+    let parents = ever(particles).map(|i| topology.parent(i as u32).map_or(-1, i64::from));
+    archive.list("parent", parents)?;
     if let Some(colours) = metadata.colours() {
         archive.array("color", &[colours.len(), 3], |array| array.extend(colours.concat()))?;
     }

@@ -8,6 +8,8 @@ pub struct Excerpt {
     pub topology: TopologyLog,
     /// Each of its particles' index in the world.
     pub particles: Vec<u32>,
+    /// For each of them, the one that it was part of before any tear.
+    pub ancestors: Vec<u32>,
 }
 
 impl Excerpt {
@@ -43,10 +45,15 @@ impl TopologyLog {
             }
             particles.sort_unstable();
             particles.dedup();
-            let rows: [&[u32]; 6] = [&particles, &[], &edges, &triangles, &[], &[]];
+            let mut ancestors = Vec::new();
+            for (&particle, own) in particles.iter().zip(0..) {
+                let parent = self.parent(particle).and_then(|it| particles.binary_search(&it).ok());
+                ancestors.push(parent.map_or(own, |place| ancestors[place]));
+            }
+            let rows: [&[u32]; 7] = [&particles, &[], &edges, &triangles, &[], &[], &[]];
             let tables =
                 self.tables.iter().zip(rows).map(|(it, rows)| it.excerpt(rows, &particles));
-            Excerpt { topology: Self::with(tables.collect()), particles }
+            Excerpt { topology: Self::with(tables.collect()), particles, ancestors }
         })
     }
 }

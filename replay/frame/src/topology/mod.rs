@@ -11,6 +11,7 @@
 //! | `edges`, `triangles` | particles |
 //! | `bodies` | object, first particle, number of particles, inertia tensor as drawn for a kilogram |
 //! | `joints` | [form](crate::JointForm), object `a`, object `b` or −1 |
+//! | `splits` | a copy that a tear has made, its parent, and the mass that the parent has after the edit |
 //! | `elements KIND NAME` | particles |
 //!
 //! Recordings store edits, so these names and columns never change. A table of any other name is skipped.
@@ -30,14 +31,18 @@ pub use table::TableLog;
 use crate::{DrawList, DrawnJoint};
 
 /// The tables that every log starts with: each name, its width, and how many of its columns are particles.
-const BUILT_IN: [(&str, usize, usize); 6] = [
+const BUILT_IN: [(&str, usize, usize); 7] = [
     ("particles", 4, 0),
     ("links", 3, 2),
     ("edges", 2, 2),
     ("triangles", 3, 3),
     ("bodies", 12, 0),
     ("joints", 3, 0),
+    ("splits", 3, 0),
 ];
+
+/// The place of that table among those.
+const SPLITS: usize = 6;
 
 const REMOVED: &str = "removed ";
 const ELEMENTS: &str = "elements ";
@@ -49,6 +54,8 @@ pub struct TopologyLog {
     edited: Vec<Vec<u32>>,
     /// How many existing elements each particle has.
     degrees: Vec<u32>,
+    /// The mass of each particle that has been split, from each version in which it was.
+    masses: BTreeMap<(u32, u32), f64>,
     /// The draw list that was last asked for, and its version.
     drawn: Mutex<Option<(u32, Arc<DrawList>)>>,
 }
@@ -61,6 +68,7 @@ impl Clone for TopologyLog {
             by_name,
             edited: self.edited.clone(),
             degrees: self.degrees.clone(),
+            masses: self.masses.clone(),
             drawn: Mutex::default(),
         }
     }
@@ -75,8 +83,8 @@ impl Default for TopologyLog {
 impl TopologyLog {
     fn with(tables: Vec<TableLog>) -> Self {
         let by_name = tables.iter().map(|table| table.name.clone()).zip(0..).collect();
-        let (edited, degrees, drawn) = Default::default();
-        Self { tables, by_name, edited, degrees, drawn }
+        let (edited, degrees, masses, drawn) = Default::default();
+        Self { tables, by_name, edited, degrees, masses, drawn }
     }
 
     /// The latest version.
@@ -136,10 +144,23 @@ impl TopologyLog {
         self.tables[BUILT_IN.len()..].iter().filter_map(|it| Some((kind_of(&it.name)?, it)))
     }
 
-    /// A particle's object, mass and radius, and whether it is pinned.
+    /// The particle that a tear has split this one from, if any has.
+    pub fn parent(&self, particle: u32) -> Option<u32> {
+        let splits = self.tables[SPLITS].values.as_chunks::<3>().0;
+        let place = splits.binary_search_by_key(&particle, |row| row[0] as u32).ok()?;
+        Some(splits[place][1] as u32)
+    }
+
+    /// A particle's object, its mass at birth, its radius, and whether it is pinned.
     pub fn particle(&self, index: usize) -> (u32, f64, f64, bool) {
         let row = self.particles().row(index);
         (row[0] as u32, row[1], row[2], row[3] != 0.0)
+    }
+
+    /// Its mass in a version. What is torn from it takes some.
+    pub fn mass(&self, index: usize, version: u32) -> f64 {
+        let since = self.masses.range((index as u32, 0)..=(index as u32, version)).next_back();
+        since.map_or(self.particle(index).1, |it| *it.1)
     }
 
     pub fn collides(&self, link: usize) -> bool {
@@ -218,9 +239,29 @@ impl TopologyLog {
             let missing = || format!("an element names particle {node}, which does not exist");
             self.degrees[self.tables[0].existing_row(node).ok_or_else(missing)?] += 1;
         }
+        if index == SPLITS {
+            self.add_splits(values.as_chunks().0, version)?;
+        }
         self.tables[index].add(values, version);
         self.degrees.resize(self.particles().rows(), 0);
         Ok(Some(index as u32))
+    }
+
+    /// Checks them, and gives the parents their masses.
+    fn add_splits(&mut self, rows: &[[f64; 3]], version: u32) -> Result<(), String> {
+        let mut last = self.tables[SPLITS].values.iter().nth_back(2).copied().unwrap_or(0.0);
+        for &[copy, parent, mass] in rows {
+            let is_alike = || self.particle(copy as usize).0 == self.particle(parent as usize).0;
+            let is_whole = copy.fract() == 0.0 && parent.fract() == 0.0 && parent >= 0.0;
+            let is_in_order =
+                is_whole && parent.max(last) < copy && copy < self.particles().rows() as f64;
+            if !(is_in_order && is_alike() && mass.is_normal() && mass > 0.0) {
+                return Err(format!("particle {copy} cannot have been split from {parent}"));
+            }
+            self.masses.insert((parent as u32, version), mass);
+            last = copy;
+        }
+        Ok(())
     }
 
     fn remove_rows(&mut self, field: &Field, version: u32) -> Result<Option<u32>, String> {
@@ -295,6 +336,9 @@ pub(crate) mod tests {
             (table("edges", 1, &[0]), "wrong shape"),
             (table("elements 0 nothing", 0, &[]), "wrong shape"),
             (table("removed edges", 1, &[0, 0]), "removes row 0"),
+            (table("splits", 3, &[3, 0, 1]), "particle 3 cannot"),
+            (table("splits", 3, &[1, 1, 1]), "particle 1 cannot"),
+            (table("splits", 3, &[1, 0, 0]), "particle 1 cannot"),
             (table("removed particles", 1, &[1]), "outlives its particle 1"),
         ];
         for (field, cause) in cases {

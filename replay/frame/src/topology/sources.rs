@@ -53,9 +53,16 @@ impl TopologyLog {
             AnyWorld::Two(world) => (&world.model().mass, &world.model().radius),
             AnyWorld::Three(world) => (&world.model().mass, &world.model().radius),
         };
-        let TableLog { values, width, .. } = &mut self.tables[0];
-        for (row, (&mass, &radius)) in values.chunks_mut(*width).zip(masses.iter().zip(radii)) {
-            (row[1], row[2]) = (mass, radius);
+        for (i, (&mass, &radius)) in
+            masses.iter().zip(radii).enumerate().take(self.particles().rows())
+        {
+            let (latest, TableLog { values, width, .. }) =
+                (self.mass(i, u32::MAX), &mut self.tables[0]);
+            let retuned = |old: f64| if old == latest { mass } else { old * (mass / latest) };
+            let row = &mut values[i * *width..];
+            (row[1], row[2]) = (retuned(row[1]), radius);
+            let later = self.masses.range_mut((i as u32, 0)..=(i as u32, u32::MAX));
+            later.for_each(|(_, it)| *it = retuned(*it));
         }
         self.drawn = Default::default();
     }
@@ -83,6 +90,10 @@ impl TopologyLog {
             let name = format!("{ELEMENTS}{kind} {}", table.name());
             add(&name, table.count(), table.removed(), &|i| numbers(table.nodes(i as u32), 0));
         }
+        let copies = model.copies_from(self.particles().rows() as u32);
+        let splits = copies
+            .flat_map(|[copy, parent]| [copy.into(), parent.into(), model.mass[parent as usize]]);
+        push_rows(&mut edit, "splits", 3, splits.collect());
         edit
     }
 

@@ -31,6 +31,8 @@ parameters! {
         /// The most that a thread stretches, as a share of its length. Left out, there
         /// is no limit.
         max_strain: Option<f64> = at_least(0.0),
+        /// It [tears](#tearing-and-cutting) where a thread is stretched by this share of its length. Left out, it never does.
+        pub tear_strain: Option<f64> = above(0.0),
     }
 }
 
@@ -47,6 +49,7 @@ impl Fabric {
         let mut membrane = Membrane::new(particles, corners, threads, moduli);
         membrane.damping = self.damping;
         membrane.max_strain = self.max_strain.unwrap_or(f64::INFINITY);
+        membrane.tear_strain = self.tear_strain.unwrap_or(f64::INFINITY);
         membrane
     }
 }

@@ -29,6 +29,8 @@ parameters! {
         /// The most that a segment stretches or shrinks, as a share of its length. Left out, there
         /// is no limit.
         max_strain: Option<f64> = at_least(0.0),
+        /// It [breaks](#tearing-and-cutting) where it is stretched by this share of its length. It acts only with `stretch`. Left out, it never does.
+        tear_strain: Option<f64> = above(0.0),
     }
 }
 
@@ -56,6 +58,7 @@ impl Material {
         let mut link = Link::spring(ends, rest, stretch / rest);
         link.damping = self.damping * link.stiffness;
         link.max_strain = self.max_strain.unwrap_or(f64::INFINITY);
+        link.tear_strain = self.tear_strain.unwrap_or(f64::INFINITY);
         link
     }
 

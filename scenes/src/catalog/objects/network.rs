@@ -43,6 +43,8 @@ parameters! {
         damping: f64 = default(0.0).unit("N·s/m").at_least(0.0),
         /// Its length at rest. Left out, the length that it is drawn with.
         rest: Option<f64> = unit("m").at_least(0.0).at_most(WORLD_SIZE),
+        /// It [breaks](#tearing-and-cutting) when it is longer than at rest by this share. Left out, it never does.
+        tear_strain: Option<f64> = above(0.0),
         /// Makes its rest length follow [a sine](#muscles).
         muscle: Option<Beat>,
         ..joining: Joining,
@@ -95,6 +97,7 @@ impl ObjectKind for Network {
             let mut link = link.map_err(|fault| fault.within("springs", index))?;
             link.rest = spring.rest.unwrap_or(link.rest);
             link.damping = spring.damping;
+            link.tear_strain = spring.tear_strain.unwrap_or(f64::INFINITY);
             part.muscles.extend(spring.muscle.as_ref().map(|beat| beat.on(index)));
             part.links.push(link);
         }

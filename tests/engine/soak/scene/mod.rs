@@ -2,6 +2,7 @@
 //! in it, perhaps a press that is scripted to go as far as through the floor, and random commands.
 
 mod machines;
+mod tears;
 
 use machines::Joinable;
 use rand::{Rng, SeedableRng};
@@ -40,10 +41,21 @@ struct Maker {
     /// Whether it has rigid bodies and joints, and what those may join.
     has_machines: bool,
     joinable: Vec<Joinable>,
+    /// Whether things tear, and are cut.
+    has_tears: bool,
+}
+
+/// What a scene has besides soft things.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extra {
+    Nothing,
+    Machines,
+    /// And in half of them, machines.
+    Tears,
 }
 
 impl Trial {
-    pub fn new(seed: u64, has_machines: bool) -> Self {
+    pub fn new(seed: u64, extra: Extra) -> Self {
         let (random, dimension) = (Pcg64::seed_from_u64(seed), 2 + seed as usize % 2);
         let mut maker = Maker {
             random,
@@ -54,7 +66,8 @@ impl Trial {
             speed: 0.0,
             mass: 0.0,
             targets: Vec::new(),
-            has_machines,
+            has_machines: extra == Extra::Machines || (extra == Extra::Tears && seed / 6 % 2 == 1),
+            has_tears: extra == Extra::Tears,
             joinable: Vec::new(),
         };
         maker.reach = maker.between(2e-3, 30.0);
@@ -75,9 +88,10 @@ impl Trial {
 
     /// Whether nothing in it does work, and error control may mend it.
     pub fn is_passive(&self) -> bool {
-        let workers = ["[[force]]", "[[input]]", "motion", "muscle", "motor", "emitter", "roller"];
+        let workers = ["[[force]]", "motion", "muscle", "motor", "emitter", "roller"];
         let given = ["substeps =", "contact =", "integrator ="];
         !workers.iter().chain(&given).any(|word| self.text.contains(word))
+            && self.text.matches("[[input]]").count() == self.text.matches("'cut'").count()
     }
 }
 
@@ -152,6 +166,11 @@ impl Maker {
         };
         let (joints, more): (_, Vec<_>) = (0..count).map(|index| self.joint(index)).unzip();
         inputs.extend(more.into_iter().flatten());
+        if self.has_tears {
+            inputs.truncate(self.pick(&[0, usize::MAX]));
+            objects = objects.into_iter().map(|keys| self.weakened(keys)).collect();
+            inputs.extend(self.cuts());
+        }
         for (section, tables) in
             [("object", objects), ("joint", joints), ("force", forces), ("input", inputs)]
         {

@@ -19,6 +19,9 @@ pub(super) struct Listing {
     pub colours: Vec<[f32; 3]>,
 }
 
+/// A triangle as it was drawn, and its corners now unless it has been removed.
+type Fate = ([u32; 3], Option<[u32; 3]>);
+
 /// An object through the run. A line or a face belongs to the object of its first particle.
 pub(super) struct History<'a> {
     pub object: u32,
@@ -62,61 +65,79 @@ impl History<'_> {
         }
     }
 
-    /// A polygon that has lost a triangle gives way to those that it has left, and the vertices of
-    /// removed particles go.
+    /// A polygon that has lost a triangle, or has a tear across it, gives way to its triangles. The vertices of removed particles go, and
+    /// those of copies come last. Every corner keeps its texture coordinates.
     fn polygons(&self, skin: &Skin, version: u32) -> Listing {
         let topology = &self.excerpt.topology;
         let own =
             Vec::from_iter((0..self.excerpt.particles.len() as u32).filter(|&i| self.owns(i)));
-        let particle_of = |vertex: usize| own[skin.particles[vertex] as usize];
+        let particle_of = |vertex: u32| own[skin.particles[vertex as usize] as usize];
         let exists = |particle: u32| topology.particles().lifetime(particle as usize).end > version;
-        let vertices =
-            Vec::from_iter((0..skin.particles.len()).filter(|&v| exists(particle_of(v))));
 
-        // The triangles by their first corner. With none removed, every polygon is whole.
-        let (triangles, mut by_corner) = (topology.triangles(), BTreeMap::<u32, Vec<_>>::new());
-        for row in (0..triangles.born_by(version)).filter(|_| self.excerpt.removals_by(version) > 0)
-        {
-            let face = (triangles.corners::<3>(row), triangles.lifetime(row).end > version);
-            by_corner.entry(face.0[0]).or_default().push(face);
-        }
-        let (mut sizes, mut corners, mut start) = (Vec::new(), Vec::new(), 0);
+        // Each corner of the skin that is left, with the particle that is there now.
+        let (by_corner, mut sizes, mut corners) = (self.fates(version), Vec::new(), Vec::new());
+        let mut start = 0;
         for &size in &skin.polygon_sizes {
             let polygon = start..start + size as usize;
             start = polygon.end;
-            let with_particle =
-                |corner: usize| (particle_of(skin.corners[corner] as usize), corner);
-            let corner_at = BTreeMap::from_iter(polygon.clone().map(with_particle));
-            let inside = |&(face, is_left): &([u32; 3], bool)| {
+            let drawn = polygon.map(|corner| (corner, particle_of(skin.corners[corner])));
+            let corner_at = BTreeMap::from_iter(drawn.clone().map(|(corner, it)| (it, corner)));
+            let inside = |&(face, now): &Fate| {
                 let [a, b, c] = face.map(|particle| corner_at.get(&particle).copied());
-                Some(([a?, b?, c?], is_left))
+                let places = [a?, b?, c?];
+                Some(now.map(|now| [0, 1, 2].map(|k| (places[k], now[k]))))
             };
             let near = corner_at.keys().filter_map(|particle| by_corner.get(particle)).flatten();
             let faces = Vec::from_iter(near.filter_map(inside));
-            if faces.iter().all(|face| face.1) && corner_at.keys().all(|&it| exists(it)) {
+            let left = Vec::from_iter(faces.iter().flatten().flatten().copied());
+            let now = BTreeMap::from_iter(left.iter().copied());
+            let whole =
+                drawn.map(|(corner, it)| (corner, *now.get(&corner_at[&it]).unwrap_or(&it)));
+            if faces.iter().all(Option::is_some)
+                && left.iter().all(|(corner, it)| now[corner] == *it)
+                && whole.clone().all(|it| exists(it.1))
+            {
                 sizes.push(size);
-                corners.extend(polygon);
+                corners.extend(whole);
             } else {
-                for (face, _) in faces.into_iter().filter(|face| face.1) {
-                    sizes.push(3);
-                    corners.extend(face);
-                }
+                sizes.extend(faces.iter().flatten().map(|_| 3));
+                corners.extend(left);
             }
         }
-        let place = |&corner: &usize| {
-            vertices.partition_point(|&vertex| vertex < skin.corners[corner] as usize) as u32
+        // A vertex is one of the skin's, after any copy that has taken it.
+        let vertex = |&(corner, particle): &(usize, u32)| {
+            let vertex = skin.corners[corner];
+            ((particle != particle_of(vertex)).then_some(particle), vertex)
         };
+        let lasting = (0..skin.particles.len() as u32).filter(|&it| exists(particle_of(it)));
+        let copied = BTreeSet::from_iter(corners.iter().map(vertex).filter(|it| it.0.is_some()));
+        let vertices = Vec::from_iter(lasting.map(|it| (None, it)).chain(copied));
+        let place = |corner| vertices.partition_point(|&it| it < vertex(corner)) as u32;
+        let colours = vertices.iter().filter_map(|it| skin.colours.get(it.1 as usize).copied());
         Listing {
-            particles: self.in_world(vertices.iter().map(|&vertex| particle_of(vertex))),
+            particles: self.in_world(vertices.iter().map(|it| it.0.unwrap_or(particle_of(it.1)))),
             sizes,
             corners: corners.iter().map(place).collect(),
-            uvs: corners.iter().filter_map(|&corner| skin.uvs.get(corner).copied()).collect(),
-            colours: vertices
-                .iter()
-                .filter(|_| !self.is_coloured)
-                .filter_map(|&it| skin.colours.get(it).copied())
-                .collect(),
+            uvs: corners.iter().filter_map(|it| skin.uvs.get(it.0).copied()).collect(),
+            colours: colours.filter(|_| !self.is_coloured).collect(),
         }
+    }
+
+    /// What has become of each triangle that no tear has made, by its first corner. It is empty while none has gone.
+    fn fates(&self, version: u32) -> BTreeMap<u32, Vec<Fate>> {
+        let (triangles, mut fates) =
+            (self.excerpt.topology.triangles(), BTreeMap::<_, Vec<_>>::new());
+        if self.excerpt.removals_by(version) == 0 {
+            return fates;
+        }
+        let drawn = |face: [u32; 3]| face.map(|it| self.excerpt.ancestors[it as usize]);
+        let now = BTreeMap::from_iter(triangles.existing_nodes(version).map(|it| (drawn(it), it)));
+        for face in (0..triangles.born_by(version)).map(|row| triangles.corners(row)) {
+            if drawn(face) == face {
+                fates.entry(face[0]).or_default().push((face, now.get(&face).copied()));
+            }
+        }
+        fates
     }
 
     /// The edges that are on no face, as curves.

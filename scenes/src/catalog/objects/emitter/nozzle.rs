@@ -183,9 +183,7 @@ impl<const D: usize> Nozzle<D> {
             progress.recent.last().map(|&newest| self.material.link([newest, particle], length)),
         );
         if let [.., older, newest] = progress.recent[..] {
-            // What has been fed is never stiffened later, so a limp strand needs no joints.
-            let joint = self.material.joint([older, newest, particle], [length; 2]);
-            part.bends.extend((joint.stiffness > 0.0).then_some(joint));
+            part.bends.push(self.material.joint([older, newest, particle], [length; 2]));
         }
         let object = controls.object();
         let mut outcome = controls.apply(&Command::Spawn { object, part: part.clone() });

@@ -163,6 +163,9 @@ impl ObjectKind for Mesh {
         if pressure.is_some() && *role != Use::Cloth {
             return Err(Fault::meaningless("pressure", "it is for `role = \"cloth\"`"));
         }
+        if fabric.tear_strain.is_some() && matches!(role, Use::Solid | Use::Rigid) {
+            return Err(Fault::meaningless("tear_strain", "it is for `role = \"cloth\"`"));
+        }
         if *role == Use::Rigid {
             if let Some(key) = ["fps", "delay", "repeat"].into_iter().find(|key| has(&[key])) {
                 return Err(Fault::meaningless(

@@ -107,11 +107,9 @@ impl<const D: usize> Body<D> {
             .flat_map(|it| &it.links)
             .filter_map(|it| Some((rod::spin_of(step, it)?, it)));
         particles.extend(spins.clone().map(|it| it.0));
-        let is_spin = |i: u32| i as usize >= model.particle_count();
         // With no elasticity to solve for, the node of a lattice is a loose particle.
-        let is_inside = |&i: &u32| {
-            mask.elasticity && model.is_inner(i) && !is_spin(i) && model.rigid_at(i).is_none()
-        };
+        let is_inside =
+            |&i: &u32| mask.elasticity && model.is_inner(i) && model.rigid_at(i).is_none();
         particles.sort_by_key(|i| {
             (is_inside(i), model.rigid_at(*i).map_or(*i, |it| it.particles.start))
         });
