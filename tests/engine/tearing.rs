@@ -46,7 +46,9 @@ fn rope_breaks_once_at_its_strain() {
 fn jerk_within_a_tick_takes_what_the_cord_can_hold() {
     for material in ["stretch = 2e4; tear_strain = 0.02", "stretch = 2e6; tear_strain = 0.002"] {
         for (speed, pieces) in [(2.75f64, 1), (3.0, 2), (6.0, 2), (12.0, 2)] {
-            let keys = format!("points = [(0, 0), (1, 0)]; segments = 8; pins = [0]; density = 0.002; {material}");
+            let keys = format!(
+                "points = [(0, 0), (1, 0)]; segments = 8; pins = [0]; density = 2e-5; {material}"
+            );
             let mut run = Draft::weightless(2)
                 .object("strand", "cord", &keys)
                 .bead("weight", xy(1.0, 0.0), &format!("velocity = ({speed}, 0)"))
@@ -171,7 +173,8 @@ fn torn_balloon_loses_its_pressure() {
     assert_above(run.until(0.19).area("balloon"), 1.02 * slack);
     assert_above(run.until(1.0).figure("tears"), 0.0);
     assert_near(run.area("balloon") / slack, 1.0, 0.01);
-    let moments = run.positions().into_iter().zip(run.simulation.masses()).map(|(at, &mass)| at * mass);
+    let moments =
+        run.positions().into_iter().zip(run.simulation.masses()).map(|(at, &mass)| at * mass);
     assert_at(moments.fold(xy(0.0, 0.0), |sum, it| sum + it), xy(0.0, 0.0), 1e-4);
 }
 

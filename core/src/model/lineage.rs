@@ -3,18 +3,22 @@
 //! A split leaves a particle where it is, and gives one side of it to a *copy*. The rows on that side are made again, so each new
 //! row has a *parent*, whose material it keeps. A particle and all that descends from it are a *family*.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::NONE;
+use super::subset::place_in;
 use super::validate::{Verdict, require};
 use crate::{Element, Item, Link, Membrane, Model, Muscle, Pair};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lineage {
     parents: BTreeMap<Item, Item>,
-    /// The latest child of each particle, link and bend that has any.
+    /// The latest child of each link and bend that has any.
     heirs: BTreeMap<Item, Item>,
     /// The first particle of each one's family. It ends after the last that is not its own.
     families: Vec<u32>,
+    /// The particles that are copies, or have any.
+    torn: BTreeSet<u32>,
 }
 
 impl Lineage {
@@ -34,8 +38,8 @@ impl Lineage {
     }
 
     /// Whether a particle is a copy, or has one.
-    pub fn has_kin(&self, particle: u32) -> bool {
-        self.family(particle) != particle || self.heirs.contains_key(&Item::Particle(particle))
+    pub fn is_torn(&self, particle: u32) -> bool {
+        self.torn.contains(&particle)
     }
 
     /// Whether a pair's two primitives shared a node before they were torn apart.
@@ -63,7 +67,9 @@ impl Lineage {
         let mut firsts = BTreeMap::new();
         let each = particles.iter().zip(0..).take_while(|_| !self.families.is_empty());
         let families = each.map(|(&i, place)| *firsts.entry(self.family(i)).or_insert(place));
-        let mut subset = Self { families: families.collect(), ..Self::default() };
+        let torn = self.torn.iter().map(|&it| place_in(particles, it)).filter(|&it| it != NONE);
+        let mut subset =
+            Self { families: families.collect(), torn: torn.collect(), ..Self::default() };
         subset.families.truncate(subset.juniors().last().map_or(0, |it| it.1 as usize + 1));
         subset
     }
@@ -71,11 +77,13 @@ impl Lineage {
     /// Children must be added in the order of their rows.
     pub fn add(&mut self, child: Item, parent: Item) {
         self.parents.insert(child, parent);
-        if matches!(child, Item::Particle(_) | Item::Link(_) | Item::Bend(_)) {
-            self.heirs.insert(parent, child);
-        }
-        if let (Item::Particle(copy), Item::Particle(parent)) = (child, parent) {
-            self.join(copy, parent);
+        match (child, parent) {
+            (Item::Particle(copy), Item::Particle(parent)) => {
+                self.join(copy, parent);
+                self.torn.extend([copy, parent]);
+            }
+            (Item::Link(_) | Item::Bend(_), _) => _ = self.heirs.insert(parent, child),
+            _ => {}
         }
     }
 

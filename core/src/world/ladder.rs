@@ -86,6 +86,8 @@ pub(super) struct Outcome<const D: usize> {
     pub is_given_up: bool,
     /// What ended it early, if something was strained past what its leg allowed.
     pub overstrain: Option<Overstrain>,
+    /// The worst wear of the tick so far.
+    pub peak_wear: f64,
     /// What has been done to the model, in order.
     pub tears: Vec<Tear<D>>,
 }

@@ -11,7 +11,7 @@ use super::tearing::Tear;
 use crate::World;
 use crate::collision::geometry::Bounds;
 
-/// The most that a substep may take the [wear](super::tearing::Frail) past 1.
+/// The most that the [wear](super::tearing::Frail) may rise by in the substep that breaks something.
 const OVERSHOOT: f64 = 0.05;
 
 /// A rise of the wear in one substep is sudden if it is over this much, and over this share of what it reaches.
@@ -31,6 +31,8 @@ pub(super) struct Leg {
     pub until: f64,
     /// ... unless something has more wear than this.
     pub most_wear: f64,
+    /// The worst wear of the legs before it. A rise counts from there, so that what only rings is not chased.
+    pub peak_wear: f64,
     /// The fewest substeps a tick.
     pub substeps: u32,
     /// Whether a substep may be taken back.
@@ -38,9 +40,10 @@ pub(super) struct Leg {
 }
 
 impl Leg {
-    pub const WHOLE: Self = Self { until: 1.0, most_wear: 1.0, substeps: 1, may_retry: false };
+    pub const WHOLE: Self =
+        Self { until: 1.0, most_wear: 1.0, peak_wear: 0.0, substeps: 1, may_retry: false };
 
-    /// Whether it must end with a substep that has this `wear` before and after.
+    /// Whether it must end with a substep that has taken the `wear` from one peak to this.
     pub fn ends_at(&self, wear: [f64; 2]) -> bool {
         wear[1] > self.most_wear || (self.may_retry && is_sudden(wear))
     }
@@ -50,7 +53,8 @@ fn is_sudden([before, after]: [f64; 2]) -> bool {
     after - before > SUDDEN[0].max(SUDDEN[1] * after)
 }
 
-/// The substep that has ended a leg: the shares of the tick at its start and its end, and the worst wear at each.
+/// The substep that has ended a leg: the shares of the tick at its start and its end, the worst wear before it, and that
+/// at its end.
 #[derive(Clone, Copy)]
 pub(super) struct Overstrain {
     pub times: [f64; 2],
@@ -67,11 +71,14 @@ struct Window {
 
 impl Window {
     /// The window for a substep that was too long, if it was.
-    fn of(Overstrain { times: times @ [from, to], wear: wear @ [before, after] }: Overstrain) -> Option<Self> {
+    fn of(
+        Overstrain { times: times @ [from, to], wear: wear @ [before, after] }: Overstrain,
+    ) -> Option<Self> {
         let is_final = !is_sudden(wear);
-        let cuts = ((after - before) / if is_final { OVERSHOOT } else { SUDDEN[0] }).ceil().min(MOST_CUTS);
+        let cuts =
+            ((after - before) / if is_final { OVERSHOOT } else { SUDDEN[0] }).ceil().min(MOST_CUTS);
         let substeps = (cuts / (to - from)).round() as u32;
-        (!is_final || after > before.max(1.0) + OVERSHOOT).then_some(Self { times, substeps, is_final })
+        (cuts > 1.0).then_some(Self { times, substeps, is_final })
     }
 }
 
@@ -94,11 +101,15 @@ fn in_legs<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D>
         let may_retry = !world.has_given_steps()
             && windows.len() < DEEPEST
             && windows.last().is_none_or(|it| !it.is_final && it.times[0] <= now);
-        let leg = windows.iter().fold(Leg { most_wear, may_retry, ..Leg::WHOLE }, |leg, it| match it.times {
-            [from, _] if now < from => Leg { until: from, ..leg },
-            [_, until] => Leg { until, substeps: it.substeps, ..leg },
-        });
-        let (times, start) = (&terms.times[whole.glimpses.len()..], may_retry.then(|| world.state.clone()));
+        let leg = windows.iter().fold(
+            Leg { most_wear, peak_wear: whole.peak_wear, may_retry, ..Leg::WHOLE },
+            |leg, it| match it.times {
+                [from, _] if now < from => Leg { until: from, ..leg },
+                [_, until] => Leg { until, substeps: it.substeps, ..leg },
+            },
+        );
+        let (times, start) =
+            (&terms.times[whole.glimpses.len()..], may_retry.then(|| world.state.clone()));
         let outcome = ladder::step(world, Terms { times, leg, ..terms });
         let overstrain = outcome.overstrain;
         if let Some((start, window)) = start.zip(overstrain.and_then(Window::of)) {
@@ -141,7 +152,7 @@ impl<const D: usize> Outcome<D> {
         self.report.errors.sort_by(|a, b| b.size.total_cmp(&a.size));
         self.report.errors.truncate(1);
         self.loads.absorb(&next.loads);
-        self.lost = self.lost.or(next.lost);
+        (self.lost, self.peak_wear) = (self.lost.or(next.lost), next.peak_wear);
         self.glimpses.extend(next.glimpses);
         self.trails.resize(self.trails.len().max(next.trails.len()), Bounds::EMPTY);
         self.trails.iter_mut().zip(next.trails).for_each(|(it, more)| *it = it.union(more));

@@ -12,13 +12,14 @@ use super::snapshot::{INSIDE, memory_prefix};
 use super::state::SleepState;
 use super::tables::{Reader, index, indices, vector};
 use crate::collision::primitive::Primitive;
+use crate::limits::WORLD_SIZE;
 use crate::model::incidence::Incidence;
 use crate::model::validate::{self, Verdict, in_world, is_amount, require};
 use crate::model::{NONE, Size};
 use crate::safety::admission::{Entry, readmit};
 use crate::{
-    Command, ContactForce, Controls, Director, History, Item, Model, Pair, Particle, Pose, Refusal,
-    Shape, Snapshot, Vector,
+    Command, ContactForce, Controls, Director, History, Item, Model, Pair, Particle, Pose, Reel,
+    Refusal, Shape, Snapshot, Vector,
 };
 
 impl<const D: usize> World<D> {
@@ -102,9 +103,6 @@ impl<const D: usize> World<D> {
                     }
                     offset => Command::GrabAt { particle, offset, target, max_force },
                 });
-            }
-            for row in tables.any_rows("reels", 2)? {
-                commands.push(Command::Reel { particle: index(row[0])?, speed: row[1] });
             }
             Ok(commands)
         };
@@ -226,6 +224,14 @@ impl<const D: usize> World<D> {
             require!(is_sound, "a director must be finite, and of a link that exists");
             state.warm.directors.resize(model.links.len(), Director::default());
             state.warm.directors[link] = Director::from_numbers(&row[1..]);
+        }
+        // The strand of a winch may have been torn away in the last tick. It is then stopped in the next.
+        for row in tables.any_rows("reels", 2)? {
+            let (particle, speed) = (index(row[0])?, row[1]);
+            let is_next =
+                is_particle(particle) && state.reels.last().is_none_or(|it| it.particle < particle);
+            require!(is_next && speed != 0.0 && speed.abs() <= WORLD_SIZE, "a winch is impossible");
+            state.reels.push(Reel::new(particle, speed));
         }
         for row in tables.any_rows("respites", 2)? {
             require!(is_particle(index(row[0])?), "a respite names a particle that does not exist");

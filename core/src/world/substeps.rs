@@ -109,7 +109,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             terms.ends_if_held && report.statistics.marked(Mark::Held).next().is_some()
         };
         let (mut loads, mut sensed) = (Loads::default(), Sensed::default());
-        let (mut wear, mut overstrain) = (self.worst_wear(), None);
+        let (mut peak_wear, mut overstrain) = (self.worst_wear().max(terms.leg.peak_wear), None);
         let mut has_sleepers = self.open();
         for substep in 0..substeps {
             self.time = time_at(substep);
@@ -159,10 +159,11 @@ impl<'a, const D: usize> Tick<'a, D> {
             }
             self.advance_forces(time_at(substep + 1), self.duration);
             self.world.state.elapsed = elapsed_at(substep + 1);
-            let before = std::mem::replace(&mut wear, self.worst_wear());
-            if terms.leg.ends_at([before, wear]) {
+            let wear = [peak_wear, self.worst_wear()];
+            peak_wear = peak_wear.max(wear[1]);
+            if terms.leg.ends_at(wear) {
                 let times = [substep, substep + 1].map(elapsed_at);
-                overstrain = Some(Overstrain { times, wear: [before, wear] });
+                overstrain = Some(Overstrain { times, wear });
                 self.report.substeps = substep + 1;
                 break;
             }
@@ -193,6 +194,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 is_jammed,
                 is_given_up,
                 overstrain,
+                peak_wear,
                 tears: Vec::new(),
             },
             last,

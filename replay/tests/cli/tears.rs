@@ -46,24 +46,23 @@ fn tables_keep_the_momentum() {
 
 #[test]
 fn usd_parts_the_polygons_along_a_cut_and_keeps_their_uvs() {
-    exported("out.usda", |folder| {
-        let stage = folder.text("out.usda");
-        for (code, quads, triangles) in [(0.0, 16, 0), (9.0, 12, 8)] {
-            let [sizes, corners, points, uvs] =
-                ["faceVertexCounts", "faceVertexIndices", "points", "primvars:st"].map(|name| {
-                    usd::at(&usd::samples(&stage, "sheet_surface", name), code).to_vec()
-                });
-            assert_eq!(
-                [4.0, 3.0].map(|size| sizes.iter().filter(|&&it| it == size).count()),
-                [quads, triangles]
-            );
-            assert_eq!(uvs.len(), 2 * corners.len());
-            for (&corner, uv) in corners.iter().zip(uvs.chunks(2)) {
-                assert_near(&points[3 * corner as usize..][..2], uv, 2e-3);
-            }
-            assert!((0..points.len() / 3).all(|point| corners.contains(&(point as f64))));
+    let folder = Folder::with(DRIFTING);
+    folder.run("--export out.usda");
+    let stage = folder.text("out.usda");
+    for (code, quads, triangles) in [(0.0, 16, 0), (9.0, 12, 8)] {
+        let [sizes, corners, points, uvs] =
+            ["faceVertexCounts", "faceVertexIndices", "points", "primvars:st"]
+                .map(|name| usd::at(&usd::samples(&stage, "sheet_surface", name), code).to_vec());
+        assert_eq!(
+            [4.0, 3.0].map(|size| sizes.iter().filter(|&&it| it == size).count()),
+            [quads, triangles]
+        );
+        assert_eq!(uvs.len(), 2 * corners.len());
+        for (&corner, uv) in corners.iter().zip(uvs.chunks(2)) {
+            assert_near(&points[3 * corner as usize..][..2], uv, 2e-3);
         }
-    });
+        assert!((0..points.len() / 3).all(|point| corners.contains(&(point as f64))));
+    }
 }
 
 /// Its frames fall between the tears of a tick, which changes no bit of it.

@@ -100,7 +100,7 @@ impl<const D: usize> Controls<'_, D> {
     /// Whether a strand has been parted at this particle already. A blade that stays there would otherwise whittle it away.
     fn is_severed(&self, fan: &Fan) -> bool {
         let links = fan.items.iter().filter(|it| matches!(it, Item::Link(_)));
-        links.count() == 1 && self.model.lineage.has_kin(fan.particle)
+        links.count() == 1 && self.model.lineage.is_torn(fan.particle)
     }
 
     /// Cuts between the faces on the two sides of a blade, where it has `touched` either. Those have these `corners`.

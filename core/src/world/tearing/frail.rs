@@ -7,7 +7,8 @@
 //! A membrane's strain is the greater of its two threads'. Shear does not count.
 //!
 //! A real thing breaks at its weakest place, and the rest holds until the relief arrives. One that is exactly even would shatter.
-//! So a body that breaks has a *respite*, in which it is stronger, except at the tips of its cracks.
+//! So a body that breaks has a *respite*, in which it is stronger, except at the tips of its cracks. The last link at a
+//! broken end stays so, since with no damping it would swing back to the very strain that it broke at.
 
 use std::collections::BTreeSet;
 
@@ -41,8 +42,8 @@ pub(crate) struct Frail {
 #[derive(Default)]
 struct Run {
     body: u32,
-    /// How many times as strong they are in a respite.
-    spared: f64,
+    /// How many times as strong they are as their `tear_strain` says: as a rule, and in a respite.
+    strengths: [f64; 2],
     /// Each with its ends, and one over its `tear_strain`.
     links: Vec<(u32, [u32; 2], f64)>,
     /// The same with their corners and their threads.
@@ -108,8 +109,14 @@ impl Frail {
             model.links.live().filter(|(_, it)| is_frail(it.tear_strain, &it.ends) && !it.is_rod())
         {
             let body = topology.body[it.ends[0] as usize];
-            let run =
-                frail.run(body, if has_bends[body as usize] { SPARED } else { SPRINGS_SPARED });
+            let is_broken =
+                |&end: &u32| topology.links_at[end].len() == 1 && model.lineage.is_torn(end);
+            let strengths = match has_bends[body as usize] {
+                _ if it.ends.iter().any(is_broken) => [SPARED; 2],
+                true => [1.0, SPARED],
+                false => [1.0, SPRINGS_SPARED],
+            };
+            let run = frail.run(body, strengths);
             run.links.push((index, it.ends, 1.0 / it.tear_strain));
         }
         for (table, kind) in model.elements.iter().zip(0..).filter(|it| it.0.holds::<Membrane>()) {
@@ -119,7 +126,7 @@ impl Frail {
                 let is_at_a_tip = it.particles.iter().any(|corner| tips.contains(corner));
                 let run = frail.run(
                     topology.body[it.particles[0] as usize],
-                    if is_at_a_tip { 1.0 } else { SPARED },
+                    [1.0, if is_at_a_tip { 1.0 } else { SPARED }],
                 );
                 run.membranes.push((
                     Item::Element { kind, index },
@@ -133,9 +140,9 @@ impl Frail {
     }
 
     /// The run to add to.
-    fn run(&mut self, body: u32, spared: f64) -> &mut Run {
-        let last = self.runs.pop_if(|it| (it.body, it.spared) == (body, spared));
-        self.runs.push_mut(last.unwrap_or(Run { body, spared, ..Run::default() }))
+    fn run(&mut self, body: u32, strengths: [f64; 2]) -> &mut Run {
+        let last = self.runs.pop_if(|it| (it.body, it.strengths) == (body, strengths));
+        self.runs.push_mut(last.unwrap_or(Run { body, strengths, ..Run::default() }))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -151,7 +158,7 @@ impl Frail {
         let spared =
             BTreeSet::from_iter(state.respites.iter().map(|it| topology.body[it.0 as usize]));
         self.runs.iter().flat_map(move |run| {
-            run.wear(state, if spared.contains(&run.body) { run.spared } else { 1.0 })
+            run.wear(state, run.strengths[usize::from(spared.contains(&run.body))])
         })
     }
 
@@ -187,7 +194,7 @@ impl Frail {
     /// The worst wear at each particle. It is empty if nothing can tear.
     pub fn at_particles<const D: usize>(&self, model: &Model<D>, state: &State<D>) -> Vec<f64> {
         let mut worst = vec![0.0f64; if self.is_empty() { 0 } else { model.particle_count() }];
-        for (item, wear) in self.runs.iter().flat_map(|run| run.wear(state, 1.0)) {
+        for (item, wear) in self.runs.iter().flat_map(|run| run.wear(state, run.strengths[0])) {
             model
                 .nodes_of(item)
                 .iter()

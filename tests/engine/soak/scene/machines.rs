@@ -107,7 +107,8 @@ impl Maker {
         let speed = self.pick(&[-0.3, 1.0]) * self.reach / self.time;
         let reeled = (a.is_strand && self.chance(0.5))
             .then(|| format!("'reel'\nobject = '{}'\nvalue = {speed:?}", a.name));
-        let at = self.random.random_range(0.0..0.6) * self.time;
+        // A winch is refused once its end has been torn off.
+        let at = self.random.random_range(0.0..0.6) * if self.has_tears { 0.0 } else { self.time };
         (keys, driven.or(reeled).map(|command| format!("at = {at:?}\ncommand = {command}")))
     }
 }
