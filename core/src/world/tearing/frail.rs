@@ -54,7 +54,7 @@ struct Run {
 pub(crate) struct Worn {
     pub item: Item,
     pub body: u32,
-    /// The last tick of that's respite, if this breaks.
+    /// The last tick of that body's respite, if this breaks.
     pub respite: u64,
 }
 
@@ -119,10 +119,17 @@ impl Frail {
             let run = frail.run(body, strengths);
             run.links.push((index, it.ends, 1.0 / it.tear_strain));
         }
+        // A loose crumb of one triangle has no smaller pieces to part into.
+        let is_crumb = |corners: [u32; 3]| {
+            corners.iter().all(|&it| topology.faces_at[it].len() == 1 && model.mount(it).is_none())
+                && corners.iter().any(|&it| model.lineage.is_torn(it))
+        };
         for (table, kind) in model.elements.iter().zip(0..).filter(|it| it.0.holds::<Membrane>()) {
             let all =
                 table.live().filter_map(|(index, _)| Some((index, table.get::<Membrane>(index)?)));
-            for (index, it) in all.filter(|(_, it)| is_frail(it.tear_strain, &it.particles)) {
+            for (index, it) in all.filter(|(_, it)| {
+                is_frail(it.tear_strain, &it.particles) && !is_crumb(it.particles)
+            }) {
                 let is_at_a_tip = it.particles.iter().any(|corner| tips.contains(corner));
                 let run = frail.run(
                     topology.body[it.particles[0] as usize],
