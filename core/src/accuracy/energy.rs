@@ -4,8 +4,8 @@
 //! gain = (E₁ − E₀ − work) / (kinetic + elastic energy + weight × radius)
 //! ```
 //!
-//! A velocity may be up to a substep older than its position, and the work is known only from the ends of the
-//! tick. Each doubt is settled in the backend's favour.
+//! A velocity may be up to a substep older than its position, and the work is estimated from the ends of the
+//! tick unless it has been metered. Each doubt is settled in the backend's favour.
 
 use super::{ErrorKind, StepError, Tick};
 use crate::diagnostics::figures::elastic_energy;
@@ -107,5 +107,5 @@ fn work<const D: usize>(tick: &Tick<'_, D>) -> f64 {
     // A contact holds energy while it is squeezed.
     let contacts = start.warm.contacts.iter().chain(&end.warm.contacts);
     let contacts = contacts.map(|it| 0.5 * it.force.length() * model.thickness(it.pair));
-    applied.chain(contacts).sum()
+    applied.sum::<f64>().max(tick.metered.unwrap_or(f64::MIN)) + contacts.sum::<f64>()
 }

@@ -113,6 +113,8 @@ pub(crate) struct Tick<'a, const D: usize> {
     pub last: &'a LastSubstep<D>,
     pub report: &'a Report,
     pub is_scripted: bool,
+    /// The joules that the applied forces put in, if that was summed over the substeps.
+    pub metered: Option<f64>,
     /// Whether to judge as for a weaker method on trial, which must keep the contacts much as the stronger left them.
     pub is_trial: bool,
     /// Whether the warm start has the whole tension of every link.

@@ -16,7 +16,7 @@ use super::{sleep, substeps};
 use crate::accuracy::{self, StepError};
 use crate::collision::geometry::Bounds;
 use crate::limits::MAX_SUBSTEPS;
-use crate::{History, Loads, Reel, Report, State, Vector, View, World};
+use crate::{ErrorKind, History, Loads, Reel, Report, State, Vector, View, World};
 
 /// Each rung of shorter substeps has this many times as many.
 const SHORTER: u32 = 4;
@@ -61,6 +61,8 @@ pub(super) struct Terms<'a> {
     pub senses: bool,
     /// Whether to give up as soon as the gate holds a particle, since the try can then no longer be the best.
     pub ends_if_held: bool,
+    /// Whether the work of the applied forces is wanted.
+    pub meters: bool,
     pub leg: Leg,
 }
 
@@ -80,6 +82,8 @@ pub(super) struct Outcome<const D: usize> {
     pub onset: Vec<Vector<D>>,
     /// And the joules that a multistep method took.
     pub drained: f64,
+    /// The joules that the applied forces put in, if they were asked for.
+    pub metered: Option<f64>,
     /// Whether the gate held something in substep after substep.
     pub is_jammed: bool,
     /// Whether it ended early, as its terms asked.
@@ -286,6 +290,7 @@ fn attempt<const D: usize>(
     if let Some(fallback) = fallback {
         scratch.fallback.get_or_insert_with(|| fallback.stages());
     }
+    let entry = (!terms.meters && !model.forces.is_empty()).then(|| state.clone());
     let (outcome, last) = substeps::run(world, count, rung.is_fallback, terms);
 
     let World { model, state, scratch, mix, exec, stopwatch, .. } = &mut *world;
@@ -301,6 +306,7 @@ fn attempt<const D: usize>(
         last: &last,
         report: &outcome.report,
         is_scripted: scripted_speed > 0.0,
+        metered: outcome.metered,
         is_trial: false,
         has_tensions: mix.is_adaptive(),
     };
@@ -309,6 +315,20 @@ fn attempt<const D: usize>(
         None if outcome.is_given_up => StepError::GIVEN_UP,
         None => tick.error(),
     };
+    // The ends of a tick miss the work of a force that comes and goes within it, as on a crumb that tumbles in a gale.
+    let has_gained = error.kind == ErrorKind::Gain && error.size > model.accuracy;
+    if let Some(entry) = entry.filter(|_| has_gained && outcome.lost.is_none()) {
+        *state = entry;
+        scratch.lose_places(model);
+        return attempt(
+            world,
+            start,
+            rung,
+            has_trial,
+            Terms { meters: true, ..terms },
+            scripted_speed,
+        );
+    }
     let size = error.size.max(tick.share_lost(outcome.drained));
     let is_judged = has_trial && outcome.lost.is_none() && !outcome.is_given_up;
     let strictly = is_judged.then(|| accuracy::Tick { is_trial: true, ..tick }.contact_error());

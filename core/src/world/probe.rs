@@ -112,6 +112,7 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
             leaves_trail: false,
             senses,
             ends_if_held: false,
+            meters: false,
             leg: Leg::WHOLE,
         };
         let mut outcome = joints::step(world, terms);

@@ -110,7 +110,7 @@ impl<'a, const D: usize> Tick<'a, D> {
         };
         let (mut loads, mut sensed) = (Loads::default(), Sensed::default());
         let (mut peak_wear, mut overstrain) = (self.worst_wear().max(terms.leg.peak_wear), None);
-        let mut has_sleepers = self.open();
+        let (mut has_sleepers, mut metered) = (self.open(), terms.meters.then_some(0.0));
         for substep in 0..substeps {
             self.time = time_at(substep);
             self.world.stopwatch.switch("moving");
@@ -124,6 +124,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 pinch::give_way(&mut self.substep().0);
             }
             let holds = self.solve();
+            metered = metered.map(|joules| joules + self.work());
             if terms.senses {
                 self.sense(&mut sensed, &mut loads, (until - start) / f64::from(substeps));
             }
@@ -191,6 +192,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 trails,
                 onset,
                 drained,
+                metered,
                 is_jammed,
                 is_given_up,
                 overstrain,
@@ -199,6 +201,15 @@ impl<'a, const D: usize> Tick<'a, D> {
             },
             last,
         )
+    }
+
+    /// The joules that the applied forces put in over a substep that has been solved.
+    fn work(&mut self) -> f64 {
+        let (step, _) = self.substep();
+        let mut forces = vec![Vector::ZERO; step.positions.len()];
+        step.add_applied_forces(&step.sample(), &mut forces);
+        let free = (0..forces.len()).filter(|&i| step.inverse_mass[i] > 0.0);
+        free.map(|i| forces[i].dot(step.proposal.drift[i]) * step.duration).sum()
     }
 
     fn worst_wear(&self) -> f64 {

@@ -59,6 +59,7 @@ fn the_overlay_has_the_share_of_its_tear_strain_that_a_spring_has_reached() {
         springs = [{ ends = [0, 1], stiffness = 98.1, damping = 20, tear_strain = 0.125 }]"#,
     );
     user.choose(&["Overlays", "Near breaking"]);
+    user.key(Key::Escape);
     user.run(90);
     assert!(user.sees("about to tear"));
     let wear = &user.status().lanes[0].diagnostics.as_ref().unwrap().wear;

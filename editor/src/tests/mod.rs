@@ -37,7 +37,8 @@ fn the_manual_lists_every_key() {
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/editor.md")).unwrap();
     for (name, key) in Action::with_keys().map(Action::describe) {
         let key = key.unwrap().format(&egui::ModifierNames::NAMES, false);
-        let key = key.replace("OpenBracket", "[").replace("CloseBracket", "]");
+        let key =
+            key.replace("OpenBracket", "[").replace("CloseBracket", "]").replace("Slash", "/");
         let row = format!("| {} | `{key}` |", name.trim_end_matches('…'));
         assert!(manual.contains(&row), "no row {row}");
     }

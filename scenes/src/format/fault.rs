@@ -6,7 +6,7 @@
 use crate::limits::MAX_NAME_LENGTH;
 
 /// Most choices that a message lists. A scene may have thousands of names.
-const MAX_LISTED: usize = 30;
+const MAX_LISTED: usize = 50;
 
 /// A mistake in a table of parameters.
 ///

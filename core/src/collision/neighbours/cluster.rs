@@ -241,22 +241,19 @@ impl Clusters {
             && let Some(&face) = queue.get(next)
         {
             next += 1;
+            if self.of_face[face as usize] != NONE {
+                continue;
+            }
             let corners @ [a, b, c] = model.triangles[face as usize];
             let sides = [[a, b], [b, c], [c, a]];
-            let points =
-                Vec::from_iter(corners.into_iter().filter(|&corner| self.of_node(corner) == NONE));
+            let points = corners.map(|it| Some(it).filter(|&it| self.of_node(it) == NONE));
             let edges = sides.map(|side| topology.edge_between(model, side));
-            let edges = Vec::from_iter(
-                edges.into_iter().filter(|&edge| self.of_edge[edge as usize] == NONE),
-            );
-            if self.of_face[face as usize] == NONE
-                && self.all[index as usize].has_room(points.len(), edges.len())
-            {
+            let edges = edges.map(|it| Some(it).filter(|&it| self.of_edge[it as usize] == NONE));
+            let [points, edges] = [points, edges].map(|it| it.into_iter().flatten());
+            if self.all[index as usize].has_room(points.clone().count(), edges.clone().count()) {
                 self.of_face[face as usize] = index;
-                points.into_iter().for_each(|point| self.own(index, point));
-                edges
-                    .into_iter()
-                    .for_each(|edge| self.own_edge(index, edge, model.edges[edge as usize]));
+                points.for_each(|point| self.own(index, point));
+                edges.for_each(|edge| self.own_edge(index, edge, model.edges[edge as usize]));
                 taken.push(corners);
                 queue.extend(sides.into_iter().flat_map(|side| topology.faces_on(model, side)));
             }

@@ -14,11 +14,24 @@ pub fn store_input(input: &Input) -> Option<v2::Input> {
     }
 }
 
+/// A spawn whose links or membranes were stored with no `tear_strain`, which is their last column, gets one that is infinite.
+fn with_tear_strains(mut tables: Vec<Field>) -> Vec<Field> {
+    let lacks = |it: &&mut Field| {
+        matches!((&*it.name, it.width), ("new links", 7) | ("new 3-node membrane", 13))
+    };
+    for table in tables.iter_mut().filter(lacks) {
+        let rows = table.values.chunks(table.width);
+        table.values = rows.flat_map(|row| row.iter().copied().chain([f64::INFINITY])).collect();
+        table.width += 1;
+    }
+    tables
+}
+
 /// It is an error if this program does not know the command.
 pub fn load_input(input: v2::Input) -> Result<Input, String> {
     match input {
         v2::Input::Set(assignment) => Ok(Input::Set(assignment)),
-        v2::Input::Command(tables) => Command::from_tables(&load_tables(tables))
+        v2::Input::Command(tables) => Command::from_tables(&with_tear_strains(load_tables(tables)))
             .map(Input::Command)
             .map_err(|refusal| refusal.message),
     }

@@ -7,7 +7,7 @@
 //! p = h (k − kₑ) C₀ + (h² (k − kₑ) + h (c − cₑ)) ∇θ·v
 //! ```
 
-use sinew_core::lanes::{Eight, Lanes, WIDTH, Wide};
+use sinew_core::lanes::{Eight, Lanes, Packed, Wide};
 use sinew_core::{
     Bend, BendAngle, Dihedral, Dihedrals, Executor, HalfAngle, Hinge, View, with_lanes,
 };
@@ -76,30 +76,73 @@ struct Hinges {
     rest: [Eight; 2],
     stiffness: Eight,
     damping: Eight,
-    /// Those that the present substep cannot follow.
-    rows: Vec<Row>,
+    /// Whether the present substep cannot follow them all. They then have rows.
+    has_rows: bool,
+    rows: Option<Box<Rows>>,
 }
 
-/// An angle that is resisted through the matrix.
+/// Angles that are resisted through the matrix. A lane that has none has no bias or stiffness.
+#[derive(Default)]
+struct Rows {
+    gradient: [Packed<Eight, 3>; 4],
+    stiffness: Eight,
+    bias: Eight,
+}
+
+/// The same for one axis of a strand's bend.
 #[derive(Clone, Copy)]
 struct Row {
-    nodes: [u32; 4],
-    gradient: [Vector; 4],
+    nodes: [u32; 3],
+    gradient: [Vector; 3],
     bias: f64,
     stiffness: f64,
 }
 
-/// Adds the gradient of each row to `sums`, times the `impulse` that it has at its rate in `x`.
+/// Each group that has rows, with them.
 #[inline(always)]
-fn push_rows(rows: &[Row], x: &Field, sums: &mut Field, impulse: impl Fn(&Row, f64) -> f64) {
+fn with_rows(groups: &[Group<4, Hinges>]) -> impl Iterator<Item = (&Group<4, Hinges>, &Rows)> {
+    groups
+        .iter()
+        .filter(|it| it.data.has_rows)
+        .filter_map(|it| Some((it, it.data.rows.as_deref()?)))
+}
+
+/// Adds the gradients of a group's rows to `sums`, times `bias` × their bias + `scale` × their stiffness × their rate in `x`.
+#[inline(always)]
+fn push_hinges<const RUN: bool, L: Lanes<Pack = Eight>>(
+    (group, rows): (&Group<4, Hinges>, &Rows),
+    zero: L,
+    x: &Field,
+    [bias, scale]: [f64; 2],
+    sums: Sums<'_>,
+) {
+    let mut rate = zero;
+    for axis in 0..3 {
+        let values = group.gather_axis::<RUN, L>(zero, &x.0[axis]);
+        for k in 0..4 {
+            rate = rate + zero.load(&rows.gradient[k].0[axis]) * values[k];
+        }
+    }
+    let impulse = zero.load(&rows.bias) * bias + zero.load(&rows.stiffness) * rate * scale;
+    for axis in 0..3 {
+        for k in 0..4 {
+            let push = zero.load(&rows.gradient[k].0[axis]) * impulse;
+            group.add_axis::<RUN, L>(sums, axis, k, push);
+        }
+    }
+}
+
+/// The same for the rows of bends.
+#[inline(always)]
+fn push_bends(rows: &[Row], x: &Field, [bias, scale]: [f64; 2], sums: &mut Field) {
     let (x, mut sums) = (x.axes(), sums.axes_mut());
     for row in rows {
         let mut rate = 0.0;
-        for k in 0..4 {
+        for k in 0..3 {
             rate += row.gradient[k].dot(field::get(x, row.nodes[k]));
         }
-        let impulse = impulse(row, rate);
-        for k in 0..4 {
+        let impulse = row.bias * bias + row.stiffness * rate * scale;
+        for k in 0..3 {
             field::add(&mut sums, row.nodes[k], row.gradient[k] * impulse);
         }
     }
@@ -137,28 +180,21 @@ fn fold<L: Lanes<Pack = Eight>>(
     }
 
     let stiffness = ((whole[0] - followed[0]) + (whole[1] - followed[1])) * h;
-    let lanes = L::bits(zero.below(stiffness));
-    group.data.rows.clear();
-    if lanes != 0 {
-        let (bias, stiffness) = (((whole[0] - followed[0]) * turn).pack(), stiffness.pack());
-        let gradient =
-            [gradient[0].pack(), gradient[1].pack(), gradient[2].pack(), gradient[3].pack()];
-        for lane in (0..WIDTH).filter(|lane| lanes >> lane & 1 == 1) {
-            let (nodes, gradient) =
-                (group.nodes(lane), std::array::from_fn(|k| gradient[k].get(lane)));
-            group.data.rows.push(Row {
-                nodes,
-                gradient,
-                bias: bias.0[lane],
-                stiffness: stiffness.0[lane],
-            });
+    group.data.has_rows = L::bits(zero.below(stiffness)) != 0;
+    if group.data.has_rows {
+        let rows = group.data.rows.get_or_insert_default();
+        (rows.bias, rows.stiffness) = (((whole[0] - followed[0]) * turn).pack(), stiffness.pack());
+        for k in 0..4 {
+            rows.gradient[k] = gradient[k].pack();
         }
     }
-    lanes != 0
+    group.data.has_rows
 }
 
 pub(super) struct Bending {
     hinges: Pieces<4, Hinges>,
+    /// Whether any of those has a row.
+    has_rows: bool,
     /// Each with the inverse masses of its nodes.
     bends: Vec<(Bend, [f64; 3])>,
     rows: Vec<Row>,
@@ -174,7 +210,8 @@ impl Bending {
         };
         let hinges = Pieces::new(inverse_mass.len(), hinges, |hinge| hinge.particles, seat);
         let weighed = |bend: Bend| (bend, bend.particles.map(|i| inverse_mass[i as usize]));
-        Self { hinges, bends: bends.into_iter().map(weighed).collect(), rows: Vec::new() }
+        let bends = bends.into_iter().map(weighed).collect();
+        Self { hinges, has_rows: false, bends, rows: Vec::new() }
     }
 
     /// Starts a substep from these positions and velocities. Adds what it can follow to `impulses`.
@@ -185,18 +222,16 @@ impl Bending {
             has_rows.into()
         });
         self.rows.clear();
-        if has_rows > 0.0 {
-            self.rows.extend(self.hinges.groups().flat_map(|group| &group.data.rows));
-        }
+        self.has_rows = has_rows > 0.0;
         for &(bend, inverse_mass) in &self.bends {
-            let Bend { particles: particles @ [a, b, c], stiffness, damping, .. } = bend;
+            let Bend { particles, stiffness, damping, .. } = bend;
             let joint = BendAngle::at(particles.map(|i| start[0].get(i)));
-            for (axis, gradient @ [first, middle, last]) in joint.axes().into_iter().skip(1) {
+            for (axis, gradient) in joint.axes().into_iter().skip(1) {
                 let each = (0..3).map(|k| inverse_mass[k] * gradient[k].length_squared());
                 let late = (stiffness - 1.0 / (ZIGZAG * h * h * each.sum::<f64>())).max(0.0);
                 self.rows.push(Row {
-                    nodes: [a, b, c, c],
-                    gradient: [first, middle, last, Vector::ZERO],
+                    nodes: particles,
+                    gradient,
                     bias: h * stiffness * axis.dot(joint.turn()),
                     stiffness: h * (h * late + damping),
                 });
@@ -204,22 +239,46 @@ impl Bending {
         }
     }
 
+    fn push(&mut self, exec: &Executor, x: &Field, shares: [f64; 2], sums: &mut Field) {
+        push_bends(&self.rows, x, shares, sums);
+        if self.has_rows {
+            self.hinges.run(exec, [sums], |groups, [sums]| {
+                let (runs, rest) = groups.split_at(groups.partition_point(Group::is_run));
+                with_lanes!(zero => for it in with_rows(runs) { push_hinges::<true, _>(it, zero, x, shares, sums) });
+                with_lanes!(zero => for it in with_rows(rest) { push_hinges::<false, _>(it, zero, x, shares, sums) });
+                0.0
+            });
+        }
+    }
+
     /// Adds the impulses of the rows at this `drift`.
-    pub fn linearise(&self, drift: &Field, impulses: &mut Field) {
-        push_rows(&self.rows, drift, impulses, |row, rate| -(row.bias + row.stiffness * rate));
+    pub fn linearise(&mut self, exec: &Executor, drift: &Field, impulses: &mut Field) {
+        self.push(exec, drift, [-1.0, -1.0], impulses);
     }
 
     /// Adds the diagonal blocks of the matrix.
-    pub fn add_blocks(&self, blocks: &mut Blocks) {
+    pub fn add_blocks(&mut self, exec: &Executor, blocks: &mut Blocks) {
         for row in &self.rows {
             for (node, slope) in row.nodes.into_iter().zip(row.gradient) {
                 let block = outer(Wide(slope.0), row.stiffness);
                 (0..2).for_each(|k| blocks[k].add(node, block[k].0.into()));
             }
         }
+        if self.has_rows {
+            self.hinges.run(exec, blocks.each_mut(), |groups, [on, off]| {
+                with_lanes!(zero => for (group, rows) in with_rows(groups) {
+                    for k in 0..4 {
+                        let block = outer(zero.vectors(&rows.gradient[k]), zero.load(&rows.stiffness));
+                        group.add(on, k, block[0]);
+                        group.add(off, k, block[1]);
+                    }
+                });
+                0.0
+            });
+        }
     }
 
-    pub fn multiply(&self, x: &Field, product: &mut Field) {
-        push_rows(&self.rows, x, product, |row, rate| row.stiffness * rate);
+    pub fn multiply(&mut self, exec: &Executor, x: &Field, product: &mut Field) {
+        self.push(exec, x, [0.0, 1.0], product);
     }
 }

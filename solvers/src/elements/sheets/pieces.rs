@@ -146,10 +146,6 @@ pub(super) struct Sums<'a>([*mut f64; 3], PhantomData<&'a mut Field>);
 unsafe impl Sync for Sums<'_> {}
 
 impl<const N: usize, T> Group<N, T> {
-    pub fn nodes(&self, lane: usize) -> [u32; N] {
-        self.nodes.map(|nodes| nodes[lane])
-    }
-
     #[inline(always)]
     pub fn prefetch(&self) {
         prefetch(Some(&self.nodes));

@@ -229,7 +229,7 @@ impl Sheet {
         });
         self.membranes.linearise(exec, ends, h, residual);
         self.links.linearise(ends, h, residual, &mut self.preconditioner);
-        self.bending.linearise(&self.drift, residual);
+        self.bending.linearise(exec, &self.drift, residual);
     }
 
     /// Makes the preconditioner. The least eigenvalue is taken from a shift of the whole sheet in its plane,
@@ -237,7 +237,7 @@ impl Sheet {
     fn precondition(&mut self, exec: &Executor) {
         self.blocks.iter_mut().for_each(Field::clear);
         self.membranes.add_blocks(exec, &mut self.blocks);
-        self.bending.add_blocks(&mut self.blocks);
+        self.bending.add_blocks(exec, &mut self.blocks);
         let trace = with_lanes!(zero => {
             let mut trace = zero;
             for (i, mass) in self.mass.iter().enumerate() {
@@ -304,7 +304,7 @@ impl Sheet {
         product.weigh(direction, &self.mass);
         self.membranes.multiply(exec, direction, product);
         self.links.multiply(direction, product);
-        self.bending.multiply(direction, product);
+        self.bending.multiply(exec, direction, product);
         let curvature = direction.dot(product);
         let length = if curvature > 0.0 { slope / curvature } else { 0.0 };
         self.change.blend(1.0, direction, length);
