@@ -72,7 +72,7 @@ pub use {
     elements::{
         AnyElement, BendAngle, Cell, CellLaw, Coupling, CouplingLaw, Curvature, Deformation,
         Dihedral, Dihedrals, Director, HalfAngle, RodEdge, RodJoint, RodSlope, Span, Spans, Tie,
-        at_nodes, bend_forces,
+        at_nodes, bend_forces, corner_weights,
     },
     math::{lanes, union_find::UnionFind},
     model::{
@@ -85,6 +85,7 @@ pub use {
     parallel::{Schedule, Shared},
     prebuilt::compile_both_dimensions,
     safety::untangle::{Moves, winding_number},
+    stages::medium::{Burden, Cells, Medium, MediumStage},
     stages::substep::GRAB_RATE,
     world::{
         AnyProbe, Moment, Probe,

@@ -27,6 +27,16 @@ impl<T> Array<T> {
 }
 
 impl Array {
+    pub fn field(simulation: &Simulation) -> Self {
+        let (dimension, velocities) = (simulation.dimension(), simulation.fluid_velocities());
+        let counts = simulation.fluid_cells().unwrap_or([0; 3]);
+        let value = |at: IxDyn| {
+            let cell = (0..dimension).rev().fold(0, |sum, k| sum * counts[k] + at[k]);
+            velocities[cell][at[dimension]]
+        };
+        Self(ArrayD::from_shape_fn(IxDyn(&[&counts[..dimension], &[dimension]].concat()), value))
+    }
+
     fn vector(vector: Vector<3>, dimension: usize) -> Self {
         Self::rows(vector.0[..dimension].to_vec(), &[])
     }
@@ -213,14 +223,15 @@ pub struct Loads {
     tensions: Array,
     contacts: Array,
     joints: Array,
+    fluids: Array,
 }
 
 impl Loads {
     pub fn of(simulation: &mut Simulation) -> Self {
         let loads = simulation.loads();
-        let [contacts, joints] =
-            [&loads.contacts, &loads.joints].map(|it| Array::vectors(it, simulation.dimension()));
-        Self { tensions: Array::rows(loads.tensions, &[]), contacts, joints }
+        let [contacts, joints, fluids] = [&loads.contacts, &loads.joints, &loads.fluids]
+            .map(|it| Array::vectors(it, simulation.dimension()));
+        Self { tensions: Array::rows(loads.tensions, &[]), contacts, joints, fluids }
     }
 }
 

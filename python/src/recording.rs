@@ -159,17 +159,20 @@ impl Recording {
     }
 
     /// Writes each file in the format that its extension names, as `sinew export` does. With no `fps`, every tick is a frame.
-    #[pyo3(signature = (*paths, fps = None, threads = 1))]
+    /// `fields` is as `--fields`.
+    #[pyo3(signature = (*paths, fps = None, fields = false, threads = 1))]
     pub fn export(
         &self,
         py: Python<'_>,
         paths: Vec<PathBuf>,
         fps: Option<f64>,
+        fields: bool,
         threads: usize,
     ) -> PyResult<()> {
         let export = Export {
             files: paths,
             fps,
+            fields,
             inputs: Vec::from_iter(self.file.clone()),
             ..Export::default()
         };
@@ -181,16 +184,17 @@ impl Recording {
     }
 
     /// The arrays of its `.npz` export, by name.
-    #[pyo3(signature = (*, fps = None, threads = 1))]
+    #[pyo3(signature = (*, fps = None, fields = false, threads = 1))]
     fn arrays<'py>(
         &self,
         py: Python<'py>,
         fps: Option<f64>,
+        fields: bool,
         threads: usize,
     ) -> PyResult<Bound<'py, PyAny>> {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("run.npz");
-        self.export(py, vec![file.clone()], fps, threads)?;
+        self.export(py, vec![file.clone()], fps, fields, threads)?;
         let archive = py.import("numpy")?.call_method1("load", (file,))?;
         let arrays = py.get_type::<PyDict>().call1((&archive,));
         archive.call_method0("close")?;

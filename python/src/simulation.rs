@@ -292,6 +292,12 @@ impl Simulation {
         self.with(py, |it| Ok(Array::rows(it.wear(), &[])))
     }
 
+    /// The velocity at the centre of each cell of a fluid's grid, by its place along each axis. It has no rows if there is no grid.
+    #[getter]
+    fn fluid_velocities(&self, py: Python<'_>) -> PyResult<Array> {
+        self.with(py, |it| Ok(Array::field(it)))
+    }
+
     /// Each particle's radius, in metres.
     #[getter]
     fn radii(&self, py: Python<'_>) -> PyResult<Array> {
@@ -416,9 +422,21 @@ impl Simulation {
     }
 
     /// Exports it, as `Recording.export` does.
-    #[pyo3(signature = (*paths, fps = None))]
-    fn export(&self, py: Python<'_>, paths: Vec<PathBuf>, fps: Option<f64>) -> PyResult<()> {
-        self.recording(py)?.export(py, paths, fps, locked(py, &self.0, |run| Ok(run.threads))?)
+    #[pyo3(signature = (*paths, fps = None, fields = false))]
+    fn export(
+        &self,
+        py: Python<'_>,
+        paths: Vec<PathBuf>,
+        fps: Option<f64>,
+        fields: bool,
+    ) -> PyResult<()> {
+        self.recording(py)?.export(
+            py,
+            paths,
+            fps,
+            fields,
+            locked(py, &self.0, |run| Ok(run.threads))?,
+        )
     }
 
     /// A twin that goes its own way from here, and gives the same bits for the same inputs.

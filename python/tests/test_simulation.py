@@ -113,6 +113,18 @@ def test_commands_cut_throw_and_drive():
     assert sim.velocities[bead] == pytest.approx([0, 1]) and 10 not in sim.particles("rope")
 
 
+def test_a_stirred_fluid_is_read_as_it_is_exported():
+    grid = {"min": [0, 0], "max": [1.2, 0.8], "cell": 0.05, "sides": "tunnel"}
+    post = {"kind": "sphere", "center": [0.4, 0.3], "radius": 0.1}
+    water = {"kind": "fluid", "flow": [1, 0], "grid": grid}
+    sim = sinew.Simulation({"dimension": 2, "object": [post], "force": [water]}, record=True)
+    sim.step(10)
+    field = sim.fluid_velocities
+    assert field.shape == (24, 16, 2) and abs(field[8, 6, 0]) < 0.3 < 1 < field[8, 12, 0]
+    assert (sim.recording().arrays(fields=True)["fluid_velocities"][-1] == field).all()
+    assert sim.loads()["fluids"][0, 0] > 0
+
+
 def test_a_blade_splits_a_particle_and_wear_is_read():
     line = {"points": [[0, 1], [0, 0]], "segments": 4, "pins": [0], "stretch": 100, "damping": 0.05}
     strand = {"kind": "strand", "tear_strain": 0.1} | line

@@ -28,6 +28,8 @@ pub struct Export {
     pub inputs: Vec<PathBuf>,
     /// The colours and the camera, in place of those of the recorded scene.
     pub look: Option<Look>,
+    /// Whether `.npz` and `.pvd` files are to have the velocity in each cell of a fluid's grid.
+    pub fields: bool,
 }
 
 impl Export {
@@ -111,7 +113,7 @@ impl Recording {
         let open = || {
             let mut exports =
                 Exports::open(&mut outputs.clone(), &export.files, times, executor.clone())?;
-            exports.look = export.look.clone();
+            (exports.look, exports.fields) = (export.look.clone(), export.fields);
             Ok::<_, ExportError>(exports)
         };
         let last = export.last.map_or(self.ticks(), |last| last.min(self.ticks()));

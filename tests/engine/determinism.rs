@@ -19,6 +19,7 @@ on_every_backend!(
     a_triangle_that_is_squashed_into_a_line_can_be_restored,
     caches_do_not_change_a_jumble_of_every_kind,
     neither_threads_nor_caches_change_tears,
+    neither_threads_nor_caches_change_a_stirred_fluid,
 );
 
 /// Runs `scene` on 1, 2 and 5 threads, compares every tick, and returns one of the runs.
@@ -163,6 +164,15 @@ fn neither_threads_nor_caches_change_tears() {
     let (run, _) = compare_caches(&scene, 0.6);
     for name in ["strip", "cord", "threads"] {
         assert!(run.pieces(name).len() > 1, "{name} is whole");
+    }
+}
+
+fn neither_threads_nor_caches_change_a_stirred_fluid() {
+    for name in ["stirred-2d.toml", "stirred-3d.toml"] {
+        let scene = Run::fixture(name, &[]);
+        compare_threads(&scene, 0.15);
+        let (run, _) = compare_caches(&scene, 0.4);
+        assert!(run.pieces("rope").len() == 2 && run.figure("fluid_steps") >= 48.0);
     }
 }
 

@@ -68,7 +68,7 @@ fn it_turns_to_where_it_is_steered_and_drifts_at_zero() {
 
 #[test]
 fn the_flock_swims_and_bumps() {
-    let mut run = Run::new(&Scene::open("jellyfish").unwrap());
+    let mut run = Run::new(&Scene::open("jellyfish-drift").unwrap());
     let names = Vec::from_iter((1..=14).map(|number| format!("jellyfish-{number}")));
     let starts = Vec::from_iter(names.iter().map(|name| run.centre(name)));
     let contacts = run.trace(8.0, |run| run.simulation.contacts().len());

@@ -41,6 +41,7 @@ mod seams;
 mod sleep;
 mod soak;
 mod solids;
+mod stirring;
 mod support;
 mod surfaces;
 mod tearing;

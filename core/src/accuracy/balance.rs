@@ -190,8 +190,9 @@ impl<const D: usize> Balance<'_, '_, D> {
             // A multistep method's acceleration is partly that of the substeps before.
             if !last.is_staggered {
                 let earlier = (velocities[i] - tick.start.velocities[i]).length();
+                let jump = model.jumps().get(i).copied().unwrap_or_default();
                 let before = tick.start.warm.history.get(i).filter(|_| tick.report.substeps == 1);
-                let before = before.map_or(0.0, |it| it.acceleration.length());
+                let before = before.map_or(0.0, |it| (it.acceleration + jump).length());
                 self.residuals[i].1 += model.mass[i] * (earlier / last.duration + before);
             }
             self.push(i as u32, force, later);

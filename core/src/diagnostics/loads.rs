@@ -1,4 +1,4 @@
-//! The forces in links, contacts and joints.
+//! The forces in links, contacts, joints and fluids.
 
 use std::ops::AddAssign;
 
@@ -15,6 +15,8 @@ pub struct Loads<const D: usize> {
     pub contacts: Vec<Vector<D>>,
     /// For each joint, the total on its `a`. Inside a tick there is one for each coupling instead.
     pub joints: Vec<Vector<D>>,
+    /// For each object, the total that fluids give it. It is empty if there is none.
+    pub fluids: Vec<Vector<D>>,
 }
 
 /// What the stages found in one substep.
@@ -61,20 +63,21 @@ pub(crate) struct Stance<'a, const D: usize> {
 impl<const D: usize> Loads<D> {
     /// Forces with these values.
     #[doc(hidden)]
-    pub fn new(tensions: Vec<f64>, contacts: Vec<Vector<D>>, joints: Vec<Vector<D>>) -> Self {
-        Self { tensions, contacts, joints }
+    pub fn new(tensions: Vec<f64>, [contacts, joints, fluids]: [Vec<Vector<D>>; 3]) -> Self {
+        Self { tensions, contacts, joints, fluids }
     }
 
-    /// Those that a `warm` start has, which are of the last substep. See [`Self::add`] for `by_law`.
+    /// A `share` of those that a `warm` start has, which are of the last substep. See [`Self::add`] for `by_law`.
     pub(crate) fn standing(
         model: &Model<D>,
         warm: &WarmStart<D>,
         at: Stance<'_, D>,
         by_law: bool,
+        share: f64,
     ) -> Self {
         let (mut loads, mut sensed) = (Self::default(), Sensed::default());
         sensed.begin(model, warm);
-        loads.add(model, &sensed, at, by_law, 1.0);
+        loads.add(model, &sensed, at, by_law, share);
         loads
     }
 
@@ -130,6 +133,7 @@ impl<const D: usize> Loads<D> {
         add(&mut self.tensions, &later.tensions);
         add(&mut self.contacts, &later.contacts);
         add(&mut self.joints, &later.joints);
+        add(&mut self.fluids, &later.fluids);
     }
 
     /// Sums those of the couplings over each joint of a `model`.
@@ -144,8 +148,10 @@ impl<const D: usize> Loads<D> {
 
     /// The same in `E` dimensions: z is dropped, or is 0.
     pub fn resized<const E: usize>(&self) -> Loads<E> {
-        let [contacts, joints] =
-            [&self.contacts, &self.joints].map(|list| list.iter().map(|it| it.resized()).collect());
-        Loads { tensions: self.tensions.clone(), contacts, joints }
+        let lists = [&self.contacts, &self.joints, &self.fluids];
+        Loads::new(
+            self.tensions.clone(),
+            lists.map(|it| it.iter().map(|it| it.resized()).collect()),
+        )
     }
 }

@@ -95,7 +95,7 @@ pub struct Deformation {
 }
 
 /// The trilinear weight of each corner at a `place`, which is given as shares of the cell.
-pub(crate) fn corner_weights(place: Vector) -> [f64; 8] {
+pub fn corner_weights(place: Vector) -> [f64; 8] {
     let along = |node: usize, k: usize| if node >> k & 1 == 1 { place[k] } else { 1.0 - place[k] };
     from_fn(|node| along(node, 0) * along(node, 1) * along(node, 2))
 }

@@ -27,7 +27,7 @@ mod span;
 mod tie;
 
 pub use bend::{Bend, BendAngle, bend_forces};
-pub(crate) use cell::corner_weights;
+pub use cell::corner_weights;
 pub use cell::{Cell, CellLaw, Deformation};
 pub use coupling::{Coupling, CouplingLaw};
 pub use hinge::{Dihedral, Dihedrals, HalfAngle, Hinge};

@@ -9,7 +9,15 @@ pub(crate) struct Digest(Xxh3);
 
 impl Digest {
     pub fn integers(&mut self, values: impl IntoIterator<Item = u64>) {
-        values.into_iter().for_each(|value| self.0.update(&value.to_le_bytes()));
+        let (mut batch, mut count) = ([[0; 8]; 32], 0);
+        for value in values {
+            batch[count] = value.to_le_bytes();
+            count = (count + 1) % batch.len();
+            if count == 0 {
+                self.0.update(batch.as_flattened());
+            }
+        }
+        self.0.update(batch[..count].as_flattened());
     }
 
     /// The bits of NaN differ between CPUs, so every NaN counts as the same one.

@@ -71,6 +71,7 @@ impl<const D: usize> Model<D> {
         Self {
             gravity: blueprint.gravity,
             rate: blueprint.rate,
+            load: None,
             names: Vec::new(),
             surfaces: Vec::new(),
             object: Vec::new(),

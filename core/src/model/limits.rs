@@ -25,6 +25,12 @@ pub const MAX_CELLS: u32 = 4000;
 /// Most triangles in a world. A closed surface has about two for each particle.
 pub const MAX_TRIANGLES: usize = 2 * MAX_PARTICLES;
 
+/// Most cells in a fluid's grid.
+pub const MAX_FLUID_CELLS: usize = 1 << 22;
+
+/// Most steps that such a fluid takes in a tick.
+pub const MAX_FLUID_STEPS: u32 = 20_000;
+
 /// Most objects in a world.
 pub const MAX_OBJECTS: usize = 200_000;
 

@@ -131,6 +131,8 @@ pub struct Model<const D: usize> {
     pub(crate) built: Size,
     /// The blueprint's gravity, which a command may have replaced.
     pub(crate) given_gravity: Vector<D>,
+    /// What a medium lays on it for one step. Its masses then include that.
+    pub(crate) load: Option<Arc<crate::stages::medium::Load<D>>>,
 }
 
 /// Where the particles, links, edges and triangles that an object was built with lie in the model's arrays.

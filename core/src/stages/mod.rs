@@ -5,11 +5,14 @@
 //! dropped between any two ticks; what must last goes in the [`WarmStart`](crate::WarmStart).
 
 pub(crate) mod backend;
+#[allow(missing_docs)]
+pub(crate) mod medium;
 pub(crate) mod substep;
 
 use std::sync::Arc;
 
-use crate::{Controls, Hazard, Memory, Model, Sensed, Substep, Topology, Vector};
+use crate::world::memory::BLANK;
+use crate::{Controls, Hazard, Medium, Memory, Model, Sensed, Substep, Topology, Vector};
 
 /// A force other than gravity and elasticity.
 pub trait Force<const D: usize>: Send + Sync {
@@ -58,6 +61,18 @@ pub trait Force<const D: usize>: Send + Sync {
     fn fastest_rate(&self, _sample: &Sample<'_, D>) -> f64 {
         0.0
     }
+
+    /// Whether it counts among the [fluids' loads](crate::Loads::fluids).
+    #[doc(hidden)]
+    fn is_fluid(&self) -> bool {
+        false
+    }
+
+    /// Its fluid, if it simulates that. It cannot then be restricted.
+    #[doc(hidden)]
+    fn medium(&self) -> Option<&dyn Medium<D>> {
+        None
+    }
 }
 
 /// The moment at which a force is evaluated.
@@ -87,8 +102,11 @@ pub struct Sample<'a, const D: usize> {
 impl<'a, const D: usize> Sample<'a, D> {
     /// Each of the model's forces, with this moment as it must be shown to that force.
     pub fn forces(self) -> impl Iterator<Item = (&'a dyn Force<D>, Self)> {
-        let forces = self.model.forces.iter().zip(self.memories);
-        forces.map(move |(force, memory)| (&**force, Self { memory, ..self }))
+        let load = self.model.load.as_deref();
+        let model = load.map_or(self.model, |it| &it.bare);
+        let own = model.forces.iter().map(|force| &**force).zip(self.memories);
+        let forces = own.chain(load.map(|it| (it as &dyn Force<D>, &BLANK)));
+        forces.map(move |(force, memory)| (force, Self { model, memory, ..self }))
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::ladder::{Outcome, Terms};
 use super::state::SleepState;
-use super::{World, islands, rigids, seams};
+use super::{World, rigids, seams, stirring};
 use crate::collision::pair::obstacle_of;
 use crate::model::lattice::Lattice;
 use crate::model::validate::in_world;
@@ -215,9 +215,9 @@ impl<const D: usize> World<D> {
 pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
     world.fill();
     let World { model, state, scratch, stopwatch, .. } = &mut *world;
-    let Some(filled) = &mut scratch.interior.filled else { return islands::step(world, terms) };
+    let Some(filled) = &mut scratch.interior.filled else { return stirring::step(world, terms) };
     std::mem::swap(stopwatch, &mut filled.stopwatch);
-    let mut outcome = islands::step(filled, terms);
+    let mut outcome = stirring::step(filled, terms);
     std::mem::swap(stopwatch, &mut filled.stopwatch);
     let (inner, stitches) = (&filled.model.inner, seams::links(&filled.model));
     let item = |item: Item| match item {

@@ -3,10 +3,13 @@
 //!
 //! A substep that overshoots is taken back, and its stretch of time is crossed in shorter ones. So is one in which a load sets in all
 //! at once, since it may have smoothed away a peak that would break something.
+//!
+//! In a [medium](super::stirring), each of its steps ends a leg too.
 
 use std::sync::Arc;
 
 use super::ladder::{self, Outcome, Terms};
+use super::stirring::Stirring;
 use super::tearing::Tear;
 use crate::World;
 use crate::collision::geometry::Bounds;
@@ -85,8 +88,8 @@ impl Window {
 /// Runs a tick of a world that is one island.
 pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
     world.scratch.follow(&world.model);
-    let is_frail = !world.scratch.frail.is_empty();
-    let outcome = if is_frail { in_legs(world, terms) } else { ladder::step(world, terms) };
+    let is_whole = world.scratch.frail.is_empty() && world.model.medium().is_none();
+    let outcome = if is_whole { ladder::step(world, terms) } else { in_legs(world, terms) };
     world.state.elapsed = 0.0;
     outcome
 }
@@ -95,6 +98,7 @@ fn in_legs<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D>
     let (mut whole, mut most_wear) = (Outcome::default(), 1.0);
     // Each is inside the one before.
     let mut windows = Vec::<Window>::new();
+    let mut stirring = Stirring::open(world);
     while world.state.elapsed < 1.0 {
         let now = world.state.elapsed;
         windows.retain(|it| now < it.times[1]);
@@ -108,14 +112,22 @@ fn in_legs<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D>
                 [_, until] => Leg { until, substeps: it.substeps, ..leg },
             },
         );
-        let (times, start) =
-            (&terms.times[whole.glimpses.len()..], may_retry.then(|| world.state.clone()));
-        let outcome = ladder::step(world, Terms { times, leg, ..terms });
+        let terms = Terms { times: &terms.times[whole.glimpses.len()..], leg, ..terms };
+        let start = (may_retry || stirring.is_some()).then(|| world.state.clone());
+        let mut outcome = match &mut stirring {
+            Some(stirring) => stirring.lead(world, terms),
+            None => ladder::step(world, terms),
+        };
         let overstrain = outcome.overstrain;
-        if let Some((start, window)) = start.zip(overstrain.and_then(Window::of)) {
-            (world.state, world.scratch.has_lost_places) = (start, true);
-            windows.push(window);
-            continue;
+        if let Some(start) = start {
+            let window = overstrain.filter(|_| may_retry).and_then(Window::of);
+            let stands = window.is_none()
+                && stirring.as_mut().is_none_or(|it| it.follow(world, &start, &mut outcome));
+            if !stands {
+                (world.state, world.scratch.has_lost_places) = (start, true);
+                windows.extend(window);
+                continue;
+            }
         }
         whole.append(outcome);
         if let Some(Overstrain { wear: [_, wear], .. }) = overstrain {
@@ -124,6 +136,7 @@ fn in_legs<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D>
             tears.into_iter().for_each(|tear| whole.add_tear(tear));
         }
     }
+    stirring.into_iter().for_each(|it| it.close(world, &mut whole));
     whole.loads.tensions.resize(if terms.senses { world.model.links.len() } else { 0 }, 0.0);
     whole
 }

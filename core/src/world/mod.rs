@@ -25,6 +25,7 @@ mod seams;
 pub(crate) mod sleep;
 pub(crate) mod snapshot;
 pub(crate) mod state;
+mod stirring;
 mod substeps;
 pub(crate) mod tables;
 mod tearing;
@@ -191,22 +192,25 @@ impl<const D: usize> World<D> {
         (self.model, self.state, self.scratch.has_lost_places) = (model, state, true);
     }
 
-    /// The forces that its warm start has.
-    fn standing_loads(&self) -> Loads<D> {
+    /// A `share` of the forces that its warm start has.
+    fn standing_loads(&self, share: f64) -> Loads<D> {
         Loads::standing(
             &self.model,
             &self.state.warm,
             self.state.stance(),
             self.mix.integrator.is_some(),
+            share,
         )
     }
 
-    /// Asks its stages whether they can run it.
+    /// Asks its stages and any medium whether they can run it.
     fn check_mix(&mut self) -> Result<(), Refusal> {
         self.fill();
         let Self { model, scratch, state, mix, .. } =
             self.scratch.interior.filled.as_deref().unwrap_or(self);
-        mix.check(&View::of(model, &scratch.topology, state))
+        let view = View::of(model, &scratch.topology, state);
+        Self::check_media(&view)?;
+        mix.check(&view)
     }
 
     /// Takes a state, and the gravity, from the world that it stands for.

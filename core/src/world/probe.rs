@@ -43,7 +43,7 @@ impl<const D: usize> Probe<D> for () {
 pub struct Moment<'a, const D: usize> {
     /// The model, with all that the tick's commands have added.
     pub model: &'a Model<D>,
-    /// Its tick, positions, velocities, shapes, rest lengths and bodies are of this time, and its directors of the end of the tick. The rest is empty.
+    /// Its tick, positions, velocities, shapes, rest lengths and bodies are of this time, and its directors and any fluid of the end of the tick. The rest is empty.
     pub state: &'a State<D>,
     /// The mean forces of the tick, if the world is [averaging](World::average_loads) them.
     pub loads: Option<&'a Loads<D>>,
@@ -132,6 +132,7 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
             state.flex(stepped, time / model.rate);
             let filled = filled.map(|it| (&*it.model, state.clone()));
             interior::fold(model, &scratch.interior, &mut state);
+            state.force_memories.clone_from(&end.force_memories);
             if probe.time(0) == time {
                 let filled = filled.as_ref().map(|(model, state)| (*model, state));
                 probe.take(&Moment {

@@ -52,16 +52,18 @@ impl<const D: usize> World<D> {
         self.loads = is_wanted.then(|| self.loads.take().flatten());
     }
 
-    /// The forces in links, contacts and joints. They are those of the last substep, unless they are being
+    /// The forces in links, contacts, joints and fluids. They are those of the last substep, unless they are being
     /// [averaged](Self::average_loads). What sleeps goes on giving its last.
     #[inline(never)]
     pub fn loads(&mut self) -> Loads<D> {
         if let Some(Some(loads)) = &self.loads {
             return loads.clone();
         }
+        self.scratch.follow(&self.model);
         self.fill();
         let world = self.scratch.interior.filled.as_deref().unwrap_or(self);
-        let mut loads = world.standing_loads().by_joint(&self.model);
+        let mut loads = world.standing_loads(1.0).by_joint(&self.model);
+        loads.fluids = world.fluid_loads();
         super::seams::sense(&world.model, &world.state.positions, &mut loads);
         loads
     }

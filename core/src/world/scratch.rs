@@ -8,7 +8,7 @@ use crate::model::NONE;
 use crate::model::incidence::Incidence;
 use crate::stages::substep::Ends;
 use crate::world::state::Manipulator;
-use crate::{Model, Proposal, Stages, State, Topology};
+use crate::{MediumStage, Model, Proposal, Stages, State, Topology};
 
 pub(super) struct Scratch<const D: usize> {
     pub stages: Stages<D>,
@@ -17,6 +17,7 @@ pub(super) struct Scratch<const D: usize> {
     pub topology: Topology,
     pub lists: Neighbours<D>,
     pub frail: Frail,
+    pub medium: Option<Box<dyn MediumStage<D>>>,
     /// Whether things have moved without the lists.
     pub has_lost_places: bool,
     pub bodies: Option<Bodies<D>>,
@@ -42,6 +43,7 @@ impl<const D: usize> Scratch<D> {
             lists: Neighbours::default(),
             topology: Topology::default(),
             frail: Frail::default(),
+            medium: None,
             inverse_mass: Vec::new(),
             generation: 0,
             proposal: Proposal::default(),

@@ -29,14 +29,16 @@ const JAMMED: u32 = 8;
 /// Most sweeps of the constraints when no contact response drives them.
 const LONE_SWEEPS: usize = 16;
 
-/// Lets a tick pass in which nothing moves.
+/// Lets a leg pass in which nothing moves.
 pub(super) fn idle<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Outcome<D> {
-    let (end, rate) = (world.state.tick as f64 + 1.0, world.model.rate);
-    let left = 1.0 - std::mem::replace(&mut world.state.elapsed, 1.0);
-    Tick::new(world, 0, 0.0, false).advance_forces(end / rate, left / rate);
+    let (until, rate) = (terms.leg.until, world.model.rate);
+    let end = world.state.tick as f64 + until;
+    let span = until - std::mem::replace(&mut world.state.elapsed, until);
+    Tick::new(world, 0, 0.0, false).advance_forces(end / rate, span / rate);
+    let due = terms.times.iter().take_while(|&&time| time < end);
     Outcome {
-        loads: if terms.senses { world.standing_loads() } else { Loads::default() },
-        glimpses: terms.times.iter().map(|_| Glimpse::of(&world.state)).collect(),
+        loads: if terms.senses { world.standing_loads(span) } else { Loads::default() },
+        glimpses: due.map(|_| Glimpse::of(&world.state)).collect(),
         ..Outcome::default()
     }
 }

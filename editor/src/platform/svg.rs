@@ -107,6 +107,14 @@ fn write(shape: &Shape, lines: &mut Vec<String>) {
                 inked(it.fill, it.stroke)
             ));
         }
+        Shape::Mesh(mesh) => {
+            for corners in mesh.indices.as_chunks::<3>().0 {
+                let corners = corners.map(|it| mesh.vertices[it as usize]);
+                let ink =
+                    inked(corners[0].color, Stroke::NONE) + r#" shape-rendering="crispEdges""#;
+                lines.push(through("polygon", &corners.map(|it| it.pos), ink));
+            }
+        }
         Shape::Text(text) => write_text(text, lines),
         _ => {}
     }

@@ -55,13 +55,13 @@ impl Live {
 
     pub fn render(&mut self, with_contacts: bool) -> (RenderFrame, Diagnostics) {
         let (world, changes) = (self.simulation.world(), self.simulation.changes().len());
-        let Frame { version, positions, shapes, bodies, joints, .. } =
+        let Frame { version, positions, shapes, bodies, joints, wake, .. } =
             Frame::of(world, &mut self.topology);
         if std::mem::replace(&mut self.changes, changes) != changes {
             self.topology.retune(world);
         }
         let list = self.topology.draw_list(version);
-        let frame = RenderFrame { list, positions, shapes, bodies, joints };
+        let frame = RenderFrame { list, positions, shapes, bodies, joints, wake };
         let own = Diagnostics::of(&mut self.simulation, &self.statistics, with_contacts);
         // Those of the last substep stand in for means that were not taken.
         let loads = self.loads.clone().or_else(|| with_contacts.then(|| self.simulation.loads()));

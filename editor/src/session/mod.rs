@@ -7,6 +7,7 @@ mod build;
 pub mod charts;
 mod compared;
 mod editing;
+mod fluid;
 mod import;
 pub mod lessons;
 mod mechanisms;

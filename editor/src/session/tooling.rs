@@ -87,6 +87,7 @@ impl Session {
                 self.add_line(points, tool == Tool::Wall, is_closed, is_fitted)
             }
             ToolAction::AddShape(outline) => self.add_shape(outline),
+            ToolAction::Flood(corners) => self.flood(corners),
             ToolAction::AddJoint(joint) => self.add_joint(joint),
             ToolAction::Sew(hems) => self.sew(&hems),
             ToolAction::RaiseWall(points) => self.raise_wall(points),

@@ -10,6 +10,7 @@ mod elements;
 mod erasing;
 mod files;
 mod filming;
+mod fluids;
 mod handles;
 mod importing;
 mod inspecting;
@@ -37,8 +38,11 @@ fn the_manual_lists_every_key() {
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/editor.md")).unwrap();
     for (name, key) in Action::with_keys().map(Action::describe) {
         let key = key.unwrap().format(&egui::ModifierNames::NAMES, false);
-        let key =
-            key.replace("OpenBracket", "[").replace("CloseBracket", "]").replace("Slash", "/");
+        let key = key
+            .replace("OpenBracket", "[")
+            .replace("CloseBracket", "]")
+            .replace("Slash", "/")
+            .replace("Semicolon", ";");
         let row = format!("| {} | `{key}` |", name.trim_end_matches('…'));
         assert!(manual.contains(&row), "no row {row}");
     }

@@ -48,6 +48,7 @@ fn whatever_is_asked_for_after_a_run_is_plotted_from_its_start() {
     user.settle();
     assert_follows(&user.plotted(0), |t| 1.0 + 0.2 * libm::cos(3.0 * t));
     user.choose(&["Plot 1", "the world", "Total energy"]);
+    user.settle();
     assert_follows(&user.plotted(1), |t| 0.18 * libm::pow(1.0 + 9.0 / 3600.0, 60.0 * t));
     user.choose(&["Close plot 2"]);
     assert_eq!(user.session().charts.all.len(), 2);

@@ -29,6 +29,8 @@ pub enum ToolAction {
         is_fitted: bool,
     },
     AddShape(Outline),
+    /// Gives a fluid a grid between these corners.
+    Flood([Vector<3>; 2]),
     AddJoint(NewJoint),
     Sew([Hem; 2]),
     /// Adds an upright plane through two points on the ground.

@@ -54,6 +54,7 @@ pub enum Tool {
     Capsule,
     Join,
     Sew,
+    Fluid,
     /// Places an object of this kind.
     Place(&'static str),
     Grab,
@@ -70,7 +71,7 @@ struct Span(
 );
 
 impl Tool {
-    pub const BUILDING: [Self; 15] = [
+    pub const BUILDING: [Self; 16] = [
         Self::Select,
         Self::Brush,
         Self::Strand,
@@ -86,6 +87,7 @@ impl Tool {
         Self::Capsule,
         Self::Join,
         Self::Sew,
+        Self::Fluid,
     ];
     pub const INTERACTIVE: [Self; 5] =
         [Self::Grab, Self::Steer, Self::Drop, Self::Erase, Self::Knife];
@@ -98,6 +100,7 @@ impl Tool {
     fn span(self) -> Option<Span> {
         match self {
             Self::Box | Self::Ball | Self::Capsule => Some(Span(shape::finish, shape::paint)),
+            Self::Fluid => Some(Span(shape::flood, shape::paint)),
             Self::Join => Some(Span(join::finish, join::paint)),
             Self::Knife => Some(Span(knife::finish, knife::paint)),
             _ => None,
@@ -125,6 +128,7 @@ impl Tool {
             Self::Capsule => ("Capsule", Some(Key::I)),
             Self::Join => ("Join", Some(Key::J)),
             Self::Sew => ("Sew", Some(Key::Equals)),
+            Self::Fluid => ("Fluid", Some(Key::Semicolon)),
             Self::Place(kind) => (kind, None),
             Self::Grab => ("Grab", Some(Key::G)),
             Self::Steer => ("Steer", Some(Key::T)),
@@ -151,6 +155,7 @@ impl Tool {
             Self::Capsule => icons::CAPSULE,
             Self::Join => icons::JOIN,
             Self::Sew => icons::SEW,
+            Self::Fluid => icons::FLUID,
             Self::Grab => icons::GRAB,
             Self::Steer => icons::STEER,
             Self::Drop => icons::DROP,
@@ -191,6 +196,9 @@ impl Tool {
                 "Drag from one thing to another, or to empty space for the ground. Click a body to hinge it."
             }
             Self::Sew => "Click an open edge of a sheet, and then the edge to sew it to.",
+            Self::Fluid => {
+                "Drag a box to fill it with water that things stir. A second drag moves it."
+            }
             Self::Place("hair") => {
                 "Click to grow it on what is selected, or on the particles that the Brush has chosen."
             }

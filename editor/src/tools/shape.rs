@@ -1,4 +1,4 @@
-//! The tools that draw a rigid body from two points: boxes, balls and capsules.
+//! The tools that draw a rigid body from two points: boxes, balls and capsules. A fluid's grid is drawn as a box is.
 
 use std::array::from_fn;
 
@@ -55,6 +55,15 @@ fn outline(context: &Context<'_>, ends: [Pos2; 2]) -> Option<Outline> {
 
 pub fn finish(context: &Context<'_>, ends: [Pos2; 2]) -> Option<ToolAction> {
     outline(context, ends).map(ToolAction::AddShape)
+}
+
+pub fn flood(context: &Context<'_>, ends: [Pos2; 2]) -> Option<ToolAction> {
+    Some(match outline(context, ends)? {
+        Outline::Box { centre, size } if ends[0] != ends[1] => {
+            ToolAction::Flood([centre - size * 0.5, centre + size * 0.5])
+        }
+        _ => ToolAction::Refuse("Drag a box for the fluid to fill"),
+    })
 }
 
 pub fn paint(painter: &Painter, context: &Context<'_>, ends: [Pos2; 2]) {

@@ -6,7 +6,7 @@ use egui::{Color32, Painter, Pos2};
 use super::overlay::Overlay;
 use super::primitives::{Pen, Primitives};
 use super::style::Style;
-use super::{Content, View, annotations, backdrop, forces, joints};
+use super::{Content, View, annotations, backdrop, forces, joints, wake};
 use crate::platform::theme::{self, Palette};
 
 /// The seconds in which a trail fades, and what is then left of it.
@@ -74,6 +74,9 @@ pub fn draw(painter: &Painter, view: &View, content: Content<'_>, medium: Medium
         if has_overlap { palette.alarm } else { palette.stage },
     );
     let mut primitives = Primitives::new(projection);
+    if let Some(wake) = wake::of(content).filter(|_| shows_lead) {
+        wake::paint(painter, &mut primitives, wake, palette, medium);
+    }
     if projection.is_flat {
         backdrop::paint(painter, &projection, &frame.shapes, &style);
     }

@@ -23,8 +23,9 @@ pub fn show(ui: &mut Ui, view: &View, content: Content<'_>, takes_clicks: bool) 
     let overlays = Vec::from_iter(view.overlays.iter().filter_map(|&overlay| {
         Some((overlay.name(), overlay.legend(palette, forces::full_scale(content, overlay))?))
     }));
-    let inexact = status.inexact.as_ref();
-    if fed.is_none() && !is_comparing && overlays.is_empty() && inexact.is_none() {
+    let (inexact, wake) = (status.inexact.as_ref(), content.frame.wake.as_ref());
+    if fed.is_none() && !is_comparing && overlays.is_empty() && inexact.is_none() && wake.is_none()
+    {
         return None;
     }
     let mut clicked = None;
@@ -69,6 +70,13 @@ pub fn show(ui: &mut Ui, view: &View, content: Content<'_>, takes_clicks: bool) 
         }
         for (name, (colour, meaning)) in overlays {
             entry(ui, colour, format!("{name}: {meaning}"), Sense::hover());
+        }
+        if let Some(wake) = wake {
+            let text = format!(
+                "Vorticity: red anticlockwise, blue clockwise, half shaded at {} /s",
+                words::figure(wake.scale, 2)
+            );
+            entry(ui, super::wake::colour(1.0), text, Sense::hover());
         }
         if let Some(reason) = inexact {
             ui.label(format!("Only view frames can be shown, as {reason}"));

@@ -16,6 +16,7 @@ mod primitives;
 pub mod render;
 mod rigids;
 mod style;
+mod wake;
 
 use std::collections::BTreeSet;
 
@@ -165,7 +166,9 @@ pub fn quarry(frame: &RenderFrame, chosen: &BTreeSet<usize>) -> Option<Vector<3>
 }
 
 /// What framing shows: the selection, or else everything, with the nearest point of each plane.
-fn subject(Content { frame, draft, selection, .. }: Content<'_>) -> Vec<(Vector<3>, f64)> {
+fn subject(
+    content @ Content { frame, draft, selection, .. }: Content<'_>,
+) -> Vec<(Vector<3>, f64)> {
     let particles = frame.particles().map(|(_, it, at)| (it.object as usize, at, it.radius));
     let spheres =
         draft.shape_owners.iter().zip(&frame.shapes).filter_map(|(&object, shape)| match *shape {
@@ -181,6 +184,7 @@ fn subject(Content { frame, draft, selection, .. }: Content<'_>) -> Vec<(Vector<
         && let Some(&(_, first, _)) = all.first()
     {
         balls.extend(all.iter().map(|&(_, centre, radius)| (centre, radius)));
+        balls.extend(wake::of(content).into_iter().flat_map(|it| it.outline()).map(|at| (at, 0.0)));
         balls.extend(frame.shapes.iter().filter_map(|shape| match *shape {
             Shape::Plane { point, normal } => {
                 Some((first - normal * (first - point).dot(normal), 0.0))

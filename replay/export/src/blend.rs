@@ -45,6 +45,8 @@ pub(crate) fn frame([before, after]: [&Frame; 2], share: f64, topology: &Topolog
         bodies,
         joints,
         loads: None,
+        wake: before.wake.clone(),
+        field: None,
         ..*before
     };
     move_with_bodies(&mut frame, topology);

@@ -9,16 +9,17 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::iter::repeat_n;
 use std::ops::Range;
+use std::sync::Arc;
 
-use sinew_core::{BodyMotion, JointLine, Loads, Rotation, Shape, Vector};
-use sinew_frame::{Frame, TopologyLog};
+use sinew_core::{BodyMotion, Cells, JointLine, Loads, Rotation, Shape, Vector};
+use sinew_frame::{FluidField, Frame, TopologyLog, Wake};
 
 use crate::file::BUFFER;
 use crate::{ExportError, OnTick};
 
 /// Numbers at the head of a frame: its tick, its time, its version, and how many particles, lines of joints, contact
-/// forces, joint forces and tensions it has.
-const HEAD: usize = 8;
+/// forces, joint forces, fluid forces, tensions, wakes and fields it has.
+const HEAD: usize = 11;
 
 /// Vectors for each rigid body: its position, its velocity, its spin and its three axes.
 const BODY: usize = 6;
@@ -33,18 +34,27 @@ pub(crate) struct Wanted {
     pub particles: Range<usize>,
     pub bodies: Range<usize>,
     pub joints: Range<usize>,
-    /// Those of contacts and joints.
+    /// Those of contacts, joints and fluids.
     pub forces: bool,
     pub tensions: bool,
+    pub wake: bool,
+    pub field: bool,
 }
 
 impl Wanted {
-    pub const NOTHING: Self =
-        Self { particles: 0..0, bodies: 0..0, joints: 0..0, forces: false, tensions: false };
+    pub const NOTHING: Self = Self {
+        particles: 0..0,
+        bodies: 0..0,
+        joints: 0..0,
+        forces: false,
+        tensions: false,
+        wake: false,
+        field: false,
+    };
     pub const BODIES: Self = Self { bodies: 0..usize::MAX, ..Self::NOTHING };
     /// All that can be drawn.
     pub const MOTION: Self =
-        Self { particles: 0..usize::MAX, joints: 0..usize::MAX, ..Self::BODIES };
+        Self { particles: 0..usize::MAX, joints: 0..usize::MAX, wake: true, ..Self::BODIES };
 
     pub fn particles(particles: Range<usize>) -> Self {
         Self { particles, ..Self::NOTHING }
@@ -52,7 +62,7 @@ impl Wanted {
 }
 
 /// Frames as `f64`s: the head, each shape's origin and normal, the positions, the velocities, the ends of the joints'
-/// lines, the forces, the bodies, where each joint's lines start, and the tensions. A vector has as many numbers as
+/// lines, the forces, the bodies, where each joint's lines start, the tensions, and any wake and field. A vector has as many numbers as
 /// the world has dimensions, but a body's have three.
 pub(crate) struct FrameCache {
     file: BufWriter<File>,
@@ -78,10 +88,22 @@ impl FrameCache {
             bodies,
             joints,
             loads,
+            wake,
+            field,
         } = frame;
         let none = Loads::default();
-        let Loads { tensions, contacts, joints: pulls, .. } = loads.as_ref().unwrap_or(&none);
-        let counts = [positions.len(), joints.len(), contacts.len(), pulls.len(), tensions.len()];
+        let Loads { tensions, contacts, joints: pulls, fluids, .. } =
+            loads.as_ref().unwrap_or(&none);
+        let counts = [
+            positions.len(),
+            joints.len(),
+            contacts.len(),
+            pulls.len(),
+            fluids.len(),
+            tensions.len(),
+            wake.iter().len(),
+            field.iter().len(),
+        ];
         let head = [*tick as f64, *time, f64::from(*version)]
             .into_iter()
             .chain(counts.map(|it| it as f64));
@@ -90,7 +112,13 @@ impl FrameCache {
             _ => [shape.origin(), Vector::ZERO],
         });
         let ends = joints.iter().flat_map(|line| &line.ends);
-        let vectors = positions.iter().chain(velocities).chain(ends).chain(contacts).chain(pulls);
+        let vectors = positions
+            .iter()
+            .chain(velocities)
+            .chain(ends)
+            .chain(contacts)
+            .chain(pulls)
+            .chain(fluids);
         let vectors =
             poses.chain(vectors.copied()).flat_map(|it| it.0.into_iter().take(*dimension));
         let bodies =
@@ -103,8 +131,23 @@ impl FrameCache {
         for value in head.chain(vectors).chain(numbers) {
             self.file.write_all(&value.to_le_bytes())?;
         }
+        wake.iter().try_for_each(|it| self.add_wake(it))?;
+        if let Some(FluidField { cells: Cells { min, cell, counts }, velocities }) = field {
+            let head = min.0.into_iter().chain([*cell]).chain(counts.map(|it| it as f64));
+            let values = velocities.iter().flat_map(|it| it.0.into_iter().take(*dimension));
+            head.chain(values).try_for_each(|it| self.file.write_all(&it.to_le_bytes()))?;
+        }
         self.count += 1;
         Ok(())
+    }
+
+    /// Its head, and then the bytes of its tracers and its shades, made up to a whole number of words.
+    fn add_wake(&mut self, wake: &Wake) -> io::Result<()> {
+        let mut bytes = wake.head().map(f64::to_le_bytes).concat();
+        bytes.extend(wake.tracers.as_flattened().iter().flat_map(|it| it.to_le_bytes()));
+        bytes.extend(wake.shades.iter().map(|it| it.cast_unsigned()));
+        bytes.resize(bytes.len().next_multiple_of(WORD), 0);
+        self.file.write_all(&bytes)
     }
 
     /// Ends the cache. `last` is the last frame that was added.
@@ -135,12 +178,16 @@ impl CachedFrames<'_> {
         self.read(&Wanted::MOTION, true, visit)
     }
 
-    /// The same with any forces.
+    /// The same with any forces and field.
     pub fn play_with_loads(
         &mut self,
         visit: impl FnMut(&Frame) -> io::Result<()>,
     ) -> io::Result<()> {
-        self.read(&Wanted { forces: true, tensions: true, ..Wanted::MOTION }, true, visit)
+        self.read(
+            &Wanted { forces: true, tensions: true, field: true, ..Wanted::MOTION },
+            true,
+            visit,
+        )
     }
 
     /// A quick pass that reads only what is wanted.
@@ -185,7 +232,8 @@ impl Cursor<'_> {
     fn frame(&mut self, frame: &mut Frame, joints: usize, wanted: &Wanted) -> io::Result<()> {
         let (width, all) = (frame.dimension, 0..usize::MAX);
         let Vector([tick, time, version, counts @ ..]) = self.list::<HEAD>(1, HEAD, &all)?[0];
-        let [particles, lines, contacts, pulls, tensions] = counts.map(|count| count as usize);
+        let [particles, lines, contacts, pulls, fluids, tensions, wakes, fields] =
+            counts.map(|count| count as usize);
         (frame.tick, frame.time, frame.version) = (tick as u64, time, version as u32);
         let poses = self.list(2 * frame.shapes.len(), width, &all)?;
         for (shape, pose) in frame.shapes.iter_mut().zip(poses.chunks(2)) {
@@ -203,6 +251,7 @@ impl Cursor<'_> {
         let only_if = |is_wanted: bool| if is_wanted { 0..usize::MAX } else { 0..0 };
         let contacts = self.list(contacts, width, &only_if(wanted.forces))?;
         let pulls = self.list(pulls, width, &only_if(wanted.forces))?;
+        let fluids = self.list(fluids, width, &only_if(wanted.forces))?;
 
         let rows = self.list::<{ 3 * BODY }>(frame.bodies.len(), 3 * BODY, &wanted.bodies)?;
         for (body, row) in frame.bodies.iter_mut().skip(wanted.bodies.start).zip(rows) {
@@ -227,18 +276,44 @@ impl Cursor<'_> {
 
         let tensions = self.list::<1>(tensions, 1, &only_if(wanted.tensions))?;
         if let Some(loads) = &mut frame.loads {
-            *loads = Loads::new(Vector::flatten(&tensions).to_vec(), contacts, pulls);
+            *loads = Loads::new(Vector::flatten(&tensions).to_vec(), [contacts, pulls, fluids]);
         }
+        frame.wake = if wakes > 0 { self.wake(wanted.wake)?.map(Arc::new) } else { None };
+        frame.field = if fields > 0 { self.field(width, wanted.field)? } else { None };
         Ok(())
     }
 
-    /// Passes so many vectors of `width` numbers, and returns those that are `wanted`.
-    fn list<const N: usize>(
-        &mut self,
-        count: usize,
-        width: usize,
-        wanted: &Range<usize>,
-    ) -> io::Result<Vec<Vector<N>>> {
+    fn wake(&mut self, is_wanted: bool) -> io::Result<Option<Wake>> {
+        let Vector(head) = self.list(1, Wake::HEAD, &(0..1))?[0];
+        let [shades, tracers] = Wake::counts(&head);
+        let words = (4 * tracers + shades).div_ceil(WORD);
+        let bytes = self.bytes(words, 1, &(0..if is_wanted { words } else { 0 }))?;
+        let Some((tracers, rest)) = bytes.split_at_checked(4 * tracers).filter(|_| is_wanted)
+        else {
+            return Ok(None);
+        };
+        let tracers = tracers
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[a, b, c, d]| [[a, b], [c, d]].map(u16::from_le_bytes));
+        Ok(Wake::from_parts(
+            &head,
+            rest[..shades].iter().map(|it| it.cast_signed()).collect(),
+            tracers.collect(),
+        ))
+    }
+
+    fn field(&mut self, width: usize, is_wanted: bool) -> io::Result<Option<FluidField>> {
+        let Vector([x, y, z, cell, counts @ ..]) = self.list::<7>(1, 7, &(0..1))?[0];
+        let cells = Cells { min: Vector([x, y, z]), cell, counts: counts.map(|it| it as usize) };
+        let count = cells.counts.iter().product();
+        let velocities = self.list(count, width, &(0..if is_wanted { count } else { 0 }))?;
+        Ok(is_wanted.then_some(FluidField { cells, velocities }))
+    }
+
+    /// Passes so many rows of `width` words, and returns those that are `wanted`.
+    fn bytes(&mut self, count: usize, width: usize, wanted: &Range<usize>) -> io::Result<Vec<u8>> {
         let wanted = wanted.start..wanted.end.min(count);
         let mut bytes = vec![0; wanted.len() * width * WORD];
         if !bytes.is_empty() {
@@ -247,6 +322,17 @@ impl Cursor<'_> {
             self.file.read_exact(&mut bytes)?;
         }
         self.start += count * width;
+        Ok(bytes)
+    }
+
+    /// The same as vectors.
+    fn list<const N: usize>(
+        &mut self,
+        count: usize,
+        width: usize,
+        wanted: &Range<usize>,
+    ) -> io::Result<Vec<Vector<N>>> {
+        let bytes = self.bytes(count, width, wanted)?;
         let vector = |words: &[[u8; WORD]]| {
             Vector(from_fn(|k| words.get(k).map_or(0.0, |&word| f64::from_le_bytes(word))))
         };

@@ -28,6 +28,8 @@ pub struct Exports {
     pub(crate) starts: Option<Vec<Rotation>>,
     /// The colours and the camera, in place of the scene's.
     pub look: Option<Look>,
+    /// Whether `.npz` and `.pvd` files are to have the velocity in each cell of a fluid's grid.
+    pub fields: bool,
 }
 
 impl Exports {
@@ -45,7 +47,16 @@ impl Exports {
         };
         let host = files.iter().find(|file| file.needs_frames()).or(files.first());
         let cache = host.map(beside).transpose()?;
-        Ok(Self { files, cache, times, executor, latest: None, starts: None, look: None })
+        Ok(Self {
+            files,
+            cache,
+            times,
+            executor,
+            latest: None,
+            starts: None,
+            look: None,
+            fields: false,
+        })
     }
 
     /// Whether every file shows just the last frame.

@@ -30,8 +30,8 @@ enum Format {
 
 enum Target {
     File(Format, Destination),
-    /// A `.pvd` file, and the frames that it lists.
-    Vtk(Destination, Series),
+    /// A `.pvd` file, and the frames and the fields that it lists.
+    Vtk(Destination, Box<[Series; 2]>),
     /// Numbered pictures.
     Pictures(Series),
 }
@@ -52,7 +52,7 @@ pub(crate) struct Source<'a> {
 pub(crate) struct Draft<'a> {
     pub path: &'a Path,
     pub file: Option<(&'a Destination, NamedTempFile)>,
-    pub frames: Option<Replacement<'a>>,
+    pub frames: Vec<Replacement<'a>>,
 }
 
 pub(crate) struct ExportFile {
@@ -82,7 +82,9 @@ impl ExportFile {
             "pvd" => {
                 let destination = outputs.file(path)?;
                 let folder = destination.path().with_file_name(vtk::frame_folder(&destination)?);
-                Target::Vtk(destination, outputs.series(&folder.join("####.vtp"))?)
+                let [frames, fields] =
+                    ["####.vtp", "####.vti"].map(|it| outputs.series(&folder.join(it)));
+                Target::Vtk(destination, Box::new([frames?, fields?]))
             }
             _ => {
                 let endings = EXPORT_FORMATS.iter().map(|(ending, _)| format!(".{ending}"));
@@ -96,12 +98,13 @@ impl ExportFile {
     /// The existing files that it would replace or delete.
     pub fn replaced(&self) -> io::Result<Vec<PathBuf>> {
         let (file, series) = match &self.target {
-            Target::File(_, file) => (Some(file), None),
-            Target::Vtk(file, series) => (Some(file), Some(series)),
-            Target::Pictures(series) => (None, Some(series)),
+            Target::File(_, file) => (Some(file), &[][..]),
+            Target::Vtk(file, series) => (Some(file), &series[..]),
+            Target::Pictures(series) => (None, std::slice::from_ref(series)),
         };
-        let frames = series.map(Series::existing).transpose()?.unwrap_or_default();
-        let paths = file.map(|file| file.path().to_owned()).into_iter().chain(frames.into_values());
+        let frames = series.iter().map(Series::existing).collect::<io::Result<Vec<_>>>()?;
+        let frames = frames.into_iter().flat_map(|it| it.into_values());
+        let paths = file.map(|file| file.path().to_owned()).into_iter().chain(frames);
         Ok(paths.filter(|path| path.exists()).collect())
     }
 
@@ -166,13 +169,15 @@ impl Target {
         Ok(match self {
             Self::File(format, destination) => {
                 let file = drafted(destination, |out| format.write(source, out))?;
-                Draft { path, file: Some((destination, file)), frames: None }
+                Draft { path, file: Some((destination, file)), frames: Vec::new() }
             }
             Self::Vtk(destination, series) => {
-                let (folder, mut frames) = (vtk::frame_folder(destination)?, series.draft());
+                let (folder, mut frames) =
+                    (vtk::frame_folder(destination)?, series.each_ref().map(Series::draft));
                 let file =
                     drafted(destination, |out| vtk::write(source, &folder, &mut frames, out))?;
-                Draft { path, file: Some((destination, file)), frames: Some(frames.finish()?) }
+                let frames = frames.into_iter().map(|it| it.finish()).collect::<io::Result<_>>()?;
+                Draft { path, file: Some((destination, file)), frames }
             }
             Self::Pictures(series) => {
                 let (mut frames, renderer) = (series.draft(), source.framing()?.large());
@@ -180,7 +185,7 @@ impl Target {
                     let frame = RenderFrame::new(frame, source.topology);
                     frames.add(&png(&renderer.draw(&frame, &source.executor))?).map(drop)
                 })?;
-                Draft { path, file: None, frames: Some(frames.finish()?) }
+                Draft { path, file: None, frames: vec![frames.finish()?] }
             }
         })
     }
@@ -203,7 +208,7 @@ impl Format {
             }
             Self::Svg => {
                 let (renderer, frame) = still();
-                let drawing = renderer.svg(&frame, metadata.names, &source.executor)?;
+                let drawing = renderer.svg(&frame, metadata.names, &source.executor);
                 out.write_all(&stamp::put_on(drawing.as_bytes(), stamp::SINGLE))
             }
             Self::Gif => gif::write(source, out),

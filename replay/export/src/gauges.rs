@@ -10,6 +10,7 @@ use sinew_scenes::Simulation;
 enum Quantity {
     Tension,
     ContactForce,
+    FluidForce,
     JointForce,
     Position,
     Spin,
@@ -21,6 +22,7 @@ impl Quantity {
         match self {
             Self::Tension => ("tension", &[0]),
             Self::ContactForce => ("contact_force", &[0, 1, 2, 3]),
+            Self::FluidForce => ("fluid_force", &[0, 1, 2, 3]),
             Self::JointForce => ("joint_force", &[0, 1, 2, 3]),
             Self::Position => ("position", &[1, 2, 3]),
             Self::Spin => ("spin", &[1, 2, 3]),
@@ -56,6 +58,9 @@ impl Gauges {
             let is_among =
                 |set: &BTreeSet<u32>| simulation.object(name).is_ok_and(|it| set.contains(&it));
             add(Quantity::ContactForce, name);
+            if simulation.fluid_cells().is_some() {
+                add(Quantity::FluidForce, name);
+            }
             if is_among(&rigid) {
                 add(Quantity::Position, name);
                 add(Quantity::Spin, name);
@@ -103,6 +108,7 @@ impl Gauges {
         let read = |quantity: Quantity, index: u32| match quantity {
             Quantity::Tension => Some([(*tensions.get(index as usize)?)?; 4]),
             Quantity::ContactForce => loads?.contacts.get(index as usize).copied().map(parts),
+            Quantity::FluidForce => loads?.fluids.get(index as usize).copied().map(parts),
             Quantity::JointForce => loads?.joints.get(index as usize).copied().map(parts),
             Quantity::Position => Some(parts(body(index)?.position)),
             Quantity::Spin => Some(parts(body(index)?.spin)),

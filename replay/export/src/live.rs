@@ -1,8 +1,8 @@
 //! Exports a simulation as it runs, with the exact state at each frame's time.
 
 use sinew_core::{Figures, Moment, Probe, Report};
-use sinew_frame::{Frame, TopologyLog};
-use sinew_scenes::Simulation;
+use sinew_frame::{FluidField, Frame, TopologyLog};
+use sinew_scenes::{AnyWorld, Simulation};
 
 use crate::{ExportError, Exports, Gauges, Metadata, OnTick};
 
@@ -88,7 +88,12 @@ impl LiveExports {
 
     fn frame(&mut self, simulation: &mut Simulation) -> Frame {
         let loads = self.exports.need_loads().then(|| simulation.loads());
-        Frame { loads, ..Frame::of(simulation.world(), &mut self.topology) }
+        let field = match simulation.world() {
+            _ if !self.exports.fields => None,
+            AnyWorld::Two(world) => FluidField::of(world.model(), world.state()),
+            AnyWorld::Three(world) => FluidField::of(world.model(), world.state()),
+        };
+        Frame { loads, field, ..Frame::of(simulation.world(), &mut self.topology) }
     }
 
     fn add(&mut self, frame: Frame, figures: Option<Figures>) -> Result<(), ExportError> {
@@ -105,8 +110,13 @@ impl<const D: usize> Probe<D> for LiveExports {
     fn take(&mut self, moment: &Moment<'_, D>) {
         let time = self.exports.times.take();
         let loads = moment.loads.filter(|_| self.exports.need_loads()).map(|it| it.resized());
-        let frame =
-            Frame { loads, ..Frame::at(time, moment.model, moment.state, &mut self.topology) };
+        let field =
+            self.exports.fields.then(|| FluidField::of(moment.model, moment.state)).flatten();
+        let frame = Frame {
+            loads,
+            field,
+            ..Frame::at(time, moment.model, moment.state, &mut self.topology)
+        };
         self.failure = self.add(frame, self.exports.need_figures().then(|| moment.figures())).err();
     }
 }

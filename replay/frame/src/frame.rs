@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sinew_core::{BodyMotion, JointLine, Loads, Model, Rotation, Shape, State, Vector};
 use sinew_scenes::{AnyWorld, Piece};
 
-use crate::{DrawList, DrawnParticle, JointForm, RigidForm, TopologyLog};
+use crate::{DrawList, DrawnParticle, FluidField, JointForm, RigidForm, TopologyLog, Wake};
 
 /// Segments in each circle that marks a ball in 3D.
 const CIRCLE: u32 = 24;
@@ -32,6 +32,9 @@ pub struct Frame {
     pub joints: Vec<JointLine<3>>,
     /// The mean forces of the tick that leads to it, if they were asked for and are known.
     pub loads: Option<Loads<3>>,
+    /// Those of a fluid that has a grid, at the end of the tick. The field is there only if it was asked for.
+    pub wake: Option<Arc<Wake>>,
+    pub field: Option<FluidField>,
 }
 
 impl Frame {
@@ -66,6 +69,8 @@ impl Frame {
             bodies: state.bodies(model).into_iter().map(BodyMotion::resized).collect(),
             joints: model.joint_lines(state).into_iter().map(line).collect(),
             loads: None,
+            wake: Wake::of(model, state).map(Arc::new),
+            field: None,
         }
     }
 
@@ -86,6 +91,7 @@ pub struct RenderFrame {
     /// As a [`Frame`] has them. The list says which exist.
     pub bodies: Vec<BodyMotion<3>>,
     pub joints: Vec<JointLine<3>>,
+    pub wake: Option<Arc<Wake>>,
 }
 
 impl RenderFrame {
@@ -96,6 +102,7 @@ impl RenderFrame {
             shapes: frame.shapes.clone(),
             bodies: frame.bodies.clone(),
             joints: frame.joints.clone(),
+            wake: frame.wake.clone(),
         }
     }
 
@@ -117,6 +124,7 @@ impl RenderFrame {
             list: topology.draw_list(topology.version()),
             bodies: topology.bodies().map(at_rest).collect(),
             joints: Vec::new(),
+            wake: None,
             positions,
             shapes: pieces.iter().filter_map(|piece| piece.shape).map(with_unit_normal).collect(),
         }

@@ -9,6 +9,7 @@
 
 mod counts;
 mod draw_list;
+mod fluid;
 mod frame;
 mod joint;
 mod quaternion;
@@ -17,6 +18,7 @@ mod topology;
 
 pub use counts::Counts;
 pub use draw_list::{Body, DrawList, DrawnParticle, Line, LineKind};
+pub use fluid::{FluidField, Wake};
 pub use frame::{Frame, RenderFrame};
 pub use joint::{DrawnJoint, JointForm};
 pub use quaternion::Quaternion;

@@ -164,6 +164,10 @@ pub struct RunArguments {
     #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
     pub fps: Option<f64>,
 
+    /// Put the velocity in each cell of a fluid's grid into .npz and .pvd files
+    #[arg(long)]
+    pub fields: bool,
+
     /// Check every tick exactly for overlapping edges and triangles, and halt if there are any
     #[arg(long)]
     pub audit: bool,
@@ -308,6 +312,10 @@ pub struct ExportArguments {
     /// Frames to export for each simulated second, each the state at its exact time [default: every tick]
     #[arg(long, value_name = "N", value_parser = positive, allow_hyphen_values = true)]
     pub fps: Option<f64>,
+
+    /// Put the velocity in each cell of a fluid's grid into .npz and .pvd files
+    #[arg(long)]
+    pub fields: bool,
 
     #[command(flatten)]
     pub threads: Threads,

@@ -192,7 +192,8 @@ pub(super) fn export(
     let (path, executor) = (&arguments.recording, arguments.threads.executor()?);
     let recording = open(path, console)?;
     let (files, inputs) = (arguments.files.clone(), vec![path.clone()]);
-    let export = Export { files, fps: arguments.fps, inputs, ..Export::default() };
+    let export =
+        Export { files, fps: arguments.fps, fields: arguments.fields, inputs, ..Export::default() };
     interrupt::listen(console);
     let progress = Progress::new(recording.ticks());
     let outcome = recording.export(&export, registry, executor, move |tick| {

@@ -117,7 +117,8 @@ impl Job {
             }
             None => outputs.spare_scene(source, simulation.scene().imports()),
         }
-        let exports = Exports::open(&mut outputs, &arguments.export, times, executor.clone())?;
+        let mut exports = Exports::open(&mut outputs, &arguments.export, times, executor.clone())?;
+        exports.fields = arguments.fields;
         let mut exports = LiveExports::new(exports, &simulation);
         if let Some(history) =
             history.as_ref().filter(|_| exports.need_loads() && simulation.tick() > 0)

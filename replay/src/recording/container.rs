@@ -60,7 +60,11 @@ impl Tag {
         match self {
             Self::Manifest | Self::Births => wire::MOST_DECODED / 4,
             Self::Edits => wire::MOST_DECODED / 2,
-            _ => elements.saturating_mul(2048).saturating_add(16 << 20).min(wire::MOST_DECODED),
+            _ => {
+                // A keyframe may have a fluid, whose cells and markers no edit lists.
+                let least = if self == Self::Keyframe { 256 << 20 } else { 16 << 20 };
+                elements.saturating_mul(2048).saturating_add(least).min(wire::MOST_DECODED)
+            }
         }
     }
 }

@@ -1,9 +1,11 @@
 //! View frames: positions rounded to a grid and stored as small differences, which any later program
 //! can show with no solver or plugin.
 
+use std::sync::Arc;
+
 use sinew_core::limits::WORLD_SIZE;
 use sinew_core::{BodyMotion, JointLine, Shape, Vector};
-use sinew_frame::{Frame, RenderFrame, TopologyLog};
+use sinew_frame::{Frame, RenderFrame, TopologyLog, Wake};
 
 use super::model::RecordedModel;
 use super::steps::{Differences, Grid};
@@ -21,6 +23,10 @@ const COARSEST: f64 = 1e-3;
 /// The finest. A whole world's width of it is still exact in an `f64`.
 const FINEST: f64 = 1e-9;
 
+/// About the most pixels of a wake, and what its shades and its tracers are divided by.
+const WAKE_PIXELS: usize = 1 << 13;
+const WAKE_STEPS: [i64; 2] = [4, 64];
+
 /// The grid for objects of these radii.
 pub fn grid(radii: impl Iterator<Item = f64>) -> f64 {
     radii
@@ -34,8 +40,8 @@ pub fn grid(radii: impl Iterator<Item = f64>) -> f64 {
 #[derive(Clone)]
 pub struct Encoder {
     chunk: v2::Frames,
-    /// Those of the particles, the rigid bodies and the joints.
-    lists: [Differences; 3],
+    /// Those of the particles, the rigid bodies, the joints, and a wake's shades and tracers.
+    lists: [Differences; 5],
 }
 
 impl Encoder {
@@ -46,7 +52,7 @@ impl Encoder {
     /// A removed particle makes no move, which costs next to nothing.
     pub fn add(&mut self, frame: &Frame, topology: &TopologyLog) {
         let grid = Grid { step: self.chunk.grid, dimension: frame.dimension };
-        let [particles, bodies, joints] = &mut self.lists;
+        let [particles, bodies, joints, shades, tracers] = &mut self.lists;
         let places = frame.positions.iter().enumerate().flat_map(|(particle, &position)| {
             let exists = topology.particles().lifetime(particle).contains(&frame.version);
             grid.of_place(position).map(move |steps| exists.then_some(steps))
@@ -57,12 +63,21 @@ impl Encoder {
         moves.extend(particles.encode(places, frame.dimension));
         moves.extend(bodies.encode(poses, grid.body_width()));
         moves.extend(joints.encode(ends.map(Some), frame.dimension));
+        let wake = frame.wake.as_ref().map(|it| it.shrunk(WAKE_PIXELS));
+        let (pixels, specks) =
+            wake.as_ref().map_or((&[][..], &[][..]), |it| (&it.shades, it.tracers.as_flattened()));
+        moves
+            .extend(shades.encode(pixels.iter().map(|&it| Some(i64::from(it) / WAKE_STEPS[0])), 1));
+        moves.extend(
+            tracers.encode(specks.iter().map(|&it| Some(i64::from(it) / WAKE_STEPS[1])), 2),
+        );
 
         let shapes = frame.shapes.iter().map(|shape| match *shape {
             Shape::Plane { point, normal } => [point.0, normal.0],
             _ => [shape.origin().0, [0.0; 3]],
         });
-        let stored = v2::Frame::new(frame.tick, moves, &Vec::from_iter(shapes));
+        let stored = v2::Frame::new(frame.tick, moves, &Vec::from_iter(shapes))
+            .with_wake(wake.map(|it| it.head()));
         self.chunk
             .frames
             .push(stored.with_joints(frame.joints.iter().map(|it| it.joint.into()).collect()));
@@ -89,7 +104,7 @@ fn decode<'a>(
     model: &'a RecordedModel,
 ) -> impl Iterator<Item = Option<ViewFrame>> {
     let (dimension, topology) = (manifest.dimension as usize, &model.topology);
-    let (grid, mut lists) = (Grid { step: chunk.grid, dimension }, <[Differences; 3]>::default());
+    let (grid, mut lists) = (Grid { step: chunk.grid, dimension }, <[Differences; 5]>::default());
     let shape = |(&[origin, normal], radius): (&[[f64; 3]; 2], &Option<f64>)| match *radius {
         Some(radius) => Shape::Sphere { center: Vector(origin), radius },
         None => Shape::Plane { point: Vector(origin), normal: Vector(normal) },
@@ -98,10 +113,26 @@ fn decode<'a>(
         let (version, width) = (model.version_at(frame.tick), grid.body_width());
         let born = topology.particles().born_by(version);
         let (places, rest) = frame.moves.split_at_checked(born * dimension)?;
-        let (poses, ends) = rest.split_at_checked(topology.bodies().len() * width)?;
-        let is_whole = ends.len() == 2 * dimension * frame.joints().len()
-            && frame.shapes().len() == manifest.obstacles.len();
-        let [particles, bodies, joints] = is_whole.then_some(&mut lists)?;
+        let (poses, rest) = rest.split_at_checked(topology.bodies().len() * width)?;
+        let (ends, rest) = rest.split_at_checked(2 * dimension * frame.joints().len())?;
+        let counts = frame.wake().map_or([0; 2], Wake::counts);
+        let (pixels, specks) = rest.split_at_checked(counts[0])?;
+        let is_whole =
+            specks.len() == 2 * counts[1] && frame.shapes().len() == manifest.obstacles.len();
+        let [particles, bodies, joints, shades, tracers] = is_whole.then_some(&mut lists)?;
+        let shades = shades
+            .decode(pixels, 1)
+            .iter()
+            .map(|it| it.wrapping_mul(WAKE_STEPS[0]) as i8)
+            .collect();
+        let tracers = tracers.decode(specks, 2).as_chunks().0.iter();
+        let tracers = tracers
+            .map(|at: &[i64; 2]| at.map(|it| it.wrapping_mul(WAKE_STEPS[1]) as u16))
+            .collect();
+        let wake = match frame.wake() {
+            Some(head) => Some(Arc::new(Wake::from_parts(head, shades, tracers)?)),
+            None => None,
+        };
 
         let places = particles.decode(places, dimension).chunks(dimension);
         let poses = topology.bodies().zip(bodies.decode(poses, width).chunks(width));
@@ -117,6 +148,7 @@ fn decode<'a>(
             bodies: poses.map(|((object, _), steps)| grid.body(object, steps)).collect(),
             joints: lines.map(line).collect(),
             version,
+            wake,
         })
     })
 }
@@ -169,6 +201,7 @@ pub struct ViewFrame {
     pub joints: Vec<JointLine<3>>,
     /// What exists, as a version of the recording's topology.
     pub(crate) version: u32,
+    wake: Option<Arc<Wake>>,
 }
 
 impl Recording {
@@ -193,15 +226,22 @@ impl Recording {
     /// What to draw for one of its own view frames.
     #[doc(hidden)]
     pub fn render_frame(&self, frame: &ViewFrame) -> RenderFrame {
-        let ViewFrame { positions, shapes, bodies, joints, version, .. } = frame.clone();
-        RenderFrame { list: self.topology().draw_list(version), positions, shapes, bodies, joints }
+        let ViewFrame { positions, shapes, bodies, joints, version, wake, .. } = frame.clone();
+        RenderFrame {
+            list: self.topology().draw_list(version),
+            positions,
+            shapes,
+            bodies,
+            joints,
+            wake,
+        }
     }
 
     /// A view frame as a frame, which then has no velocities.
     #[doc(hidden)]
     pub fn frame(
         &self,
-        ViewFrame { tick, positions, shapes, bodies, joints, version }: ViewFrame,
+        ViewFrame { tick, positions, shapes, bodies, joints, version, wake }: ViewFrame,
     ) -> Frame {
         let (dimension, time) = (self.dimension(), tick as f64 / self.rate());
         Frame {
@@ -213,6 +253,7 @@ impl Recording {
             shapes,
             bodies,
             joints,
+            wake,
             ..Frame::default()
         }
     }

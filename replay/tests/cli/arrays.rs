@@ -11,7 +11,7 @@ fn the_archive_has_exactly_the_documented_arrays_uncompressed() {
     let mut archive = zip::ZipArchive::new(File::open(folder.path("out.npz")).unwrap()).unwrap();
     let names = "time positions velocities mass radius pinned object parent edges links triangles \
                  edge_frames link_frames triangle_frames body_object body_positions body_velocities \
-                 body_rotations body_spins tensions link_tensions contact_forces joint_forces";
+                 body_rotations body_spins tensions link_tensions contact_forces joint_forces fluid_forces";
     assert_eq!(archive.len(), names.split(' ').count());
     for name in names.split(' ') {
         let entry = archive.by_name(&format!("{name}.npy")).unwrap();

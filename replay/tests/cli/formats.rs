@@ -7,17 +7,26 @@ use sinew_scenes::{Registry, Scene};
 use crate::support::{Folder, assert_mentions, fixture};
 
 /// Each is a scene, and a recording of it.
-const NAMES: [&str; 7] =
-    ["v1-2d", "v1-3d", "v2-removals", "v2-mechanisms", "v2-looks", "v2-character", "v2-tears"];
+const NAMES: [&str; 8] = [
+    "v1-2d",
+    "v1-3d",
+    "v2-removals",
+    "v2-mechanisms",
+    "v2-looks",
+    "v2-character",
+    "v2-tears",
+    "v2-fluid",
+];
 
 #[test]
-fn every_kind_force_and_command_is_in_a_frozen_scene() {
+fn every_kind_joint_force_and_command_is_in_a_frozen_scene() {
     let open = |name| Scene::open(fixture(&format!("formats/{name}.toml"))).unwrap();
     let text = String::from_iter(NAMES.map(|name| open(name).text().to_owned()));
     let registry = Registry::standard();
     let kinds = registry.objects().chain(registry.forces()).map(|kind| ("kind", kind.name));
     let commands = registry.commands().map(|command| ("command", command.name));
     kinds
+        .chain(registry.joints().map(|joint| ("kind", joint.name)))
         .chain(commands)
         .for_each(|(key, name)| assert_mentions(&text, &[&format!("{key} = \"{name}\"")]));
 }

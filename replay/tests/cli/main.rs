@@ -6,6 +6,7 @@ mod bodies;
 mod commands;
 mod exports;
 mod fixtures;
+mod fluids;
 mod forces;
 mod formats;
 mod frame_times;

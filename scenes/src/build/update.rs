@@ -30,6 +30,7 @@ impl<const D: usize> Build<D> {
         Ok(solver.integrator.is_none()
             && !has_rigids
             && !has_rods
+            && self.forces.iter().all(|(force, _)| force.medium().is_none())
             && !factories.backends[&*solver.backend].0.may_refuse)
     }
 

@@ -1,4 +1,4 @@
-//! The keys of the built-in forces. Their physics is in `sinew-solvers`.
+//! The keys of the built-in forces, but for the fluid. Their physics is in `sinew-solvers`.
 
 use std::sync::Arc;
 
@@ -84,59 +84,5 @@ parameters! {
 impl ForceKind for Drag {
     fn build<const D: usize>(&self, _: &Context) -> Result<Arc<dyn Force<D>>, Fault> {
         Ok(forces::linear_drag(self.rate))
-    }
-}
-
-parameters! {
-    /// [Air or water](#fluids), which drags on faces, edges and loose particles. Bodies do not stir it.
-    pub(crate) struct Fluid {
-        /// Air has 1.2, and water 1000.
-        density: f64 = default(1000.0).unit("kg/m³").at_least(0.0),
-        /// The coefficient of drag for flow that meets a surface squarely.
-        pressure_drag: f64 = default(1.2).at_least(0.0),
-        /// The coefficient of drag for flow along a surface, on each wet side.
-        skin_drag: f64 = default(0.01).at_least(0.0),
-        /// Whether it bears things up by the weight of what they displace.
-        buoyancy: bool = default(false),
-        /// The height of its surface above the origin, against gravity. Left out, it is everywhere.
-        level: Option<f64> = shift(),
-        ..flow: Flow,
-    }
-}
-
-parameters! {
-    /// How a fluid moves.
-    pub(crate) struct Flow {
-        /// Its mean velocity, where y is 0.
-        flow: Coordinates = default([0.0; 3]).unit("m/s"),
-        /// What that gains for each metre of y. It has no part along y.
-        shear: Coordinates = default([0.0; 3]).unit("1/s"),
-        /// The root mean square speed of the eddies that it carries along.
-        gust: f64 = default(0.0).unit("m/s").at_least(0.0),
-        /// Their typical wavelength.
-        gust_size: f64 = default(2.0).unit("m").at_least(1e-6),
-        /// The typical time in which one comes and goes.
-        gust_period: f64 = default(3.0).unit("s").at_least(1e-3),
-    }
-}
-
-impl ForceKind for Fluid {
-    fn build<const D: usize>(&self, _: &Context) -> Result<Arc<dyn Force<D>>, Fault> {
-        let Self { density, pressure_drag, skin_drag, buoyancy, level, .. } = *self;
-        let Flow { flow, shear, gust, gust_size, gust_period } = self.flow;
-        let (mean, shear) = (flow.vector(), shear.vector());
-        if shear[1] != 0.0 {
-            let advice = "its y must be 0, or the fluid would be compressed";
-            return Err(Fault::invalid("shear", advice));
-        }
-        let flow = forces::Flow { mean, shear, gust, gust_size, gust_period };
-        Ok(forces::fluid(forces::Fluid {
-            density,
-            pressure_drag,
-            skin_drag,
-            buoyancy,
-            level,
-            flow,
-        }))
     }
 }

@@ -3,6 +3,7 @@
 //! All but the scenes are plugins, and are registered as anyone's would be.
 
 mod backends;
+mod fluid;
 mod forces;
 mod integrators;
 pub(crate) mod objects;
@@ -11,7 +12,8 @@ pub(crate) mod scenes;
 use self::backends::{
     CcdImpulse, ImpactZones, ImplicitCg, Impulse, Penalty, Projection, SequentialImpulse,
 };
-use self::forces::{Attractor, Constant, Drag, Fluid};
+use self::fluid::Fluid;
+use self::forces::{Attractor, Constant, Drag};
 use self::integrators::{
     ExplicitEuler, ImplicitEuler, Midpoint, Rk4, SymplecticEuler, Verlet, Xpbd,
 };
@@ -39,7 +41,7 @@ impl Registry {
             .register_object::<Polygon>("polygon", 1)
             .register_object::<Emitter>("emitter", 3)
             .register_object::<Roller>("roller", 1)
-            .register_object::<Jellyfish>("jellyfish", 3)
+            .register_object::<Jellyfish>("jellyfish", 4)
             .register_object::<Mesh>("mesh", 7)
             .register_object::<Drawing>("drawing", 2)
             .register_object::<Pattern>("pattern", 1)

@@ -36,7 +36,13 @@ pub fn builtin_scenes() -> &'static [Builtin] {
         builtin!("roller-ramp", "The roller climbs a ramp and holds still on it"),
         builtin!("walker", "A truss walks on four legs of muscles"),
         builtin!("crawler", "A hull crawls on six legs of muscles, in 3D"),
-        builtin!("jellyfish", "Fourteen jellyfish swim, drift and bump, in 3D"),
+        builtin!("jellyfish", "Seven jellyfish swim by the vortex rings that they shed, in 3D"),
+        builtin!("jellyfish-drift", "Fourteen jellyfish swim by drag alone, drift and bump, in 3D"),
+        builtin!(
+            "jellyfish-wake",
+            "A jellyfish that can be steered swims by the vortices that it sheds"
+        ),
+        builtin!("flag-in-a-wake", "A flag flaps in the vortices behind a cylinder"),
         builtin!("flag", "A flag flies in a gusty wind"),
         builtin!("drape", "A square of cotton falls over a ball"),
         builtin!("pillow", "A flat pillow is blown up, and let down"),

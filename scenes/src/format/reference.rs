@@ -133,6 +133,7 @@ fn limits() -> String {
             sinew_core::limits::MAX_COUPLINGS.to_string(),
         ),
         ("Planes", MAX_PLANES.to_string()),
+        ("Cells in a fluid's grid", sinew_core::limits::MAX_FLUID_CELLS.to_string()),
         ("Edges at one particle", MAX_SPOKES.to_string()),
         ("Particles within three radii of one, along the links", MAX_CROWDING.to_string()),
         ("`set` inputs", MAX_CHANGES.to_string()),

@@ -1,6 +1,6 @@
 //! Rigid bodies, joints, winches and the forces in them, for a program.
 
-use sinew_core::{BodyMotion, Command, JointPhase, Loads, Motor, Refusal};
+use sinew_core::{BodyMotion, Command, JointPhase, Loads, Motor, Refusal, Vector};
 
 use super::{Error, Simulation};
 use crate::Fault;
@@ -42,6 +42,19 @@ impl Simulation {
     /// [averaged](Self::average_loads). What sleeps goes on giving its last.
     pub fn loads(&mut self) -> Loads<3> {
         either!(&mut self.world, world => world.loads().resized())
+    }
+
+    /// How many cells its fluid's grid has along x, y and z, if it has one. In 2D the last is 1.
+    pub fn fluid_cells(&self) -> Option<[usize; 3]> {
+        either!(&self.world, world => Some(world.model().medium()?.1.cells().lifted().counts))
+    }
+
+    /// The fluid's velocity at the centre of each of those, with x changing fastest.
+    pub fn fluid_velocities(&self) -> Vec<Vector<3>> {
+        either!(&self.world, world => {
+            let Some((medium, memory)) = world.state().medium(world.model()) else { return Vec::new() };
+            medium.velocities(memory, None).into_iter().map(Vector::resized).collect()
+        })
     }
 
     /// Has [`Self::loads`] give means over each tick from the next on, or stop. That changes no bit of the run.

@@ -11,5 +11,5 @@ mod voronoi;
 pub use attractor::attractor;
 pub use constant::{Targets, constant};
 pub use drag::linear_drag;
-pub use fluid::{Flow, Fluid, fluid};
+pub use fluid::{Flow, Fluid, Grid, Sides, fluid, stable_rate, two_digits};
 pub use voronoi::voronoi_shares;

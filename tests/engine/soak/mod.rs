@@ -2,7 +2,7 @@
 //! Nor may a rod stretch or the energy rise unless the run says so, and what rests must be in balance.
 //!
 //! `SINEW_SEEDS=100..5000` runs other seeds than the quick slice. Each seed is printed with its time,
-//! and the scene of one that fails is saved.
+//! and the scene of one that fails is saved. With `SINEW_RECORDINGS=FOLDER` each run is saved there, for other platforms to verify.
 
 mod rest;
 mod scene;
@@ -43,6 +43,27 @@ fn random_tears_and_cuts_are_safe_and_repeat() {
     soak(Extra::Tears);
 }
 
+#[test]
+fn random_scenes_in_a_stirred_fluid_are_safe_and_repeat() {
+    soak(Extra::Water);
+}
+
+#[test]
+fn random_scenes_with_everything_are_safe_and_repeat() {
+    soak(Extra::Everything);
+}
+
+#[test]
+fn every_kind_joint_force_and_command_is_soaked() {
+    let text = String::from_iter((0..1000).map(|seed| Trial::new(seed, Extra::Everything).text));
+    let registry = Registry::standard();
+    let kinds = registry.objects().chain(registry.forces()).map(|it| it.name);
+    let lines = kinds.chain(registry.joints().map(|it| it.name)).map(|it| format!("kind = '{it}'"));
+    for line in lines.chain(registry.commands().map(|it| format!("command = '{}'", it.name))) {
+        assert!(text.contains(&line), "no scene has {line}");
+    }
+}
+
 fn soak(extra: Extra) {
     let fails = |&seed: &u64| {
         let path = format!("{}/soak-{extra:?}-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
@@ -61,7 +82,14 @@ fn soak(extra: Extra) {
         assert_ne!(held, Err(RecvTimeoutError::Timeout), "seed {seed} has hung");
         held.is_err()
     };
-    let failed = Vec::from_iter(seeds().filter(fails));
+    // One with water, or with everything, takes as long as several without. So the quick slice has fewer of those.
+    let stride = match extra {
+        _ if std::env::var_os("SINEW_SEEDS").is_some() => 1,
+        Extra::Water => 11,
+        Extra::Everything => 5,
+        _ => 1,
+    };
+    let failed = Vec::from_iter(seeds().step_by(stride).filter(fails));
     assert!(failed.is_empty(), "these seeds fail: {failed:?}");
 }
 
@@ -119,12 +147,15 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
             greatest(free.iter().map(|&i| (run.at(i) - start[i]).length()).chain([furthest]));
     }
     assert_above(furthest, 0.01 * trial.reach);
-    if !["emitter", "reel"].iter().any(|word| trial.text.contains(word)) {
+    if !["emitter", "reel", "remove"].iter().any(|word| trial.text.contains(word)) {
         assert_near(mass(&run) / whole, 1.0, 1e-12);
     }
 
-    let recording =
-        Recording::read(Cursor::new(recorder.finish(&run.simulation).unwrap())).unwrap();
+    let bytes = recorder.finish(&run.simulation).unwrap();
+    if let Ok(folder) = std::env::var("SINEW_RECORDINGS") {
+        std::fs::write(format!("{folder}/{seed}.sinew"), &bytes).unwrap();
+    }
+    let recording = Recording::read(Cursor::new(bytes)).unwrap();
     let (threads, from) = (Executor::new(1 + seed as usize % 3).unwrap(), seed % TICKS);
     assert_eq!(recording.verify(&Registry::standard(), threads, from).unwrap(), None);
     run.held

@@ -64,6 +64,13 @@ impl Draft {
         self.table("force", &format!("kind = '{kind}'; {keys}"))
     }
 
+    /// Adds water on a grid from the origin to `max`.
+    pub fn water(self, max: Point, cell: f64, sides: &str, keys: &str) -> Self {
+        let grid =
+            format!("min = (0, 0), max = {}, cell = {cell:?}, sides = '{sides}'", vector(max));
+        self.force("fluid", &format!("name = 'water'; grid = {{ {grid} }}; {keys}"))
+    }
+
     /// Adds enough drag to bring a metre of anything to rest in a few seconds.
     pub fn settling(self) -> Self {
         self.force("drag", "rate = 6")

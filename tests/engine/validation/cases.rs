@@ -6,11 +6,12 @@ use super::{Case, theory};
 use crate::support::{Blocks, Draft, G, Point, greatest, heading, list, vector, xy};
 
 /// What most cases have.
-const USUAL: Case = Case {
+pub const USUAL: Case = Case {
     name: "",
     axes: ["", ""],
     is_logarithmic: false,
     dimensions: &[2, 3],
+    backends: 3,
     samples: &[],
     exact: |x| x,
     measure: |_, x| x,
@@ -78,6 +79,7 @@ fn plate_cantilever() {
         exact: theory::cantilever,
         measure: |_, gamma| droop(plate(gamma, [0.0, 0.0, 0.052].into(), 5, ""), 0.2, gamma, 50),
         bound: 3.0,
+        ..USUAL
     };
     case.validate();
 }
@@ -104,6 +106,7 @@ fn solid_cantilever() {
         exact: theory::cantilever,
         measure,
         bound: 2.0,
+        ..USUAL
     };
     case.validate();
 }

@@ -5,6 +5,7 @@
 
 mod axes;
 mod cases;
+mod fluids;
 mod plot;
 mod theory;
 
@@ -21,6 +22,8 @@ struct Case {
     axes: [&'static str; 2],
     is_logarithmic: bool,
     dimensions: &'static [usize],
+    /// How many of the backends it is run on. With nothing free to move, they have no part in it.
+    backends: usize,
     /// The values of x that are simulated, in order.
     samples: &'static [f64],
     exact: fn(f64) -> f64,
@@ -54,7 +57,7 @@ impl Case {
     fn validate(&self) {
         let on =
             |backend| self.dimensions.iter().map(move |&dimension| self.series(backend, dimension));
-        let all = Vec::from_iter((0..BACKENDS.len()).flat_map(on));
+        let all = Vec::from_iter((0..self.backends).flat_map(on));
         let (path, drawn) =
             (format!("{DOCS}/images/validation/{}.svg", self.name), plot::draw(self, &all));
         if std::env::var_os("UPDATE_DOCS").is_some() {

@@ -178,7 +178,7 @@ impl<'a, const D: usize> Apart<'a, D> {
             (Outcome { glimpses, tears, ..Outcome::default() }, self.homes.iter());
         world.state.warm.contacts.retain(|_| homes.next() == Some(&NONE));
         if terms.senses {
-            whole.loads = world.standing_loads();
+            whole.loads = world.standing_loads(1.0);
         }
         let World { model, state, scratch, .. } = world;
         for Running { island, outcome, .. } in &mut self.islands {

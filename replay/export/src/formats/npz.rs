@@ -71,6 +71,7 @@ pub(crate) fn write(source: &mut Source, file: &File) -> io::Result<()> {
         write_forces(&mut archive, frames, [metadata.names.len(), topology.joints().len()])?;
         write_tensions(&mut archive, frames, topology)?;
     }
+    write_field(&mut archive, frames)?;
     ManuallyDrop::into_inner(archive.0).finish()?;
     Ok(())
 }
@@ -108,25 +109,46 @@ fn write_bodies(
     Ok(())
 }
 
-/// For so many `objects` and `joints`. Any force that a frame lacks is NaN.
+/// For so many `objects` and `joints`. Any force that a frame lacks is NaN, but with no fluid there is none.
 fn write_forces(
     archive: &mut Archive<'_>,
     frames: &mut CachedFrames<'_>,
     [objects, joints]: [usize; 2],
 ) -> io::Result<()> {
     type Forces = fn(&Loads<3>) -> &[Vector<3>];
-    let arrays: [(&str, usize, Forces); 2] =
-        [("contact_forces", objects, |it| &it.contacts), ("joint_forces", joints, |it| &it.joints)];
-    for (name, count, forces) in arrays {
+    let arrays: [(&str, usize, Forces, f64); 3] = [
+        ("contact_forces", objects, |it| &it.contacts, f64::NAN),
+        ("joint_forces", joints, |it| &it.joints, f64::NAN),
+        ("fluid_forces", objects, |it| &it.fluids, 0.0),
+    ];
+    for (name, count, forces, lacking) in arrays {
         archive.array(name, &[frames.count, count, frames.last.dimension], |array| {
             frames.skim(Wanted { forces: true, ..Wanted::NOTHING }, |frame| {
                 let known = frame.loads.as_ref().map_or(&[][..], forces);
-                let each = (0..count).map(|i| known.get(i).map_or([f64::NAN; 3], |force| force.0));
+                let each = (0..count).map(|i| known.get(i).map_or([lacking; 3], |force| force.0));
                 array.extend(each.flat_map(|force| force.into_iter().take(frame.dimension)))
             })
         })?;
     }
     Ok(())
+}
+
+/// The last axis changes fastest, as NumPy has it. A frame whose grid is not that of the last has NaN.
+fn write_field(archive: &mut Archive<'_>, frames: &mut CachedFrames<'_>) -> io::Result<()> {
+    let Some(cells) = frames.last.field.as_ref().map(|it| it.cells) else { return Ok(()) };
+    let (dimension, [nx, ny, nz]) = (frames.last.dimension, cells.counts);
+    archive.list("fluid_min", cells.min.0.into_iter().take(dimension))?;
+    archive.array("fluid_cell", &[], |array| array.push(&cells.cell))?;
+    let shape = [&[frames.count], &cells.counts[..dimension], &[dimension]].concat();
+    archive.array("fluid_velocities", &shape, |array| {
+        frames.skim(Wanted { field: true, ..Wanted::NOTHING }, |frame| {
+            let field = frame.field.as_ref().filter(|it| it.cells == cells);
+            array.extend((0..nx * ny * nz).flat_map(|i| {
+                let cell = i / (ny * nz) + nx * (i / nz % ny + ny * (i % nz));
+                field.map_or([f64::NAN; 3], |it| it.velocities[cell].0).into_iter().take(dimension)
+            }))
+        })
+    })
 }
 
 fn write_tensions(

@@ -1,4 +1,4 @@
-//! `.pvd` for ParaView: a list of times, each with a VTK PolyData file in a folder beside it.
+//! `.pvd` for ParaView: a list of times, each with a VTK PolyData file in a folder beside it, and an ImageData file for any field.
 //!
 //! Arrays are binary, so they hold the exact state, and names in them need no escaping.
 
@@ -7,7 +7,7 @@ use std::iter::repeat_n;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sinew_core::{JointLine, Loads, Vector};
-use sinew_frame::{DrawList, DrawnParticle, Frame, Line, LineKind};
+use sinew_frame::{DrawList, DrawnParticle, FluidField, Frame, Line, LineKind};
 
 use crate::file::Source;
 use crate::markup::escaped;
@@ -25,7 +25,7 @@ pub(crate) fn frame_folder(list: &Destination) -> io::Result<String> {
 pub(crate) fn write(
     source: &mut Source,
     folder: &str,
-    frames: &mut SeriesDraft,
+    [frames, fields]: &mut [SeriesDraft; 2],
     out: &mut impl Write,
 ) -> io::Result<()> {
     let (metadata, joints) = (source.metadata, source.topology.joints().len());
@@ -41,7 +41,10 @@ pub(crate) fn write(
     source.frames.play_with_loads(|frame| {
         let list = source.topology.draw_list(frame.version);
         let file = frames.add(poly_data(frame, &list, &names, colours.as_deref()).as_bytes())?;
-        writeln!(out, r#"<DataSet timestep="{}" part="0" file="{folder}/{file}"/>"#, frame.time)
+        writeln!(out, r#"<DataSet timestep="{}" part="0" file="{folder}/{file}"/>"#, frame.time)?;
+        let Some(field) = &frame.field else { return Ok(()) };
+        let file = fields.add(image_data(field, frame.dimension).as_bytes())?;
+        writeln!(out, r#"<DataSet timestep="{}" part="1" file="{folder}/{file}"/>"#, frame.time)
     })?;
     writeln!(out, "</Collection>\n</VTKFile>")
 }
@@ -49,6 +52,21 @@ pub(crate) fn write(
 fn opening(kind: &str) -> String {
     let layout = r#"version="1.0" byte_order="LittleEndian" header_type="UInt64""#;
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"{kind}\" {layout}>\n")
+}
+
+/// Its points are the centres of the cells.
+fn image_data(FluidField { cells, velocities }: &FluidField, dimension: usize) -> String {
+    let ([x, y, z], cell) = (cells.counts.map(|it| it - 1), cells.cell);
+    let [left, bottom, back] =
+        [0, 1, 2].map(|k| if k < dimension { cells.min[k] + 0.5 * cell } else { 0.0 });
+    let (extent, data) =
+        (format!("0 {x} 0 {y} 0 {z}"), vectors("velocity", velocities.iter().copied()));
+    let place = format!(r#"Origin="{left} {bottom} {back}" Spacing="{cell} {cell} {cell}""#);
+    format!(
+        "{}<ImageData WholeExtent=\"{extent}\" {place}>\n<Piece Extent=\"{extent}\">\n{}</Piece>\n</ImageData>\n</VTKFile>\n",
+        opening("ImageData"),
+        element("PointData", &data)
+    )
 }
 
 /// One frame, with these arrays of `names`, and any `colours` of the objects.
@@ -69,6 +87,7 @@ fn poly_data(frame: &Frame, list: &DrawList, names: &str, colours: Option<&[[u8;
     if let Some(loads) = &frame.loads {
         field_data += &force_list("contact_forces", &loads.contacts);
         field_data += &force_list("joint_forces", &loads.joints);
+        field_data += &force_list("fluid_forces", &loads.fluids);
     }
     let counts = format!(
         "<Piece NumberOfPoints=\"{}\" NumberOfVerts=\"{}\" NumberOfLines=\"{}\" NumberOfPolys=\"{}\">\n",

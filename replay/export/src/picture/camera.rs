@@ -138,6 +138,11 @@ impl Camera {
         self.ahead(0.0).is_none_or(|ahead| ahead.height(point) > 0.0).then(|| self.pixel(point))
     }
 
+    /// The radius of a fluid's tracer, in pixels.
+    pub fn speck_radius(&self) -> f64 {
+        (self.size[0].max(self.size[1]) / 1200.0).max(0.6)
+    }
+
     /// Where a point is in the picture, in pixels from the top left.
     pub fn pixel(&self, point: Vector<3>) -> Vector<2> {
         self.project(point).resized()

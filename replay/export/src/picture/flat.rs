@@ -1,10 +1,11 @@
-//! Paints a 2D scene, in layers: solids, links, walls, rigid bodies, strands, loose particles, joints, pins.
+//! Paints a 2D scene, in layers: a fluid, solids, links, walls, rigid bodies, strands, loose particles, joints, pins.
 
 use sinew_core::Vector;
-use sinew_frame::{DrawnRigid, RenderFrame, RigidForm};
+use sinew_frame::{DrawnRigid, RenderFrame, RigidForm, Wake};
+use tiny_skia::Rect;
 
 use super::canvas::{LEAST_BEAD, Segment, Tube, WIDEST};
-use super::medium::{Ink, Medium};
+use super::medium::{Ink, Medium, point, transparent};
 use super::palette::{self, Colour};
 use super::polygon::{self, HalfSpace};
 use super::{Ball, Camera, Canvas, Renderer, joints, layers, subject};
@@ -21,6 +22,7 @@ pub fn paint<M: Medium>(frame: &RenderFrame, renderer: &Renderer, medium: M) -> 
     let pixel = |particle: u32| camera.pixel(frame.at(particle));
     let radius = |particle: u32| camera.scale * list.particle(particle).shown_radius;
 
+    frame.wake.iter().for_each(|wake| paint_wake(&mut canvas, camera, wake));
     let discs = subject::spheres(frame).zip(of_discs);
     let discs =
         discs.map(|(disc, colour)| (disc_outline(camera, &disc), colour.unwrap_or(palette::STONE)));
@@ -54,6 +56,27 @@ pub fn paint<M: Medium>(frame: &RenderFrame, renderer: &Renderer, medium: M) -> 
     joints::paint_marks(&mut canvas, frame, camera);
     list.pins().for_each(|pin| canvas.pin(pixel(pin)));
     canvas.medium
+}
+
+fn paint_wake(canvas: &mut Canvas<impl Medium>, camera: &Camera, wake: &Wake) {
+    let mut image = transparent(wake.size.map(|it| it as u32));
+    let shades = wake.shades.chunks(wake.size[0]).rev().flatten();
+    for (pixel, &shade) in image.data_mut().as_chunks_mut().0.iter_mut().zip(shades) {
+        let (colour, opacity) = Colour::of_spin(f64::from(shade) / 127.0);
+        let [red, green, blue] = palette::WATER.towards(colour, opacity).bytes();
+        *pixel = [red, green, blue, u8::MAX];
+    }
+    let corners = wake.outline().map(|it| camera.pixel(it));
+    let [from, to] = [corners[3], corners[1]].map(point);
+    Rect::from_ltrb(from.x, from.y, to.x, to.y)
+        .into_iter()
+        .for_each(|it| canvas.medium.image(&image, it));
+    canvas.lines(&Vec::from_iter(polygon::sides(&corners)), (palette::TANK, EDGE_WIDTH));
+    let dot = |at: Vector<3>| [0.0, 0.1].map(|aside| camera.pixel(at) + Vector([aside, 0.0]));
+    canvas.lines(
+        &Vec::from_iter(wake.specks().map(dot)),
+        (palette::TRACER, 2.0 * camera.speck_radius()),
+    );
 }
 
 /// One flat colour inside a darker edge, which lies within the body's skin if that is thick enough.

@@ -1,12 +1,10 @@
 //! What a flat picture is made of: pixels, or the paths of an SVG file.
 
-use std::io;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sinew_core::Vector;
 use tiny_skia::{
-    FillRule, FilterQuality, GradientStop, LineCap, LineJoin, Paint, Path, PathSegment, Pixmap,
-    PixmapPaint, Point, RadialGradient, Shader, SpreadMode, Stroke, Transform,
+    FillRule, FilterQuality, GradientStop, LineCap, LineJoin, Paint, Path, PathSegment, Pattern,
+    Pixmap, PixmapPaint, Point, RadialGradient, Rect, Shader, SpreadMode, Stroke, Transform,
 };
 
 use super::palette::{self, Colour};
@@ -39,6 +37,9 @@ pub trait Medium {
 
     /// Lines with round ends and corners.
     fn stroke(&mut self, path: &Path, colour: Colour, width: f64);
+
+    /// Stretches an image smoothly over a rectangle.
+    fn image(&mut self, image: &Pixmap, place: Rect);
 
     /// Says which object the marks that follow belong to, if any.
     fn label(&mut self, _object: Option<u32>) {}
@@ -112,6 +113,20 @@ impl Medium for Pixels {
         let stroke = Stroke { width: width as f32, line_cap, line_join, ..Stroke::default() };
         self.samples.stroke_path(path, &paint, &stroke, self.enlargement(), None);
     }
+
+    fn image(&mut self, image: &Pixmap, place: Rect) {
+        let [across, down] =
+            [place.width() / image.width() as f32, place.height() / image.height() as f32];
+        let onto = Transform::from_row(across, 0.0, 0.0, down, place.x(), place.y());
+        let shader =
+            Pattern::new(image.as_ref(), SpreadMode::Pad, FilterQuality::Bilinear, 1.0, onto);
+        self.samples.fill_rect(
+            place,
+            &Paint { shader, ..Paint::default() },
+            self.enlargement(),
+            None,
+        );
+    }
 }
 
 pub fn transparent([width, height]: [u32; 2]) -> Pixmap {
@@ -145,14 +160,6 @@ impl<'a> Svg<'a> {
         Self { lines, names, object: None }
     }
 
-    /// Covers the sheet with a picture.
-    pub fn embed(&mut self, picture: &Pixmap) -> io::Result<()> {
-        let data = BASE64_STANDARD.encode(picture.encode_png().map_err(io::Error::other)?);
-        let size = format!(r#"width="{}" height="{}""#, picture.width(), picture.height());
-        self.lines.push(format!(r#"<image {size} xlink:href="data:image/png;base64,{data}"/>"#));
-        Ok(())
-    }
-
     pub fn finish(mut self) -> String {
         self.label(None);
         self.lines.join("\n") + "\n</svg>\n"
@@ -182,6 +189,15 @@ impl Medium for Svg<'_> {
     fn stroke(&mut self, path: &Path, colour: Colour, width: f64) {
         let pen = format!(r#"stroke="{}" stroke-width="{width:.2}""#, hex(colour));
         self.lines.push(format!(r#"<path d="{}" {pen}/>"#, outline(path)));
+    }
+
+    fn image(&mut self, image: &Pixmap, place: Rect) {
+        let data = BASE64_STANDARD.encode(image.encode_png().expect("an image has pixels"));
+        let [x, y, width, height] = [place.x(), place.y(), place.width(), place.height()];
+        let place = format!(
+            r#"x="{x}" y="{y}" width="{width}" height="{height}" preserveAspectRatio="none""#
+        );
+        self.lines.push(format!(r#"<image {place} xlink:href="data:image/png;base64,{data}"/>"#));
     }
 
     fn label(&mut self, object: Option<u32>) {

@@ -16,16 +16,14 @@ mod polygon;
 mod solid;
 mod subject;
 
-use std::io;
-
 use sinew_core::Executor;
 use sinew_frame::RenderFrame;
-use tiny_skia::Pixmap;
+use tiny_skia::{Pixmap, Rect};
 
 use camera::Camera;
 use canvas::Canvas;
 pub use framing::Framing;
-use medium::{Pixels, Svg};
+use medium::{Medium, Pixels, Svg};
 pub use palette::Paints;
 pub use subject::{Ball, bounds};
 
@@ -57,18 +55,15 @@ impl Renderer {
 
     /// The same picture as SVG text. In 2D it is paths, grouped under the `names` of their objects. In
     /// 3D it holds the pixels, since no order of paths hides the right parts of folded cloth.
-    pub fn svg(
-        &self,
-        frame: &RenderFrame,
-        names: &[String],
-        executor: &Executor,
-    ) -> io::Result<String> {
+    pub fn svg(&self, frame: &RenderFrame, names: &[String], executor: &Executor) -> String {
         let mut drawing = Svg::new(self.size(), names);
         if self.is_flat {
             drawing = flat::paint(frame, self, drawing);
         } else {
-            drawing.embed(&self.draw(frame, executor))?;
+            let [width, height] = self.size().map(|it| it as f32);
+            let whole = Rect::from_xywh(0.0, 0.0, width, height).expect("a picture has a size");
+            drawing.image(&self.draw(frame, executor), whole);
         }
-        Ok(drawing.finish())
+        drawing.finish()
     }
 }

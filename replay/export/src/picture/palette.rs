@@ -1,7 +1,7 @@
 //! The colours: pasta for strands, dyes for surfaces, paints for rigid bodies, and greys for what is fixed.
 
 use sinew_core::Shape;
-use sinew_frame::RenderFrame;
+use sinew_frame::{RenderFrame, Wake};
 use sinew_scenes::schema;
 
 /// The colours that a scene gives.
@@ -43,6 +43,10 @@ pub const STONE: Colour = Colour([178.0, 181.0, 186.0]);
 pub const WALL: Colour = Colour([96.0, 100.0, 106.0]);
 /// Links that do not collide.
 pub const THREAD: Colour = Colour([140.0, 128.0, 112.0]);
+/// A fluid at rest, the rim of its grid, and its tracers.
+pub const WATER: Colour = Colour([240.0, 246.0, 248.0]);
+pub const TANK: Colour = Colour([168.0, 188.0, 200.0]);
+pub const TRACER: Colour = Colour([104.0, 122.0, 136.0]);
 pub const PIN: Colour = Colour([196.0, 48.0, 40.0]);
 /// A weight inside a shell, which must stand out through the faces.
 pub const WEIGHT: Colour = Colour([44.0, 104.0, 150.0]);
@@ -81,6 +85,12 @@ const CRUST: Colour = Colour([84.0, 42.0, 14.0]);
 const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
 
 impl Colour {
+    /// That of a wake's shade, with its opacity.
+    pub fn of_spin(shade: f64) -> (Self, f64) {
+        let (bytes, opacity) = Wake::ink(shade);
+        (Self(bytes.map(f64::from)), opacity)
+    }
+
     /// The shade of the strand with this number.
     pub fn pasta(strand: usize) -> Self {
         let place = (0.5 + strand as f64 * GOLDEN_STEP).fract() * (PASTA.len() - 1) as f64;

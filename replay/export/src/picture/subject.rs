@@ -59,11 +59,12 @@ pub fn has_motion(frame: &RenderFrame) -> bool {
     particles(frame, false).next().is_some()
 }
 
-/// What a picture must show: all that moves, its joints, and the fixed things near it. If nothing moves it is all
+/// What a picture must show: all that moves, its joints, any slice of a fluid, and the fixed things near it. If nothing moves it is all
 /// the scenery. It is never empty.
 pub fn of(frame: &RenderFrame) -> Vec<Ball> {
     let mut subject = Vec::from_iter(particles(frame, false));
     subject.extend(frame.joints.iter().flat_map(|line| line.ends).map(Ball::point));
+    subject.extend(frame.wake.iter().flat_map(|it| it.outline()).map(Ball::point));
     let mut scenery = Vec::from_iter(particles(frame, true).chain(spheres(frame)));
     if subject.is_empty() {
         subject.append(&mut scenery);

@@ -78,9 +78,10 @@ fn a_compression_bomb_and_a_huge_count_are_refused_before_they_cost_anything() {
     };
     assert_damaged(&header(Tag::Edits, &[0; 100], 1 << 27), "past the limit");
     assert_damaged(
-        &header(Tag::Keyframe, &lz4_flex::block::compress(&vec![0; 20 << 20]), 20 << 20),
+        &header(Tag::Frames, &lz4_flex::block::compress(&vec![0; 20 << 20]), 20 << 20),
         "past the limit",
     );
+    assert_damaged(&header(Tag::Keyframe, &vec![0; 2 << 20], 300 << 20), "past the limit");
     let trillion = wire::encode(&(1u64 << 40));
     for tag in [Tag::Edits, Tag::Ticks, Tag::Frames, Tag::Keyframe] {
         let plain = [

@@ -84,9 +84,9 @@ pub struct Frame {
     ///
     /// Two more lists follow, each stored in that way: the rigid bodies, and both ends of each line of [`JOINTS`].
     /// A body has its centre in grid steps, its velocity in grid steps a second, and then its quaternion and its
-    /// spin in rad/s, both in [`TURN_STEP`]s. In 2D those have no x or y.
+    /// spin in rad/s, both in [`TURN_STEP`]s. In 2D those have no x or y. Then come the shades and the tracers of any [`WAKE`].
     pub moves: Vec<i64>,
-    /// All else that moves. See [`SHAPES`] and [`JOINTS`].
+    /// All else that moves. See [`SHAPES`], [`JOINTS`] and [`WAKE`].
     pub tables: Vec<Field>,
 }
 
@@ -96,6 +96,10 @@ pub const SHAPES: &str = "shapes";
 
 /// The table with a row for each line of a joint that holds: the index of that joint. It is left out if it is empty.
 pub const JOINTS: &str = "joints";
+
+/// The table of a fluid with a grid. Its one row has the grid's lowest and highest corners, the z of its slice, the vorticity that is half
+/// shaded, the slice's pixels along x and y, and how many tracers it has. A shade is in 31sts, and a tracer has its x and y in 1,024ths of the slice.
+pub const WAKE: &str = "wake";
 
 /// What rotations and spins are rounded to. It moves a point 100 m from the centre by a tenth of a millimetre.
 pub const TURN_STEP: f64 = 1.0 / (1 << 20) as f64;
@@ -110,6 +114,16 @@ impl Frame {
     pub fn with_joints(mut self, joints: Vec<f64>) -> Self {
         self.tables.extend((!joints.is_empty()).then(|| table(JOINTS, 1, joints)));
         self
+    }
+
+    /// The same with any row of [`WAKE`].
+    pub fn with_wake(mut self, head: Option<[f64; 11]>) -> Self {
+        self.tables.extend(head.map(|it| table(WAKE, 11, it.to_vec())));
+        self
+    }
+
+    pub fn wake(&self) -> Option<&[f64; 11]> {
+        self.values(WAKE).first_chunk()
     }
 
     /// The whole rows of [`SHAPES`].

@@ -54,6 +54,7 @@ impl<const D: usize> Stage<D> for Solver<D> {
         self.bodies.iter_mut().for_each(|body| body.load(step));
         if self.is_second_order {
             step.warm.history.resize(step.positions.len(), History::default());
+            self.take_jumps(step);
         }
         Effort::default().report(step.statistics);
     }
@@ -90,6 +91,20 @@ impl<const D: usize> Solver<D> {
     /// BDF2, unless another integrator has the elasticity and only constraints are left.
     pub fn new(settings: ImplicitCg, mask: ElementMask) -> Self {
         Self { is_second_order: mask.elasticity, ..Self::first_order(settings, mask) }
+    }
+
+    /// Adds the model's jumps to the histories. One of an instant has been made with them.
+    fn take_jumps(&self, step: &mut Substep<'_, D>) {
+        let (model, mut jumps) = (step.model, step.model.jumps().to_vec());
+        for rigid in
+            self.bodies.iter().flat_map(|body| &body.rigids).filter(|_| !model.jumps().is_empty())
+        {
+            rigid.fit_jumps(step, &mut jumps);
+        }
+        let histories = step.warm.history.iter_mut().zip(jumps);
+        histories
+            .filter(|it| it.0.duration > f64::MIN_POSITIVE)
+            .for_each(|(it, jump)| it.acceleration += jump);
     }
 
     pub fn is_second_order(&self) -> bool {

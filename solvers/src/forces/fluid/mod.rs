@@ -1,4 +1,4 @@
-//! Quadratic drag against a given flow, and buoyancy. The coupling is one-way: nothing stirs the fluid.
+//! Quadratic drag against a given flow, and buoyancy. Within a [grid], the fluid is simulated in place of that drag.
 //!
 //! The drag is that of Morison's equation (Morison et al. 1950), with no added mass. By the cross-flow
 //! principle (Hoerner 1965), the normal and tangential parts of the relative velocity v act apart:
@@ -17,14 +17,17 @@
 
 mod afloat;
 mod flow;
+mod grid;
 mod patch;
 
 use std::sync::Arc;
 
-use sinew_core::{Force, Model, Sample, Solid, Vector};
+use sinew_core::{Force, Medium, Model, Sample, Solid, Vector};
 
 pub use self::flow::Flow;
 use self::flow::VelocityField;
+use self::grid::Stirred;
+pub use self::grid::{Grid, Sides, stable_rate, two_digits};
 use crate::prebuilt::prebuilt;
 
 /// The fastest decay that it asks to have followed, per second.
@@ -45,12 +48,15 @@ pub struct Fluid {
     pub level: Option<f64>,
     /// How it moves.
     pub flow: Flow,
+    /// Where it is simulated. It then has no surface, shear or gusts.
+    pub grid: Option<Grid>,
 }
 
 /// The force of `fluid` on every face, edge and loose particle.
 pub fn fluid<const D: usize>(fluid: Fluid) -> Arc<dyn Force<D>> {
     fn make<const D: usize>(fluid: Fluid) -> Arc<dyn Force<D>> {
-        Arc::new(FluidForce { fluid, field: VelocityField::new(&fluid.flow) })
+        let stirred = fluid.grid.map(|grid| Stirred::new(fluid, grid));
+        Arc::new(FluidForce { fluid, field: VelocityField::new(&fluid.flow), stirred })
     }
     prebuilt!(make::<D>(fluid: Fluid))
 }
@@ -58,11 +64,14 @@ pub fn fluid<const D: usize>(fluid: Fluid) -> Arc<dyn Force<D>> {
 struct FluidForce<const D: usize> {
     fluid: Fluid,
     field: VelocityField<D>,
+    stirred: Option<Stirred<D>>,
 }
 
 /// What the fluid does to one particle.
 #[derive(Clone, Copy, Default)]
 struct Load<const D: usize> {
+    /// Whether it is in the grid, and so has no drag.
+    is_immersed: bool,
     /// Its velocity through the fluid.
     relative: Vector<D>,
     /// The share of it that is under the surface.
@@ -103,11 +112,22 @@ impl<const D: usize> FluidForce<D> {
             let wet =
                 level.map_or(1.0, |level| ((level - up.dot(place)) / width + 0.5).clamp(0.0, 1.0));
             let relative = sample.velocities[i] - self.field.at(place, sample.time);
-            Load { relative, wet, ..Load::default() }
+            let is_immersed = self.stirred.as_ref().is_some_and(|it| it.holds(place));
+            Load { is_immersed, relative, wet, ..Load::default() }
         };
         let mut loads = Vec::from_iter((0..sample.positions.len()).map(start));
+        let is_dragged = |(load, &pinned): (&Load<D>, &bool)| !(load.is_immersed || pinned);
+        if self.lift(sample) == Vector::ZERO
+            && !loads.iter().zip(&sample.model.pinned).any(is_dragged)
+        {
+            return loads;
+        }
         patch::each(sample, |patch| {
             let load = &mut loads[patch.particle];
+            load.volume += patch.volume;
+            if load.is_immersed {
+                return;
+            }
             let ([normal, tangential], half_density) =
                 (patch.split(load.relative), 0.5 * density * load.wet);
             let across = half_density * pressure_drag * patch.frontal_area * normal.length();
@@ -116,7 +136,6 @@ impl<const D: usize> FluidForce<D> {
             load.resistance += across.max(along);
             load.coefficient += half_density
                 * (pressure_drag * patch.frontal_area).max(skin_drag * patch.wetted_area);
-            load.volume += patch.volume;
         });
         loads
     }
@@ -208,11 +227,19 @@ impl<const D: usize> Force<D> for FluidForce<D> {
     }
 
     fn is_steady(&self) -> bool {
-        self.field.is_steady()
+        self.field.is_steady() && self.stirred.is_none()
+    }
+
+    fn is_fluid(&self) -> bool {
+        true
+    }
+
+    fn medium(&self) -> Option<&dyn Medium<D>> {
+        Some(self.stirred.as_ref()?)
     }
 
     fn restrict(self: Arc<Self>, _: &Model<D>, _: &[u32]) -> Option<Arc<dyn Force<D>>> {
-        Some(self)
+        self.stirred.is_none().then_some(self)
     }
 
     /// Twice the resistance over the mass, as the drag is quadratic; and the bobbing of what floats.

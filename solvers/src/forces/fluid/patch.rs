@@ -10,7 +10,7 @@ use sinew_core::{Sample, Vector};
 use crate::forces::voronoi_shares;
 
 /// A ball has this share of the pressure drag of a plate as wide: 0.47 against 1.2.
-const BALL: f64 = 0.39;
+pub(super) const BALL: f64 = 0.39;
 
 /// How a patch meets the flow.
 #[derive(Clone, Copy)]

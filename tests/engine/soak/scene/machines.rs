@@ -14,17 +14,22 @@ impl Maker {
         mass: f64,
     ) -> (String, Option<f64>) {
         let (size, centre) = (0.2 * self.reach, self.place(middle));
+        // A fluid's grid needs each to be nearly as large as it may be.
+        let least = |share: f64| if self.has_water { 0.9f64.max(share) } else { share };
+        let [ball, side, thickness] = [least(0.1), least(0.02), least(0.01).min(0.35)];
         let (shape, radius) = match self.random.random_range(0..4) {
-            0 => (format!("kind = 'ball'\ncenter = {centre}"), Some(self.between(0.1, 1.0) * size)),
+            0 => {
+                (format!("kind = 'ball'\ncenter = {centre}"), Some(self.between(ball, 1.0) * size))
+            }
             1 => {
                 let points = self.places([middle - u * 0.6, middle + u * 0.6]);
                 (
                     format!("kind = 'capsule'\npoints = {points}"),
-                    Some(self.between(0.01, 0.4) * size),
+                    Some(self.between(thickness, 0.4) * size),
                 )
             }
             2 => {
-                let sides = Point::from([0; 3].map(|_| self.between(0.02, 1.1) * size));
+                let sides = Point::from([0; 3].map(|_| self.between(side, 1.1) * size));
                 (format!("kind = 'box'\ncenter = {centre}\nsize = {}", self.vector(sides)), None)
             }
             _ if self.dimension == 2 => {

@@ -2,6 +2,7 @@
 //! in it, perhaps a press that is scripted to go as far as through the floor, and random commands.
 
 mod machines;
+mod menagerie;
 mod tears;
 
 use machines::Joinable;
@@ -43,6 +44,9 @@ struct Maker {
     joinable: Vec<Joinable>,
     /// Whether things tear, and are cut.
     has_tears: bool,
+    has_water: bool,
+    /// Whether it has the kinds, forces and commands of `menagerie`.
+    has_all: bool,
 }
 
 /// What a scene has besides soft things.
@@ -52,6 +56,10 @@ pub enum Extra {
     Machines,
     /// And in half of them, machines.
     Tears,
+    /// A fluid with a grid. Half of them have machines, and a quarter have tears.
+    Water,
+    /// Every kind, force and command. Half have machines, half have tears, and one in 53 has a grid.
+    Everything,
 }
 
 impl Trial {
@@ -66,8 +74,16 @@ impl Trial {
             speed: 0.0,
             mass: 0.0,
             targets: Vec::new(),
-            has_machines: extra == Extra::Machines || (extra == Extra::Tears && seed / 6 % 2 == 1),
-            has_tears: extra == Extra::Tears,
+            has_machines: extra == Extra::Machines
+                || (extra != Extra::Nothing && seed / 6 % 2 == 1),
+            has_tears: match extra {
+                Extra::Nothing | Extra::Machines => false,
+                Extra::Tears => true,
+                Extra::Water => seed / 12 % 4 == 1,
+                Extra::Everything => seed / 12 % 2 == 1,
+            },
+            has_water: extra == Extra::Water || (extra == Extra::Everything && seed % 53 == 52),
+            has_all: extra == Extra::Everything,
             joinable: Vec::new(),
         };
         maker.reach = maker.between(2e-3, 30.0);
@@ -89,8 +105,9 @@ impl Trial {
     /// Whether nothing in it does work, and error control may mend it.
     pub fn is_passive(&self) -> bool {
         let workers = ["[[force]]", "motion", "muscle", "motor", "emitter", "roller"];
+        let more = ["jellyfish", "mannequin", "pressure", "seam", "fps"];
         let given = ["substeps =", "contact =", "integrator ="];
-        !workers.iter().chain(&given).any(|word| self.text.contains(word))
+        !workers.iter().chain(&more).chain(&given).any(|word| self.text.contains(word))
             && self.text.matches("[[input]]").count() == self.text.matches("'cut'").count()
     }
 }
@@ -142,7 +159,7 @@ impl Maker {
         // With too few substeps, or no response at all, everything is left to the gate.
         text += match self.random.random_range(0..12) {
             0 => "substeps = 2\n",
-            _ if self.has_machines => "",
+            _ if self.has_machines || self.has_all => "",
             1 => "contact = []\n",
             2 => "contact = ['penalty', 'ccd-impulse', 'impact-zones']\n",
             3 => "contact = ['sequential-impulse']\nintegrator = 'xpbd'\n",
@@ -150,26 +167,39 @@ impl Maker {
             _ => "",
         };
         let mut objects = self.room();
+        let share = if self.has_all && dimension == 3 { 0.3 } else { 0.6 };
         for slot in 0..if dimension == 2 { 4 } else { 8 } {
             let side = |bit: u32| if slot >> bit & 1 == 1 { 0.45 } else { -0.45 };
-            if slot <= u32::from(self.has_machines) || self.chance(0.6) {
+            if slot <= u32::from(self.has_machines) || self.chance(share) {
                 let middle = Vector([side(0), side(1), if dimension == 3 { side(2) } else { 0.0 }]);
-                objects.push(self.thing(slot, middle));
+                match self.has_all && !self.has_water && self.chance(0.5) {
+                    true => objects.extend(self.rarer_things(slot, middle)),
+                    false => objects.push(self.thing(slot, middle)),
+                }
             }
         }
-        let forces = Vec::from_iter(self.chance(0.3).then(|| self.force()));
+        let mut forces = Vec::from_iter(self.chance(0.3).then(|| self.force()));
+        forces.extend(self.has_water.then(|| self.water()));
+        forces.extend((self.has_all && self.chance(0.2)).then(|| self.rarer_force()));
         let mut inputs = Vec::from_iter((0..self.random.random_range(0..6)).map(|_| self.input()));
         let count = if self.has_machines && self.joinable.len() > 1 {
             self.random.random_range(0..5)
         } else {
             0
         };
-        let (joints, more): (_, Vec<_>) = (0..count).map(|index| self.joint(index)).unzip();
+        let (mut joints, more): (Vec<_>, Vec<_>) =
+            (0..count).map(|index| self.joint(index)).unzip();
         inputs.extend(more.into_iter().flatten());
         if self.has_tears {
             inputs.truncate(self.pick(&[0, usize::MAX]));
             objects = objects.into_iter().map(|keys| self.weakened(keys)).collect();
             inputs.extend(self.cuts());
+        }
+        if self.has_all {
+            joints.extend(self.seams(&objects));
+            let driven = joints.iter().filter(|_| inputs.iter().any(|it| it.contains("'motor'")));
+            let others = String::from_iter(inputs.iter().chain(driven).cloned());
+            inputs.extend(self.rarer_inputs(&others));
         }
         for (section, tables) in
             [("object", objects), ("joint", joints), ("force", forces), ("input", inputs)]
@@ -362,6 +392,25 @@ impl Maker {
                 )
             }
         }
+    }
+
+    /// A grid that has most of the room, with cells just fine enough for its things.
+    fn water(&mut self) -> String {
+        let (sides, volume) = (
+            self.pick(&["walls", "periodic", "tunnel", "channel"]),
+            libm::pow(0.05 * self.reach, self.dimension as f64),
+        );
+        let density = (self.pick(&[1e-3, 0.03, 1.0]) * self.mass / volume).max(1e-6);
+        let viscosity = self.pick(&[0.0, 1e-4, 1e-2]) * density * self.reach * self.speed;
+        let flow = Vector::axis(self.random.random_range(0..self.dimension))
+            * self.pick(&[-0.3, 0.0, 0.1])
+            * self.speed;
+        let [min, max] = [-0.8, self.pick(&[0.5, 1.1])].map(|it| self.place([it; 3]));
+        format!(
+            "kind = 'fluid'\ndensity = {density:?}\nviscosity = {viscosity:?}\nflow = {}\ngrid = {{ min = {min}, max = {max}, cell = {:?}, sides = '{sides}' }}",
+            self.vector(if sides == "walls" { Point::ZERO } else { flow }),
+            0.09 * self.reach
+        )
     }
 
     fn input(&mut self) -> String {

@@ -8,7 +8,9 @@ impl Maker {
     /// The `keys` of an object, with a `tear_strain` if it can take one. A sheet is finer too, so that cracks can run.
     pub(super) fn weakened(&mut self, keys: String) -> String {
         let strain = format!("tear_strain = {:?}", self.between(1e-3, 0.5));
-        if keys.contains("'cloth'") {
+        if keys.contains("'jellyfish'") || keys.contains("'lathe'") {
+            keys.replace("sheet = { ", &format!("sheet = {{ {strain}, "))
+        } else if keys.contains("'cloth'") {
             let finer = format!("{strain}\nresolution = [{}, ", self.pick(&[4, 7]));
             keys.replace("resolution = [3, ", &finer)
         } else if keys.contains("density") && !keys.contains("'mesh'") {

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use sinew_core::Vector;
+use sinew_frame::Wake;
 
 use super::geometry::{Geometry, center};
 use super::light::Lights;
@@ -43,6 +44,7 @@ pub struct Rasteriser<'a> {
     pub primitives: &'a [Primitive],
     /// Each primitive's geometry on the grid of samples.
     pub geometries: &'a [Geometry],
+    pub wake: Option<&'a Wake>,
 }
 
 /// The nearest opaque primitive at a sample.
@@ -66,9 +68,9 @@ impl Rasteriser<'_> {
     pub fn paint(&self, rows: Range<usize>, indices: &[u32], pixels: &mut [[u8; 4]]) {
         let columns = pixels.len() / rows.len();
         let (width, rows) = (columns * DENSITY, rows.start * DENSITY..rows.end * DENSITY);
-        let (panes, opaque): (Vec<u32>, Vec<u32>) = indices
-            .iter()
-            .partition(|&&i| matches!(self.primitives[i as usize].material, Material::Pane(_)));
+        let (panes, opaque): (Vec<u32>, Vec<u32>) = indices.iter().partition(|&&i| {
+            matches!(self.primitives[i as usize].material, Material::Pane(_) | Material::Slice)
+        });
         let samples = self.nearest(&rows, width, &opaque);
         let translucencies = self.translucencies(&rows, width, &panes, &samples);
 
@@ -134,22 +136,29 @@ impl Rasteriser<'_> {
         let clear = Translucency { colour: palette::PAPER, weight: 0.0, clearness: 1.0 };
         let mut translucencies = vec![clear; if panes.is_empty() { 0 } else { samples.len() }];
         for &index in panes {
-            let Primitive {
-                geometry: Geometry::Triangle([a, b, c]),
-                material: Material::Pane(colour),
-            } = self.primitives[index as usize]
-            else {
-                continue;
+            let plain = match self.primitives[index as usize] {
+                Primitive {
+                    geometry: Geometry::Triangle([a, b, c]),
+                    material: Material::Pane(colour),
+                } => {
+                    let outward = (b - a).cross(c - a).direction();
+                    let (normal, opacity) = match outward.dot(self.camera.towards_viewer(a)) > 0.0 {
+                        true => (outward, OUTSIDE_OPACITY),
+                        false => (-outward, INSIDE_OPACITY),
+                    };
+                    Some((colour.lit(self.lights.unshadowed(normal)), opacity))
+                }
+                _ => None,
             };
-            let outward = (b - a).cross(c - a).direction();
-            let (normal, opacity) = match outward.dot(self.camera.towards_viewer(a)) > 0.0 {
-                true => (outward, OUTSIDE_OPACITY),
-                false => (-outward, INSIDE_OPACITY),
-            };
-            let colour = colour.lit(self.lights.unshadowed(normal));
             self.geometries[index as usize].cover(rows, width, |column, row, z| {
                 let at = (row - rows.start) * width + column;
-                if z > samples[at].z {
+                let spin = || {
+                    let point = self.in_world(Vector([center(column), center(row), z]));
+                    Some(Colour::of_spin(self.wake?.shade_at(point))).filter(|it| it.1 > 0.0)
+                };
+                if z > samples[at].z
+                    && let Some((colour, opacity)) = plain.or_else(spin)
+                {
                     let translucency = &mut translucencies[at];
                     translucency.weight += opacity;
                     translucency.colour =

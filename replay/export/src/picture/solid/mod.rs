@@ -92,6 +92,7 @@ pub fn paint(frame: &RenderFrame, renderer: &Renderer, executor: &Executor) -> P
         planes: &planes,
         primitives: &primitives,
         geometries: &geometries,
+        wake: frame.wake.as_deref(),
     };
     let mut picture = transparent(size);
     executor.chunks(picture.data_mut().as_chunks_mut().0, BAND * width, |first, pixels| {

@@ -40,6 +40,8 @@ pub enum Material {
     Face([Colour; 2], [Vector<3>; 3]),
     /// A face that lets what is behind it show.
     Pane(Colour),
+    /// Part of a fluid's slice, which is a pane with the colours of its wake.
+    Slice,
     /// Part of a plane, with its normal.
     Ground(Colour, Vector<3>),
     /// A line that takes no light.
@@ -54,7 +56,10 @@ pub struct Primitive {
 
 impl Primitive {
     pub fn casts_shadow(&self) -> bool {
-        !matches!(self.material, Material::Pane(_) | Material::Ground(..) | Material::Line(_))
+        !matches!(
+            self.material,
+            Material::Pane(_) | Material::Slice | Material::Ground(..) | Material::Line(_)
+        )
     }
 
     /// Its parts that are ahead of the eye.
@@ -115,6 +120,17 @@ pub fn gather(frame: &RenderFrame, patches: &[Patch], renderer: &Renderer) -> Ve
                 .primitives
                 .push(Primitive { geometry, material: Material::Round(palette::JOINT) });
         }
+    }
+    if let Some(wake) = &frame.wake {
+        let corners @ [a, b, c, d] = wake.outline();
+        polygon::sides(&corners).for_each(|side| builder.line(side, palette::TANK));
+        let halves = [[a, b, c], [a, c, d]].map(|it| (Geometry::Triangle(it), Material::Slice));
+        let radius = renderer.camera.speck_radius() * builder.pixel;
+        let specks = wake
+            .specks()
+            .map(|center| (Ball { center, radius }.into(), Material::Line(palette::TRACER)));
+        let all = halves.into_iter().chain(specks);
+        builder.primitives.extend(all.map(|(geometry, material)| Primitive { geometry, material }));
     }
     builder.primitives
 }

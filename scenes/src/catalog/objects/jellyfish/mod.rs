@@ -3,6 +3,7 @@
 //! Its springs follow from its mass and its period, so jellyfish of any size and pace move alike.
 
 mod bell;
+mod gait;
 mod stroke;
 
 use std::collections::BTreeSet;
@@ -13,7 +14,7 @@ use sinew_core::limits::WORLD_SIZE;
 use sinew_core::{Bend, Link, Object, Part, Particle, Vector};
 use sinew_solvers::forces::voronoi_shares;
 
-use self::bell::{MERIDIANS, PARTICLES, RINGS};
+use self::bell::Bell;
 use self::stroke::Stroke;
 use crate::schema::Coordinates;
 use crate::{Context, Fault, ObjectKind, Role, Size, parameters};
@@ -37,7 +38,7 @@ const SPINE: f64 = 10.0;
 
 parameters! {
     /// A bell of springs that contracts fast and relaxes slowly, and so [swims](#how-the-jellyfish-swims)
-    /// in a `fluid`. Particle 0 is its apex. It is for 3D scenes.
+    /// in a `fluid`. Particle 0 is its apex.
     pub(crate) struct Jellyfish {
         /// Where the middle of its rim starts.
         center: Coordinates = place(),
@@ -49,7 +50,7 @@ parameters! {
         period: f64 = default(1.0).unit("s").at_least(0.01).at_most(1e6),
         /// How far into its beat it starts, as a share of it.
         phase: f64 = default(0.0),
-        /// Whether it trails six tentacles.
+        /// Whether it trails tentacles: six, or in 2D two.
         tentacles: bool = default(true),
         /// That of its flesh. In a fluid as dense, with buoyancy, it neither sinks nor rises.
         density: f64 = default(1000.0).unit("kg/m³").at_least(1e-3).at_most(1e9),
@@ -65,7 +66,7 @@ impl Jellyfish {
 
     /// Gives the bell's particles their mass, faces and springs.
     fn add_flesh<const D: usize>(&self, part: &mut Part<D>) {
-        part.triangles = bell::triangles();
+        part.triangles = Bell::<D>::triangles();
         let mut sides = BTreeSet::new();
         for &corners @ [a, b, c] in &part.triangles {
             let [p, q, r] = corners.map(|corner| part.particles[corner as usize].position);
@@ -75,10 +76,18 @@ impl Jellyfish {
             }
             sides.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)]));
         }
+        for ends in Bell::<D>::edges() {
+            let [a, b] = ends.map(|end| part.particles[end as usize].position);
+            let half = self.density * self.radius() * (b - a).length();
+            ends.into_iter().for_each(|end| part.particles[end as usize].mass += half);
+            sides.insert(ends);
+        }
         let mass: f64 = part.particles.iter().map(|particle| particle.mass).sum();
         let stiffness = STIFFNESS * mass / (self.period * self.period);
-        let (sides, braces) =
-            (sides.into_iter().map(|ends| (ends, true)), bell::braces().map(|ends| (ends, false)));
+        let (sides, braces) = (
+            sides.into_iter().map(|ends| (ends, true)),
+            Bell::<D>::braces().into_iter().map(|ends| (ends, false)),
+        );
         for (ends, collide) in sides.chain(braces) {
             let [a, b] = ends.map(|end| part.particles[end as usize].position);
             let mut link = Link::spring(ends, (b - a).length(), stiffness);
@@ -89,7 +98,8 @@ impl Jellyfish {
 
     fn add_tentacle<const D: usize>(&self, part: &mut Part<D>, root: u32, heading: Vector<D>) {
         let length = SEGMENT * self.size;
-        let mass = self.density * PI * self.radius() * self.radius() * length;
+        let (width, depth) = if D == 2 { (2.0, 1.0) } else { (PI, self.radius()) };
+        let mass = self.density * width * self.radius() * depth * length;
         let stiffness = SPINE * mass * length * length / (self.period * self.period);
         let (mut before, mut last) = (None, root);
         for _ in 0..SEGMENTS {
@@ -106,17 +116,18 @@ impl Jellyfish {
 
 impl ObjectKind for Jellyfish {
     const ROLE: Role = Role::Body;
-    const ONLY_DIMENSION: Option<usize> = Some(3);
 
     fn size(&self) -> Size {
-        let particles = u64::from(PARTICLES + SEGMENTS * MERIDIANS / 2);
+        let particles = u64::from(Bell::<3>::PARTICLES + SEGMENTS * Bell::<3>::MERIDIANS / 2);
         Size::new(particles, 3 * particles)
     }
 
     fn build<const D: usize>(&self, object: &mut Object<D>, _: &Context) -> Result<(), Fault> {
-        let (heading, relaxed) =
-            (self.heading.nonzero::<D>("heading")?.direction(), bell::shape(|_, _| 0.0));
-        let Vector([depth, width, _]) = relaxed[bell::particle(RINGS - 1, 0) as usize];
+        let (heading, relaxed) = (
+            self.heading.nonzero::<D>("heading")?.direction(),
+            Bell::<D>::shape(|_, _| Bell::<D>::CURL),
+        );
+        let Vector([depth, width, _]) = relaxed[Bell::<D>::rim(0) as usize];
         let (length, axes, part) = (self.size / width, heading.basis(), &mut object.part);
         let apex = self.center.vector() - heading * (depth * length);
         for local in relaxed {
@@ -124,8 +135,8 @@ impl ObjectKind for Jellyfish {
             part.particles.push(Particle::free(place, 0.0));
         }
         self.add_flesh(part);
-        for meridian in (0..MERIDIANS).step_by(2).filter(|_| self.tentacles) {
-            self.add_tentacle(part, bell::particle(RINGS - 1, meridian), heading);
+        for meridian in (0..Bell::<D>::MERIDIANS).step_by(D - 1).filter(|_| self.tentacles) {
+            self.add_tentacle(part, Bell::<D>::rim(meridian), heading);
         }
         (object.surface.radius, object.steerable) = (self.radius(), true);
         object.controller =

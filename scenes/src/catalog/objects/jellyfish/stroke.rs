@@ -5,7 +5,8 @@ use std::f64::consts::PI;
 
 use sinew_core::{Command, Controller, Controls, Model, Vector};
 
-use super::bell::{self, MERIDIANS, PARTICLES, RINGS};
+use super::bell::Bell;
+use super::gait::Gait;
 
 /// The share of a beat in which it contracts. Drag goes with the square of the speed, so a stroke that is
 /// quicker than the return pushes harder for its length.
@@ -20,14 +21,14 @@ const TOP_SPEED: f64 = 0.4;
 /// The least effort while it is steered anywhere. With less it would hardly turn.
 const LEAST_EFFORT: f64 = 0.4;
 
-/// Radians off course at which it contracts most unevenly, ...
-const OFF_COURSE: f64 = 0.6;
-
-/// ... when the weaker side has lost this share of its stroke.
+/// The share of its effort that the inner side has lost in the sharpest turn.
 const UNEVEN: f64 = 0.9;
 
 /// Beats over which its effort and its unevenness change.
 const SMOOTHING: f64 = 0.3;
+
+/// Beats over which it judges how fast it is turning.
+const HINDSIGHT: f64 = 0.5;
 
 pub(super) struct Stroke<const D: usize> {
     /// The length of a meridian, in metres.
@@ -46,8 +47,14 @@ fn contraction(cycle: f64) -> f64 {
 }
 
 impl<const D: usize> Stroke<D> {
-    /// The share of a full stroke that each meridian should make.
-    fn efforts(&self, controls: &Controls<'_, D>) -> [f64; MERIDIANS as usize] {
+    /// The effort that each meridian should make. The way that it `faced` lately is brought up to date.
+    fn efforts(
+        &self,
+        controls: &Controls<'_, D>,
+        gait: &Gait,
+        faced: &mut [f64],
+        tick: f64,
+    ) -> Vec<f64> {
         let full = self.heading * (TOP_SPEED * self.length / self.period);
         let (speed, course) = controls.steering().unwrap_or(full).length_and_direction();
         let effort =
@@ -55,44 +62,56 @@ impl<const D: usize> Stroke<D> {
 
         // It knows which way it faces by its apex and its rim. Without them it beats evenly.
         let first = controls.particles().start;
-        let mut landmarks =
-            (0..MERIDIANS).map(|meridian| bell::particle(RINGS - 1, meridian)).chain([0]);
-        if landmarks.any(|particle| controls.model().is_removed(first + particle)) {
-            return [effort; MERIDIANS as usize];
+        let rim = (0..Bell::<D>::MERIDIANS).map(Bell::<D>::rim);
+        if rim.clone().chain([0]).any(|particle| controls.model().is_removed(first + particle)) {
+            return rim.map(|_| effort).collect();
         }
         let places = &controls.state().positions[first as usize..];
-        let rim: [Vector<D>; MERIDIANS as usize] = std::array::from_fn(|meridian| {
-            places[bell::particle(RINGS - 1, meridian as u32) as usize] - places[0]
-        });
+        let rim = Vec::from_iter(rim.map(|particle| places[particle as usize] - places[0]));
         let axis = -rim.iter().fold(Vector::ZERO, |sum, &arm| sum + arm).direction();
+        let before = Vector(std::array::from_fn(|k| faced[k]));
+        let before = if before == Vector::ZERO { axis } else { before };
+        faced.copy_from_slice(&before.lerp(axis, (tick / HINDSIGHT).min(1.0)).0);
         // Facing dead away, any side will do.
         let aside = course.across(axis) + rim[0].across(axis).direction() * 1e-6;
-        let turn = aside.direction()
-            * (libm::atan2(aside.length(), course.dot(axis)) / OFF_COURSE).min(1.0);
-        rim.map(|arm| {
+        let error = aside.direction() * libm::atan2(aside.length(), course.dot(axis));
+        let coming = (axis - before).across(axis) * (gait.foresight / HINDSIGHT);
+        let turn = ((error - coming) / gait.off_course).capped(1.0);
+        let each = |arm: Vector<D>| {
             let weakness = 0.5 * (turn.length() + turn.dot(arm.across(axis).direction()));
             effort * (1.0 - UNEVEN * weakness)
-        })
+        };
+        rim.into_iter().map(each).collect()
     }
 }
 
-/// Its memory is the effort of each meridian.
+/// Its memory is the effort of each meridian, and then the way that it faced lately.
 impl<const D: usize> Controller<D> for Stroke<D> {
     fn update(&self, controls: &mut Controls<'_, D>, memory: &mut Vec<f64>) {
         let tick = 1.0 / (controls.model().rate * self.period);
-        memory.resize(MERIDIANS as usize, 0.0);
-        for (effort, wanted) in memory.iter_mut().zip(self.efforts(controls)) {
+        let gait = Gait::of(D, controls.model().medium().is_some());
+        memory.resize(Bell::<D>::MERIDIANS as usize + D, 0.0);
+        let (efforts, faced) = memory.split_at_mut(Bell::<D>::MERIDIANS as usize);
+        for (effort, wanted) in efforts.iter_mut().zip(self.efforts(controls, &gait, faced, tick)) {
             *effort += (wanted - *effort) * (tick / SMOOTHING).min(1.0);
         }
         let cycle = (controls.state().tick + 1) as f64 * tick + self.phase.fract();
-        let shape = bell::shape(|ring, meridian| {
-            memory[meridian as usize]
-                * contraction(cycle - LAG * f64::from(ring) / f64::from(RINGS))
+        let most = efforts.iter().fold(f64::MIN_POSITIVE, |most, effort| most.max(*effort));
+        let least = efforts.iter().fold(most, |least, effort| least.min(*effort));
+        let relaxed =
+            Bell::<D>::CURL + (gait.curl[0] - Bell::<D>::CURL) * (most / LEAST_EFFORT).min(1.0);
+        let shape = Bell::<D>::shape(|ring, meridian| {
+            let effort = efforts[meridian as usize];
+            let lag = LAG * f64::from(ring) / f64::from(Bell::<D>::RINGS);
+            let stroke = gait.curl[1] * if gait.weakens { effort } else { most };
+            relaxed
+                + gait.tuck * (0.5 * (most + least) - effort)
+                + stroke * contraction(cycle - lag + gait.lead * (effort - least) / most)
         });
         let first = controls.particles().start;
         for link in controls.links() {
             let [a, b] = controls.model().links[link as usize].ends.map(|end| end - first);
-            if a.max(b) < PARTICLES {
+            if a.max(b) < Bell::<D>::PARTICLES {
                 let length = (shape[a as usize] - shape[b as usize]).length() * self.length;
                 let outcome = controls.apply(&Command::SetRestLength { link, length });
                 debug_assert!(
@@ -104,7 +123,7 @@ impl<const D: usize> Controller<D> for Stroke<D> {
     }
 
     fn accepts(&self, _: &Model<D>, memory: &[f64]) -> bool {
-        [0, MERIDIANS as usize].contains(&memory.len())
+        [0, Bell::<D>::MERIDIANS as usize + D].contains(&memory.len())
             && memory.iter().all(|effort| effort.abs() <= 2.0)
     }
 }

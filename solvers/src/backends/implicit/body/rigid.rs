@@ -177,6 +177,14 @@ impl<const D: usize> RigidTerm<D> {
         (inertia, shifts != [Vector::ZERO; 2])
     }
 
+    /// Turns the `jumps` in its members' accelerations into those of its nodes, at the particles that stand for them.
+    pub fn fit_jumps(&self, step: &Substep<'_, D>, jumps: &mut [Vector<D>]) {
+        let rotation = self.body.frame.rotation(self.body.of_nodes(step.positions));
+        let ((shift, turn), slots) =
+            (self.body.fit(step.model, &rotation, |i| jumps[i]), self.slots());
+        (jumps[slots[0]], jumps[slots[1]]) = (shift, self.packed(turn));
+    }
+
     /// The values of its nodes at the start.
     pub fn before(&self) -> [Vector<D>; 2] {
         self.start
