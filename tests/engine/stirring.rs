@@ -276,11 +276,11 @@ fn a_scripted_sphere_pushes_the_water_along() {
         "center = (0.3, 0.5, 0.5); radius = 0.15; motion = [{}, { at = 1, offset = (0.4, 0) }]";
     let mut run = Draft::weightless(3)
         .object("sphere", "it", keys)
-        .water(UNIT, 1.0 / 16.0, "walls", "viscosity = 5")
+        .water(UNIT, 1.0 / 24.0, "walls", "viscosity = 5")
         .start();
     let velocities = run.until(0.5).simulation.fluid_velocities();
-    assert_near(velocities[8 + 16 * 8 + 256 * 8][0], 0.4, 0.03);
-    assert_below(velocities[8 + 16 * 14 + 256 * 8][0], -0.01);
+    assert_near(velocities[12 + 24 * (12 + 24 * 12)][0], 0.4, 0.03);
+    assert_below(velocities[12 + 24 * (21 + 24 * 12)][0], -0.01);
     assert_near(velocities.iter().map(|it| it[0]).sum(), 0.0, 1e-9);
     assert_below(run.simulation.loads().fluids[0][0], -1.0);
 }

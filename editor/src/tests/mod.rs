@@ -42,6 +42,7 @@ fn the_manual_lists_every_key() {
             .replace("OpenBracket", "[")
             .replace("CloseBracket", "]")
             .replace("Slash", "/")
+            .replace("Equals", "=")
             .replace("Semicolon", ";");
         let row = format!("| {} | `{key}` |", name.trim_end_matches('…'));
         assert!(manual.contains(&row), "no row {row}");

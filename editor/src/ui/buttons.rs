@@ -1,6 +1,6 @@
 //! Buttons and menu rows for actions.
 
-use egui::{Button, Key, KeyboardShortcut, Response, Ui};
+use egui::{Button, KeyboardShortcut, Response, Ui};
 
 use super::request::Request;
 use crate::platform::icons::{self, Icon};
@@ -55,10 +55,11 @@ impl Buttons<'_> {
 
 pub fn key_text(ui: &Ui, action: Action) -> String {
     match action.describe().1 {
-        Some(KeyboardShortcut {
-            logical_key: key @ (Key::OpenBracket | Key::CloseBracket),
-            ..
-        }) => key.symbol_or_name().to_owned(),
+        Some(KeyboardShortcut { logical_key: key, modifiers })
+            if modifiers.is_none() && key.symbol_or_name().len() == 1 =>
+        {
+            key.symbol_or_name().to_owned()
+        }
         key => key.map_or_else(String::new, |key| ui.format_shortcut(&key)),
     }
 }

@@ -8,15 +8,26 @@ use std::process::Command;
 use sinew_replay::{Fingerprint, Recording};
 use sinew_scenes::Registry;
 
+use crate::formats::assert_has_the_whole_catalogue;
 use crate::support::{Folder, fixture};
 
-const NAMES: [&str; 6] = [
+const NAMES: [&str; 16] = [
     "projection-2d",
     "implicit-cg-2d",
     "impulse-2d",
     "projection-3d",
     "implicit-cg-3d",
     "impulse-3d",
+    "v1-2d",
+    "v1-3d",
+    "v2-character",
+    "v2-fluid",
+    "v2-looks",
+    "v2-materials",
+    "v2-mechanisms",
+    "v2-removals",
+    "v2-tears",
+    "stirred-2d",
 ];
 
 fn recording(name: &str) -> PathBuf {
@@ -53,6 +64,12 @@ fn each_fixture_comes_out_as_its_snapshot_says() {
 }
 
 #[test]
+fn every_kind_joint_force_and_command_is_in_a_fixture() {
+    let scene = |name| Recording::open(recording(name)).unwrap().scene().unwrap().text().to_owned();
+    assert_has_the_whole_catalogue(&String::from_iter(NAMES.map(scene)));
+}
+
+#[test]
 fn fixtures_verify_on_one_thread_and_on_three() {
     for name in NAMES {
         verify(&[], name, "--threads 1");
@@ -64,7 +81,7 @@ fn fixtures_verify_on_one_thread_and_on_three() {
 fn fixtures_verify_from_each_keyframe() {
     for name in NAMES {
         let keyframes = Vec::from_iter(Recording::open(recording(name)).unwrap().keyframes());
-        assert!(keyframes.len() >= 4);
+        assert!(keyframes.len() >= 3);
         keyframes[1..].iter().for_each(|tick| verify(&[], name, &format!("--from-tick {tick}")));
     }
 }
@@ -86,12 +103,7 @@ fn cpus_with_narrower_vectors_give_the_same_bits() {
     for cpu in ["core2duo", "Nehalem", "Haswell"] {
         let under = ["qemu-x86_64", "-cpu", cpu];
         NAMES.iter().for_each(|name| verify(&under, name, "--threads 1"));
-        for scene in [
-            "scenes/laundry.toml",
-            "scenes/rope-heap.toml",
-            "scenes/stirred-2d.toml",
-            "scenes/stirred-3d.toml",
-        ] {
+        for scene in ["scenes/laundry.toml", "scenes/rope-heap.toml", "scenes/stirred-3d.toml"] {
             assert_eq!(hash(&under, scene), hash(&[], scene), "{scene} on {cpu}");
         }
     }

@@ -7,7 +7,7 @@ use sinew_scenes::{Registry, Scene};
 use crate::support::{Folder, assert_mentions, fixture};
 
 /// Each is a scene, and a recording of it.
-const NAMES: [&str; 8] = [
+const NAMES: [&str; 9] = [
     "v1-2d",
     "v1-3d",
     "v2-removals",
@@ -16,19 +16,25 @@ const NAMES: [&str; 8] = [
     "v2-character",
     "v2-tears",
     "v2-fluid",
+    "v2-materials",
 ];
 
 #[test]
 fn every_kind_joint_force_and_command_is_in_a_frozen_scene() {
     let open = |name| Scene::open(fixture(&format!("formats/{name}.toml"))).unwrap();
-    let text = String::from_iter(NAMES.map(|name| open(name).text().to_owned()));
+    assert_has_the_whole_catalogue(&String::from_iter(
+        NAMES.map(|name| open(name).text().to_owned()),
+    ));
+}
+
+pub fn assert_has_the_whole_catalogue(text: &str) {
     let registry = Registry::standard();
     let kinds = registry.objects().chain(registry.forces()).map(|kind| ("kind", kind.name));
     let commands = registry.commands().map(|command| ("command", command.name));
     kinds
         .chain(registry.joints().map(|joint| ("kind", joint.name)))
         .chain(commands)
-        .for_each(|(key, name)| assert_mentions(&text, &[&format!("{key} = \"{name}\"")]));
+        .for_each(|(key, name)| assert_mentions(text, &[&format!("{key} = \"{name}\"")]));
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::support::{Folder, fixture};
 /// Each page's path and text.
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = ["docs", "docs/scenes", "docs/how-to"].map(|name| fs::read_dir(root.join(name)));
+    let docs = folders.into_iter().flat_map(Result::unwrap).map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension() == Some("md".as_ref()))
         .chain([root.join("README.md"), fixture("README.md")])
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
@@ -26,6 +27,7 @@ fn every_scene_in_the_manual_runs() {
             scene = if snippet.contains("dimension = ") { String::new() } else { scene } + snippet;
             let folder = Folder::with(&scene);
             fs::copy(fixture("scenes/octahedron.obj"), folder.path("bowl.obj")).unwrap();
+            fs::copy(fixture("../docs/how-to/skirt.svg"), folder.path("skirt.svg")).unwrap();
             assert_eq!(folder.run("--duration 0.1")["ticks"], 6, "{scene}");
             count += 1;
         }

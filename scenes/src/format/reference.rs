@@ -1,6 +1,6 @@
-//! Keeps the key tables in `docs/scenes.md` equal to the schemas.
+//! Keeps the key tables in `docs/scenes.md`, `docs/scenes` and the gallery equal to the schemas.
 //!
-//! The page is prose with generated blocks, each between `<!-- keys: NAME -->` and `<!-- end -->`.
+//! Each page is prose with generated blocks, each between `<!-- keys: NAME -->` and `<!-- end -->`.
 //! `UPDATE_DOCS=1 cargo test --workspace reference` rewrites them.
 
 use std::collections::BTreeMap;
@@ -23,9 +23,9 @@ use crate::limits::{
     MAX_STYLE_STEPS, MAX_SVG_DEPTH, MAX_SVG_SIZE,
 };
 use crate::schema::{Absence, Field, Parameters, Type};
-use crate::{Registry, Schema, builtin_scenes};
+use crate::{Builtin, Registry, Schema, builtin_scenes};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/scenes.md");
+const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs");
 const OPEN: &str = "<!-- keys: ";
 const CLOSE: &str = "<!-- end -->";
 
@@ -172,7 +172,7 @@ fn blocks() -> BTreeMap<&'static str, String> {
         let absent = list(common.keys().filter(|&key| !kind.keys().any(|own| own == key)));
         let remark =
             if absent.is_empty() { absent } else { format!(" It does not take {absent}.") };
-        section(kind.name, &kind.schema, &remark)
+        (kind.name, section(kind.name, &kind.schema, &remark))
     });
     let forces = registry.forces().map(|force| section(force.name, &force.schema, ""));
     let backends = registry.backends().map(|backend| section(backend.name, &backend.schema, ""));
@@ -180,12 +180,10 @@ fn blocks() -> BTreeMap<&'static str, String> {
         format!("| `{}` | {} | {} |\n", stage.name, stage.schema.summary, list(stage.schema.keys()))
     });
     let inputs = commands::<2>().into_iter().map(|(name, (schema, _))| section(name, &schema, ""));
-    let scenes =
-        builtin_scenes().iter().map(|scene| format!("| `{}` | {} |\n", scene.name, scene.summary));
     let join = |first: &Schema, rest: &mut dyn Iterator<Item = String>| {
         Vec::from_iter([table(&[first])].into_iter().chain(rest)).join("\n")
     };
-    BTreeMap::from([
+    let tables = [
         ("top", table(&[&Version::schema(), &Space::schema(), &WorldKeys::schema()])),
         ("solver", join(&Solver::schema(), &mut { backends })),
         (
@@ -198,7 +196,6 @@ fn blocks() -> BTreeMap<&'static str, String> {
         ("camera", table(&[&registry.camera()])),
         ("common", table(&[&common])),
         ("selection", table(&[&Selector::schema()])),
-        ("kinds", Vec::from_iter(kinds).join("\n")),
         (
             "joints",
             join(
@@ -210,32 +207,73 @@ fn blocks() -> BTreeMap<&'static str, String> {
         ("inputs", join(&Timing::schema(), &mut { inputs })),
         ("presets", presets(&registry)),
         ("limits", limits()),
-        ("builtin", format!("| Name | What happens |\n|---|---|\n{}", String::from_iter(scenes))),
-    ])
+        ("builtin", gallery()),
+    ];
+    tables.into_iter().chain(kinds).collect()
+}
+
+fn gallery() -> String {
+    let cell = |scene: &Builtin| {
+        let Builtin { name, summary, .. } = scene;
+        format!(" ![](../editor/thumbnails/{name}.png) `{name}`<br>{summary} |")
+    };
+    let rows = builtin_scenes().chunks(3).map(|row| String::from_iter(row.iter().map(cell)));
+    format!("| | | |\n|---|---|---|\n{}", String::from_iter(rows.map(|row| format!("|{row}\n"))))
+}
+
+/// The help of a key links to a heading as `#anchor`, or to a page of `docs`. This makes those lead there from `page`.
+fn linked(block: &str, page: &str, homes: &BTreeMap<String, &str>) -> String {
+    let up = if page.contains('/') { "../" } else { "" };
+    let mut pieces = block.split("](");
+    let mut text = pieces.next().unwrap().to_owned();
+    for piece in pieces {
+        let way = match piece.strip_prefix('#').map(|it| homes[it.split(')').next().unwrap()]) {
+            Some(home) if home == page => String::new(),
+            Some(home) => format!("{up}{home}").replace("../scenes/", ""),
+            None => up.to_owned(),
+        };
+        text += &format!("]({way}{piece}");
+    }
+    text
 }
 
 #[test]
 fn reference_tables_match_the_schemas() {
-    let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
+    let subjects = std::fs::read_dir(format!("{DOCS}/scenes")).unwrap();
+    let names = subjects.map(|it| format!("scenes/{}", it.unwrap().file_name().display()));
+    let read = |name: String| {
+        let text = std::fs::read_to_string(format!("{DOCS}/{name}")).unwrap();
+        (name, text.replace("\r\n", "\n"))
+    };
+    let pages =
+        Vec::from_iter(names.chain(["scenes.md", "gallery.md"].map(String::from)).map(read));
+    let mut homes = BTreeMap::new();
+    for (name, page) in &pages {
+        let titles = page.lines().filter_map(|line| line.strip_prefix("## "));
+        homes.extend(titles.map(|title| (title.to_lowercase().replace(' ', "-"), name.as_str())));
+    }
     let mut blocks = blocks();
-    let mut pieces = page.split(OPEN);
-    let mut current = pieces.next().unwrap().to_owned();
-    for piece in pieces {
-        let (name, _) = piece.split_once(" -->").unwrap();
-        let (_, prose) = piece.split_once(CLOSE).unwrap();
-        current += &format!("{OPEN}{name} -->\n{}{CLOSE}{prose}", blocks.remove(name).unwrap());
+    for (name, page) in &pages {
+        let mut pieces = page.split(OPEN);
+        let mut current = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let (key, _) = piece.split_once(" -->").unwrap();
+            let (_, prose) = piece.split_once(CLOSE).unwrap();
+            let block = linked(&blocks.remove(key).unwrap(), name, &homes);
+            current += &format!("{OPEN}{key} -->\n{block}{CLOSE}{prose}");
+        }
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(format!("{DOCS}/{name}"), &current).unwrap();
+        } else {
+            assert!(*page == current, "run `UPDATE_DOCS=1 cargo test --workspace reference`");
+        }
     }
-    assert!(blocks.is_empty(), "the page has no place for {:?}", blocks.keys());
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(PAGE, &current).unwrap();
-    } else {
-        assert!(page == current, "run `UPDATE_DOCS=1 cargo test --workspace reference`");
-    }
+    assert!(blocks.is_empty(), "no page has a place for {:?}", blocks.keys());
 }
 
 #[test]
 fn first_example_in_the_reference_starts() {
-    let page = std::fs::read_to_string(PAGE).unwrap();
+    let page = std::fs::read_to_string(format!("{DOCS}/scenes.md")).unwrap();
     let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let scene = crate::Scene::parse("example", example).unwrap();
     let simulation = scene.start(&Registry::standard(), sinew_core::Executor::serial()).unwrap();

@@ -18,7 +18,9 @@ pub fn baseline() -> impl Simd {
     return fearless_simd::Level::baseline().as_sse2().expect("every x86-64 CPU has SSE2");
     #[cfg(target_arch = "aarch64")]
     return fearless_simd::Level::baseline().as_neon().expect("every AArch64 CPU has Neon");
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    #[cfg(target_feature = "simd128")]
+    return fearless_simd::Level::baseline().as_wasm_simd128().expect("it is built with them");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
     fearless_simd::Fallback::new()
 }
 
