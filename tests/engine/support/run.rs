@@ -227,7 +227,11 @@ impl Run {
             ((b - a).length() / rest - 1.0).abs()
         };
         let rods = links.iter().zip(rests).zip(0..).filter(|((link, _), _)| link.is_rod());
-        rods.map(|(it, index)| if links.is_live(index) { strain(it) } else { 0.0 }).collect()
+        // The sides of a collider that deforms are rods, but only its script moves them.
+        let pinned = read!(self, world => &world.model().pinned);
+        let is_free = |link: &sinew_core::Link| link.ends.iter().any(|&it| !pinned[it as usize]);
+        rods.map(|(it, index)| if links.is_live(index) && is_free(it.0) { strain(it) } else { 0.0 })
+            .collect()
     }
 
     /// Kinetic, gravitational and elastic energy together.

@@ -9,6 +9,9 @@ mod exact;
 mod tests;
 mod tree;
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
 use crate::{Executor, Model, Vector};
 use tree::{Bounds, Tree};
 
@@ -66,7 +69,7 @@ pub enum Overlap {
 /// that no edge meets a triangle.
 ///
 /// Edges are their centre lines, and touching counts. Two edges that share a particle overlap only
-/// when one folds back exactly onto the other. Fixed geometry may cross itself, and so may a group
+/// when one folds back exactly onto the other, and in 3D not if a third closes the triangle, which has then only gone flat. Fixed geometry may cross itself, and so may a group
 /// that one script moves rigidly, an animated collider with all else that is fixed, a rigid body, and what a joint exempts. The same input always gives the same pair.
 ///
 /// # Panics
@@ -102,6 +105,14 @@ pub(crate) fn find_overlap_on<const D: usize>(
     let faces = Vec::from_iter(model.triangles.live().filter(|_| D == 3));
     let boxes = (lines.iter().map(|(_, ends)| around(ends)))
         .chain(faces.iter().map(|&(_, &[a, b, c])| around(&[a, b]).join(around(&[b, c]))));
+    let joined = OnceLock::new();
+    let is_triangle = |[first, second]: [[u32; 2]; 2]| {
+        let far =
+            |own: [u32; 2], other: [u32; 2]| own.into_iter().filter(move |it| !other.contains(it));
+        let ends = Vec::from_iter(far(first, second).chain(far(second, first)));
+        let all = || BTreeSet::from_iter(lines.iter().flat_map(|&(_, &[a, b])| [[a, b], [b, a]]));
+        D == 3 && matches!(ends[..], [a, b] if joined.get_or_init(all).contains(&[a, b]))
+    };
     // Triangles are numbered after the edges. Two that meet have a side of one in the other.
     let judge = |[first, second]: [u32; 2]| {
         let &(edge, &ends) = lines.get(first as usize)?;
@@ -110,8 +121,10 @@ pub(crate) fn find_overlap_on<const D: usize>(
             None => {
                 let (other, &others) = lines[second as usize];
                 let (edges, particles) = ([edge, other], [ends, others]);
-                (!may_meet(model, ends, &others) && overlap(&points, particles))
-                    .then(|| Overlap::Edges { edges, particles, names: names(others[0]) })
+                (!may_meet(model, ends, &others)
+                    && overlap(&points, particles)
+                    && !is_triangle(particles))
+                .then(|| Overlap::Edges { edges, particles, names: names(others[0]) })
             }
             Some(place) => {
                 let (triangle, &corners) = faces[place];

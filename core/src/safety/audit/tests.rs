@@ -107,6 +107,18 @@ fn joined_edges_overlap_only_when_folded_exactly_back() {
 }
 
 #[test]
+fn a_triangle_in_space_may_be_squashed_into_a_line() {
+    let mut frame = Frame::of([[[0.0; 3], [2.0, 0.0, 0.0], [1.0, 0.0, 0.0]]]);
+    assert_eq!(frame.overlapping_edges(), Some([0, 1]));
+    frame.model.edges.rows.push([2, 0]);
+    assert_eq!(frame.overlapping_edges(), None);
+
+    let mut flat = Frame::of([[[0.0; 2], [2.0, 0.0], [1.0, 0.0]]]);
+    flat.model.edges.rows.push([2, 0]);
+    assert!(flat.overlapping_edges().is_some());
+}
+
+#[test]
 fn an_edge_of_no_length_is_a_point() {
     assert!(meet([[0.5, 0.5]; 2], CROSS[0]) && meet([[0.5, 0.5]; 2], [[0.5, 0.5]; 2]));
     assert!(!meet([[0.5, 0.25]; 2], CROSS[0]));
