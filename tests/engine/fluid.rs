@@ -14,6 +14,7 @@ on_every_backend!(
     skin_drag_slows_a_sheet_edge_on,
     the_lightest_sheet_takes_up_a_current_without_ringing,
     a_raft_floats_at_the_depth_of_its_weight,
+    silk_that_is_held_in_a_current_bears_all_its_drag,
     light_things_reach_their_terminal_speeds_at_any_substep,
     the_flag_flies_and_flaps,
 );
@@ -74,6 +75,20 @@ fn the_lightest_sheet_takes_up_a_current_without_ringing() {
         let speeds = run.trace(1.0, |run| run.velocity(5)[1]);
         assert!(speeds.is_sorted_by(|a, b| *a <= b + 1e-6) && greatest(speeds) < 30.001);
         assert_at(run.velocity(5), xy(0.0, 30.0), 0.01);
+    }
+}
+
+fn silk_that_is_held_in_a_current_bears_all_its_drag() {
+    for speed in [0.3, 1.0, 3.0] {
+        // A square metre of it, on two tethers that should each give by 0.1 m.
+        let drag = 0.5 * 1000.0 * 1.2 * speed * speed;
+        let tether = format!("stiffness = {}, collide = false", 0.5 * drag / 0.1);
+        let object = format!(
+            "kind = 'network', points = [[1, 0], [1, 1], [0, 0], [0, 1]], pins = [2, 3], mass = 0.03, springs = [
+                {{ ends = [0, 1] }}, {{ ends = [0, 2], {tether} }}, {{ ends = [1, 3], {tether} }}]"
+        );
+        let mut run = immersed(2, "gravity = [0, 0]", &object, &format!("flow = [{speed}, 0]"));
+        assert_near(run.until(1.5 / speed).at(0)[0], 1.1, 0.001);
     }
 }
 

@@ -16,7 +16,7 @@ use super::{sleep, substeps};
 use crate::accuracy::{self, StepError};
 use crate::collision::geometry::Bounds;
 use crate::limits::MAX_SUBSTEPS;
-use crate::{ErrorKind, History, Loads, Reel, Report, State, Vector, View, World};
+use crate::{ErrorKind, History, Loads, Mix, Reel, Report, Sample, State, Vector, View, World};
 
 /// Each rung of shorter substeps has this many times as many.
 const SHORTER: u32 = 4;
@@ -141,9 +141,12 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     if scripted + world.free_and_awake() == 0 {
         return substeps::idle(world, terms);
     }
-    let ((rungs, lowest), scripted_speed) = (rungs(world), world.scripted_speed(speeds));
-    let World { model, state, scratch, .. } = &mut *world;
-    scratch.find_places(model);
+    let scripted_speed = world.scripted_speed(speeds);
+    world.scratch.find_places(&world.model);
+    let view = View::of(&world.model, &world.scratch.topology, &world.state);
+    let (rungs, lowest) =
+        rungs(world, &View { scripted_speed, is_near_fixed: terms.is_near_fixed, ..view });
+    let World { model, state, .. } = &mut *world;
     let free = |i: &usize| !model.pinned[*i];
     let paces = (0..model.particle_count()).filter(free).map(|i| state.paces[i]);
     let mut pace = Pace::of(paces);
@@ -246,8 +249,8 @@ impl<const D: usize> World<D> {
 }
 
 /// The rungs, with the lowest that can serve. Solids, rigid bodies, joints, winches and rods that are not plain are beyond
-/// any method that has a fallback. A sheet draws its own seams together.
-fn rungs<const D: usize>(world: &World<D>) -> (&'static [Rung], usize) {
+/// any method that has a fallback, and so is drag that outruns it. A sheet draws its own seams together.
+fn rungs<const D: usize>(world: &World<D>, view: &View<'_, D>) -> (&'static [Rung], usize) {
     let World { model, state, mix, scratch, .. } = world;
     let is_given = world.has_given_steps();
     let has_solid =
@@ -263,7 +266,21 @@ fn rungs<const D: usize>(world: &World<D>) -> (&'static [Rung], usize) {
         Some(_) => &[OWN, HALVED, FINER, NEWTON, FINER_NEWTON, FINEST_NEWTON],
         None => &[OWN, FINER, FINEST],
     };
-    (rungs, rungs.iter().position(|rung| rung.is_fallback && needs_newton).unwrap_or(0))
+    let newton = rungs.iter().position(|rung| rung.is_fallback);
+    let is_needed = |_: &usize| needs_newton || is_outrun_by_drag(mix, view);
+    (rungs, newton.filter(is_needed).unwrap_or(0))
+}
+
+/// Whether the forces resist a particle of mass m by R > m / h newtons for each m/s. A method that takes R apart from links
+/// and contacts then gives only m / (h R) of the force to a particle that those hold back.
+fn is_outrun_by_drag<const D: usize>(mix: &Mix<D>, view: &View<'_, D>) -> bool {
+    let model = view.model;
+    let mut resistance = vec![0.0; model.particle_count()];
+    let sample = Sample { duration: 1.0 / model.rate, ..view.sample() };
+    sample.forces().for_each(|(force, sample)| force.resist(&sample, &mut resistance));
+    let free = (0..resistance.len()).filter(|&i| !model.pinned[i]);
+    let needed = free.map(|i| resistance[i] / (model.mass[i] * model.rate)).fold(0.0, f64::max);
+    needed > 1.0 && needed > mix.substeps(view).into()
 }
 
 /// Runs the tick on one rung, from the `start` that the world is in, and measures it.
@@ -281,7 +298,7 @@ fn attempt<const D: usize>(
         .backend
         .fallback()
         .filter(|_| rung.is_fallback)
-        .map(|backend| crate::Mix { backend, ..mix.clone() });
+        .map(|backend| Mix { backend, ..mix.clone() });
     let (topology, is_near_fixed) = (&scratch.topology, terms.is_near_fixed);
     let view = View { model, topology, state, scripted_speed, is_near_fixed };
     let asked = || fallback.as_ref().unwrap_or(mix).substeps(&view).max(1);
