@@ -65,19 +65,11 @@ impl Selector {
         let chosen = match self {
             Self { r#box: Some(corners), near: None, group: None, vertices: None } => {
                 search(key, among, positions.len())?;
-                let [low, high] = bounds(&corners.map(Coordinates::vector));
-                let is_inside = |&index: &u32| {
-                    let at = positions[index as usize];
-                    (0..3)
-                        .all(|axis| low[axis] - SLACK <= at[axis] && at[axis] <= high[axis] + SLACK)
-                };
-                Vec::from_iter((0..positions.len() as u32).filter(is_inside))
+                inside(positions, bounds(&corners.map(Coordinates::vector)))
             }
             Self { r#box: None, near: Some(point), group: None, vertices: None } => {
                 search(key, among, positions.len())?;
-                let offsets = positions.iter().map(|&at| at - point.vector());
-                let squares = (0..).zip(offsets.map(|offset| offset.dot(offset)));
-                Vec::from_iter(squares.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index))
+                vec![nearest(positions, point.vector())]
             }
             Self { r#box: None, near: None, group: Some(name), vertices: None } => {
                 let file = file("group")?;
@@ -121,6 +113,32 @@ fn search(key: &str, among: &Candidates<'_>, count: usize) -> Result<(), Fault> 
     }
     let problem = format!("tables that search more particles than the limit of {MAX_SEARCHED}");
     Err(Fault::new(problem, "use fewer tables, or indices").at(key))
+}
+
+/// The points in a box. This and `nearest` spell out the axes: the crate is optimised for size, which would leave a
+/// call for each of them.
+fn inside(points: &[Vector<3>], [Vector(low), Vector(high)]: [Vector<3>; 2]) -> Vec<u32> {
+    let [x_span, y_span, z_span] = [0, 1, 2].map(|axis| low[axis] - SLACK..=high[axis] + SLACK);
+    let mut chosen = Vec::new();
+    for (index, Vector([x, y, z])) in points.iter().enumerate() {
+        if x_span.contains(x) && y_span.contains(y) && z_span.contains(z) {
+            chosen.push(index as u32);
+        }
+    }
+    chosen
+}
+
+/// The first of the points that are nearest to a place.
+fn nearest(points: &[Vector<3>], Vector(place): Vector<3>) -> u32 {
+    let (mut best, mut least) = (0, f64::INFINITY);
+    for (index, Vector(at)) in points.iter().enumerate() {
+        let (x, y, z) = (at[0] - place[0], at[1] - place[1], at[2] - place[2]);
+        let square = x * x + y * y + z * z;
+        if square < least {
+            (best, least) = (index as u32, square);
+        }
+    }
+    best
 }
 
 /// The least and greatest coordinates of some points.
