@@ -39,8 +39,9 @@ value = [[0.5, 1.9, 0], [0.5, 3, -1], [0.5, 3, 1]]
 fn heap(count: u32) -> String {
     let strand = |i: u32| {
         let (across, y) = (0.01 * f64::from(i % 50), 0.01 + 0.01 * f64::from(i / 50));
-        let [a, b] =
-            [0.0, 0.5].map(|along| if i / 50 % 2 == 0 { [along, across] } else { [across, along] });
+        let [a, b] = [0.0, 0.5].map(|along| {
+            if (i / 50).is_multiple_of(2) { [along, across] } else { [across, along] }
+        });
         let points = [a, b].map(|[x, z]| [x + 9.0, y, z]);
         format!("[[object]]\nkind = 'strand'\npoints = {points:?}\nsegments = 15\nradius = 0.002\n")
     };

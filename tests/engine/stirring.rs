@@ -333,7 +333,7 @@ fn a_grid_is_refused_with_the_cell_that_would_do() {
                 .scene()
                 .start(&Registry::standard(), Executor::serial())
         };
-        let message = start(cell).err().expect("it is refused").to_string();
+        let message = start(cell).unwrap_err().to_string();
         assert!(
             message.contains(cause) && message.contains(&format!("{enough} m would do")),
             "{message}"
@@ -360,12 +360,8 @@ fn keys_that_a_grid_cannot_honour_are_refused() {
         ),
     ];
     for (draft, cause) in cases {
-        let message = draft
-            .scene()
-            .start(&Registry::standard(), Executor::serial())
-            .err()
-            .expect("it is refused")
-            .to_string();
+        let message =
+            draft.scene().start(&Registry::standard(), Executor::serial()).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
 }

@@ -47,8 +47,11 @@ struct Run {
     /// Each with its ends, and one over its `tear_strain`.
     links: Vec<(u32, [u32; 2], f64)>,
     /// The same with their corners and their threads.
-    membranes: Vec<(Item, [u32; 3], [[f64; 2]; 2], f64)>,
+    membranes: Vec<(Item, [u32; 3], Threads, f64)>,
 }
+
+/// A membrane's [`threads`](Membrane::threads).
+type Threads = [[f64; 2]; 2];
 
 /// Something whose wear is over 1.
 pub(crate) struct Worn {
