@@ -200,6 +200,19 @@ fn a_body_starts_to_sink_with_its_added_mass() {
     }
 }
 
+/// A plate of width w carries ρw π w² / 4 of the water when it moves broadside, however thin it is. The walls add 7%.
+#[test]
+fn a_plank_that_is_thinner_than_a_cell_does_too() {
+    let (width, thickness, density) = (0.3, 0.005, 20_000.0);
+    let keys = format!(
+        "center = (0.5, 0.5); size = ({width}, {thickness}); radius = 1e-5; density = {density}"
+    );
+    let mut run = Draft::new(2).object("box", "it", &keys).water(UNIT, 0.01, "walls", "").start();
+    let (volume, added) = (width * thickness, 1.07 * 1000.0 * PI * width * width / 4.0);
+    let expected = 0.06 * G * (1000.0 - density) * volume / (density * volume + added);
+    assert_near(run.until(0.06).body("it").velocity[1], expected, 0.1 * expected.abs());
+}
+
 /// Its skin, a millimetre thick, displaces 1.9% more.
 #[test]
 fn a_solid_does_too() {

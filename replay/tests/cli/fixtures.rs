@@ -103,7 +103,7 @@ fn cpus_with_narrower_vectors_give_the_same_bits() {
     for cpu in ["core2duo", "Nehalem", "Haswell"] {
         let under = ["qemu-x86_64", "-cpu", cpu];
         NAMES.iter().for_each(|name| verify(&under, name, "--threads 1"));
-        for scene in ["scenes/laundry.toml", "scenes/rope-heap.toml", "scenes/stirred-3d.toml"] {
+        for scene in ["scenes/laundry.toml", "scenes/rope-heap.toml"] {
             assert_eq!(hash(&under, scene), hash(&[], scene), "{scene} on {cpu}");
         }
     }

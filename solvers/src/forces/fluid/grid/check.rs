@@ -15,7 +15,8 @@ pub fn two_digits(number: f64, up: bool) -> f64 {
     format!("{:.1e}", digits * unit).parse().unwrap_or(number)
 }
 
-/// Each thing that has an inside: its object, what it is, and its greatest extent along an axis.
+/// Each thing that has an inside: its object, what it is, and its span. A closed surface must be wide enough to hold its fluid. A
+/// rigid body need only be long enough, since one that is thin is covered as a sheet or a strand is.
 fn vessels<const D: usize>(view: &View<'_, D>) -> Vec<(u32, &'static str, f64)> {
     let (model, topology, mut found) = (view.model, view.topology, Vec::new());
     for members in topology.bodies.iter() {
@@ -31,13 +32,14 @@ fn vessels<const D: usize>(view: &View<'_, D>) -> Vec<(u32, &'static str, f64)> 
                 faces.filter(|&it| it > 0).min().is_some_and(|it| it > 1)
             }
         };
-        let (noun, skin) = match model.rigid_at(first) {
-            Some(_) => ("rigid body", model.radius[first as usize]),
-            None if is_closed => ("closed surface", 0.0),
+        let bounds = Bounds::around(particles.map(|i| model.rest_positions[i as usize]));
+        let length = (bounds.high - bounds.low)[bounds.longest_axis()];
+        let (noun, span) = match model.rigid_at(first) {
+            Some(_) => ("rigid body", length + 2.0 * model.radius[first as usize]),
+            None if is_closed => ("closed surface", bounds.width()),
             None => continue,
         };
-        let span = Bounds::around(particles.map(|i| model.rest_positions[i as usize])).width();
-        found.push((model.object[first as usize], noun, span + 2.0 * skin));
+        found.push((model.object[first as usize], noun, span));
     }
     for obstacle in &model.obstacles {
         if let Shape::Sphere { radius, .. } = obstacle.shape {
