@@ -69,13 +69,15 @@ impl<const D: usize> Band<D> {
         }
     }
 
-    /// Ends the adding. No pivot is taken below `least_pivot`.
+    /// Ends the adding. No true pivot is below `least_pivot`. One that comes out so is rounding, as is the rest of its column. It
+    /// gives way to the matrix's own diagonal: a small one would magnify that column, and the error would grow from row to row.
     ///
     /// The pivots are single numbers. The inverse of a whole block would lose a mass beside the stiffness of a rod.
     pub fn factor(&mut self, least_pivot: f64) {
         for (i, first) in self.first.iter().map(|&first| first as usize).enumerate() {
             let (above, rest) = self.blocks.split_at_mut(self.starts[i]);
             let (corner, row) = rest[..=i - first].split_last_mut().expect("it has a diagonal");
+            let diagonal: [f64; D] = from_fn(|k| corner.0[k][k]);
             // The row first becomes that of L D.
             for j in first..i {
                 let (shared, end) = (j - first.max(self.first[j] as usize), self.starts[j + 1] - 1);
@@ -98,7 +100,8 @@ impl<const D: usize> Band<D> {
                     corner.0[k][j] = own[j] * corner.0[j][j];
                     own[k] -= own[j] * corner.0[k][j];
                 }
-                corner.0[k][k] = 1.0 / own[k].max(least_pivot);
+                let is_lost = own[k] < least_pivot;
+                corner.0[k][k] = 1.0 / if is_lost { diagonal[k] } else { own[k] }.max(least_pivot);
             }
         }
     }
@@ -230,6 +233,29 @@ mod tests {
         band.factor(0.5);
         band.solve(&mut x);
         assert!(x.iter().zip(&wanted).all(|(got, wanted)| (got - wanted).abs() < 1e-10));
+    }
+
+    /// The masses are lost beside the stiffness, so what is left of most pivots is rounding. Nothing can move further than it would alone.
+    #[test]
+    fn rounding_does_not_grow_from_row_to_row() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(5);
+        let coupled = Vec::from_iter((0..8).flat_map(|row| (0..row).map(move |it| [row, it])));
+        let (mut band, _) = Band::<3>::new(8, &coupled);
+        let slopes: [_; 8] =
+            from_fn(|_| Vector::<3>(from_fn(|_| random.random_range(-1e10..1e10))));
+        for row in 0..8 {
+            band.add([row; 2], &Matrix::identity(1.0));
+            for column in 0..=row {
+                band.add(
+                    [row, column],
+                    &Matrix::outer(slopes[row as usize], slopes[column as usize]),
+                );
+            }
+        }
+        band.factor(0.5);
+        let mut x = [1.0; 24];
+        band.solve(&mut x);
+        assert!(x.iter().all(|it| it.abs() < 24f64.sqrt()) && x.iter().sum::<f64>() > 0.0, "{x:?}");
     }
 
     #[test]

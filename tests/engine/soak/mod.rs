@@ -17,7 +17,7 @@ use sinew_replay::{Recorder, Recording, Spacing};
 use sinew_scenes::{Registry, Scene};
 
 use self::scene::{Extra, TICKS, Trial};
-use crate::support::{Run, assert_above, assert_below, assert_near, greatest};
+use crate::support::{G, Run, assert_above, assert_below, assert_near, greatest};
 
 /// Only a scene that has hung takes this long. The slowest crush rollers.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -101,6 +101,14 @@ fn blows_in_a_crush_do_not_blow_up() {
     }
 }
 
+/// In each a solid or a torn sheet is crushed until rounding hides its mass from Newton's method.
+#[test]
+fn nor_does_what_is_crushed_flat() {
+    for (seed, extra) in [(1105, Extra::Everything), (1225, Extra::Tears)] {
+        assert_above(endure(&Trial::new(seed, extra), seed) as f64, 0.0);
+    }
+}
+
 #[test]
 fn random_networks_rest_in_balance() {
     // One of these takes as long as several rooms.
@@ -110,6 +118,14 @@ fn random_networks_rest_in_balance() {
     }
 }
 
+/// With the height of what is pinned, since a tear may set some of that free.
+fn whole_energy(run: &mut Run) -> f64 {
+    let (energy, masses) = (run.energy(), run.simulation.masses());
+    let moment = |i: usize| masses[i] * run.at(i)[1];
+    let all: f64 = (0..masses.len()).map(moment).sum();
+    energy + G * (all - run.free().into_iter().map(moment).sum::<f64>())
+}
+
 /// Returns how often the gate held a particle.
 fn endure(trial: &Trial, seed: u64) -> u64 {
     let mut run = Run::new(&Scene::parse("soak", &trial.text).unwrap());
@@ -117,7 +133,7 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
     spacing.keyframe_interval = 5.0 / run.simulation.rate();
     let mut recorder = Recorder::new(Vec::new(), &run.simulation, spacing).unwrap();
     let (start, free, mut furthest) = (run.positions(), run.free(), 0.0);
-    let (energy, mut strains) = (run.energy(), run.rod_strains());
+    let (energy, mut strains) = (whole_energy(&mut run), run.rod_strains());
     let mass = |run: &Run| run.simulation.masses().iter().sum::<f64>();
     let whole = mass(&run);
     let (mut liveliest, mut is_excused) = (run.simulation.figures().kinetic_energy, false);
@@ -132,7 +148,7 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
         is_excused |= !run.report.errors.is_empty();
         liveliest = liveliest.max(run.simulation.figures().kinetic_energy);
         if trial.is_passive() && !is_excused {
-            assert_below(run.energy() - energy, 0.05 * liveliest);
+            assert_below(whole_energy(&mut run) - energy, 0.05 * liveliest);
         }
         recorder.record(&run.simulation).unwrap();
         // The audit sees only frames. What has jumped a wall between two is outside the room.

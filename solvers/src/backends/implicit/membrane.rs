@@ -402,6 +402,21 @@ impl<const D: usize> Membranes<D> {
         }
     }
 
+    /// The square of the most that this `change` of the nodes' velocities adds to the rate of a thread.
+    pub fn fastest_squared(&self, change: impl Fn(usize) -> Vector<D>) -> f64 {
+        if self.is_empty() {
+            return 0.0;
+        }
+        with_lanes!(zero => {
+            let mut most = zero;
+            for lot in &self.lots {
+                let [u, v] = lot.threads(zero, |node| change(node as usize));
+                most = u.length_squared().greater(v.length_squared()).greater(most);
+            }
+            most.pack().greatest()
+        })
+    }
+
     /// Follows a `share` of a Newton step, which the `path` has taken. `change` gives the whole step at a node.
     pub fn advance(
         &mut self,

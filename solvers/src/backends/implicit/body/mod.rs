@@ -36,7 +36,7 @@ const MOST_RIGIDITY: f64 = 1e11;
 /// that is half a radian in a substep.
 const MOST_SWERVE: f64 = 0.25;
 
-/// A first guess may move the ends of a link apart by this many times its length.
+/// A first guess may move the ends of a link apart by this many times its length, and an iteration those of a membrane's thread.
 const MOST_STRIDE: f64 = 2.0;
 
 /// An element's nodes in the body's numbering, and where its blocks go.

@@ -3,9 +3,10 @@
 use sinew_core::{BendAngle, Dihedral, ElementTable, Vector};
 
 use super::super::element::Path;
+use super::super::island::MOST_TURN;
 use super::super::link::{LinkTerm, Misfit};
 use super::coupling::Stance;
-use super::{Body, Role, Wiring};
+use super::{Body, MOST_STRIDE, Role, Wiring};
 use crate::linear::{Assembly, Matrix, add, get};
 
 impl<const D: usize> Body<D> {
@@ -137,7 +138,8 @@ impl<const D: usize> Body<D> {
         of(b) - of(a)
     }
 
-    /// The square of the greatest angle that a Newton `step` would turn a link or a rigid body through, or strain a cell by.
+    /// The square of the greatest angle that a Newton `step` would turn a link or a rigid body through, or strain a cell by. A
+    /// membrane is nearer to linear, and may take a whole stride.
     pub fn turn_squared(&self, step: &[f64], duration: f64) -> f64 {
         let turn = |(wiring, term): &(Wiring<2>, LinkTerm<D>)| {
             term.turn_squared(self.relative(step, wiring.nodes), duration)
@@ -149,6 +151,8 @@ impl<const D: usize> Body<D> {
         let change = |node: usize| if node < self.free { get(step, node) } else { Vector::ZERO };
         let couplings = self.couplings.iter().map(|term| term.turn_squared(change, duration));
         let rods = self.rods.iter().map(|term| term.turn_squared(change, duration));
+        let scale = duration * MOST_TURN / MOST_STRIDE;
+        let membranes = self.membranes.fastest_squared(change) * scale * scale;
         self.links
             .iter()
             .map(turn)
@@ -156,7 +160,7 @@ impl<const D: usize> Body<D> {
             .chain(rigids)
             .chain(couplings)
             .chain(rods)
-            .fold(0.0, f64::max)
+            .fold(membranes, f64::max)
     }
 
     /// Takes a `share` of a Newton `step` that took so many `iterations`, and returns the worst misfit of an element.
