@@ -191,6 +191,8 @@ def test_a_pickle_holds_the_files_of_its_scene_and_tells_of_their_faults(tmp_pat
 
 def test_another_thread_runs_during_a_step_and_ctrl_c_ends_it():
     sim = sinew.Simulation("walker", record=True)
+    # A job in the background starts with the signal ignored, and the step would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         sim.step(10**9)
