@@ -108,6 +108,15 @@ impl<'a, const D: usize> Sample<'a, D> {
         let forces = own.chain(load.map(|it| (it as &dyn Force<D>, &BLANK)));
         forces.map(move |(force, memory)| (force, Self { model, memory, ..self }))
     }
+
+    /// What they all [resist](Force::resist) each particle by. It is empty if there are none.
+    #[doc(hidden)]
+    pub fn resistance(self) -> Vec<f64> {
+        let count = if self.model.forces.is_empty() { 0 } else { self.model.particle_count() };
+        let mut resistance = vec![0.0; count];
+        self.forces().for_each(|(force, sample)| force.resist(&sample, &mut resistance));
+        resistance
+    }
 }
 
 /// Acts on the world once a tick, on behalf of an object.

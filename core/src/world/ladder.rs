@@ -275,9 +275,7 @@ fn rungs<const D: usize>(world: &World<D>, view: &View<'_, D>) -> (&'static [Run
 /// and contacts then gives only m / (h R) of the force to a particle that those hold back.
 fn is_outrun_by_drag<const D: usize>(mix: &Mix<D>, view: &View<'_, D>) -> bool {
     let model = view.model;
-    let mut resistance = vec![0.0; model.particle_count()];
-    let sample = Sample { duration: 1.0 / model.rate, ..view.sample() };
-    sample.forces().for_each(|(force, sample)| force.resist(&sample, &mut resistance));
+    let resistance = Sample { duration: 1.0 / model.rate, ..view.sample() }.resistance();
     let free = (0..resistance.len()).filter(|&i| !model.pinned[i]);
     let needed = free.map(|i| resistance[i] / (model.mass[i] * model.rate)).fold(0.0, f64::max);
     needed > 1.0 && needed > mix.substeps(view).into()

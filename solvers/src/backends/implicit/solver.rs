@@ -37,7 +37,6 @@ pub(super) struct Solver<const D: usize> {
     places: Vec<[u32; 2]>,
     /// The generation that the bodies were planned for.
     planned_for: Option<u64>,
-    resistance: Vec<f64>,
     /// Its own part of each particle's kick in this substep. The rest is a bounce's.
     kicks: Vec<Vector<D>>,
     /// One for each thread that has been at work at once.
@@ -73,7 +72,7 @@ impl<const D: usize> Stage<D> for Solver<D> {
 impl<const D: usize> Solver<D> {
     /// Backward Euler.
     pub fn first_order(settings: ImplicitCg, mask: ElementMask) -> Self {
-        let (bodies, places, resistance, kicks, is_second_order) = Default::default();
+        let (bodies, places, kicks, is_second_order) = Default::default();
         Self {
             settings,
             mask,
@@ -81,7 +80,6 @@ impl<const D: usize> Solver<D> {
             bodies,
             places,
             planned_for: None,
-            resistance,
             kicks,
             workspaces: Mutex::default(),
             spare: Vec::new(),
@@ -121,17 +119,11 @@ impl<const D: usize> Solver<D> {
     pub fn begin(&mut self, step: &Substep<'_, D>, shifts: &[Vector<D>]) {
         self.kicks.clear();
         self.kicks.resize(step.positions.len(), Vector::ZERO);
-        self.resistance.clear();
-        if self.mask.elasticity && !step.model.forces.is_empty() {
-            self.resistance.resize(step.positions.len(), 0.0);
-            step.sample()
-                .forces()
-                .for_each(|(force, sample)| force.resist(&sample, &mut self.resistance));
-        }
+        let resistance = if self.mask.elasticity { step.sample().resistance() } else { Vec::new() };
         let history = if self.is_second_order { &step.warm.history[..] } else { &[] };
         step.exec.chunks(&mut self.bodies, BODY_CHUNK, |_, bodies| {
             for body in bodies {
-                body.begin(step, &self.resistance, history, shifts, self.settings.rod_tolerance);
+                body.begin(step, &resistance, history, shifts, self.settings.rod_tolerance);
             }
         });
     }
