@@ -258,3 +258,22 @@ fn blade_outside_the_world_or_of_too_few_points_is_refused() {
     let short = simulation.cut(&[&[0.0; 3], &[1.0; 3]]).unwrap_err().to_string();
     assert!(far.contains("inside the world") && short.contains("needs 3 points"), "{far}, {short}");
 }
+
+/// The blades cross, so some copies are split again.
+#[test]
+fn removal_takes_both_lips_of_a_cut() {
+    let mut run = Draft::weightless(3)
+        .object("cloth", "sheet", SQUARE)
+        .input(0.0, "cut", &upright(0.21))
+        .input(0.05, "cut", &through([[0.0, 0.21], [1.0, 0.21]]))
+        .input(
+            0.2,
+            "remove",
+            "object = 'sheet'; particles = { box = [(-1, -1, -1), (0.22, 1, 1)] }",
+        )
+        .start();
+    assert_eq!(run.until(0.1).pieces("sheet").len(), 4);
+    let pieces = run.until(0.3).pieces("sheet");
+    assert_eq!(Vec::from_iter(pieces.iter().map(Vec::len)), [20, 20]);
+    assert_near(least(pieces.iter().flatten().map(|&i| run.at(i)[0])), 0.25, 1e-6);
+}

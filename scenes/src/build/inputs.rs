@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use sinew_core::limits::WORLD_SIZE;
-use sinew_core::{Command, Item, Motor};
+use sinew_core::{Command, Motor};
 
 use super::Info;
 use super::section::{self, Section};
@@ -14,6 +14,7 @@ use crate::format::check;
 use crate::format::document::Node;
 use crate::limits::{MAX_REMOVED, MAX_TIME};
 use crate::schema::{Coordinates, Parameters, ParticleIndex, Selection};
+use crate::simulation::Removal;
 use crate::{Context, Fault, Input, Role, Scene, SceneError, Schema, parameters};
 
 type Reader = fn(&Node, &Schema, &Context) -> Result<Input, Fault>;
@@ -143,7 +144,7 @@ parameters! {
     struct Remove {
         /// The name of the object.
         object: String,
-        /// Which of its particles. Left out, all that it has by then, with any that it has fed.
+        /// Which of its particles, with any that tears have split from those. Left out, all that it has by then, with any that it has fed.
         particles: Option<Selection> = fewest(1),
     }
 }
@@ -201,15 +202,17 @@ impl Remove {
             let advice = "it has no particles to remove; move it away with `motion`";
             return Err(Fault::invalid("object", advice));
         }
-        let Some(particles) = &self.particles else { return Ok(Input::RemoveAll(member.index)) };
+        let Some(particles) = &self.particles else {
+            return Ok(Input::Remove(Removal::Object(member.index)));
+        };
         let chosen = particles.resolve("particles", &context.candidates_of(member))?;
         if context.meter.charge(Resource::Removed, chosen.len() as u64) > MAX_REMOVED {
             let problem =
                 format!("`remove` inputs that name more particles than the limit of {MAX_REMOVED}");
             return Err(Fault::new(problem, "name each particle once").at("particles"));
         }
-        let items = chosen.into_iter().map(|index| Item::Particle(member.particles.start + index));
-        Ok(Input::Command(Command::Remove(items.collect())))
+        let chosen = chosen.into_iter().map(|index| member.particles.start + index);
+        Ok(Input::Remove(Removal::Particles(chosen.collect())))
     }
 }
 

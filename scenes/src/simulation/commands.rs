@@ -2,7 +2,7 @@
 
 use sinew_core::{Command, Item, Refusal, Vector};
 
-use super::{Error, Input, Simulation};
+use super::{Error, Input, Removal, Simulation};
 use crate::Scene;
 
 impl Simulation {
@@ -31,7 +31,7 @@ impl Simulation {
         read?.into_iter().try_for_each(|input| match input {
             Input::Command(command) => self.send(command),
             Input::Set(assignment) => Ok(self.change(&assignment)?),
-            Input::RemoveAll(object) => self.send(self.removal_of(object)),
+            Input::Remove(removal) => self.send(self.removal_of(&removal)),
         })
     }
 
@@ -110,9 +110,13 @@ impl Simulation {
         self.send(Command::Cut([a?, b?, c?]))
     }
 
-    /// The command that removes all the particles that an object now has.
-    pub(super) fn removal_of(&self, object: u32) -> Command<3> {
-        Command::Remove(self.particles_of(object).map(Item::Particle).collect())
+    /// The command that names all that a `removal` takes now.
+    pub(super) fn removal_of(&self, removal: &Removal) -> Command<3> {
+        let particles = match removal {
+            Removal::Object(object) => self.particles_of(*object).collect(),
+            Removal::Particles(named) => self.with_copies(named),
+        };
+        Command::Remove(particles.into_iter().map(Item::Particle).collect())
     }
 
     pub(super) fn vector(&self, numbers: &[f64]) -> Result<Vector<3>, Error> {

@@ -47,10 +47,19 @@ pub enum Input {
     Command(Command<3>),
     /// A [change](Simulation::change) of the scene. It comes before the tick's commands.
     Set(String),
-    /// Removes the particles that an object has when the tick starts. It is sent, and recorded, as the
-    /// command that names them.
+    /// A `remove` of a scene file. It is sent, and recorded, as the command that names each particle.
     #[doc(hidden)]
-    RemoveAll(u32),
+    Remove(Removal),
+}
+
+/// Particles that are not all known until the tick that removes them starts.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+pub enum Removal {
+    /// All that an object has.
+    Object(u32),
+    /// These, and all that tears have split from them.
+    Particles(Vec<u32>),
 }
 
 /// A running scene, in 2D or 3D.
@@ -182,8 +191,8 @@ impl Simulation {
             {
                 refused.push(Refusal::new(&[], error.headline().to_owned()));
             }
-            sent.push(match *input {
-                Input::RemoveAll(object) => Input::Command(self.removal_of(object)),
+            sent.push(match input {
+                Input::Remove(removal) => Input::Command(self.removal_of(removal)),
                 _ => input.clone(),
             });
         }

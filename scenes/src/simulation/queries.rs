@@ -2,6 +2,8 @@
 //!
 //! Particles, links and triangles go by their numbers in the world, which never change.
 
+use std::collections::BTreeSet;
+
 use sinew_core::{Contact, Figures, Overlap, RayHit, Table, Vector};
 
 use super::{AnyWorld, Error, Simulation};
@@ -114,6 +116,17 @@ impl Simulation {
         let later = directory.particles() as u32..owners.len() as u32;
         let spawned = later.filter(move |&particle| owners[particle as usize] == object);
         built.chain(spawned).filter(|&particle| self.position(particle).is_some())
+    }
+
+    /// Some `particles`, and all that have been split from them, in order. A copy always comes after its parent.
+    pub(super) fn with_copies(&self, particles: &[u32]) -> Vec<u32> {
+        let mut all = BTreeSet::from_iter(particles.iter().copied());
+        either!(&self.world, world => for [copy, parent] in world.model().copies_from(0) {
+            if all.contains(&parent) {
+                all.insert(copy);
+            }
+        });
+        all.into_iter().collect()
     }
 
     /// Each particle's object.
