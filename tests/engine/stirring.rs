@@ -182,7 +182,7 @@ fn a_body_starts_to_sink_with_its_added_mass() {
         (3, "ball", "radius = 0.125", 0.51),
     ];
     for (dimension, kind, shape, added) in cases {
-        for density in [700.0, 1000.0, 2500.0] {
+        for density in [1.2, 100.0, 700.0, 1000.0, 2500.0] {
             let draft = Draft::new(dimension).object(
                 kind,
                 "it",
@@ -190,12 +190,11 @@ fn a_body_starts_to_sink_with_its_added_mass() {
             );
             let mut run =
                 draft.water(UNIT, [1.0 / 80.0, 1.0 / 32.0][dimension - 2], "walls", "").start();
-            let expected = 0.1 * G * (1000.0 - density) / (density + added * 1000.0);
-            assert_near(
-                run.until(0.1).body("it").velocity[1],
-                expected,
-                0.1 * expected.abs() + 0.003,
-            );
+            // A light one is measured sooner, before it has gone far enough to leave a wake.
+            let time = if density < 500.0 { 0.05 } else { 0.1 };
+            let expected = time * G * (1000.0 - density) / (density + added * 1000.0);
+            let found = run.until(time).body("it").velocity[1];
+            assert_near(found, expected, 0.1 * expected.abs() + 0.003);
         }
     }
 }

@@ -50,7 +50,7 @@ impl Registry {
             .register_force::<Attractor>("attractor", 1)
             .register_force::<Drag>("drag", 1)
             .register_force::<Constant>("constant", 1)
-            .register_force::<Fluid>("fluid", 2)
+            .register_force::<Fluid>("fluid", 3)
             .register_backend::<Projection>("projection", 5)
             .register_backend::<ImplicitCg>("implicit-cg", 3)
             .register_backend::<Impulse>("impulse", 4)

@@ -11,6 +11,7 @@
 //! dashpot and a spring, through which the fluid farther off is felt. The spring remembers any slip, so none builds up.
 //!
 //! Markers share out the fluid about them, so their masses never add up to more than is there. γ is 1 unless the body is too light for the dashpot.
+//! The spring is then as much softer, and the steps are shortened until it stretches no farther.
 
 use sinew_core::{Burden, Executor, Vector, View};
 
@@ -26,8 +27,9 @@ const CHUNK: usize = 256;
 /// The share of the fluid about a surface that is its layer. The rest allows for the roughness of that estimate.
 const LAYER: f64 = 0.8;
 
-/// A body carries at least this share of its a, with its own mass. What it lacks of that is ballast, which adds to its inertia.
-const LIGHTEST: f64 = 0.15;
+/// A body carries at least this share of its a, with its own mass, or no step would be short enough. What it lacks of that is
+/// ballast, which adds to its inertia.
+const LIGHTEST: f64 = 0.02;
 
 /// β. It is stable up to 2.
 const SPRING: f64 = 0.5;
@@ -37,6 +39,9 @@ const STRIDE: [f64; 2] = [0.4, 1.0];
 
 /// Steps are taken to keep the springs within this many cells, up to so many a second.
 const STRETCH: [f64; 2] = [0.1, 1920.0];
+
+/// A step is begun again if it was this many times too long for that.
+const OVERLONG: f64 = 2.0;
 
 /// The grid cannot see forces that cancel within a cell, as where two things slide on each other. So springs whose sum is under this
 /// share of their sizes let go, by up to the second share in a step.
@@ -76,8 +81,11 @@ struct Grip<const D: usize> {
     layer: f64,
     /// What a slender thing displaces besides, and its own added mass. The fluid's acceleration acts on both (Maxey and Riley 1983).
     unseen: [f64; 2],
-    /// γ.
+    /// γ, and how many times smaller that is for the body's lightness.
     gain: f64,
+    lightness: f64,
+    /// The acceleration that the springs about it give the fluid.
+    load: f64,
 }
 
 /// What the markers about a cell have, for each cubic metre: their surface, their volume, the sizes of their springs, and those springs.
@@ -104,6 +112,11 @@ fn inherited<const D: usize>(pasts: &[Past<D>], key: [f64; 2]) -> Option<Past<D>
     let next = pasts.partition_point(|it| it.key < key);
     let near = pasts[next.saturating_sub(1)..].iter().take(2).filter(|it| it.key[0] == key[0]);
     near.min_by(|a, b| (a.key[1] - key[1]).abs().total_cmp(&(b.key[1] - key[1]).abs())).copied()
+}
+
+/// The steps a second for springs that bear this `acceleration`, which stretches them by its Δt² / β.
+fn spring_rate(acceleration: f64, cell: f64) -> f64 {
+    (acceleration / (SPRING * LAYER * STRETCH[0] * cell)).sqrt().min(STRETCH[1])
 }
 
 impl<const D: usize> Coupling<D> {
@@ -173,6 +186,8 @@ impl<const D: usize> Coupling<D> {
             layer,
             unseen,
             gain: 1.0,
+            lightness: 1.0,
+            load: 0.0,
         }
     }
 
@@ -188,8 +203,7 @@ impl<const D: usize> Coupling<D> {
                 / [cell; D].iter().product();
             grip.stencil.each_cell(grid, |index, weight| self.crowds[index] += own * weight);
         }
-        let stretches = exec.chunks(&mut self.grips, CHUNK, |first, grips| {
-            let mut most = 0.0f64;
+        exec.chunks(&mut self.grips, CHUNK, |first, grips| {
             for (marker, grip) in self.markers[first..].iter().zip(grips) {
                 let mut crowd = Crowd::ZERO;
                 grip.stencil.each_cell(grid, |index, weight| crowd += self.crowds[index] * weight);
@@ -213,15 +227,12 @@ impl<const D: usize> Coupling<D> {
                         grip.spring * (1.0 - RELEASE[1] * (1.0 - sum / (RELEASE[0] * sizes)));
                 }
                 grip.spring = grip.spring * if marker.is_filled { 1.0 - SEEPAGE } else { 1.0 };
-                most = most.max(sum / density);
+                grip.load = sum / density;
             }
-            most
         });
         self.grips
             .iter()
             .for_each(|it| it.stencil.each_cell(grid, |index, _| self.crowds[index] = Crowd::ZERO));
-        let acceleration = stretches.into_iter().fold(0.0, f64::max);
-        self.rate = (acceleration / (SPRING * LAYER * STRETCH[0] * cell)).sqrt().min(STRETCH[1]);
     }
 
     /// The dashpot's and the spring's force on the fluid.
@@ -285,19 +296,32 @@ impl<const D: usize> Coupling<D> {
         for index in 0..self.markers.len() {
             let nodes = self.markers[index].anchor.nodes();
             let excess = mean(&self.markers[index], &|i, own| dashpots[i] / (own + masses[i]));
+            self.grips[index].lightness = excess.max(1.0);
             self.grips[index].gain /= excess.max(1.0);
             let grip = &self.grips[index];
             let force = grip.past.acceleration * (grip.unseen[0] + grip.unseen[1])
                 - self.force(&self.markers[index], grip);
             nodes.iter().for_each(|&(node, weight)| forces[node as usize] += force * weight);
         }
+        let load = self.grips.iter().map(|it| it.load * it.lightness).fold(0.0, f64::max);
+        self.rate = spring_rate(load, flow.grid.cells.cell);
         Burden { masses, forces }
     }
 
-    /// The farthest that a marker has gone, over the most that one may.
+    /// The steps a second that light things have needed in this one. A sudden load falls on their own mass until the springs take it up.
+    fn jolt_rate(&self, cell: f64, end: &View<'_, D>) -> f64 {
+        let jolts = self.markers.iter().zip(&self.grips).map(|(marker, grip)| {
+            let change = marker.anchor.blend(|i| end.state.velocities[i]) - grip.velocity;
+            change.length() * (1.0 - 1.0 / grip.lightness)
+        });
+        spring_rate(jolts.fold(0.0, f64::max) / self.duration, cell)
+    }
+
+    /// How many times too long the step was, for the way that a marker has gone or for a jolt.
     pub fn excess(&self, cell: f64, ends: [&View<'_, D>; 2]) -> f64 {
         let squares = self.markers.iter().map(|it| it.shift(ends).length_squared());
-        squares.fold(0.0, f64::max).sqrt() / (STRIDE[1] * cell)
+        let strides = squares.fold(0.0, f64::max).sqrt() / (STRIDE[1] * cell);
+        strides.max(self.jolt_rate(cell, ends[1]) * self.duration / OVERLONG)
     }
 
     /// The change of velocity that each marker's layer has had. A rigid body carries its layer as it does its own mass, so the fluid is
@@ -398,7 +422,7 @@ impl<const D: usize> Coupling<D> {
             .ranges(self.markers.len(), CHUNK, |range| Vec::from_iter(range.map(past)))
             .concat();
         let fastest = velocities.iter().map(|it| it.length_squared()).fold(0.0, f64::max).sqrt();
-        self.rate = self.rate.max(fastest / (STRIDE[0] * cell));
+        self.rate = self.rate.max(fastest / (STRIDE[0] * cell)).max(self.jolt_rate(cell, ends[1]));
         loads
     }
 }
