@@ -126,6 +126,12 @@ fn whole_energy(run: &mut Run) -> f64 {
     energy + G * (all - run.free().into_iter().map(moment).sum::<f64>())
 }
 
+/// The most that tears may have added to that, by drawing back each particle from the `first` on by under its radius.
+fn drawn_back(run: &Run, first: usize) -> f64 {
+    let particles = run.simulation.masses().iter().zip(run.simulation.radii()).skip(first);
+    particles.map(|(mass, radius)| mass * G * radius).sum()
+}
+
 /// Returns how often the gate held a particle.
 fn endure(trial: &Trial, seed: u64) -> u64 {
     let mut run = Run::new(&Scene::parse("soak", &trial.text).unwrap());
@@ -148,7 +154,8 @@ fn endure(trial: &Trial, seed: u64) -> u64 {
         is_excused |= !run.report.errors.is_empty();
         liveliest = liveliest.max(run.simulation.figures().kinetic_energy);
         if trial.is_passive() && !is_excused {
-            assert_below(whole_energy(&mut run) - energy, 0.05 * liveliest);
+            let allowed = 0.05 * liveliest + drawn_back(&run, start.len());
+            assert_below(whole_energy(&mut run) - energy, allowed);
         }
         recorder.record(&run.simulation).unwrap();
         // The audit sees only frames. What has jumped a wall between two is outside the room.
