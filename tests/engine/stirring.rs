@@ -310,6 +310,17 @@ fn a_bullet_stirs_it_without_blowing_it_up() {
     assert!((1.0..160.0).contains(&fastest), "{fastest}");
 }
 
+/// It would cross the tank within a usual step. While it is there, it needs 30,000 steps to a tick.
+#[test]
+fn nor_does_one_that_is_gone_in_a_small_part_of_a_tick() {
+    let keys = "center = (-0.3, 0.5); radius = 0.1; density = 1e6; velocity = (500, 0)";
+    let draft = Draft::weightless(2).solver("rate = 0.5").object("ball", "it", keys);
+    let mut run = draft.water(UNIT, 1.0 / 12.0, "walls", "").start();
+    assert_above(run.until(2.0).body("it").position[0], 100.0);
+    let fastest = greatest(run.simulation.fluid_velocities().iter().map(|it| it.length()));
+    assert!((0.01..500.0).contains(&fastest), "{fastest}");
+}
+
 #[test]
 fn a_grid_is_refused_with_the_cell_that_would_do() {
     let hoop = "points = [(0.4, 0.4), (0.45, 0.4), (0.45, 0.44)]; closed = true";

@@ -16,6 +16,9 @@ const ACCELERATIONS: &str = "accelerations";
 /// A step that was too long is begun again at this share of the longest that would have done.
 const MARGIN: f64 = 0.6;
 
+/// A medium has blown up if it asks for this many steps a tick, even for a moment. They would be lost in the rounding of the time.
+const BLOWN_UP: f64 = 1e9;
+
 /// A medium during a tick, when the state does not have its memory.
 pub(super) struct Stirring<const D: usize> {
     force: usize,
@@ -25,6 +28,8 @@ pub(super) struct Stirring<const D: usize> {
     least_rate: f64,
     /// Those of the present step.
     accelerations: Vec<f64>,
+    /// The steps that it has begun in this tick.
+    begun: u32,
     has_blown_up: bool,
 }
 
@@ -40,6 +45,7 @@ impl<const D: usize> Stirring<D> {
             memory,
             least_rate: 0.0,
             accelerations: Vec::new(),
+            begun: 0,
             has_blown_up: false,
         })
     }
@@ -51,7 +57,8 @@ impl<const D: usize> Stirring<D> {
         scratch.follow(model);
         let (rate, left) = (self.stage.rate(), 1.0 - state.elapsed);
         let steps = rate.max(self.least_rate) / model.rate;
-        self.has_blown_up |= rate.is_nan() || steps > f64::from(MAX_FLUID_STEPS);
+        self.begun += 1;
+        self.has_blown_up |= rate.is_nan() || steps > BLOWN_UP || self.begun > MAX_FLUID_STEPS;
         if self.has_blown_up {
             return ladder::step(world, terms);
         }

@@ -16,10 +16,12 @@
 use sinew_core::{Burden, Executor, Vector, View};
 
 use super::super::Fluid;
+use super::arrival::arrival;
 use super::cover::{Shapes, cover};
 use super::kernel::Stencil;
 use super::marker::{Anchor, Marker};
 use super::navier_stokes::NavierStokes;
+use super::staggered::Staggered;
 
 /// Markers in a piece of parallel work.
 const CHUNK: usize = 256;
@@ -317,10 +319,12 @@ impl<const D: usize> Coupling<D> {
         spring_rate(jolts.fold(0.0, f64::max) / self.duration, cell)
     }
 
-    /// How many times too long the step was, for the way that a marker has gone or for a jolt.
-    pub fn excess(&self, cell: f64, ends: [&View<'_, D>; 2]) -> f64 {
+    /// How many times too long the step was, for the way that anything in the grid has gone or for a jolt.
+    pub fn excess(&self, grid: &Staggered<D>, ends: [&View<'_, D>; 2]) -> f64 {
+        let cell = grid.cells.cell;
         let squares = self.markers.iter().map(|it| it.shift(ends).length_squared());
-        let strides = squares.fold(0.0, f64::max).sqrt() / (STRIDE[1] * cell);
+        let strides =
+            squares.fold(0.0, f64::max).sqrt().max(arrival(grid, ends)) / (STRIDE[1] * cell);
         strides.max(self.jolt_rate(cell, ends[1]) * self.duration / OVERLONG)
     }
 

@@ -1,5 +1,6 @@
 //! A fluid that is simulated on a grid, and that bodies stir.
 
+mod arrival;
 mod check;
 mod coupling;
 mod cover;
@@ -166,7 +167,7 @@ impl<const D: usize> MediumStage<D> for Stage<D> {
     }
 
     fn excess(&self, ends: [&View<'_, D>; 2]) -> f64 {
-        self.coupling.excess(self.flow.grid.cells.cell, ends)
+        self.coupling.excess(&self.flow.grid, ends)
     }
 
     fn advance(
