@@ -109,6 +109,12 @@ fn nor_does_what_is_crushed_flat() {
     }
 }
 
+/// A torn triangle is squashed into a line, where a wall meets the floor.
+#[test]
+fn nor_does_a_scrap_with_no_area() {
+    assert_above(endure(&Trial::new(4589, Extra::Tears), 4589) as f64, 0.0);
+}
+
 #[test]
 fn random_networks_rest_in_balance() {
     // One of these takes as long as several rooms.

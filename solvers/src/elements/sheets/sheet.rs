@@ -47,6 +47,9 @@ const FIRST_STRIDE: f64 = 0.1;
 /// short strides shrink with its root.
 const STIFF: f64 = 0.004;
 
+/// A scrap that is squashed into a line has no inertia about it, and is given this share of that about the other axes.
+const LEAST_INERTIA: f64 = 1e-9;
+
 /// The elements of a sheet that can move. Their nodes are places in `particles`.
 #[derive(Default)]
 pub(super) struct Members {
@@ -345,8 +348,12 @@ impl Sheet {
             }
             (centre, [totals(on), totals(off)])
         });
-        let mut inertia = matrix_of(moments);
-        inertia += Matrix::identity(-moments[0].0.iter().sum::<f64>());
+        let (mut inertia, spread) = (matrix_of(moments), -moments[0].0.iter().sum::<f64>());
+        inertia += Matrix::identity(spread);
+        let [x, y, z] = inertia.0.map(|row| row / spread);
+        if x.dot(y.cross(z)) < LEAST_INERTIA {
+            inertia += Matrix::identity(LEAST_INERTIA * spread);
+        }
         (centre, inertia)
     }
 
