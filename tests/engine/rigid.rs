@@ -15,6 +15,7 @@ on_every_backend!(
     heavy_box_stands_on_a_stack_of_light_ones,
     spinning_plank_is_caught_by_a_sheet,
     blow_keeps_momentum_and_spin,
+    rough_blow_at_a_slant_adds_no_energy,
 );
 
 fn ball_rolls_down_a_slope_or_slips() {
@@ -299,4 +300,20 @@ fn removing_one_corner_removes_the_body_and_its_joints() {
     assert_near(run.until(0.5).at(8)[1], -0.5, 1e-4);
     assert_near(run.until(1.0).at(8)[1], -0.5 - G / 8.0, 0.02);
     assert_eq!(run.free(), [8]);
+}
+
+/// By Newton's law alone, a stick whose lower end trails would gain up to a sixth.
+fn rough_blow_at_a_slant_adds_no_energy() {
+    for (dimension, degrees, along) in
+        [(2, 30.0, 0.3), (2, 45.0, 0.3), (3, 60.0, 0.3), (3, 60.0, 1.0)]
+    {
+        let (rough, end) = ("friction = 1.5; restitution = 1", xy(0.0, 0.1) + heading(degrees));
+        let shape = format!("points = [(0, 0.1), ({}, {})]; radius = 0.01", end[0], end[1]);
+        let keys = format!("{shape}; mass = 1; velocity = ({along}, -1); {rough}");
+        let mut run =
+            Draft::weightless(dimension).ground(rough).object("capsule", "it", &keys).start();
+        let before = run.energy();
+        assert_near(run.until(0.13).energy() / before, 1.0, 0.01);
+        assert_above(run.at(0)[1], 0.02);
+    }
 }

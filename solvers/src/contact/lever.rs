@@ -109,6 +109,12 @@ impl Levers {
         each.fold(Vector::ZERO, |sum, it| sum + it)
     }
 
+    /// The part of that which their particles do not show.
+    pub fn at_rims<const D: usize>(&self, value: impl Fn(u32) -> Vector<D>) -> Vector<D> {
+        let each = self.iter().map(|it| unpack(value(it.spin)).cross(it.rim).resized());
+        each.fold(Vector::ZERO, |sum, it| sum + it)
+    }
+
     /// Gives `add` each change of velocity or spin that an `impulse` on a fitted `row` makes.
     #[inline]
     pub fn respond<const D: usize>(
