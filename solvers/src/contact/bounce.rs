@@ -42,7 +42,7 @@ const COLLAPSE: f64 = 1e-3;
 const MOST_BLOWS: u32 = 256;
 
 /// The same for a pair that a script or a drive works on. Each blow adds energy, so what it pressed against a wall
-/// would gain without end.
+/// would gain without end. In a crush that is every pair.
 const MOST_DRIVEN_BLOWS: u32 = 1;
 
 /// An approach of this share of the thickness in a substep is rounding error.
@@ -210,6 +210,7 @@ impl<const D: usize> Bounces<D> {
             let proposed = row.relative(|i| drift[i as usize]) + levers.relative(spin) + carried;
             let load = tile.history(member.seat, &[], h).impulse[0] / row.mass;
             let pressed = load.max(-row.normal.dot(acceleration) * h);
+            let is_driven = carried != Vector::ZERO || step.is_blocked;
             Some(Approach {
                 pair,
                 closest,
@@ -220,7 +221,7 @@ impl<const D: usize> Bounces<D> {
                 velocity: proposed - acceleration * (drift_time * h),
                 acceleration,
                 settling_speed: SETTLING * pressed + ROUNDING * member.thickness / h,
-                most_blows: if carried == Vector::ZERO { MOST_BLOWS } else { MOST_DRIVEN_BLOWS },
+                most_blows: if is_driven { MOST_DRIVEN_BLOWS } else { MOST_BLOWS },
             })
         };
         let found = step.exec.ranges(tiles.len(), 1, |range| {
