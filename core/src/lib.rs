@@ -98,4 +98,4 @@ pub use {
 
 /// The revision of this crate's behaviour. It goes up whenever the same blueprint, stages and
 /// commands come to give different bits, or a snapshot changes its tables.
-pub const REVISION: u32 = 9;
+pub const REVISION: u32 = 10;

@@ -2,9 +2,14 @@
 //! tick that cannot be mended is reported.
 
 use std::f64::consts::PI;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use sinew_core::ErrorKind;
+use sinew_core::{
+    Backend, ErrorKind, Executor, Integrator, Mix, Replaced, Stage, Stages, Substep, View, World,
+};
 
+use crate::support::built::{blueprint, chain, tick};
 use crate::support::{
     Draft, G, Run, assert_above, assert_below, assert_near, greatest, heading, list,
     on_every_backend, pile, xy,
@@ -272,4 +277,50 @@ fn weight_on_a_light_cord_keeps_bobbing() {
     let mut run = Draft::new(2).object("network", "cord", &keys).start();
     let drops = run.until(2.5).trace(3.2, |run| -1.0 - run.at(20)[1]);
     assert_near(greatest(drops) / (2.0 * 10.0 * G / 1000.0), 1.0, 0.01);
+}
+
+/// A backend that pulls a chain apart, and counts its substeps.
+#[derive(Clone)]
+struct Failing {
+    owns_up: bool,
+    substeps: Arc<AtomicU32>,
+}
+
+impl Backend<3> for Failing {
+    fn stages(&self, _: Replaced) -> Stages<3> {
+        Stages::new(Box::new(self.clone()))
+    }
+
+    fn substeps(&self, _: &View<'_, 3>, _: Replaced) -> u32 {
+        120
+    }
+
+    fn is_adaptive(&self) -> bool {
+        true
+    }
+}
+
+impl Stage<3> for Failing {}
+
+impl Integrator<3> for Failing {
+    fn propose(&mut self, step: &mut Substep<'_, 3>) {
+        self.substeps.fetch_add(1, Ordering::Relaxed);
+        step.proposal.drift[1] = xy(0.1, 0.0);
+        step.is_unsolved = self.owns_up;
+    }
+}
+
+#[test]
+fn try_that_finds_no_solution_is_given_up_and_the_first_stands() {
+    let substeps = |owns_up: bool| {
+        let mut blueprint = blueprint([chain("rod", [xy(0.0, 0.0), xy(1.0, 0.0)], 1)]);
+        blueprint.rate = 1.0;
+        let backend = Failing { owns_up, substeps: Arc::default() };
+        let mix = Mix::new(Arc::new(backend.clone()));
+        let report = tick(&mut World::new(&blueprint, mix, Executor::serial()).unwrap(), &[]);
+        assert_eq!((report.substeps, report.errors.len()), (120, 1));
+        backend.substeps.load(Ordering::Relaxed)
+    };
+    // The second try has 480 substeps, and ten of those are over 0.02 s.
+    assert_eq!([substeps(false), substeps(true)], [120 + 480, 120 + 10]);
 }

@@ -44,6 +44,9 @@ pub struct Substep<'a, const D: usize> {
     /// Whether the gate has held a script back in this tick, or the island is jammed. What is crushed cannot be
     /// repaired, so a stage should spend little on it.
     pub is_blocked: bool,
+    /// A stage sets this if its iterations have ended nowhere near a solution. Error control soon gives up on
+    /// a method that keeps doing so.
+    pub is_unsolved: bool,
     /// Each particle's position at the start.
     pub positions: &'a [Vector<D>],
     /// Each particle's velocity at the start.

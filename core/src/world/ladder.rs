@@ -59,8 +59,8 @@ pub(super) struct Terms<'a> {
     pub leaves_trail: bool,
     /// Whether the mean forces are wanted.
     pub senses: bool,
-    /// Whether to give up as soon as the gate holds a particle, since the try can then no longer be the best.
-    pub ends_if_held: bool,
+    /// Whether there is a better try to fall back on, should the gate hold a particle or the stages find no solution.
+    pub may_give_up: bool,
     /// Whether the work of the applied forces is wanted.
     pub meters: bool,
     pub leg: Leg,
@@ -154,8 +154,8 @@ pub(super) fn step<const D: usize>(world: &mut World<D>, terms: Terms<'_>) -> Ou
     let (start, tolerance) = (state.clone(), model.accuracy);
     let standing = (pace.rung as usize).clamp(lowest, rungs.len() - 1);
     let first = pace.first(rungs.len() - 1).max(lowest);
-    let attempt = |world: &mut World<D>, rung: usize, ends_if_held: bool| {
-        let terms = Terms { ends_if_held, ..terms };
+    let attempt = |world: &mut World<D>, rung: usize, may_give_up: bool| {
+        let terms = Terms { may_give_up, ..terms };
         attempt(
             world,
             &start,

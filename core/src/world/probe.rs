@@ -111,7 +111,7 @@ pub(super) fn run<const D: usize>(world: &mut World<D>, probe: &mut dyn Probe<D>
             is_near_fixed: true,
             leaves_trail: false,
             senses,
-            ends_if_held: false,
+            may_give_up: false,
             meters: false,
             leg: Leg::WHOLE,
         };

@@ -26,6 +26,10 @@ const BLOCKED_ROUNDS: usize = 2;
 /// An island is jammed for the rest of a tick when the gate has held something in this many substeps running.
 const JAMMED: u32 = 8;
 
+/// A try is given up when this many seconds of it have been left unsolved. In a crush there is no solution,
+/// and each substep is slow to find that out. A tick at the default rate is shorter, so its tries are not cut short.
+const HOPELESS: f64 = 0.02;
+
 /// Most sweeps of the constraints when no contact response drives them.
 const LONE_SWEEPS: usize = 16;
 
@@ -72,6 +76,8 @@ struct Tick<'a, const D: usize> {
     aims: Vec<Vec<Vector<D>>>,
     /// The substeps running in which the gate has held something. It stays at `JAMMED`.
     held_for: u32,
+    /// The seconds that have been left unsolved.
+    unsolved: f64,
 }
 
 impl<'a, const D: usize> Tick<'a, D> {
@@ -85,8 +91,24 @@ impl<'a, const D: usize> Tick<'a, D> {
             Some(_) => body.aims(pose, time),
             None => Vec::new(),
         });
-        let (aims, lost) = (aims.collect(), None);
-        Self { world, is_fallback, time, duration, report, lost, is_stalled, aims, held_for: 0 }
+        let (aims, lost, held_for, unsolved) = (aims.collect(), None, 0, 0.0);
+        Self {
+            world,
+            is_fallback,
+            time,
+            duration,
+            report,
+            lost,
+            is_stalled,
+            aims,
+            held_for,
+            unsolved,
+        }
+    }
+
+    /// Whether the gate has held a particle, or the stages keep failing to find a solution.
+    fn is_hopeless(&self) -> bool {
+        self.report.statistics.marked(Mark::Held).next().is_some() || self.unsolved > HOPELESS
     }
 
     fn run(mut self, terms: Terms<'_>) -> (Outcome<D>, LastSubstep<D>) {
@@ -107,9 +129,6 @@ impl<'a, const D: usize> Tick<'a, D> {
             loss.iter_mut().for_each(|loss| loss.follow(model, &scratch.topology, state))
         };
         follow_loss(self.world);
-        let is_given_up = |report: &Report| {
-            terms.ends_if_held && report.statistics.marked(Mark::Held).next().is_some()
-        };
         let (mut loads, mut sensed) = (Loads::default(), Sensed::default());
         let (mut peak_wear, mut overstrain) = (self.worst_wear().max(terms.leg.peak_wear), None);
         let (mut has_sleepers, mut metered) = (self.open(), terms.meters.then_some(0.0));
@@ -145,7 +164,7 @@ impl<'a, const D: usize> Tick<'a, D> {
                 last = self.last_substep(is_staggered);
             }
             self.commit(holds);
-            if is_given_up(&self.report) {
+            if terms.may_give_up && self.is_hopeless() {
                 break;
             }
             follow_loss(self.world);
@@ -183,7 +202,8 @@ impl<'a, const D: usize> Tick<'a, D> {
             self.report.statistics.peak("most_given_way", lags.fold(0.0, f64::max));
         }
         let drained = loss.map_or(0.0, |loss| loss.joules);
-        let (is_jammed, is_given_up) = (self.held_for == JAMMED, is_given_up(&self.report));
+        let (is_jammed, is_given_up) =
+            (self.held_for == JAMMED, terms.may_give_up && self.is_hopeless());
         let Self { report, lost, .. } = self;
         (
             Outcome {
@@ -269,6 +289,7 @@ impl<'a, const D: usize> Tick<'a, D> {
             duration,
             generation: scratch.generation,
             is_blocked: !self.report.blocked.is_empty() || self.held_for == JAMMED,
+            is_unsolved: false,
             positions: &state.positions,
             velocities: &state.velocities,
             rest_lengths: &state.rest_lengths,
@@ -430,6 +451,9 @@ impl<'a, const D: usize> Tick<'a, D> {
         step.surroundings.sealed = true;
         step.surroundings.stopwatch.switch("contact_solve");
         responses.iter_mut().for_each(|response| response.finish(&mut step));
+        if step.is_unsolved {
+            self.unsolved += self.duration;
+        }
         self.report.repairs += repairs;
         holds
     }

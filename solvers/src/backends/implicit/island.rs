@@ -71,6 +71,11 @@ impl Effort {
         }
     }
 
+    /// Whether a solve left more error in a velocity than the substep changes any by.
+    pub fn has_failed(&self) -> bool {
+        self.unconverged > 0 && self.residual > 1.0
+    }
+
     pub fn report(&self, statistics: &mut Statistics) {
         statistics.count("newton_iterations", self.iterations);
         statistics.peak("most_newton_iterations", self.most_iterations.into());

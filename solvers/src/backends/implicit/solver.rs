@@ -203,7 +203,10 @@ impl<const D: usize> Solver<D> {
             workspaces().push(work);
             effort
         });
-        efforts.into_iter().reduce(Effort::join).iter().for_each(|it| it.report(step.statistics));
+        if let Some(effort) = efforts.into_iter().reduce(Effort::join) {
+            effort.report(step.statistics);
+            step.is_unsolved |= effort.has_failed();
+        }
         self.spare.clear();
         for mut island in islands.into_iter().rev() {
             for (_, body) in island.bodies {
