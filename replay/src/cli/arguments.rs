@@ -41,7 +41,7 @@ Examples:
   sinew sweep rope-drop --vary solver.backend=projection,impulse --vary solver.rate=60,120 --out drop.csv
   sinew sweep bridge.toml --vary 'gravity=[0,-1.6],[0,-9.8]' --shard 1/2 --out first.csv";
 
-/// Simulates particles, springs and strands that never pass through each other
+/// Simulates strands, cloth, soft creatures and rigid bodies that never pass through each other
 #[derive(Debug, Parser)]
 #[command(name = "sinew", version, after_help = EXAMPLES)]
 pub struct Arguments {
