@@ -99,14 +99,19 @@ fn cpus_with_narrower_vectors_give_the_same_bits() {
         assert!(summary["least_gap"].is_number(), "nothing touched in {scene}");
         summary["hash"].clone()
     };
-    // SSE2, SSE4.2 and AVX2 with FMA.
-    for cpu in ["core2duo", "Nehalem", "Haswell"] {
+    let check = |cpu: &str| {
         let under = ["qemu-x86_64", "-cpu", cpu];
         NAMES.iter().for_each(|name| verify(&under, name, "--threads 1"));
         for scene in ["scenes/laundry.toml", "scenes/rope-heap.toml"] {
             assert_eq!(hash(&under, scene), hash(&[], scene), "{scene} on {cpu}");
         }
-    }
+    };
+    std::thread::scope(|scope| {
+        // SSE2, SSE4.2 and AVX2 with FMA.
+        for cpu in ["core2duo", "Nehalem", "Haswell"] {
+            scope.spawn(move || check(cpu));
+        }
+    });
 }
 
 #[test]
